@@ -1,0 +1,44 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2034
+# What the scripts that run on the host share.
+
+top=$(realpath "${BASH_SOURCE[0]%/*}/..")
+cache=$(realpath -m "${KTRACER_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ktracer}")
+test_kernels=(6.1 6.12 6.12-rt debug)
+
+# An ordinary user's PATH lacks depmod and modprobe.
+PATH=$PATH:/usr/sbin:/sbin
+
+# The flags and variables of a calling make are not meant for the builds started from here.
+unset MAKEFLAGS MAKELEVEL MFLAGS
+
+say() {
+	echo "${0#"$top"/}: $*" >&2
+}
+
+die() {
+	say "$@"
+	exit "${die_status:-1}"
+}
+
+# Prints the comment that opens the calling script.
+usage() {
+	sed -n '3,/^$/s/^# \?//p' "$0"
+}
+
+# lock FILE: holds FILE's lock until the calling shell exits.
+lock() {
+	local fd
+
+	mkdir -p "${1%/*}"
+	exec {fd}>"$1"
+	flock -n "$fd" && return
+	say "waiting for $1"
+	flock "$fd"
+}
+
+# build TARGET...: runs the top Makefile quietly, one caller at a time.
+build() (
+	lock "$top/build/.lock"
+	make -s -j"$(nproc)" -C "$top" "$@" >&2
+)
