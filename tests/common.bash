@@ -26,6 +26,14 @@ usage() {
 	sed -n '3,/^$/s/^# \?//p' "$0"
 }
 
+is_test_kernel() {
+	[[ " ${test_kernels[*]} " == *" $1 "* ]]
+}
+
+require_test_kernel() {
+	is_test_kernel "$1" || die "$1: no such test kernel; choose from: ${test_kernels[*]}"
+}
+
 # lock FILE: holds FILE's lock until the calling shell exits.
 lock() {
 	local fd

@@ -1,0 +1,112 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# The linters. Each takes the files to check, or a kernel to build for, and fails on any finding.
+
+# What checkpatch asks for in the name of interfaces that exist only inside the kernel.
+user_space_ignores=(
+	BIT_MACRO # BIT()
+	CAMELCASE # PRIu64, Elf64_Ehdr and Check's types are not ours to name
+	PREFER_DEFINED_ATTRIBUTE_MACRO # __packed, __printf()
+	PREFER_FALLTHROUGH # the fallthrough macro
+	PREFER_KERNEL_TYPES # u64
+	SSCANF_TO_KSTRTO # kstrtoul()
+	STRCPY STRLCPY STRNCPY # strscpy()
+	VOLATILE # READ_ONCE(); signal handlers need volatile
+)
+
+is_kernel_code() {
+	[[ $1 =~ ^(module|include|tests/kunit|tests/fixture)/ ]]
+}
+
+# unless_passed 'INPUT...' COMMAND...: runs COMMAND unless it has passed on the same inputs before.
+unless_passed() {
+	local inputs stamp output
+
+	read -ra inputs <<<"$1"
+	shift
+	stamp=$({ echo "$@" && cat "${inputs[@]}"; } | sha256sum) || return
+	stamp=build/lint/${stamp%% *}
+	[[ ! -e $stamp ]] || return 0
+	output=$("$@" 2>&1) || { echo "$output" && return 1; }
+	mkdir -p build/lint
+	touch "$stamp"
+}
+
+# in_parallel FUNCTION FILE...: calls FUNCTION for each FILE, and fails if any call does.
+in_parallel() {
+	local function=$1 lanes lane pid pids=() status=0
+	shift
+
+	lanes=$(nproc)
+	for ((lane = 1; lane <= lanes; lane++)); do
+		(
+			failed=0
+			for ((index = lane; index <= $#; index += lanes)); do
+				"$function" "${!index}" || failed=1
+			done
+			exit "$failed"
+		) &
+		pids+=("$!")
+	done
+	for pid in "${pids[@]}"; do
+		wait "$pid" || status=1
+	done
+	return "$status"
+}
+
+checkpatch_file() {
+	local ignores=()
+
+	is_kernel_code "$1" || ignores=("${user_space_ignores[@]/#/--ignore=}")
+	unless_passed "$1 .checkpatch.conf $checkpatch" perl "$checkpatch" "${ignores[@]}" --file "$1"
+}
+
+lint_checkpatch() {
+	local checkpatch
+
+	checkpatch=$(tests/vm/kernel --source debug)/scripts/checkpatch.pl || return
+	in_parallel checkpatch_file "$@"
+}
+
+lint_clang_format() {
+	clang-format --dry-run -Werror "$@"
+}
+
+clang_tidy_file() {
+	local headers
+
+	headers=$(cc -MM "${flags[@]}" "$1" | tr -d '\\\n') || return
+	unless_passed ".clang-tidy ${headers#*:}" clang-tidy --quiet "$1" -- "${flags[@]}"
+}
+
+lint_clang_tidy() {
+	local flags
+
+	# xargs splits the flags as the shell of a recipe would.
+	mapfile -t flags < <(make -s print-USER_CPPFLAGS | xargs -n 1 printf '%s\n')
+	flags=(-std=gnu11 "${flags[@]}")
+	in_parallel clang_tidy_file "$@"
+}
+
+lint_shellcheck() {
+	shellcheck --external-sources --source-path=.:SCRIPTDIR --format=gcc "$@"
+}
+
+lint_includes() {
+	awk -f tests/harness/includes.awk "$@"
+}
+
+# sparse exits with 0 after most findings.
+lint_sparse() {
+	local output
+
+	tests/vm/build-modules "$1" >/dev/null || return
+	output=$(tests/vm/build-modules "$1" C=2 CF=-D__CHECK_ENDIAN__ 2>&1 >/dev/null) &&
+		[[ ! $output =~ warning:|error: ]] && return
+	echo "$output"
+	return 1
+}
+
+lint_build() {
+	tests/vm/build-modules --strict "$1" >/dev/null
+}

@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2154 # tests/run sets $work and $filter.
+# Turns the TAP of test programs into lines of progress and, at the end, into the summary.
+
+# record pass|fail|skip TEXT
+record() {
+	local -A label=([pass]=ok [fail]=FAILED [skip]=skipped)
+
+	echo "$2" >>"$work/$1"
+	printf '%-8s%s\n' "${label[$1]}" "$2"
+}
+
+# record_result SUITE ok|'not ok' TEXT. Check and KUnit cannot select tests by a pattern, so their
+# results are filtered here. A failure always counts.
+record_result() {
+	local skip='^(.*) # (skip|SKIP) ?(.*)$' time='^(.*) # time=([0-9]+)ms$' name=$3 note=''
+
+	if [[ $name =~ $time ]]; then
+		name=${BASH_REMATCH[1]}
+		printf -v note ' (%d.%d s)' $((BASH_REMATCH[2] / 1000)) $((BASH_REMATCH[2] / 100 % 10))
+	fi
+	if [[ $2 != ok ]]; then
+		record fail "$1: $name$note"
+	elif [[ $filter && $1 == *unit* && ! $name =~ $filter ]]; then
+		return
+	elif [[ $name =~ $skip ]]; then
+		record skip "$1: ${BASH_REMATCH[1]}: ${BASH_REMATCH[3]:-no reason given}"
+	else
+		record pass "$1: ${name%: Passed}$note"
+	fi
+}
+
+# tally SUITE COMMAND...: records the results that COMMAND prints, and one failure more if it
+# breaks off, runs no test, or fails without naming a test.
+tally() {
+	local suite=$1 result='^(ok|not ok) [0-9]+ (- )?(.*)$' line
+	local planned='' seen=0 failed=0 running='' status=0 output producer
+	shift
+
+	exec {output}< <("$@" 2>&1)
+	producer=$!
+	while IFS= read -ru "$output" line || [[ $line ]]; do
+		if [[ $line =~ $result ]]; then
+			seen=$((seen + 1)) running=''
+			[[ $line == ok* ]] || failed=$((failed + 1))
+			record_result "$suite" "${BASH_REMATCH[1]}" "${BASH_REMATCH[3]}"
+		elif [[ $line =~ ^1\.\.([0-9]+)$ ]]; then
+			planned=${BASH_REMATCH[1]}
+		elif [[ $line =~ ^begin\ [0-9]+\ (.*) ]]; then
+			running=" in \"${BASH_REMATCH[1]}\""
+		else
+			echo "        $suite| ${line#'# '}"
+		fi
+	done
+	exec {output}<&-
+	wait "$producer" || status=$?
+
+	if [[ $planned != "$seen" ]]; then
+		record fail "$suite: ended$running with status $status, after $seen of ${planned:-its} tests"
+	elif ((status && !failed)); then
+		record fail "$suite: ended with status $status"
+	elif ((seen == 0)) && [[ ! $filter ]]; then
+		record fail "$suite: no tests ran"
+	fi
+}
+
+# Succeeds if something passed and nothing failed.
+summarize() {
+	touch "$work"/{pass,fail,skip}
+	[[ -s $work/pass || -s $work/fail ]] || echo "no tests ran" >"$work/fail"
+	echo
+	sed 's/^/skipped /' "$work/skip"
+	sed 's/^/FAILED  /' "$work/fail"
+	echo "$(wc -l <"$work/pass") passed, $(wc -l <"$work/fail") failed"
+	[[ ! -s $work/fail ]]
+}
