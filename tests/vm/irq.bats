@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# Interrupts.
+
+# shellcheck source=tests/vm/helpers.bash
+. "${BATS_TEST_FILENAME%/*}/helpers.bash"
+
+@test "irq records timer interrupts, hrtimers, softirqs and device interrupts" {
+	local events
+
+	load_fixture
+	record irq
+	run_script 1 10
+	call_target 1 softirq
+	# The folder is on a virtio device, and not cached.
+	put "$OUT/irq" ''
+	replay
+	events=$(columns '[a-z_]*_(entry|exit)' event ctx .function .name | sort -u)
+	matches "$events" 'local_timer_entry irq.*local_timer_exit irq'
+	matches "$events" 'hrtimer_expire_entry (soft)?irq hrtimer_wakeup.*hrtimer_expire_exit'
+	matches "$events" 'softirq_entry softirq.*softirq_exit softirq'
+	matches "$events" 'irq_handler_entry irq - virtio.*irq_handler_exit irq'
+}
