@@ -92,26 +92,40 @@ longest_silence() {
 		END { print limit + 60 }' "$@"
 }
 
+# run_guest SUITE 'KERNEL [OPTION]' FILE...: runs the files in one guest.
+run_guest() {
+	local suite=$1 options folder chosen selected
+
+	read -ra options <<<"$2"
+	folder=$(mktemp -d "$work/bats.XXXXXX")
+	chosen=$(preprocess "$folder" "${@:3}") ||
+		{ record fail "$suite: bats could not read the tests" && return; }
+	if [[ ! $chosen ]]; then
+		[[ $filter || ${options[1]:-} || ${#files[@]} != 0 ]] || record fail "$suite: no tests ran"
+		return
+	fi
+	mapfile -t selected <<<"$chosen"
+	tally "$suite" "$top/tests/vm/run" -k "${options[@]}" --timeout 0 \
+		--silence "$(longest_silence "${selected[@]}")" \
+		"$top/tests/vm/guest/bats-suite" "$folder" "${selected[@]}"
+}
+
 # job_vm KERNEL [--mttcg]
 job_vm() {
-	local suite="vm $1${2:+ mttcg}" file mode selected=() folder chosen
+	local suite="vm $1${2:+ mttcg}" file mode shared=() alone=()
 
 	while read -r file; do
 		mode=''
 		[[ $file != *.mttcg.bats ]] || mode=--mttcg
 		[[ $mode == "${2:-}" && " $(kernels_of "$file") " == *" $1 "* ]] || continue
-		selected+=("$file")
+		case $file in
+		*.alone.bats) alone+=("$file") ;;
+		*) shared+=("$file") ;;
+		esac
 	done < <(bats_files tests/vm)
 
-	folder=$(mktemp -d "$work/bats.XXXXXX")
-	chosen=$(preprocess "$folder" "${selected[@]}") ||
-		{ record fail "$suite: bats could not read the tests" && return; }
-	if [[ ! $chosen ]]; then
-		[[ $filter || ${2:-} || ${#files[@]} != 0 ]] || record fail "$suite: no tests ran"
-		return
-	fi
-	mapfile -t selected <<<"$chosen"
-	tally "$suite" "$top/tests/vm/run" -k "$@" --timeout 0 \
-		--silence "$(longest_silence "${selected[@]}")" \
-		"$top/tests/vm/guest/bats-suite" "$folder" "${selected[@]}"
+	run_guest "$suite" "$*" "${shared[@]}"
+	for file in "${alone[@]}"; do
+		run_guest "$suite" "$*" "$file"
+	done
 }
