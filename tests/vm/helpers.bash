@@ -159,9 +159,9 @@ repeat() {
 	done
 }
 
-# run_script [ROUNDS [PAUSE_MS]]: each run adds to what check_script expects.
+# run_script ROUNDS [PAUSE_MS]: each run adds to what check_script expects.
 run_script() {
-	syscall-script "${1:-4}" "${2:-1}" >>"$scratch/script"
+	syscall-script "$1" "${2:-1}" >>"$scratch/script"
 }
 
 check_script() {

@@ -12,7 +12,7 @@
 	put /sys/kernel/security/lockdown integrity
 	run put "$ktracer/control" clear
 	matches "$output" 'not permitted'
-	run_script
+	run_script 4
 	replay
 	check_script
 }

@@ -34,7 +34,7 @@
 
 @test "reading consumes nothing" {
 	record syscall:getppid
-	run_script
+	run_script 4
 	control none
 	replay
 	equal "$(ktrace-read --replay --json)" "$(<"$timeline")"

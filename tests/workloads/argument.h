@@ -12,7 +12,7 @@ static inline long argument(int argc, char **argv, int index)
 	long value;
 
 	if (index >= argc)
-		errx(2, "argument %d is missing", index);
+		errx(2, "operand %d is missing", index);
 	value = strtol(argv[index], &end, 0);
 	if (end == argv[index] || *end)
 		errx(2, "%s: not a number", argv[index]);

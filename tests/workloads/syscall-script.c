@@ -26,10 +26,12 @@ struct call {
 	long nr, args[6], result, before, after;
 };
 
-static struct {
+struct journal {
 	int count;
 	struct call calls[MAX_CALLS];
-} *journal;
+};
+
+static struct journal *journal;
 
 static long now(void)
 {
