@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+subdir-ccflags-y := -I$(src)/module -I$(obj)/module -I$(src)/include/uapi
+
+# No function of the tracer can be traced, so its handlers need no guard against recursion.
+ccflags-remove-y := $(CC_FLAGS_FTRACE)
+
+obj-m := ktracer.o
+
+ktracer-y := module/main.o
+ktracer-y += $(addprefix module/debugfs/,control.o debugfs.o mark.o view.o)
+ktracer-y += $(addprefix module/instance/,anchor.o instance.o recorder.o status.o)
+ktracer-y += $(addprefix module/hooks/,error.o irq.o list.o plan.o sched.o set.o syscall.o)
+ktracer-y += $(addprefix module/hooks/,task.o tracepoint.o)
+ktracer-$(CONFIG_KPROBES) += module/hooks/kprobe.o
+ktracer-$(CONFIG_DYNAMIC_FTRACE) += module/hooks/function.o
+ktracer-y += $(addprefix module/event/,format.o sink.o syscalls.o tasks.o)
+ktracer-y += $(addprefix module/ring/,buffer.o clock.o ring.o rings.o snapshot.o)
+
+ifdef KTRACER_TESTS
+obj-m += tests/fixture/
+obj-$(if $(CONFIG_KUNIT),m) += tests/kunit/
+endif
+
+# The names of the syscalls come from the kernel that the module is built for.
+unistd := $(objtree)/arch/x86/include/generated/uapi/asm/unistd
+
+quiet_cmd_syscalls = GEN     $@
+      cmd_syscalls = sed -nE 's/^.define __NR_([a-z0-9_]+) ([0-9]+)$$/[\2] = "\1",/p' $< | \
+		     grep -v '"syscalls"' >$@
+
+$(obj)/module/compat/syscalls_%.inc: $(unistd)_%.h FORCE
+	$(call if_changed,syscalls)
+
+targets += module/compat/syscalls_64.inc module/compat/syscalls_32.inc
+$(obj)/module/event/syscalls.o: $(addprefix $(obj)/module/compat/syscalls_,64.inc 32.inc)

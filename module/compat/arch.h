@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What depends on the architecture. */
+#ifndef KTRACER_COMPAT_ARCH_H
+#define KTRACER_COMPAT_ARCH_H
+
+#ifndef CONFIG_X86_64
+#error "ktracer supports only x86-64"
+#endif
+
+#include <linux/clocksource.h>
+#include <linux/compat.h>
+#include <linux/ptrace.h>
+#include <asm/msr.h>
+#include <asm/tsc.h>
+#include <ktracer/record.h>
+
+#define KTRACER_ABI_NATIVE_NAME "x86_64"
+#define KTRACER_ABI_COMPAT_NAME "i386"
+
+/* Calls X(name) for each vector that has the tracepoints name_entry and name_exit. */
+/* clang-format off */
+#define KTRACER_IRQ_VECTORS(X)								\
+	KTRACER_IF(CONFIG_X86_LOCAL_APIC,						\
+		   X(local_timer) X(spurious_apic) X(error_apic) X(x86_platform_ipi))	\
+	KTRACER_IF(CONFIG_IRQ_WORK, X(irq_work))					\
+	KTRACER_IF(CONFIG_SMP, X(reschedule) X(call_function) X(call_function_single))	\
+	KTRACER_IF(CONFIG_X86_MCE_THRESHOLD, X(threshold_apic))				\
+	KTRACER_IF(CONFIG_X86_MCE_AMD, X(deferred_error_apic))				\
+	KTRACER_IF(CONFIG_X86_THERMAL_VECTOR, X(thermal_apic))
+/* clang-format on */
+
+#define KTRACER_IF(option, ...) __PASTE(KTRACER_IF_, __is_defined(option))(__VA_ARGS__)
+#define KTRACER_IF_0(...)
+#define KTRACER_IF_1(...) __VA_ARGS__
+
+static __always_inline u64 ktracer_arch_cycles(void)
+{
+	return rdtsc_ordered();
+}
+
+/* Whether @clock counts what ktracer_arch_cycles() reads. */
+static inline bool ktracer_arch_counts_cycles(const struct clocksource *clock)
+{
+	return clock->vdso_clock_mode == VDSO_CLOCKMODE_TSC;
+}
+
+/* Decided for each call, because a 64-bit program can make 32-bit ones. */
+static __always_inline enum ktracer_syscall_abi ktracer_arch_syscall_abi(void)
+{
+	return in_ia32_syscall() ? KTRACER_ABI_COMPAT : KTRACER_ABI_NATIVE;
+}
+
+static __always_inline int ktracer_arch_syscall_nr(const struct pt_regs *regs)
+{
+	return regs->orig_ax;
+}
+
+static __always_inline u64 ktracer_arch_syscall_arg(const struct pt_regs *regs,
+						    enum ktracer_syscall_abi abi, unsigned int n)
+{
+	bool native = abi == KTRACER_ABI_NATIVE;
+
+	switch (n) {
+	case 0:
+		return native ? regs->di : (u32)regs->bx;
+	case 1:
+		return native ? regs->si : (u32)regs->cx;
+	case 2:
+		return native ? regs->dx : (u32)regs->dx;
+	case 3:
+		return native ? regs->r10 : (u32)regs->si;
+	case 4:
+		return native ? regs->r8 : (u32)regs->di;
+	default:
+		return native ? regs->r9 : (u32)regs->bp;
+	}
+}
+
+static __always_inline bool ktracer_arch_irqs_were_off(const struct pt_regs *regs)
+{
+	return !(regs->flags & X86_EFLAGS_IF);
+}
+
+/* What a breakpoint in the kernel adds to the preempt count: it enters as an NMI does. */
+#define KTRACER_BREAKPOINT_OFFSET (NMI_OFFSET + HARDIRQ_OFFSET)
+
+#endif

@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/slab.h>
+#include <linux/vmalloc.h>
+
+#include "debugfs/view.h"
+#include "instance/anchor.h"
+#include "instance/recorder.h"
+#include "ring/snapshot.h"
+
+/* Its data is not cleared: whoever fills less of it must lower its size. */
+struct ktracer_blob *ktracer_blob_create(size_t size)
+{
+	struct ktracer_blob *blob = kvmalloc(struct_size(blob, data, size), KTRACER_GFP_LARGE);
+
+	if (blob)
+		blob->size = size;
+	return blob;
+}
+
+static struct ktracer_blob *blob_from_text(const char *text)
+{
+	struct ktracer_blob *blob = ktracer_blob_create(strlen(text));
+
+	if (blob)
+		memcpy(blob->data, text, blob->size);
+	return blob;
+}
+
+struct ktracer_blob *ktracer_view_formats(struct ktracer_instance *instance, unsigned int cpu)
+{
+	return blob_from_text(ktracer_formats_text.data);
+}
+
+struct ktracer_blob *ktracer_view_syscalls(struct ktracer_instance *instance, unsigned int cpu)
+{
+	return blob_from_text(ktracer_syscalls_text.data);
+}
+
+struct ktracer_blob *ktracer_view_status(struct ktracer_instance *instance, unsigned int cpu)
+{
+	struct ktracer_blob *blob = ktracer_blob_create(ktracer_status_size(instance));
+	struct seq_buf out;
+
+	if (!blob)
+		return NULL;
+	seq_buf_init(&out, blob->data, blob->size);
+	ktracer_status_print(instance, &out);
+	blob->size = seq_buf_used(&out);
+	return blob;
+}
+
+struct ktracer_blob *ktracer_view_tasks(struct ktracer_instance *instance, unsigned int cpu)
+{
+	struct ktracer_tasks *tasks = &instance->sink.tasks;
+	const size_t entry = sizeof(struct ktracer_task);
+	struct ktracer_blob *blob = ktracer_blob_create(ktracer_tasks_capacity(tasks) * entry);
+
+	if (blob)
+		blob->size = ktracer_tasks_copy(tasks, (void *)blob->data) * entry;
+	return blob;
+}
+
+struct ktracer_blob *ktracer_view_clock(struct ktracer_instance *instance, unsigned int cpu)
+{
+	const size_t point = sizeof(struct ktracer_clock_point);
+	struct ktracer_blob *blob = ktracer_blob_create(KTRACER_CLOCK_POINTS * point);
+
+	if (blob)
+		blob->size = ktracer_clock_copy((void *)blob->data) * point;
+	return blob;
+}
+
+struct ktracer_blob *ktracer_view_ring(struct ktracer_instance *instance, unsigned int cpu)
+{
+	const struct ktracer_ring *ring = ktracer_rings_of(&instance->sink.rings, cpu);
+	struct ktracer_snapshot *snapshot;
+	struct ktracer_blob *blob;
+	size_t room;
+
+	ktracer_hook_set_poll(&instance->hooks);
+	/* A CPU that has never been online has no records, unless it starts during this call. */
+	room = READ_ONCE(ring->data) ? ktracer_ring_size(ring) : 0;
+	blob = ktracer_blob_create(sizeof(*snapshot) + room);
+	if (!blob)
+		return NULL;
+
+	snapshot = (void *)blob->data;
+	ktracer_ring_snapshot(ring, snapshot, room);
+	snapshot->cpu = cpu;
+	snapshot->instance = instance->nonce;
+	blob->size = sizeof(*snapshot) + snapshot->size;
+	return blob;
+}
+
+/**
+ * ktracer_view_open() - give a file a view of the flight recorder as its content
+ * @file: being opened
+ * @view: makes the view
+ * @cpu: for @view
+ *
+ * Context: Process context.
+ * Return: 0 or a negative errno.
+ */
+int ktracer_view_open(struct file *file, ktracer_view_fn *view, unsigned int cpu)
+{
+	struct ktracer_instance *recorder = ktracer_recorder_lock();
+
+	if (!recorder)
+		return -EINTR;
+	file->private_data = view(recorder, cpu);
+	ktracer_recorder_unlock();
+	return file->private_data ? 0 : -ENOMEM;
+}
+
+ssize_t ktracer_view_read(struct file *file, char __user *to, size_t count, loff_t *position)
+{
+	const struct ktracer_blob *blob = file->private_data;
+
+	return simple_read_from_buffer(to, count, position, blob->data, blob->size);
+}
+
+int ktracer_view_release(struct inode *inode, struct file *file)
+{
+	kvfree(file->private_data);
+	return 0;
+}

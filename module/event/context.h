@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Where an event happened. A context is the flags and the preempt count of struct ktracer_header,
+ * placed as they are in its first 32 bits, so that OR with a type gives those.
+ */
+#ifndef KTRACER_EVENT_CONTEXT_H
+#define KTRACER_EVENT_CONTEXT_H
+
+#include <linux/irqflags.h>
+#include <linux/preempt.h>
+#include <linux/sched.h>
+#include <ktracer/record.h>
+
+/* In a task, with interrupts and preemption enabled. */
+#define KTRACER_CONTEXT_TASK 0
+
+/* The context of code that ran with preempt count @count. */
+static __always_inline u32 ktracer_context_of(unsigned int count, bool irqs_off)
+{
+	u32 flags = irqs_off ? KTRACER_FLAG_IRQS_OFF : 0;
+
+	if (unlikely(count & (NMI_MASK | HARDIRQ_MASK)))
+		flags |= count & NMI_MASK ? KTRACER_FLAG_NMI : KTRACER_FLAG_HARDIRQ;
+	else if (unlikely(in_serving_softirq()))
+		flags |= KTRACER_FLAG_SOFTIRQ;
+	return flags << 16 | (count & PREEMPT_MASK) << 24;
+}
+
+/* The context of the code that hit this hook, since which preemption was disabled once. */
+static __always_inline u32 ktracer_context(void)
+{
+	return ktracer_context_of(preempt_count() - PREEMPT_DISABLE_OFFSET, raw_irqs_disabled());
+}
+
+#endif

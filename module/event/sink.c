@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A sink's lifetime, and the events whose size varies. */
+#include <linux/slab.h>
+
+#include "event/sink.h"
+
+static void sink_scatter(void *records, size_t offset, const void *data, size_t size)
+{
+	void *to = records + ktracer_spread(offset);
+	size_t part;
+
+	while (size) {
+		part = min(size, KTRACER_RECORD_SIZE - (size_t)to % KTRACER_RECORD_SIZE);
+		if (part == KTRACER_EXTENSION_PAYLOAD)
+			__builtin_memcpy(to, data, KTRACER_EXTENSION_PAYLOAD);
+		else
+			memcpy(to, data, part);
+		to += part + offsetof(struct ktracer_extension, payload);
+		data += part;
+		size -= part;
+	}
+}
+
+/**
+ * ktracer_sink_write() - write an event from its pieces
+ * @sink: where to
+ * @kind: its context and type
+ * @pieces: what follows its header; no more than KTRACER_EVENT_MAX bytes with that
+ * @count: of @pieces
+ *
+ * Context: Any context, with preemption disabled.
+ */
+void ktracer_sink_write(struct ktracer_sink *sink, u32 kind, const struct kvec *pieces,
+			unsigned int count)
+{
+	size_t size = sizeof(struct ktracer_header), offset = size;
+	struct ktracer_writer writer;
+	unsigned int i;
+	void *records;
+
+	for (i = 0; i < count; i++)
+		size += pieces[i].iov_len;
+	records = ktracer_writer_begin(&writer, sink, kind, size);
+	if (!records)
+		return;
+	for (i = 0; i < count; offset += pieces[i++].iov_len)
+		sink_scatter(records, offset, pieces[i].iov_base, pieces[i].iov_len);
+	ktracer_writer_end(&writer, size);
+}
+
+/**
+ * ktracer_sink_write_string() - write an event whose last field is a string
+ * @sink: where to
+ * @kind: its context and type
+ * @event: its structure; the header is not used, and the last field is set here
+ * @size: of @event
+ * @string: the string, which need not end in a NUL
+ * @length: of @string
+ *
+ * Context: Any context, with preemption disabled.
+ */
+void ktracer_sink_write_string(struct ktracer_sink *sink, u32 kind, void *event, size_t size,
+			       const char *string, size_t length)
+{
+	const struct kvec pieces[] = {
+		{ event + sizeof(struct ktracer_header), size - sizeof(struct ktracer_header) },
+		{ (void *)string, length },
+		{ "", 1 },
+	};
+
+	*(u32 *)(event + size - sizeof(u32)) = ktracer_data_loc(size, length + 1);
+	ktracer_sink_write(sink, kind, pieces, ARRAY_SIZE(pieces));
+}
+
+/**
+ * ktracer_sink_write_text() - write an event that holds only text
+ * @sink: where to
+ * @type: a type with the text layout
+ * @text: the text
+ * @length: of @text
+ *
+ * Context: Process context.
+ */
+void ktracer_sink_write_text(struct ktracer_sink *sink, enum ktracer_type type, const char *text,
+			     size_t length)
+{
+	struct ktracer_text_event event;
+
+	preempt_disable_notrace();
+	ktracer_sink_write_string(sink, KTRACER_CONTEXT_TASK | type, &event, sizeof(event), text,
+				  length);
+	preempt_enable_notrace();
+}
+
+/**
+ * ktracer_sink_write_missed() - write a lost event for hits that the kernel kept from a probe
+ * @sink: where to
+ * @func: the probed address
+ * @count: how many
+ *
+ * Context: Process context.
+ */
+void ktracer_sink_write_missed(struct ktracer_sink *sink, unsigned long func, u64 count)
+{
+	struct ktracer_writer writer;
+	struct ktracer_lost *event;
+
+	preempt_disable_notrace();
+	writer.ring = ktracer_rings_local(&sink->rings);
+	writer.claim = ktracer_ring_claim_slow(writer.ring, ktracer_ring_bytes(sizeof(*event)),
+					       count);
+	if (writer.claim.time) {
+		event = (void *)ktracer_ring_at(writer.ring, writer.claim.position);
+		ktracer_frame((void *)event, KTRACER_TYPE_LOST, writer.claim.time, sizeof(*event));
+		event->count = count;
+		event->cause = KTRACER_LOST_MISSED;
+		event->reserved = 0;
+		ktracer_field(event, func) = func;
+		ktracer_end(&writer, event);
+	}
+	preempt_enable_notrace();
+}
+
+/**
+ * ktracer_sink_init() - make a sink, with its rings paused
+ * @sink: zeroed
+ * @mode: of its rings
+ * @size: bytes in each ring
+ *
+ * Context: Process context.
+ * Return: 0 or a negative errno.
+ */
+int ktracer_sink_init(struct ktracer_sink *sink, enum ktracer_mode mode, size_t size)
+{
+	int err = ktracer_tasks_init(&sink->tasks);
+
+	if (err)
+		return err;
+	err = ktracer_rings_init(&sink->rings, mode, size);
+	if (err)
+		ktracer_tasks_destroy(&sink->tasks);
+	return err;
+}
+
+void ktracer_sink_destroy(struct ktracer_sink *sink)
+{
+	ktracer_rings_destroy(&sink->rings);
+	ktracer_tasks_destroy(&sink->tasks);
+	kvfree(sink->targets);
+}

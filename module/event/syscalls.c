@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The names of this kernel's syscalls, and choosing among them. */
+#include <linux/glob.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+
+#include "compat/arch.h"
+#include "event/syscalls.h"
+
+static const char *const native_names[] = {
+#include "compat/syscalls_64.inc"
+};
+
+static const char *const compat_names[] = {
+#include "compat/syscalls_32.inc"
+};
+
+static_assert(ARRAY_SIZE(native_names) < KTRACER_SYSCALL_SLOTS - 2);
+static_assert(ARRAY_SIZE(compat_names) < KTRACER_SYSCALL_SLOTS - 2);
+
+static const struct abi {
+	const char *name;
+	const char *const *names;
+	int count;
+} abis[KTRACER_SYSCALL_ABIS] = {
+	[KTRACER_ABI_NATIVE] = { KTRACER_ABI_NATIVE_NAME, native_names, ARRAY_SIZE(native_names) },
+	[KTRACER_ABI_COMPAT] = { KTRACER_ABI_COMPAT_NAME, compat_names, ARRAY_SIZE(compat_names) },
+};
+
+static bool name_matches(const char *glob, const char *name)
+{
+	return IS_ENABLED(CONFIG_GLOB) ? glob_match(glob, name) : !strcmp(glob, name);
+}
+
+static bool syscalls_mark(struct ktracer_syscalls *syscalls, const char *glob, u8 flags)
+{
+	bool found = false;
+	int abi, nr;
+
+	for (abi = 0; abi < KTRACER_SYSCALL_ABIS; abi++) {
+		for (nr = 0; nr < abis[abi].count; nr++) {
+			if (!abis[abi].names[nr] || !name_matches(glob, abis[abi].names[nr]))
+				continue;
+			syscalls->flags[abi][ktracer_syscall_slot(nr)] |= flags;
+			found = true;
+		}
+	}
+	return found;
+}
+
+void ktracer_syscalls_select_all(struct ktracer_syscalls *syscalls)
+{
+	int abi, slot;
+
+	for (abi = 0; abi < KTRACER_SYSCALL_ABIS; abi++)
+		for (slot = 0; slot < KTRACER_SYSCALL_SLOTS; slot++)
+			syscalls->flags[abi][slot] |= KTRACER_SYSCALL_ENTER | KTRACER_SYSCALL_EXIT;
+}
+
+/**
+ * ktracer_syscalls_select() - add syscalls to a selection, in every ABI
+ * @syscalls: the selection
+ * @glob: their names
+ *
+ * Context: Process context.
+ * Return: Whether any name matched.
+ */
+bool ktracer_syscalls_select(struct ktracer_syscalls *syscalls, const char *glob)
+{
+	int abi;
+
+	/* These exit under another number than they entered with. */
+	if (name_matches(glob, "execveat"))
+		syscalls_mark(syscalls, "execve", KTRACER_SYSCALL_EXIT);
+	if (name_matches(glob, "rt_sigreturn") || name_matches(glob, "sigreturn"))
+		for (abi = 0; abi < KTRACER_SYSCALL_ABIS; abi++)
+			syscalls->flags[abi][ktracer_syscall_slot(-1)] |= KTRACER_SYSCALL_EXIT;
+
+	return syscalls_mark(syscalls, glob, KTRACER_SYSCALL_ENTER | KTRACER_SYSCALL_EXIT);
+}
+
+void ktracer_syscalls_print(struct seq_buf *out)
+{
+	const struct abi *abi;
+	int nr;
+
+	for (abi = abis; abi < abis + KTRACER_SYSCALL_ABIS; abi++)
+		for (nr = 0; nr < abi->count; nr++)
+			if (abi->names[nr])
+				seq_buf_printf(out, "%s %d %s\n", abi->name, nr, abi->names[nr]);
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KTRACER_EVENT_SYSCALLS_H
+#define KTRACER_EVENT_SYSCALLS_H
+
+#include <linux/minmax.h>
+#include <linux/seq_buf.h>
+#include <ktracer/record.h>
+
+#define KTRACER_SYSCALL_ABIS 2
+#define KTRACER_SYSCALL_SLOTS 1024
+
+/* Bits of an entry in struct ktracer_syscalls. */
+#define KTRACER_SYSCALL_ENTER 0x1
+#define KTRACER_SYSCALL_EXIT 0x2
+
+/**
+ * struct ktracer_syscalls - what to record of each syscall
+ * @flags: by ABI and ktracer_syscall_slot()
+ */
+struct ktracer_syscalls {
+	u8 flags[KTRACER_SYSCALL_ABIS][KTRACER_SYSCALL_SLOTS];
+};
+
+/* The number -1 has a slot of its own, and all that are out of range share the last. */
+static __always_inline unsigned int ktracer_syscall_slot(int nr)
+{
+	return min_t(unsigned int, nr + 1U, KTRACER_SYSCALL_SLOTS - 1);
+}
+
+void ktracer_syscalls_select_all(struct ktracer_syscalls *syscalls);
+bool ktracer_syscalls_select(struct ktracer_syscalls *syscalls, const char *glob);
+void ktracer_syscalls_print(struct seq_buf *out);
+
+#endif

@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What every kind of hook has in common. */
+#ifndef KTRACER_HOOKS_HOOK_H
+#define KTRACER_HOOKS_HOOK_H
+
+#include <linux/list.h>
+
+#include "event/sink.h"
+#include "hooks/error.h"
+
+#define KTRACER_HOOKS_MAX 8192
+
+struct ktracer_hook;
+
+/**
+ * struct ktracer_hook_ops - a kind of hook, in the order of a hook's life
+ * @size: of its structure, which starts with a struct ktracer_hook
+ * @prepare: optional; does all that can fail through the user's fault, but records nothing yet
+ * @attach: starts the handler
+ * @activate: optional; the change of list can no longer fail
+ * @missed: optional; how often the kernel has skipped the handler, and at which address
+ * @detach: stops new calls of the handler
+ * @release: optional; undoes @prepare, after which the handler is not running
+ */
+struct ktracer_hook_ops {
+	size_t size;
+	int (*prepare)(struct ktracer_hook *hook, struct ktracer_error *error);
+	int (*attach)(struct ktracer_hook *hook);
+	void (*activate)(struct ktracer_hook *hook);
+	unsigned long (*missed)(const struct ktracer_hook *hook, unsigned long *func);
+	void (*detach)(struct ktracer_hook *hook);
+	void (*release)(struct ktracer_hook *hook);
+};
+
+/**
+ * struct ktracer_hook - one thing that is attached to the kernel
+ * @sink: where its events go
+ * @ops: its kind
+ * @name: as in an event list; hooks of one kind and name are interchangeable
+ * @node: in a plan, or in a set
+ * @missed: how many of its misses are in the timeline
+ * @prepared: it needs releasing
+ * @attached: it needs detaching
+ * @stays: the plan under way lists it too
+ */
+struct ktracer_hook {
+	struct ktracer_sink *sink;
+	const struct ktracer_hook_ops *ops;
+	char *name;
+	struct list_head node;
+	unsigned long missed;
+	bool prepared;
+	bool attached;
+	bool stays;
+};
+
+/**
+ * struct ktracer_plan - what an event list asks for
+ * @sink: where the events will go
+ * @error: why it cannot be done
+ * @hooks: its hooks
+ * @count: how many it asks for
+ * @syscalls: the syscalls among its events
+ */
+struct ktracer_plan {
+	struct ktracer_sink *sink;
+	struct ktracer_error *error;
+	struct list_head hooks;
+	unsigned int count;
+	struct ktracer_syscalls syscalls;
+};
+
+struct ktracer_plan *ktracer_plan_create(struct ktracer_sink *sink, const char *list,
+					 struct ktracer_error *error);
+void ktracer_plan_destroy(struct ktracer_plan *plan);
+struct ktracer_hook *ktracer_plan_add(struct ktracer_plan *plan, const struct ktracer_hook_ops *ops,
+				      const char *name);
+struct ktracer_hook *ktracer_hook_find(const struct list_head *hooks,
+				       const struct ktracer_hook_ops *ops, const char *name);
+void ktracer_hook_free(struct ktracer_hook *hook);
+void ktracer_hook_remove_all(struct list_head *hooks);
+
+/* Each adds one item of an event list to a plan. */
+int ktracer_plan_tracepoints(struct ktracer_plan *plan, const char *item);
+int ktracer_plan_syscalls(struct ktracer_plan *plan, const char *item);
+int ktracer_plan_kprobe(struct ktracer_plan *plan, const char *item);
+int ktracer_plan_kretprobe(struct ktracer_plan *plan, const char *item);
+int ktracer_plan_function(struct ktracer_plan *plan, const char *item);
+
+/* What follows the kind in an item such as "kprobe:vfs_read". */
+static inline const char *ktracer_item_argument(const char *item)
+{
+	const char *colon = strchrnul(item, ':');
+
+	return colon + !!*colon;
+}
+
+#endif

@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* From an event list to the hooks that it needs. */
+#include <linux/slab.h>
+
+#include "hooks/hook.h"
+#include "hooks/list.h"
+#include "hooks/tracepoint.h"
+
+#define KIND(prefix, option, add)                                  \
+	{                                                          \
+		prefix, #option, IS_ENABLED(option) ? (add) : NULL \
+	}
+
+/* The first row whose prefix an item starts with takes it. */
+static const struct kind {
+	const char *prefix;
+	const char *option;
+	int (*add)(struct ktracer_plan *plan, const char *item);
+} kinds[] = {
+	KIND("syscall", CONFIG_TRACEPOINTS, ktracer_plan_syscalls),
+	KIND("kprobe:", CONFIG_KPROBES, ktracer_plan_kprobe),
+	KIND("kretprobe:", CONFIG_KRETPROBES, ktracer_plan_kretprobe),
+	KIND("function:", CONFIG_DYNAMIC_FTRACE, ktracer_plan_function),
+	KIND("", CONFIG_TRACEPOINTS, ktracer_plan_tracepoints),
+};
+
+/* The hook of that kind and name in a list, or NULL. A NULL @name matches any. */
+struct ktracer_hook *ktracer_hook_find(const struct list_head *hooks,
+				       const struct ktracer_hook_ops *ops, const char *name)
+{
+	struct ktracer_hook *hook;
+
+	list_for_each_entry(hook, hooks, node)
+		if (hook->ops == ops && (!name || !strcmp(hook->name, name)))
+			return hook;
+	return NULL;
+}
+
+/* Frees a hook that is neither prepared nor attached. */
+void ktracer_hook_free(struct ktracer_hook *hook)
+{
+	list_del(&hook->node);
+	kfree(hook->name);
+	kfree(hook);
+}
+
+/**
+ * ktracer_hook_remove_all() - detach and free hooks
+ * @hooks: hooks at any stage; when this returns, none of their handlers is running
+ *
+ * Context: Process context.
+ */
+void ktracer_hook_remove_all(struct list_head *hooks)
+{
+	struct ktracer_hook *hook, *next;
+	bool detached = false;
+
+	list_for_each_entry_reverse(hook, hooks, node) {
+		if (hook->attached)
+			hook->ops->detach(hook);
+		detached |= hook->attached;
+	}
+	if (detached)
+		tracepoint_synchronize_unregister();
+
+	list_for_each_entry_safe(hook, next, hooks, node) {
+		if (hook->prepared && hook->ops->release)
+			hook->ops->release(hook);
+		ktracer_hook_free(hook);
+	}
+}
+
+/**
+ * ktracer_plan_add() - add a hook to a plan, unless it is there already
+ * @plan: the plan
+ * @ops: its kind
+ * @name: its name
+ *
+ * Context: Process context.
+ * Return: The hook, or an error pointer.
+ */
+struct ktracer_hook *ktracer_plan_add(struct ktracer_plan *plan, const struct ktracer_hook_ops *ops,
+				      const char *name)
+{
+	struct ktracer_hook *hook = ktracer_hook_find(&plan->hooks, ops, name);
+
+	if (hook)
+		return hook;
+	if (plan->count == KTRACER_HOOKS_MAX)
+		return ERR_PTR(ktracer_refuse(plan->error, -E2BIG,
+					      "the event list needs more than %d hooks",
+					      KTRACER_HOOKS_MAX));
+	hook = kzalloc(ops->size, GFP_KERNEL);
+	if (!hook)
+		return ERR_PTR(-ENOMEM);
+	hook->name = kstrdup(name, GFP_KERNEL);
+	if (!hook->name) {
+		kfree(hook);
+		return ERR_PTR(-ENOMEM);
+	}
+	hook->ops = ops;
+	hook->sink = plan->sink;
+	list_add_tail(&hook->node, &plan->hooks);
+	plan->count++;
+	return hook;
+}
+
+static int plan_add_item(const char *item, void *data)
+{
+	struct ktracer_plan *plan = data;
+	const struct kind *kind = kinds;
+	int err = 0;
+
+	while (!strstarts(item, kind->prefix))
+		kind++;
+	if (!kind->add)
+		return ktracer_refuse(plan->error, -EOPNOTSUPP,
+				      KTRACER_ITEM "this kernel was built without %s", item,
+				      kind->option);
+	if (!plan->count)
+		err = ktracer_plan_table(plan, ktracer_task_tracepoints);
+	return err ?: kind->add(plan, item);
+}
+
+/**
+ * ktracer_plan_create() - work out what an event list asks for, without touching the kernel
+ * @sink: where the events will go
+ * @list: the event list
+ * @error: why the list, or a later step of the plan, is refused
+ *
+ * Context: Process context.
+ * Return: The plan, or an error pointer.
+ */
+struct ktracer_plan *ktracer_plan_create(struct ktracer_sink *sink, const char *list,
+					 struct ktracer_error *error)
+{
+	struct ktracer_plan *plan = kzalloc(sizeof(*plan), GFP_KERNEL);
+	int err;
+
+	if (!plan)
+		return ERR_PTR(-ENOMEM);
+	plan->sink = sink;
+	plan->error = error;
+	INIT_LIST_HEAD(&plan->hooks);
+
+	err = ktracer_list_for_each(list, plan_add_item, plan, error);
+	if (err) {
+		ktracer_plan_destroy(plan);
+		return ERR_PTR(err);
+	}
+	return plan;
+}
+
+/* Frees a plan, and removes whatever hooks it holds from the kernel. */
+void ktracer_plan_destroy(struct ktracer_plan *plan)
+{
+	ktracer_hook_remove_all(&plan->hooks);
+	kfree(plan);
+}

@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Changing an instance's hooks, whole or not at all: attach what the plan adds, commit, and destroy
+ * the plan. That last step removes the new hooks if there was no commit, and the old ones if there
+ * was. Hooks that are in both are never touched.
+ */
+#include <linux/sched/signal.h>
+
+#include "hooks/set.h"
+
+#define POLL_INTERVAL (HZ / 10)
+
+/* Returns whether any hook can be missed. */
+static bool set_collect_misses(struct ktracer_hook_set *set)
+{
+	unsigned long missed, func;
+	struct ktracer_hook *hook;
+	bool any = false;
+
+	lockdep_assert_held(&set->lock);
+
+	list_for_each_entry(hook, &set->hooks, node) {
+		if (!hook->ops->missed)
+			continue;
+		any = true;
+		missed = hook->ops->missed(hook, &func) - hook->missed;
+		/* The kernel's counters are not atomic, and can step back. */
+		if ((long)missed <= 0)
+			continue;
+		hook->missed += missed;
+		WRITE_ONCE(set->missed, set->missed + missed);
+		ktracer_sink_write_missed(hook->sink, func, missed);
+	}
+	return any;
+}
+
+/**
+ * ktracer_hook_set_poll() - put the misses since the last poll into the timeline
+ * @set: the hooks
+ *
+ * Context: Process context.
+ */
+void ktracer_hook_set_poll(struct ktracer_hook_set *set)
+{
+	mutex_lock(&set->lock);
+	if (set_collect_misses(set))
+		queue_delayed_work(system_unbound_wq, &set->poll, POLL_INTERVAL);
+	mutex_unlock(&set->lock);
+}
+
+static void set_poll_work(struct work_struct *work)
+{
+	ktracer_hook_set_poll(container_of(work, struct ktracer_hook_set, poll.work));
+}
+
+static int set_prepare(struct ktracer_hook_set *set, struct ktracer_plan *plan)
+{
+	struct ktracer_hook *hook, *next, *old;
+	int err;
+
+	list_for_each_entry(old, &set->hooks, node)
+		old->stays = false;
+
+	list_for_each_entry_safe(hook, next, &plan->hooks, node) {
+		if (fatal_signal_pending(current))
+			return -EINTR;
+		cond_resched();
+		old = ktracer_hook_find(&set->hooks, hook->ops, hook->name);
+		if (old) {
+			old->stays = true;
+			ktracer_hook_free(hook);
+			continue;
+		}
+		err = hook->ops->prepare ? hook->ops->prepare(hook, plan->error) : 0;
+		if (err)
+			return err;
+		hook->prepared = true;
+	}
+	return 0;
+}
+
+/**
+ * ktracer_hook_set_attach() - attach the hooks of a plan that a set lacks
+ * @set: the hooks so far
+ * @plan: the plan, which keeps the new hooks
+ *
+ * Context: Process context.
+ * Return: 0 or a negative errno.
+ */
+int ktracer_hook_set_attach(struct ktracer_hook_set *set, struct ktracer_plan *plan)
+{
+	struct ktracer_hook *hook;
+	int err = set_prepare(set, plan);
+
+	if (err)
+		return err;
+	list_for_each_entry(hook, &plan->hooks, node) {
+		err = fatal_signal_pending(current) ? -EINTR : hook->ops->attach(hook);
+		if (err)
+			return ktracer_refuse(plan->error, err,
+					      KTRACER_ITEM "the kernel did not attach it: %pe",
+					      hook->name, ERR_PTR(err));
+		hook->attached = true;
+	}
+	return 0;
+}
+
+/**
+ * ktracer_hook_set_commit() - make an attached plan the set
+ * @set: the hooks so far
+ * @plan: the plan, which is left with the hooks that the set no longer needs
+ *
+ * Context: Process context.
+ */
+void ktracer_hook_set_commit(struct ktracer_hook_set *set, struct ktracer_plan *plan)
+{
+	struct ktracer_hook *hook, *next;
+	LIST_HEAD(leaving);
+
+	mutex_lock(&set->lock);
+	set_collect_misses(set);
+	list_for_each_entry_safe(hook, next, &set->hooks, node)
+		if (!hook->stays)
+			list_move_tail(&hook->node, &leaving);
+
+	/* Handlers read single bytes of it, so each sees either the old choice or the new. */
+	data_race(plan->sink->syscalls = plan->syscalls);
+	list_for_each_entry(hook, &plan->hooks, node)
+		if (hook->ops->activate)
+			hook->ops->activate(hook);
+	list_splice_tail_init(&plan->hooks, &set->hooks);
+	list_splice(&leaving, &plan->hooks);
+	set->count = plan->count;
+	mutex_unlock(&set->lock);
+
+	ktracer_hook_set_poll(set);
+}
+
+void ktracer_hook_set_init(struct ktracer_hook_set *set)
+{
+	mutex_init(&set->lock);
+	INIT_LIST_HEAD(&set->hooks);
+	INIT_DELAYED_WORK(&set->poll, set_poll_work);
+}
+
+/* Removes every hook from the kernel, and waits for their handlers. */
+void ktracer_hook_set_destroy(struct ktracer_hook_set *set)
+{
+	cancel_delayed_work_sync(&set->poll);
+	ktracer_hook_remove_all(&set->hooks);
+	set->count = 0;
+}

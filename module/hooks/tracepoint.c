@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Attaching to tracepoints, most of which the kernel does not export. */
+#include "hooks/tracepoint.h"
+
+struct tracepoint_hook {
+	struct ktracer_hook hook;
+	const struct ktracer_tracepoint *row;
+	struct tracepoint *tracepoint;
+};
+
+static const struct group {
+	const char *name;
+	const struct ktracer_tracepoint *table;
+} groups[] = {
+	{ "sched", ktracer_sched_tracepoints },
+	{ "irq", ktracer_irq_tracepoints },
+	{ NULL, ktracer_task_tracepoints },
+};
+
+static struct tracepoint_hook *to_tracepoint_hook(struct ktracer_hook *hook)
+{
+	return container_of(hook, struct tracepoint_hook, hook);
+}
+
+static void tracepoint_match(struct tracepoint *tracepoint, void *data)
+{
+	struct tracepoint_hook *self = data;
+
+	if (!strcmp(tracepoint->name, self->row->name))
+		self->tracepoint = tracepoint;
+}
+
+static int tracepoint_prepare(struct ktracer_hook *hook, struct ktracer_error *error)
+{
+	struct tracepoint_hook *self = to_tracepoint_hook(hook);
+
+	for_each_kernel_tracepoint(tracepoint_match, self);
+	if (!self->tracepoint)
+		return ktracer_refuse(error, -ENOENT, "%s: this kernel has no tracepoint %s",
+				      hook->name, self->row->name);
+	return 0;
+}
+
+static int tracepoint_attach(struct ktracer_hook *hook)
+{
+	struct tracepoint_hook *self = to_tracepoint_hook(hook);
+
+	return tracepoint_probe_register(self->tracepoint, self->row->handler, hook->sink);
+}
+
+static void tracepoint_detach(struct ktracer_hook *hook)
+{
+	struct tracepoint_hook *self = to_tracepoint_hook(hook);
+
+	tracepoint_probe_unregister(self->tracepoint, self->row->handler, hook->sink);
+}
+
+static const struct ktracer_hook_ops tracepoint_ops = {
+	.size = sizeof(struct tracepoint_hook),
+	.prepare = tracepoint_prepare,
+	.attach = tracepoint_attach,
+	.detach = tracepoint_detach,
+};
+
+static int plan_row(struct ktracer_plan *plan, const struct ktracer_tracepoint *row)
+{
+	struct ktracer_hook *hook = ktracer_plan_add(plan, &tracepoint_ops, row->event);
+
+	if (IS_ERR(hook))
+		return PTR_ERR(hook);
+	to_tracepoint_hook(hook)->row = row;
+	return 0;
+}
+
+/* Adds every tracepoint of a table to a plan. */
+int ktracer_plan_table(struct ktracer_plan *plan, const struct ktracer_tracepoint *table)
+{
+	int err = 0;
+
+	for (; table->event && !err; table++)
+		err = plan_row(plan, table);
+	return err;
+}
+
+int ktracer_plan_tracepoints(struct ktracer_plan *plan, const char *item)
+{
+	const struct ktracer_tracepoint *row;
+	const struct group *group;
+
+	for (group = groups; group < groups + ARRAY_SIZE(groups); group++) {
+		if (group->name && !strcmp(item, group->name))
+			return ktracer_plan_table(plan, group->table);
+		for (row = group->table; row->event; row++)
+			if (!strcmp(item, row->event))
+				return plan_row(plan, row);
+	}
+	return ktracer_refuse(
+		plan->error, -EINVAL,
+		KTRACER_ITEM
+		"no such event; try sched, syscalls, irq, syscall:NAME, kprobe:FUNC, kretprobe:FUNC or function:GLOB",
+		item);
+}

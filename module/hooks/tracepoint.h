@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The tracepoints that have a handler of our own. Its first argument is the sink. */
+#ifndef KTRACER_HOOKS_TRACEPOINT_H
+#define KTRACER_HOOKS_TRACEPOINT_H
+
+#include "compat/tracepoint.h"
+#include "hooks/hook.h"
+
+/**
+ * struct ktracer_tracepoint - a row of a table, which ends with an empty one
+ * @event: as SYSTEM:EVENT
+ * @name: of the kernel's tracepoint
+ * @handler: what to attach to it
+ */
+struct ktracer_tracepoint {
+	const char *event;
+	const char *name;
+	void *handler;
+};
+
+/* Registration takes a void pointer, so this is where a wrong prototype fails the build. */
+#define KTRACER_TRACEPOINT_AS(event, name, handler)                                     \
+	{                                                                               \
+		event, #name,                                                           \
+			(void *)(handler) +                                             \
+				BUILD_BUG_ON_ZERO(!ktracer_handler_fits(name, handler)) \
+	}
+#define KTRACER_TRACEPOINT(system, name, handler) \
+	KTRACER_TRACEPOINT_AS(#system ":" #name, name, handler)
+
+extern const struct ktracer_tracepoint ktracer_sched_tracepoints[];
+extern const struct ktracer_tracepoint ktracer_irq_tracepoints[];
+extern const struct ktracer_tracepoint ktracer_task_tracepoints[];
+
+int ktracer_plan_table(struct ktracer_plan *plan, const struct ktracer_tracepoint *table);
+
+#endif

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KTRACER_INSTANCE_ANCHOR_H
+#define KTRACER_INSTANCE_ANCHOR_H
+
+#include "ring/buffer.h"
+
+struct ktracer_instance;
+
+/* The text of the files of those names, which is the same for every instance. */
+extern struct ktracer_buffer ktracer_formats_text, ktracer_syscalls_text;
+
+int ktracer_anchor_init_texts(void);
+void ktracer_anchor_destroy_texts(void);
+int ktracer_anchor_create(struct ktracer_instance *instance);
+void ktracer_anchor_update(struct ktracer_instance *instance);
+void ktracer_anchor_destroy(struct ktracer_instance *instance);
+
+#endif

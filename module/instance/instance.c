@@ -1,0 +1,234 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* An instance's life: made, given one event list after another, and destroyed. */
+#include <linux/log2.h>
+#include <linux/mm.h>
+#include <linux/random.h>
+#include <linux/rculist.h>
+#include <linux/sizes.h>
+#include <linux/slab.h>
+
+#include "instance/anchor.h"
+#include "instance/instance.h"
+
+#define RING_MIN_KB 16
+#define RING_MAX_KB SZ_1M
+
+/* Marks walk the list under RCU. */
+static DEFINE_MUTEX(instances_lock);
+static LIST_HEAD(instances);
+
+/**
+ * ktracer_instances_mark() - write a mark into every instance that is recording
+ * @text: the mark
+ * @length: of @text; at most KTRACER_MARK_MAX
+ *
+ * Context: Process context.
+ */
+void ktracer_instances_mark(const char *text, size_t length)
+{
+	struct ktracer_instance *instance;
+
+	rcu_read_lock();
+	list_for_each_entry_rcu(instance, &instances, node)
+		ktracer_sink_write_text(&instance->sink, KTRACER_TYPE_mark, text, length);
+	rcu_read_unlock();
+}
+
+static void instance_start(struct ktracer_instance *instance)
+{
+	u64 since = instance->started_ns ? ktracer_clock_read() : KTRACER_TIME_NS;
+
+	ktracer_tasks_scan(&instance->sink.tasks, since);
+	instance->started_ns = instance->started_ns ?: ktime_get_ns();
+	ktracer_rings_pause(&instance->sink.rings, false);
+}
+
+/* The new hooks are attached and the old ones not yet detached, so both lists are whole here. */
+static void instance_note_change(struct ktracer_instance *instance, const char *events)
+{
+	ktracer_sink_write_text(&instance->sink, KTRACER_TYPE_reconfigure, events,
+				strnlen(events, KTRACER_MARK_MAX));
+}
+
+static int instance_apply(struct ktracer_instance *instance, struct ktracer_plan *plan,
+			  const char *events)
+{
+	bool was_recording = instance->hooks.count, has_history = instance->started_ns;
+	int err = ktracer_hook_set_attach(&instance->hooks, plan);
+
+	if (err)
+		return err;
+	ktracer_hook_set_commit(&instance->hooks, plan);
+	/* The rings open only now, so that a recording starts with all its hooks or none. */
+	if (!was_recording && plan->count)
+		instance_start(instance);
+	if (has_history && strcmp(events, instance->events))
+		instance_note_change(instance, events);
+	if (!plan->count)
+		ktracer_rings_pause(&instance->sink.rings, true);
+	return 0;
+}
+
+/**
+ * ktracer_instance_configure() - change what an instance records, whole or not at all
+ * @instance: the instance
+ * @events: an event list
+ * @error: why it was refused
+ *
+ * Context: Process context.
+ * Return: 0 or a negative errno.
+ */
+int ktracer_instance_configure(struct ktracer_instance *instance, const char *events,
+			       struct ktracer_error *error)
+{
+	struct ktracer_plan *plan = ktracer_plan_create(&instance->sink, events, error);
+	char *copy;
+	int err;
+
+	if (IS_ERR(plan))
+		return PTR_ERR(plan);
+
+	/* An instance holds the clock while it has hooks, and while they change. */
+	if (!instance->hooks.count)
+		ktracer_clock_get();
+	copy = kstrdup(events, KTRACER_GFP_LARGE);
+	err = copy ? instance_apply(instance, plan, events) : -ENOMEM;
+	if (!err) {
+		swap(instance->events, copy);
+		ktracer_anchor_update(instance);
+	}
+	kfree(copy);
+	ktracer_plan_destroy(plan);
+	if (!instance->hooks.count)
+		ktracer_clock_put();
+	return err;
+}
+
+/**
+ * ktracer_instance_ring_size() - turn the size that a user asks for into one that a ring can have
+ * @buffer_kb: KiB per CPU
+ * @size: the result, in bytes
+ * @error: why it was refused
+ *
+ * Context: Any context.
+ * Return: 0 or -EINVAL.
+ */
+int ktracer_instance_ring_size(u64 buffer_kb, size_t *size, struct ktracer_error *error)
+{
+	if (!buffer_kb || buffer_kb > RING_MAX_KB)
+		return ktracer_refuse(error, -EINVAL,
+				      "buffer_kb=%llu: the size must be from 1 to %d KiB per CPU",
+				      buffer_kb, RING_MAX_KB);
+	*size = roundup_pow_of_two(max_t(u64, buffer_kb, RING_MIN_KB)) * SZ_1K;
+	return 0;
+}
+
+static int instance_check_memory(size_t size, struct ktracer_error *error)
+{
+	u64 allowed = (u64)si_mem_available() * PAGE_SIZE / 2;
+	unsigned int cpus = num_online_cpus();
+
+	if ((u64)size * cpus <= allowed)
+		return 0;
+	return ktracer_refuse(
+		error, -ENOMEM,
+		"buffer_kb=%zu: %u rings of that size exceed half of the available memory, %llu KiB",
+		size / SZ_1K, cpus, allowed / SZ_1K);
+}
+
+/**
+ * ktracer_instance_create() - make an instance that records nothing yet
+ * @mode: of its rings
+ * @size: of each ring, from ktracer_instance_ring_size()
+ * @error: why it was refused
+ *
+ * Context: Process context.
+ * Return: The instance, or an error pointer.
+ */
+struct ktracer_instance *ktracer_instance_create(enum ktracer_mode mode, size_t size,
+						 struct ktracer_error *error)
+{
+	int err = instance_check_memory(size, error);
+	struct ktracer_instance *instance;
+
+	if (err)
+		return ERR_PTR(err);
+	instance = kzalloc(sizeof(*instance), GFP_KERNEL);
+	if (!instance)
+		return ERR_PTR(-ENOMEM);
+	instance->nonce = get_random_u64();
+	ktracer_hook_set_init(&instance->hooks);
+
+	instance->events = kstrdup("none", GFP_KERNEL);
+	err = instance->events ? ktracer_sink_init(&instance->sink, mode, size) : -ENOMEM;
+	if (err)
+		goto free;
+	err = ktracer_anchor_create(instance);
+	if (err)
+		goto destroy_sink;
+
+	mutex_lock(&instances_lock);
+	list_add_tail_rcu(&instance->node, &instances);
+	mutex_unlock(&instances_lock);
+	return instance;
+
+destroy_sink:
+	ktracer_sink_destroy(&instance->sink);
+free:
+	kfree(instance->events);
+	kfree(instance);
+	return ERR_PTR(err);
+}
+
+/**
+ * ktracer_instance_destroy() - remove an instance's hooks and free it
+ * @instance: the instance
+ *
+ * Context: Process context.
+ */
+void ktracer_instance_destroy(struct ktracer_instance *instance)
+{
+	bool recording = instance->hooks.count;
+
+	mutex_lock(&instances_lock);
+	list_del_rcu(&instance->node);
+	mutex_unlock(&instances_lock);
+
+	ktracer_rings_pause(&instance->sink.rings, true);
+	ktracer_hook_set_destroy(&instance->hooks);
+	if (recording)
+		ktracer_clock_put();
+	synchronize_rcu();
+
+	ktracer_anchor_destroy(instance);
+	ktracer_sink_destroy(&instance->sink);
+	kfree(instance->events);
+	kfree(instance);
+}
+
+/* Sets up what all instances share. */
+int ktracer_instances_init(void)
+{
+	int err = ktracer_clock_init();
+
+	if (err)
+		return err;
+	err = ktracer_anchor_init_texts();
+	if (err)
+		goto exit_clock;
+	err = ktracer_rings_register();
+	if (!err)
+		return 0;
+
+	ktracer_anchor_destroy_texts();
+exit_clock:
+	ktracer_clock_exit();
+	return err;
+}
+
+void ktracer_instances_exit(void)
+{
+	ktracer_rings_unregister();
+	ktracer_anchor_destroy_texts();
+	ktracer_clock_exit();
+}

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KTRACER_INSTANCE_INSTANCE_H
+#define KTRACER_INSTANCE_INSTANCE_H
+
+#include "hooks/set.h"
+
+#define KTRACER_MARK_MAX 1024
+
+/**
+ * struct ktracer_instance - one recording; its owner serializes all calls on it
+ * @sink: what its hooks write to
+ * @hooks: its hooks; it is recording while it has any
+ * @events: the list that they came from
+ * @nonce: tells it from every other instance
+ * @started_ns: when it first recorded, or 0
+ * @anchor: leads to the rest, in a memory dump
+ * @status: its settings as text, for @anchor
+ * @node: among all instances
+ */
+struct ktracer_instance {
+	struct ktracer_sink sink;
+	struct ktracer_hook_set hooks;
+	char *events;
+	u64 nonce;
+	u64 started_ns;
+	struct ktracer_anchor *anchor;
+	struct ktracer_buffer status;
+	struct list_head node;
+};
+
+int ktracer_instances_init(void);
+void ktracer_instances_exit(void);
+void ktracer_instances_mark(const char *text, size_t length);
+
+int ktracer_instance_ring_size(u64 buffer_kb, size_t *size, struct ktracer_error *error);
+struct ktracer_instance *ktracer_instance_create(enum ktracer_mode mode, size_t size,
+						 struct ktracer_error *error);
+int ktracer_instance_configure(struct ktracer_instance *instance, const char *events,
+			       struct ktracer_error *error);
+void ktracer_instance_destroy(struct ktracer_instance *instance);
+
+size_t ktracer_status_size(const struct ktracer_instance *instance);
+void ktracer_status_print_settings(const struct ktracer_instance *instance, struct seq_buf *out,
+				   int list_max);
+void ktracer_status_print(struct ktracer_instance *instance, struct seq_buf *out);
+
+#endif

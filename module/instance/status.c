@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* An instance's settings and counters, as text. */
+#include <linux/utsname.h>
+#include <ktracer/version.h>
+
+#include "instance/instance.h"
+#include "ring/snapshot.h"
+
+/* Bytes that ktracer_status_print() can need. */
+size_t ktracer_status_size(const struct ktracer_instance *instance)
+{
+	return 1024 + strlen(instance->events) + 128 * num_possible_cpus();
+}
+
+/* Prints the lines that only a change of settings alters, with the event list cut to @list_max. */
+void ktracer_status_print_settings(const struct ktracer_instance *instance, struct seq_buf *out,
+				   int list_max)
+{
+	const struct ktracer_rings *rings = &instance->sink.rings;
+	const char *events = instance->events;
+	int left = strnlen(events, list_max), part;
+
+	seq_buf_printf(out,
+		       "abi: %d\nversion: %s\nkernel: %s\ninstance: %016llx\nevents: ", KTRACER_ABI,
+		       KTRACER_VERSION, init_utsname()->release, instance->nonce);
+	/* A precision has only 15 bits. */
+	for (; left; left -= part, events += part) {
+		part = min(left, S16_MAX);
+		seq_buf_printf(out, "%.*s", part, events);
+	}
+	seq_buf_printf(out, "\nmode: %s\nbuffer_kb: %zu\nclock: %s\nstarted_ns: %llu\nhooks: %u\n",
+		       rings->mode == KTRACER_MODE_STREAM ? "stream" : "overwrite",
+		       rings->size / 1024, ktracer_clock_uses_cycles() ? "cycles" : "monotonic",
+		       instance->started_ns, instance->hooks.count);
+}
+
+/**
+ * ktracer_status_print() - print an instance's status file
+ * @instance: the instance
+ * @out: with room for ktracer_status_size()
+ *
+ * Context: Process context.
+ */
+void ktracer_status_print(struct ktracer_instance *instance, struct seq_buf *out)
+{
+	const struct ktracer_tasks *tasks = &instance->sink.tasks;
+	struct ktracer_ring_state state;
+	struct ktracer_ring *ring;
+	unsigned int cpu;
+
+	ktracer_hook_set_poll(&instance->hooks);
+	ktracer_status_print_settings(instance, out, INT_MAX);
+	seq_buf_printf(out, "missed: %llu\ntasks_untracked: %llu\nnames_forgotten: %llu\n",
+		       READ_ONCE(instance->hooks.missed), READ_ONCE(tasks->untracked),
+		       ktracer_tasks_forgotten(tasks));
+	for_each_possible_cpu(cpu) {
+		ring = ktracer_rings_of(&instance->sink.rings, cpu);
+		ktracer_ring_read_state(ring, &state);
+		seq_buf_printf(out, "cpu%u: online=%d written=%llu dropped=%llu\n", cpu,
+			       cpu_online(cpu), state.events + state.pending,
+			       (u64)local64_read(&ring->dropped));
+	}
+}

@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The clock that stamps events, and its calibration.
+ *
+ * The timekeeper calls us at each of its updates, so we learn of a new rate or clocksource as it
+ * takes effect. A point is kept only where the line through the last one has become wrong.
+ */
+#include <linux/math64.h>
+#include <linux/mutex.h>
+#include <linux/percpu.h>
+#include <linux/pvclock_gtod.h>
+#include <linux/spinlock.h>
+#include <linux/timekeeper_internal.h>
+#include <linux/timekeeping.h>
+
+#include "ring/buffer.h"
+#include "ring/clock.h"
+
+#define CLOCK_TOLERANCE_NS 500
+
+bool ktracer_clock_on_cycles __read_mostly;
+
+/* points[0..kept) stay, and points[kept] is the latest update, unless its cycles are 0. */
+static DEFINE_RAW_SPINLOCK(points_lock);
+static struct ktracer_buffer points_buffer;
+static struct ktracer_clock_point *points;
+static unsigned int kept;
+static bool cycles_went_back;
+
+static DEFINE_MUTEX(users_lock);
+static unsigned int users;
+
+/* For each of task, softirq, irq and NMI: is it inside the clocksource, on our behalf? */
+static DEFINE_PER_CPU(bool[4], reading);
+
+/* Makes room by dropping every other point of the older half, which the fewest events need. */
+static void clock_thin(void)
+{
+	unsigned int from, to = 0;
+
+	for (from = 0; from < kept; from++)
+		if (from >= kept / 2 || from % 2 == 0)
+			points[to++] = points[from];
+	memset(points + to, 0, (kept - to) * sizeof(*points));
+	kept = to;
+}
+
+static void clock_keep_latest(void)
+{
+	lockdep_assert_held(&points_lock);
+
+	if (points[kept].cycles && ++kept == KTRACER_CLOCK_POINTS)
+		clock_thin();
+}
+
+static bool clock_predicts(const struct ktracer_clock_point *from,
+			   const struct ktracer_clock_point *to)
+{
+	u64 ns = from->ns + mul_u64_u32_shr(to->cycles - from->cycles, from->mult, from->shift);
+
+	return abs((s64)(ns - to->ns)) <= CLOCK_TOLERANCE_NS;
+}
+
+static void clock_calibrate(const struct tk_read_base *base)
+{
+	struct ktracer_clock_point now = { .mult = base->mult, .shift = base->shift };
+	u64 latest = points[kept].cycles ?: kept ? points[kept - 1].cycles : 0;
+	u64 delta;
+	bool bend;
+
+	/* A new rate holds from now on, not from cycle_last, so that is where the point goes. */
+	now.cycles = max(ktracer_arch_cycles(), base->cycle_last);
+	delta = now.cycles - base->cycle_last;
+	now.ns = ktime_to_ns(base->base) + (base->xtime_nsec >> base->shift) +
+		 mul_u64_u32_shr(delta, base->mult, base->shift);
+
+	if (now.cycles <= latest) {
+		/* After a reset, as in suspend, one reading would stand for two times. */
+		if (mul_u64_u32_shr(latest - now.cycles, now.mult, now.shift) > NSEC_PER_MSEC)
+			cycles_went_back = true;
+		return;
+	}
+
+	bend = !points[kept].cycles && !ktracer_clock_on_cycles;
+	bend = bend || !kept || !clock_predicts(&points[kept - 1], &now);
+	if (bend)
+		clock_keep_latest();
+	points[kept] = now;
+	if (bend)
+		clock_keep_latest();
+}
+
+static int clock_update(struct notifier_block *block, unsigned long was_set, void *data)
+{
+	const struct timekeeper *timekeeper = data;
+	bool cycles = ktracer_arch_counts_cycles(timekeeper->tkr_mono.clock);
+
+	raw_spin_lock(&points_lock);
+	if (cycles && !cycles_went_back)
+		clock_calibrate(&timekeeper->tkr_mono);
+	else
+		clock_keep_latest();
+	cycles = cycles && !cycles_went_back;
+	/* Every event reads this: do not take its cache line away at each tick. */
+	if (cycles != ktracer_clock_on_cycles)
+		WRITE_ONCE(ktracer_clock_on_cycles, cycles);
+	raw_spin_unlock(&points_lock);
+	return NOTIFY_OK;
+}
+
+static struct notifier_block clock_notifier = { .notifier_call = clock_update };
+
+/**
+ * ktracer_clock_get() - keep the clock calibrated, until ktracer_clock_put()
+ *
+ * Context: Process context.
+ */
+void ktracer_clock_get(void)
+{
+	mutex_lock(&users_lock);
+	/* This calls the notifier once, and fails only if it is already registered. */
+	if (!users++)
+		pvclock_gtod_register_notifier(&clock_notifier);
+	mutex_unlock(&users_lock);
+}
+
+/**
+ * ktracer_clock_put() - undo ktracer_clock_get()
+ *
+ * Context: Process context.
+ */
+void ktracer_clock_put(void)
+{
+	mutex_lock(&users_lock);
+	if (!--users) {
+		pvclock_gtod_unregister_notifier(&clock_notifier);
+		raw_spin_lock_irq(&points_lock);
+		clock_keep_latest();
+		WRITE_ONCE(ktracer_clock_on_cycles, false);
+		raw_spin_unlock_irq(&points_lock);
+	}
+	mutex_unlock(&users_lock);
+}
+
+/**
+ * ktracer_clock_read_ns() - read CLOCK_MONOTONIC as a raw time
+ *
+ * The clocksource's own functions can be hooked. Interrupts are off so that a hit in this context
+ * can only be one of those, which are the tracer's work and not an event.
+ *
+ * Context: Any context.
+ * Return: The raw time, or 0 if called from inside itself.
+ */
+u64 ktracer_clock_read_ns(void)
+{
+	unsigned long flags;
+	u64 time = 0;
+	bool *busy;
+
+	raw_local_irq_save(flags);
+	busy = raw_cpu_ptr(&reading[interrupt_context_level()]);
+	if (!READ_ONCE(*busy)) {
+		WRITE_ONCE(*busy, true);
+		time = ktime_get_mono_fast_ns() | KTRACER_TIME_NS;
+		WRITE_ONCE(*busy, false);
+	}
+	raw_local_irq_restore(flags);
+	return time;
+}
+
+/**
+ * ktracer_clock_copy() - copy the calibration
+ * @copy: room for KTRACER_CLOCK_POINTS points
+ *
+ * Context: Process context.
+ * Return: The number of points.
+ */
+size_t ktracer_clock_copy(struct ktracer_clock_point *copy)
+{
+	size_t count;
+
+	raw_spin_lock_irq(&points_lock);
+	count = kept + !!points[kept].cycles;
+	memcpy(copy, points, count * sizeof(*points));
+	raw_spin_unlock_irq(&points_lock);
+	return count;
+}
+
+struct ktracer_area ktracer_clock_area(void)
+{
+	return points_buffer.area;
+}
+
+int ktracer_clock_init(void)
+{
+	int err = ktracer_buffer_init(&points_buffer, KTRACER_CLOCK_POINTS * sizeof(*points));
+
+	points = points_buffer.data;
+	return err;
+}
+
+void ktracer_clock_exit(void)
+{
+	ktracer_buffer_destroy(&points_buffer);
+}

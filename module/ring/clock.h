@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KTRACER_RING_CLOCK_H
+#define KTRACER_RING_CLOCK_H
+
+#include <ktracer/anchor.h>
+#include <ktracer/clock.h>
+
+#include "compat/arch.h"
+
+#define KTRACER_CLOCK_POINTS 1024
+
+extern bool ktracer_clock_on_cycles;
+
+int ktracer_clock_init(void);
+void ktracer_clock_exit(void);
+void ktracer_clock_get(void);
+void ktracer_clock_put(void);
+u64 ktracer_clock_read_ns(void);
+size_t ktracer_clock_copy(struct ktracer_clock_point *copy);
+struct ktracer_area ktracer_clock_area(void);
+
+static __always_inline bool ktracer_clock_uses_cycles(void)
+{
+	return likely(READ_ONCE(ktracer_clock_on_cycles));
+}
+
+/* The raw time; 0 to a hook that the tracer itself has hit while reading the clock. */
+static __always_inline u64 ktracer_clock_read(void)
+{
+	return ktracer_clock_uses_cycles() ? ktracer_arch_cycles() : ktracer_clock_read_ns();
+}
+
+#endif

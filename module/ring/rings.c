@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The rings of all CPUs, through hotplug. */
+#include <linux/cpuhotplug.h>
+#include <linux/topology.h>
+
+#include "ring/rings.h"
+
+static enum cpuhp_state hotplug_state;
+
+static int rings_populate(struct ktracer_rings *rings, unsigned int cpu)
+{
+	struct ktracer_anchor_ring *directory = rings->directory.data;
+	struct ktracer_ring *ring = ktracer_rings_of(rings, cpu);
+	int err = ktracer_ring_populate(ring, cpu_to_node(cpu));
+
+	directory[cpu].records = ring->buffer.area;
+	return err;
+}
+
+/* A tracer must not keep a CPU from starting. Without storage, its events are counted as lost. */
+static int rings_prepare_cpu(unsigned int cpu, struct hlist_node *node)
+{
+	if (rings_populate(container_of(node, struct ktracer_rings, hotplug), cpu))
+		pr_warn("ktracer: CPU %u: no memory for its ring; its events will be lost\n", cpu);
+	return 0;
+}
+
+static void rings_wake(struct irq_work *work)
+{
+	wake_up_interruptible(&container_of(work, struct ktracer_rings, wake)->readers);
+}
+
+static int rings_create(struct ktracer_rings *rings)
+{
+	struct ktracer_anchor_ring *directory = rings->directory.data;
+	struct ktracer_ring *ring;
+	unsigned int cpu;
+	int err = 0;
+
+	for_each_possible_cpu(cpu) {
+		ring = ktracer_ring_create(rings->mode, rings->size, cpu_to_node(cpu),
+					   &rings->wake);
+		if (!ring)
+			return -ENOMEM;
+		*per_cpu_ptr(rings->ring, cpu) = ring;
+		directory[cpu].state = __pa(ring);
+	}
+
+	/* Here a lack of memory can be refused. The callback then covers any CPU that came since. */
+	for_each_online_cpu(cpu)
+		err = err ?: rings_populate(rings, cpu);
+	return err ?: cpuhp_state_add_instance(hotplug_state, &rings->hotplug);
+}
+
+static void rings_free(struct ktracer_rings *rings)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		ktracer_ring_destroy(ktracer_rings_of(rings, cpu));
+	free_percpu(rings->ring);
+	ktracer_buffer_destroy(&rings->directory);
+}
+
+/**
+ * ktracer_rings_init() - make a paused ring for each CPU
+ * @rings: zeroed
+ * @mode: of each ring
+ * @size: bytes in each; a power of two, and at least a page
+ *
+ * Context: Process context.
+ * Return: 0 or a negative errno.
+ */
+int ktracer_rings_init(struct ktracer_rings *rings, enum ktracer_mode mode, size_t size)
+{
+	int err;
+
+	rings->mode = mode;
+	rings->size = size;
+	init_irq_work(&rings->wake, rings_wake);
+	init_waitqueue_head(&rings->readers);
+	rings->ring = alloc_percpu(struct ktracer_ring *);
+	if (!rings->ring)
+		return -ENOMEM;
+
+	err = ktracer_buffer_init(&rings->directory,
+				  nr_cpu_ids * sizeof(struct ktracer_anchor_ring));
+	err = err ?: rings_create(rings);
+	if (err)
+		rings_free(rings);
+	return err;
+}
+
+/**
+ * ktracer_rings_destroy() - free the rings
+ * @rings: with no writer left
+ *
+ * Context: Process context.
+ */
+void ktracer_rings_destroy(struct ktracer_rings *rings)
+{
+	cpuhp_state_remove_instance_nocalls(hotplug_state, &rings->hotplug);
+	irq_work_sync(&rings->wake);
+	rings_free(rings);
+}
+
+/**
+ * ktracer_rings_pause() - stop or start taking events, on every CPU
+ * @rings: the rings
+ * @paused: whether to stop
+ *
+ * Context: Any context.
+ */
+void ktracer_rings_pause(struct ktracer_rings *rings, bool paused)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		ktracer_ring_pause(ktracer_rings_of(rings, cpu), paused);
+}
+
+int ktracer_rings_register(void)
+{
+	int state = cpuhp_setup_state_multi(CPUHP_BP_PREPARE_DYN, "ktracer/rings:prepare",
+					    rings_prepare_cpu, NULL);
+
+	if (state < 0)
+		return state;
+	hotplug_state = state;
+	return 0;
+}
+
+void ktracer_rings_unregister(void)
+{
+	cpuhp_remove_multi_state(hotplug_state);
+}
