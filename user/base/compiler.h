@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The kernel's idioms that the C library lacks. */
+#ifndef BASE_COMPILER_H
+#define BASE_COMPILER_H
+
+#include <stddef.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
+
+#define __printf(string, first) __attribute__((format(printf, string, first)))
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+
+#endif

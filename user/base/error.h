@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The sentence that goes with a negative errno, on its way to the main layer. */
+#ifndef BASE_ERROR_H
+#define BASE_ERROR_H
+
+#include <errno.h>
+
+#include "base/compiler.h"
+
+/**
+ * struct error - why something failed
+ * @text: the thing, the cause and the way out; may quote untrusted bytes
+ */
+struct error {
+	char text[1024];
+};
+
+__printf(3, 4) void error_format(struct error *error, int code, const char *format, ...);
+
+/* Describes a failure and yields @code, a negative errno that is also what "%m" prints. */
+#define error_set(error, code, ...)                           \
+	({                                                    \
+		int error_code = (code);                      \
+		error_format(error, error_code, __VA_ARGS__); \
+		error_code;                                   \
+	})
+
+#define error_no_memory(error) error_set(error, -ENOMEM, "out of memory")
+
+#endif

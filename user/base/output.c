@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/output.h"
+
+/* Padding is written in one move of this size, which is cheaper than one of the exact size. */
+#define NUMBER_ROOM 24
+
+/**
+ * output_init() - start writing to a file, without colour
+ * @out: the output
+ * @fd: the file, which stays the caller's to close
+ */
+void output_init(struct output *out, int fd)
+{
+	out->fd = fd;
+	out->error = 0;
+	out->colored = false;
+	out->used = 0;
+}
+
+/**
+ * output_flush() - write what is buffered
+ * @out: the output
+ *
+ * Return: 0, or the negative errno of the first write that ever failed.
+ */
+int output_flush(struct output *out)
+{
+	size_t done = 0;
+
+	while (done < out->used && !out->error) {
+		ssize_t count = write(out->fd, out->buffer + done, out->used - done);
+
+		if (count >= 0)
+			done += count;
+		else if (errno != EINTR)
+			out->error = -errno;
+	}
+	out->used = 0;
+	return out->error;
+}
+
+/**
+ * output_spill() - the slow path of output_bytes(), for bytes that overflow the buffer
+ * @out: the output
+ * @bytes: what to write
+ * @size: how much
+ */
+void output_spill(struct output *out, const char *bytes, size_t size)
+{
+	while (size) {
+		size_t part = size < OUTPUT_BUFFER_SIZE ? size : OUTPUT_BUFFER_SIZE;
+
+		output_flush(out);
+		memcpy(out->buffer, bytes, part);
+		out->used = part;
+		bytes += part;
+		size -= part;
+	}
+}
+
+/**
+ * output_switch_color() - the slow path of output_color()
+ * @out: the output
+ * @color: the colour of what follows
+ */
+void output_switch_color(struct output *out, enum color color)
+{
+	static const char *const sequences[] = {
+		[COLOR_NONE] = "\033[m",	[COLOR_BOLD] = "\033[0;1m",
+		[COLOR_DIM] = "\033[0;2m",	[COLOR_RED] = "\033[0;31m",
+		[COLOR_GREEN] = "\033[0;32m",	[COLOR_YELLOW] = "\033[0;33m",
+		[COLOR_MAGENTA] = "\033[0;35m", [COLOR_CYAN] = "\033[0;36m",
+	};
+
+	output_string(out, sequences[color]);
+}
+
+static char *make_room(struct output *out, size_t size)
+{
+	if (unlikely(size > OUTPUT_BUFFER_SIZE - out->used))
+		output_flush(out);
+	return out->buffer + out->used;
+}
+
+/**
+ * output_spaces() - write spaces
+ * @out: the output
+ * @count: how many; none if negative
+ */
+void output_spaces(struct output *out, int count)
+{
+	for (; count > 0; count -= NUMBER_ROOM) {
+		memset(make_room(out, NUMBER_ROOM), ' ', NUMBER_ROOM);
+		out->used += count < NUMBER_ROOM ? count : NUMBER_ROOM;
+	}
+}
+
+static int decimal_digits(uint64_t value)
+{
+	int digits = 1;
+
+	for (uint64_t limit = 10; digits < 20 && value >= limit; limit *= 10)
+		digits++;
+	return digits;
+}
+
+/**
+ * output_padded() - write a number in decimal, aligned to the right
+ * @out: the output
+ * @value: the number
+ * @width: the fewest columns to take, up to 24
+ * @fill: what to pad with
+ *
+ * Return: the columns taken.
+ */
+int output_padded(struct output *out, uint64_t value, int width, char fill)
+{
+	static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+				    "25262728293031323334353637383940414243444546474849"
+				    "50515253545556575859606162636465666768697071727374"
+				    "75767778798081828384858687888990919293949596979899";
+	char *digit = make_room(out, NUMBER_ROOM);
+	int digits = decimal_digits(value);
+
+	if (width > NUMBER_ROOM)
+		width = NUMBER_ROOM;
+	if (width > digits)
+		memset(digit, fill, NUMBER_ROOM);
+	else
+		width = digits;
+	for (digit += width; value >= 100; value /= 100) {
+		digit -= 2;
+		memcpy(digit, pairs + value % 100 * 2, 2);
+	}
+	if (value >= 10)
+		memcpy(digit - 2, pairs + value * 2, 2);
+	else
+		digit[-1] = '0' + value;
+	out->used += width;
+	return width;
+}
+
+/**
+ * output_signed() - write a signed number in decimal
+ * @out: the output
+ * @value: the number
+ *
+ * Return: the columns taken.
+ */
+int output_signed(struct output *out, int64_t value)
+{
+	if (value >= 0)
+		return output_unsigned(out, value);
+	output_char(out, '-');
+	return 1 + output_unsigned(out, -(uint64_t)value);
+}
+
+/**
+ * output_hex() - write a number in hex, after "0x"
+ * @out: the output
+ * @value: the number
+ */
+void output_hex(struct output *out, uint64_t value)
+{
+	int size = 2 + (67 - __builtin_clzll(value | 1)) / 4;
+	char *text = make_room(out, NUMBER_ROOM);
+
+	text[0] = '0';
+	text[1] = 'x';
+	for (int i = size - 1; i >= 2; i--, value >>= 4)
+		text[i] = "0123456789abcdef"[value & 15];
+	out->used += size;
+}

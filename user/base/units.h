@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Times and durations, as people read them. */
+#ifndef BASE_UNITS_H
+#define BASE_UNITS_H
+
+#include "base/output.h"
+
+#define NSEC_PER_USEC 1000ULL
+#define NSEC_PER_MSEC 1000000ULL
+#define NSEC_PER_SEC 1000000000ULL
+
+void units_write_time(struct output *out, uint64_t ns, int width);
+void units_write_duration(struct output *out, uint64_t ns);
+
+#endif

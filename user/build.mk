@@ -1,0 +1,69 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# The programs, their sanitized copies and the unit tests. The top Makefile includes this.
+#
+# A folder with a main.c is the program ktrace-FOLDER. Every other file goes into one archive, from
+# which the programs and the tests take what they use.
+
+CFLAGS ?= -O2 -g
+USER_PACKAGES := libtraceevent
+
+# As system headers, the libraries' are exempt from our warnings.
+USER_CPPFLAGS := -D_GNU_SOURCE= -Iuser -Iinclude/uapi \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(USER_PACKAGES)))
+USER_CFLAGS := -std=gnu11 -Wall -Wextra -Werror -Wshadow -Wvla -Wmissing-prototypes \
+	-Wstrict-prototypes -Wdeclaration-after-statement -Wno-unused-parameter
+USER_LIBS := $(shell pkg-config --libs $(USER_PACKAGES))
+SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+USER_SOURCES := $(wildcard user/*/*.c)
+USER_MAINS := $(filter %/main.c,$(USER_SOURCES))
+USER_OBJECTS := $(patsubst %.c,%.o,$(filter-out $(USER_MAINS),$(USER_SOURCES)))
+USER_PROGRAMS := $(USER_MAINS:user/%/main.c=ktrace-%)
+
+# Each file in tests/unit is a test program, and each in tests/cli a tool of those tests.
+UNIT_TESTS := $(patsubst tests/%.c,build/asan/%,$(wildcard tests/unit/*.c))
+CLI_TOOLS := $(patsubst tests/cli/%.c,build/asan/%,$(wildcard tests/cli/*.c))
+SUPPORT_OBJECTS := $(patsubst %.c,%.o,$(wildcard tests/unit/support/*.c))
+
+.PHONY: user-asan unit-tests
+
+user: $(USER_PROGRAMS:%=build/%)
+user-asan: $(USER_PROGRAMS:%=build/asan/%) $(CLI_TOOLS)
+unit-tests: $(UNIT_TESTS)
+
+user_compile = $(CC) $(USER_CPPFLAGS) $(CPPFLAGS) $(USER_CFLAGS) $(CFLAGS) $(1) -MMD -MP -c -o $@ $<
+user_link = $(CC) $(CFLAGS) $(1) $(LDFLAGS) -o $@ $^ $(USER_LIBS)
+
+build/obj/%.o: %.c user/build.mk
+	@mkdir -p $(@D)
+	$(call user_compile)
+
+build/asan/obj/%.o: %.c user/build.mk
+	@mkdir -p $(@D)
+	$(call user_compile,$(SANITIZE))
+
+build/obj/user.a: $(USER_OBJECTS:%=build/obj/%)
+build/asan/obj/user.a: $(USER_OBJECTS:%=build/asan/obj/%)
+build/asan/obj/support.a: $(SUPPORT_OBJECTS:%=build/asan/obj/%)
+
+# Appending keeps apart the files of one name in different folders.
+build/obj/user.a build/asan/obj/user.a build/asan/obj/support.a:
+	@rm -f $@
+	$(AR) qcs $@ $^
+
+$(USER_PROGRAMS:%=build/%): build/ktrace-%: build/obj/user/%/main.o build/obj/user.a
+	$(call user_link)
+
+$(USER_PROGRAMS:%=build/asan/%): build/asan/ktrace-%: build/asan/obj/user/%/main.o \
+		build/asan/obj/user.a
+	$(call user_link,$(SANITIZE))
+
+$(CLI_TOOLS): build/asan/%: build/asan/obj/tests/cli/%.o build/asan/obj/support.a \
+		build/asan/obj/user.a
+	$(call user_link,$(SANITIZE))
+
+$(UNIT_TESTS): build/asan/%: build/asan/obj/tests/%.o build/asan/obj/support.a build/asan/obj/user.a
+	@mkdir -p $(@D)
+	$(call user_link,$(SANITIZE)) $(shell pkg-config --libs check)
+
+-include $(wildcard $(foreach objects,build/obj build/asan/obj,$(objects)/*/*/*.d $(objects)/*/*/*/*.d))

@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/escape.h"
+#include "read/console.h"
+
+/**
+ * console_note() - write a line on stderr, after the program's name
+ * @format: as for printf()
+ * @...: its arguments, which may be untrusted
+ */
+void console_note(const char *format, ...)
+{
+	struct output out;
+	char text[2048];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	output_init(&out, STDERR_FILENO);
+	output_string(&out, "ktrace-read: ");
+	escape_string(&out, text);
+	output_char(&out, '\n');
+	output_flush(&out);
+}
+
+/**
+ * console_finish() - close the terminal after a mode has written its results
+ * @terminal: the terminal
+ * @err: how the mode has fared so far; a failure is passed on
+ * @error: describes a failure
+ *
+ * Return: @err, or a negative errno if the results could not be written.
+ */
+int console_finish(struct terminal *terminal, int err, struct error *error)
+{
+	int write_err = terminal_close(terminal);
+
+	if (err < 0 || !write_err)
+		return err;
+	return error_set(error, write_err, "standard output: %m");
+}

@@ -1,0 +1,271 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+
+#include "base/json.h"
+#include "base/number.h"
+#include "base/units.h"
+#include "read/console.h"
+#include "read/mode.h"
+#include "timeline/timeline.h"
+
+#define LABEL_WIDTH 17
+#define COUNT_WIDTH 12
+
+struct cpu_info {
+	uint64_t events;
+	uint64_t lost;
+	uint64_t first;
+};
+
+struct type_info {
+	const struct event_type *type;
+	uint64_t events;
+};
+
+/**
+ * struct info - what one pass over a recording finds
+ * @source: the recording
+ * @totals: its counts
+ * @cpus: one for each stream
+ * @types: the commonest first, up to one without events
+ */
+struct info {
+	const struct source *source;
+	const struct timeline_totals *totals;
+	struct cpu_info *cpus;
+	struct type_info *types;
+};
+
+/* The keys of the status that are passed on. */
+static const struct {
+	const char *key;
+	const char *label;
+	bool is_number;
+} facts[] = {
+	{ "kernel", "Kernel", false },
+	{ "version", "Module version", false },
+	{ "events", "Event list", false },
+	{ "clock", "Clock", false },
+	{ "mode", "Mode", false },
+	{ "buffer_kb", "KiB per CPU", true },
+	{ "tasks_untracked", "Tasks untracked", true },
+	{ "names_forgotten", "Names forgotten", true },
+};
+
+static int compare_types(const void *left, const void *right)
+{
+	const struct type_info *a = left, *b = right;
+
+	if (a->events != b->events)
+		return a->events > b->events ? -1 : 1;
+	return a->events ? strcmp(a->type->name, b->type->name) : 0;
+}
+
+static int gather(struct info *info, struct timeline *timeline, struct error *error)
+{
+	size_t type_count = timeline_types(timeline)->count;
+	const struct event *event;
+	int got;
+
+	info->totals = timeline_totals(timeline);
+	info->cpus = calloc(info->source->stream_count + 1, sizeof(*info->cpus));
+	info->types = calloc(type_count + 1, sizeof(*info->types));
+	if (!info->cpus || !info->types)
+		return error_no_memory(error);
+	while ((got = timeline_next(timeline, &event, error)) > 0) {
+		struct cpu_info *cpu = &info->cpus[event->stream];
+
+		if (event->type->kind == EVENT_LOST) {
+			cpu->lost += event->lost.count;
+			continue;
+		}
+		if (!cpu->events++)
+			cpu->first = event->time;
+		info->types[event->type->index].type = event->type;
+		info->types[event->type->index].events++;
+	}
+	qsort(info->types, type_count, sizeof(*info->types), compare_types);
+	return got;
+}
+
+static void write_label(struct output *out, const char *label)
+{
+	output_spaces(out, LABEL_WIDTH - escape_string(out, label));
+}
+
+static void write_span(struct output *out, const char *label, uint64_t from, uint64_t to)
+{
+	write_label(out, label);
+	units_write_time(out, from, 0);
+	output_string(out, " to ");
+	units_write_time(out, to, 0);
+	output_string(out, " (");
+	units_write_duration(out, to - from);
+	output_string(out, ")\n");
+}
+
+static void write_totals(struct output *out, const struct timeline_totals *totals)
+{
+	const char *separator = " (";
+
+	if (totals->events) {
+		write_span(out, "Time", totals->first, totals->last);
+		write_span(out, "All CPUs covered", totals->covered_from, totals->last);
+	}
+	write_label(out, "Recorded");
+	output_unsigned(out, totals->events);
+	output_char(out, '\n');
+	write_label(out, "Lost");
+	output_unsigned(out, totals->lost);
+	for (unsigned int cause = 0; cause < LOST_CAUSES; cause++) {
+		if (!totals->lost_by_cause[cause])
+			continue;
+		output_string(out, separator);
+		output_string(out, event_cause_name(cause));
+		output_char(out, ' ');
+		output_unsigned(out, totals->lost_by_cause[cause]);
+		separator = ", ";
+	}
+	output_string(out, totals->lost ? ")\n" : "\n");
+}
+
+static void write_heading(struct output *out, const char *heading)
+{
+	output_char(out, '\n');
+	output_color(out, COLOR_BOLD);
+	output_string(out, heading);
+	output_color(out, COLOR_NONE);
+	output_char(out, '\n');
+}
+
+static void write_text(struct output *out, const struct info *info)
+{
+	const struct source *source = info->source;
+
+	write_label(out, "Source");
+	escape_string(out, source->name);
+	output_char(out, '\n');
+	for (size_t i = 0; i < ARRAY_SIZE(facts); i++) {
+		const char *value = status_get(&source->status, facts[i].key);
+
+		if (!value || !strcmp(value, "0"))
+			continue;
+		write_label(out, facts[i].label);
+		escape_string(out, value);
+		output_char(out, '\n');
+	}
+	write_totals(out, info->totals);
+
+	write_heading(out, " CPU     WRITTEN    RECORDED        LOST            FROM");
+	for (size_t i = 0; i < source->stream_count; i++) {
+		output_padded(out, source->streams[i].cpu, 4, ' ');
+		output_padded(out, source->streams[i].written, COUNT_WIDTH, ' ');
+		output_padded(out, info->cpus[i].events, COUNT_WIDTH, ' ');
+		output_padded(out, info->cpus[i].lost, COUNT_WIDTH, ' ');
+		if (info->cpus[i].events)
+			units_write_time(out, info->cpus[i].first, 16);
+		output_char(out, '\n');
+	}
+	if (info->types->events)
+		write_heading(out, "       COUNT  EVENT");
+	for (const struct type_info *row = info->types; row->events; row++) {
+		output_padded(out, row->events, COUNT_WIDTH, ' ');
+		output_spaces(out, 2);
+		output_string(out, row->type->name);
+		output_char(out, '\n');
+	}
+}
+
+static void write_json_totals(struct output *out, const struct timeline_totals *totals)
+{
+	json_unsigned(out, "first_ns", totals->first);
+	json_unsigned(out, "last_ns", totals->last);
+	json_unsigned(out, "covered_from_ns", totals->covered_from);
+	json_unsigned(out, "recorded", totals->events);
+	json_unsigned(out, "lost", totals->lost);
+	json_key(out, "lost_by_cause");
+	output_string(out, "{\"unknown\":");
+	output_unsigned(out, totals->lost_by_cause[LOST_UNKNOWN]);
+	for (unsigned int cause = LOST_UNKNOWN + 1; cause < LOST_CAUSES; cause++)
+		json_unsigned(out, event_cause_name(cause), totals->lost_by_cause[cause]);
+	output_char(out, '}');
+}
+
+static void write_json(struct output *out, const struct info *info)
+{
+	const struct source *source = info->source;
+
+	output_string(out, "{\"source\":");
+	json_string_value(out, source->name);
+	for (size_t i = 0; i < ARRAY_SIZE(facts); i++) {
+		const char *value = status_get(&source->status, facts[i].key);
+		uint64_t number;
+
+		if (!facts[i].is_number)
+			json_string(out, facts[i].key, value);
+		else if (!number_parse(value, 10, &number))
+			json_unsigned(out, facts[i].key, number);
+	}
+	write_json_totals(out, info->totals);
+
+	output_string(out, ",\"cpus\":[");
+	for (size_t i = 0; i < source->stream_count; i++) {
+		output_string(out, i ? ",{\"cpu\":" : "{\"cpu\":");
+		output_unsigned(out, source->streams[i].cpu);
+		json_unsigned(out, "written", source->streams[i].written);
+		json_unsigned(out, "recorded", info->cpus[i].events);
+		json_unsigned(out, "lost", info->cpus[i].lost);
+		if (info->cpus[i].events)
+			json_unsigned(out, "first_ns", info->cpus[i].first);
+		output_char(out, '}');
+	}
+	output_string(out, "],\"rows\":[");
+	for (const struct type_info *row = info->types; row->events; row++) {
+		output_string(out, row > info->types ? ",{\"name\":" : "{\"name\":");
+		json_string_value(out, row->type->name);
+		json_unsigned(out, "count", row->events);
+		output_char(out, '}');
+	}
+	output_string(out, "]}\n");
+}
+
+static int info_run(const struct options *options, struct error *error)
+{
+	struct timeline *timeline;
+	struct terminal terminal;
+	struct source *source;
+	struct info info = {};
+	int err;
+
+	err = source_open(&source, options->file, error);
+	if (err)
+		return err;
+	err = timeline_open(&timeline, source, error);
+	if (err)
+		goto close_source;
+	info.source = source;
+	err = gather(&info, timeline, error);
+	if (err)
+		goto release;
+
+	terminal_open(&terminal, !options->no_pager);
+	if (options->json)
+		write_json(&terminal.out, &info);
+	else
+		write_text(&terminal.out, &info);
+	err = console_finish(&terminal, 0, error);
+release:
+	free(info.types);
+	free(info.cpus);
+	timeline_close(timeline);
+close_source:
+	source_close(source);
+	return err;
+}
+
+const struct mode info_mode = {
+	.name = "info",
+	.summary = "print the kernel, the events, the time covered and the loss",
+	.takes_file = true,
+	.run = info_run,
+};

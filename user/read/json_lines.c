@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A timeline for programs: one JSON object a line. Documentation/ktrace-read.md lists the keys. */
+#include "base/json.h"
+#include "read/view.h"
+#include "symbols/errno_names.h"
+
+static void write_number(struct output *out, const struct field *field, const char *at, bool as_hex)
+{
+	int64_t value = field_load(field, at);
+
+	if (as_hex)
+		json_hex_value(out, value);
+	else if (field->is_signed)
+		output_signed(out, value);
+	else
+		output_unsigned(out, value);
+}
+
+static void write_value(struct output *out, const struct event *event, const struct field *field,
+			bool as_hex)
+{
+	struct bytes content;
+
+	if (!field->is_array) {
+		write_number(out, field, event->data + field->offset, as_hex);
+		return;
+	}
+	field_locate(field, event->data, event->size, &content);
+	if (field->is_string) {
+		escape_json(out, content.data, content.size);
+		return;
+	}
+	output_char(out, '[');
+	for (size_t at = 0; at + field->width <= content.size; at += field->width) {
+		if (at)
+			output_char(out, ',');
+		write_number(out, field, content.data + at, as_hex);
+	}
+	output_char(out, ']');
+}
+
+/* Every field of the format, by its own name. */
+static void write_fields(struct view *view, const struct event *event)
+{
+	const struct event_type *type = event->type;
+	struct output *out = view->out;
+
+	for (size_t i = 0; i < type->field_count; i++) {
+		const struct field *field = &type->fields[i];
+
+		if (i)
+			output_char(out, ',');
+		output_char(out, '"');
+		output_string(out, field->name);
+		output_string(out, "\":");
+		if (field->name == type->roles[ROLE_STATE].name)
+			json_string_value(out, event->prev.state);
+		else
+			write_value(out, event, field, field->is_address);
+	}
+}
+
+static void write_switch(struct view *view, const struct event *event)
+{
+	write_fields(view, event);
+	if (!type_has(event->type, ROLE_OLD_COMM))
+		json_string(view->out, "prev_comm", task_name(event->prev.task));
+	if (!type_has(event->type, ROLE_COMM))
+		json_string(view->out, "next_comm", task_name(event->subject));
+}
+
+static void write_with_comm(struct view *view, const struct event *event)
+{
+	write_fields(view, event);
+	if (!type_has(event->type, ROLE_COMM))
+		json_string(view->out, "comm", task_name(event->subject));
+}
+
+static void write_fork(struct view *view, const struct event *event)
+{
+	write_fields(view, event);
+	if (!type_has(event->type, ROLE_OLD_COMM))
+		json_string(view->out, "parent_comm", task_name(event->task));
+}
+
+static void write_syscall(struct view *view, const struct event *event)
+{
+	output_string(view->out, "\"name\":");
+	json_string_value(view->out, event->syscall.name);
+	json_signed(view->out, "nr", event->syscall.nr);
+	json_string(view->out, "abi", syscall_abi_name(event->syscall.abi));
+}
+
+static void write_sys_enter(struct view *view, const struct event *event)
+{
+	write_syscall(view, event);
+	json_key(view->out, "args");
+	write_value(view->out, event, &event->type->roles[ROLE_ARGS], true);
+}
+
+static void write_return(struct view *view, const struct event *event)
+{
+	json_signed(view->out, "ret", event_number(event, ROLE_RESULT));
+	if (event->has_duration)
+		json_unsigned(view->out, "duration_ns", event->duration);
+}
+
+static void write_sys_exit(struct view *view, const struct event *event)
+{
+	const char *error = errno_name(event_number(event, ROLE_RESULT));
+
+	write_syscall(view, event);
+	write_return(view, event);
+	if (error)
+		json_string(view->out, "errno", error);
+}
+
+/* The name of the function, or failing that the address. */
+static void write_symbol(struct view *view, const struct event *event, enum role role)
+{
+	uint64_t address = event_number(event, role);
+	const struct symbol *symbol = source_find_symbol(view->source, address);
+
+	if (symbol)
+		json_string_value(view->out, symbol->name);
+	else
+		json_hex_value(view->out, address);
+}
+
+static void write_probe(struct view *view, const struct event *event)
+{
+	output_string(view->out, "\"func\":");
+	write_symbol(view, event, ROLE_FUNCTION);
+	json_hex(view->out, "address", event_number(event, ROLE_FUNCTION));
+}
+
+static void write_function(struct view *view, const struct event *event)
+{
+	write_probe(view, event);
+	json_key(view->out, "caller");
+	write_symbol(view, event, ROLE_CALLER);
+}
+
+static void write_kretprobe(struct view *view, const struct event *event)
+{
+	write_probe(view, event);
+	write_return(view, event);
+}
+
+static void write_hrtimer(struct view *view, const struct event *event)
+{
+	write_fields(view, event);
+	json_key(view->out, "func");
+	write_symbol(view, event, ROLE_FUNCTION);
+}
+
+static void write_lost(struct view *view, const struct event *event)
+{
+	output_string(view->out, "\"count\":");
+	output_unsigned(view->out, event->lost.count);
+	json_string(view->out, "cause", event_cause_name(event->lost.cause));
+	if (event->lost.cause == KTRACER_LOST_MISSED) {
+		output_char(view->out, ',');
+		write_probe(view, event);
+	}
+}
+
+static void (*const writers[EVENT_KINDS])(struct view *view, const struct event *event) = {
+	/* clang-format off */
+	[EVENT_LOST] = write_lost,
+	[EVENT_SWITCH] = write_switch,
+	[EVENT_WAKING] = write_with_comm,
+	[EVENT_WAKEUP] = write_with_comm,
+	[EVENT_WAKEUP_NEW] = write_with_comm,
+	[EVENT_MIGRATE] = write_with_comm,
+	[EVENT_FORK] = write_fork,
+	[EVENT_SYS_ENTER] = write_sys_enter,
+	[EVENT_SYS_EXIT] = write_sys_exit,
+	[EVENT_HRTIMER_ENTRY] = write_hrtimer,
+	[EVENT_FUNCTION] = write_function,
+	[EVENT_KPROBE] = write_probe,
+	[EVENT_KRETPROBE] = write_kretprobe,
+	/* clang-format on */
+};
+
+static void write_task(struct output *out, const struct task *task)
+{
+	if (task && task->pid != TASK_PID_UNKNOWN)
+		json_signed(out, "pid", task->pid);
+	else
+		json_string(out, "pid", NULL);
+	if (task)
+		json_signed(out, "tid", task->tid);
+	else
+		json_string(out, "tid", NULL);
+	json_string(out, "comm", task ? task_name(task) : NULL);
+}
+
+static void json_show(struct view *view, const struct event *event)
+{
+	struct output *out = view->out;
+
+	output_string(out, "{\"ts\":");
+	output_unsigned(out, event->time);
+	json_unsigned(out, "cpu", event->cpu);
+	write_task(out, event->task);
+	output_string(out, ",\"ctx\":\"");
+	output_string(out, event_context_name(event->context));
+	output_string(out, "\",\"event\":\"");
+	output_string(out, event->type->name);
+	output_string(out, "\",\"fields\":{");
+	if (writers[event->type->kind])
+		writers[event->type->kind](view, event);
+	else
+		write_fields(view, event);
+	output_string(out, "}}\n");
+}
+
+const struct view_ops json_view = {
+	.show = json_show,
+};

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The command line of ktrace-read. */
+#ifndef READ_OPTIONS_H
+#define READ_OPTIONS_H
+
+#include "base/output.h"
+#include "read/mode.h"
+
+int options_parse(struct options *options, int argc, char **argv, struct error *error);
+void options_describe(struct output *out);
+
+#endif

@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Syscalls, in the manner of strace. */
+#include "read/print.h"
+#include "symbols/errno_names.h"
+
+static void print_name(struct view *view, const struct event *event)
+{
+	if (event->syscall.abi != KTRACER_ABI_NATIVE) {
+		output_string(view->out, syscall_abi_name(event->syscall.abi));
+		output_char(view->out, ':');
+	}
+	if (event->syscall.name) {
+		output_string(view->out, event->syscall.name);
+	} else {
+		output_string(view->out, "syscall_");
+		output_signed(view->out, event->syscall.nr);
+	}
+}
+
+/**
+ * print_sys_enter() - show a call, and leave its line open for the result
+ * @view: the view
+ * @event: the event
+ */
+void print_sys_enter(struct view *view, const struct event *event)
+{
+	print_name(view, event);
+	output_char(view->out, '(');
+	print_arguments(view, event);
+	output_char(view->out, ')');
+	view->open_entry = event->sequence;
+}
+
+/**
+ * print_sys_result() - show what a call returned, and how long it took
+ * @view: the view
+ * @event: the event
+ */
+void print_sys_result(struct view *view, const struct event *event)
+{
+	int64_t ret = event_number(event, ROLE_RESULT);
+	const char *name = errno_name(ret);
+	struct output *out = view->out;
+
+	output_string(out, " = ");
+	if (!name) {
+		print_result(view, ret);
+	} else if (errno_is_restart(ret)) {
+		output_string(out, "? ");
+		output_string(out, name);
+	} else {
+		output_color(out, COLOR_RED);
+		output_string(out, "-1 ");
+		output_string(out, name);
+	}
+	print_duration(view, event);
+}
+
+/**
+ * print_sys_exit() - show a return on a line of its own
+ * @view: the view
+ * @event: the event
+ */
+void print_sys_exit(struct view *view, const struct event *event)
+{
+	output_string(view->out, "... ");
+	print_name(view, event);
+	print_sys_result(view, event);
+}

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
+
+#include "base/units.h"
+#include "read/console.h"
+#include "read/mode.h"
+#include "read/view.h"
+#include "timeline/timeline.h"
+
+static void introduce(const struct source *source, const struct timeline_totals *totals)
+{
+	uint64_t seconds = totals->covered_from / NSEC_PER_SEC;
+	uint64_t microseconds = totals->covered_from % NSEC_PER_SEC / NSEC_PER_USEC;
+
+	console_note("replaying %s: Linux %s, %zu CPU%s, events=%s", source->name,
+		     status_get(&source->status, "kernel") ?: "unknown", source->stream_count,
+		     source->stream_count == 1 ? "" : "s",
+		     status_get(&source->status, "events") ?: "unknown");
+	if (totals->overwritten)
+		console_note("all CPUs are covered from %" PRIu64 ".%06" PRIu64
+			     "; before that, events were overwritten",
+			     seconds, microseconds);
+}
+
+static void conclude(const struct source *source, const struct timeline_totals *totals)
+{
+	if (totals->lost)
+		console_note("%" PRIu64 " events shown, %" PRIu64 " lost", totals->events,
+			     totals->lost);
+	else if (!totals->events)
+		console_note("%s holds no events", source->name);
+	if (source->symbols_error)
+		console_note(
+			"no kernel symbols (%s), so functions are shown by address; check sysctl kernel.kptr_restrict",
+			strerror(-source->symbols_error));
+}
+
+static int show_events(struct timeline *timeline, const struct view_ops *ops, struct view *view,
+		       struct error *error)
+{
+	const struct event *event;
+	int got = 0;
+
+	if (ops->begin)
+		ops->begin(view);
+	while (!view->out->error && (got = timeline_next(timeline, &event, error)) > 0)
+		ops->show(view, event);
+	if (ops->end)
+		ops->end(view);
+	return got < 0 ? got : 0;
+}
+
+static int replay_run(const struct options *options, struct error *error)
+{
+	struct timeline *timeline;
+	struct terminal terminal;
+	struct view view = { .out = &terminal.out };
+	int err;
+
+	err = source_open(&view.source, options->file, error);
+	if (err)
+		return err;
+	err = timeline_open(&timeline, view.source, error);
+	if (err)
+		goto close_source;
+
+	introduce(view.source, timeline_totals(timeline));
+	terminal_open(&terminal, !options->no_pager);
+	err = show_events(timeline, options->json ? &json_view : &text_view, &view, error);
+	err = console_finish(&terminal, err, error);
+	if (!err)
+		conclude(view.source, timeline_totals(timeline));
+
+	timeline_close(timeline);
+close_source:
+	source_close(view.source);
+	return err;
+}
+
+const struct mode replay_mode = {
+	.name = "replay",
+	.summary = "print the flight recorder's events, in order of time",
+	.takes_file = true,
+	.run = replay_run,
+};

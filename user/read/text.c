@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A timeline for people: one line an event, in columns. */
+#include "base/units.h"
+#include "read/print.h"
+
+#define CPU_WIDTH 5
+#define TASK_WIDTH 22
+#define CONTEXT_WIDTH 9
+
+static const struct printer {
+	void (*print)(struct view *view, const struct event *event);
+	enum color color;
+} printers[EVENT_KINDS] = {
+	[EVENT_LOST] = { print_lost, COLOR_RED },
+	[EVENT_RECONFIGURE] = { print_reconfigure, COLOR_BOLD },
+	[EVENT_MARK] = { print_mark, COLOR_BOLD },
+	[EVENT_SWITCH] = { print_switch, COLOR_CYAN },
+	[EVENT_WAKING] = { print_wake, COLOR_GREEN },
+	[EVENT_WAKEUP] = { print_wake, COLOR_GREEN },
+	[EVENT_WAKEUP_NEW] = { print_wake, COLOR_GREEN },
+	[EVENT_MIGRATE] = { print_migrate, COLOR_CYAN },
+	[EVENT_FORK] = { print_fork, COLOR_YELLOW },
+	[EVENT_EXEC] = { print_exec, COLOR_YELLOW },
+	[EVENT_EXIT] = { print_exit, COLOR_YELLOW },
+	[EVENT_RENAME] = { print_rename, COLOR_YELLOW },
+	[EVENT_SYS_ENTER] = { print_sys_enter, COLOR_NONE },
+	[EVENT_SYS_EXIT] = { print_sys_exit, COLOR_NONE },
+	[EVENT_IRQ_ENTRY] = { print_irq, COLOR_DIM },
+	[EVENT_IRQ_EXIT] = { print_irq, COLOR_DIM },
+	[EVENT_VECTOR_ENTRY] = { print_vector, COLOR_DIM },
+	[EVENT_VECTOR_EXIT] = { print_vector, COLOR_DIM },
+	[EVENT_SOFTIRQ_RAISE] = { print_softirq, COLOR_DIM },
+	[EVENT_SOFTIRQ_ENTRY] = { print_softirq, COLOR_DIM },
+	[EVENT_SOFTIRQ_EXIT] = { print_softirq, COLOR_DIM },
+	[EVENT_HRTIMER_ENTRY] = { print_hrtimer, COLOR_DIM },
+	[EVENT_HRTIMER_EXIT] = { print_hrtimer, COLOR_DIM },
+	[EVENT_FUNCTION] = { print_call, COLOR_MAGENTA },
+	[EVENT_KPROBE] = { print_kprobe, COLOR_MAGENTA },
+	[EVENT_KRETPROBE] = { print_kretprobe, COLOR_MAGENTA },
+};
+
+static void end_line(struct view *view)
+{
+	output_color(view->out, COLOR_NONE);
+	output_char(view->out, '\n');
+}
+
+static void abandon_entry(struct view *view)
+{
+	output_string(view->out, " ...");
+	end_line(view);
+	view->open_entry = 0;
+}
+
+static int time_width(const struct source *source)
+{
+	uint64_t end = 0;
+	int width = strlen("  0.000000");
+
+	for (size_t i = 0; i < source->stream_count; i++)
+		if (end < source->streams[i].end)
+			end = source->streams[i].end;
+	for (end /= NSEC_PER_SEC; end >= 1000; end /= 10)
+		width++;
+	return width;
+}
+
+static void text_begin(struct view *view)
+{
+	struct output *out = view->out;
+
+	trace_seq_init(&view->scratch);
+	view->time_width = time_width(view->source);
+	output_color(out, COLOR_BOLD);
+	output_spaces(out, view->time_width - (int)strlen("TIME"));
+	output_string(out, "TIME  CPU  ");
+	output_spaces(out, TASK_WIDTH + 1 - escape_string(out, "TASK"));
+	output_spaces(out, CONTEXT_WIDTH - escape_string(out, "CONTEXT"));
+	output_string(out, "EVENT");
+	end_line(view);
+}
+
+static void write_columns(struct view *view, const struct event *event)
+{
+	struct output *out = view->out;
+	int columns = 0;
+
+	units_write_time(out, event->time, view->time_width);
+	output_padded(out, event->cpu, CPU_WIDTH, ' ');
+	output_string(out, "  ");
+	if (event->task)
+		columns = print_task(view, event->task);
+	output_spaces(out, columns < TASK_WIDTH ? TASK_WIDTH + 1 - columns : 1);
+	columns = 0;
+	if (event->context != CONTEXT_TASK)
+		columns = escape_string(out, event_context_name(event->context));
+	output_spaces(out, CONTEXT_WIDTH - columns);
+}
+
+static void text_show(struct view *view, const struct event *event)
+{
+	const struct printer *printer = &printers[event->type->kind];
+
+	/* A call that returns before anything else happens takes one line. */
+	if (view->open_entry) {
+		if (event->type->kind == EVENT_SYS_EXIT &&
+		    event->syscall.entry == view->open_entry) {
+			print_sys_result(view, event);
+			end_line(view);
+			view->open_entry = 0;
+			return;
+		}
+		abandon_entry(view);
+	}
+	write_columns(view, event);
+	if (printer->color)
+		output_color(view->out, printer->color);
+	if (printer->print)
+		printer->print(view, event);
+	else
+		print_other(view, event);
+	if (!view->open_entry)
+		end_line(view);
+}
+
+static void text_end(struct view *view)
+{
+	if (view->open_entry)
+		abandon_entry(view);
+	trace_seq_destroy(&view->scratch);
+}
+
+const struct view_ops text_view = {
+	.begin = text_begin,
+	.show = text_show,
+	.end = text_end,
+};

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include <ktracer/record.h>
+#include <linux/magic.h>
+
+#include "source/folder.h"
+
+#define DEBUGFS "/sys/kernel/debug"
+#define DEFAULT_FOLDER DEBUGFS "/ktracer"
+
+/**
+ * folder_path() - say where the module's files are
+ *
+ * Return: $KTRACER_DIR, or else the usual place.
+ */
+const char *folder_path(void)
+{
+	const char *path = getenv("KTRACER_DIR");
+
+	return path && *path ? path : DEFAULT_FOLDER;
+}
+
+static bool debugfs_is_mounted(void)
+{
+	struct statfs filesystem;
+
+	return !statfs(DEBUGFS, &filesystem) && filesystem.f_type == DEBUGFS_MAGIC;
+}
+
+/**
+ * folder_explain() - describe a failure to use the folder or one of its files
+ * @err: the negative errno
+ * @name: the file, or "" for the folder itself
+ * @error: receives the description
+ *
+ * Return: @err.
+ */
+int folder_explain(int err, const char *name, struct error *error)
+{
+	const char *advice = "";
+
+	if ((err == -EACCES || err == -EPERM) && geteuid())
+		advice = "; only root may read traces: run this with sudo";
+	else if (err == -EPERM)
+		advice = "; the kernel may be locked down: see /sys/kernel/security/lockdown";
+	return error_set(error, err, "%s%s%s: %m%s", folder_path(), *name ? "/" : "", name, advice);
+}
+
+/**
+ * folder_open() - open the module's folder
+ * @error: describes a failure
+ *
+ * Return: a file descriptor, or a negative errno.
+ */
+int folder_open(struct error *error)
+{
+	const char *path = folder_path();
+	int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (fd >= 0)
+		return fd;
+	if (errno != ENOENT)
+		return folder_explain(-errno, "", error);
+	if (!strcmp(path, DEFAULT_FOLDER) && !debugfs_is_mounted())
+		return error_set(
+			error, -ENOENT,
+			"%s: debugfs is not mounted; mount it first: sudo mount -t debugfs none %s",
+			DEBUGFS, DEBUGFS);
+	return error_set(error, -ENOENT,
+			 "%s: not found; load the module first: sudo insmod ktracer.ko", path);
+}
+
+/**
+ * folder_check_abi() - refuse a module whose binary layouts are not this program's
+ * @abi: the version that the module states
+ * @error: describes a failure
+ *
+ * Return: 0 or -EPROTO.
+ */
+int folder_check_abi(uint64_t abi, struct error *error)
+{
+	if (abi == KTRACER_ABI)
+		return 0;
+	return error_set(
+		error, -EPROTO,
+		"%s: the module has ABI %" PRIu64
+		" but this program reads ABI %d; build both from the same sources, and reload the module",
+		folder_path(), abi, KTRACER_ABI);
+}

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The module's folder in debugfs, and what to tell a user who cannot get at it. */
+#ifndef SOURCE_FOLDER_H
+#define SOURCE_FOLDER_H
+
+#include <stdint.h>
+
+#include "base/error.h"
+
+const char *folder_path(void);
+int folder_open(struct error *error);
+int folder_explain(int err, const char *name, struct error *error);
+int folder_check_abi(uint64_t abi, struct error *error);
+
+#endif

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "source/source.h"
+
+static const struct source_ops *const kinds[] = {
+	&debugfs_source,
+};
+
+/**
+ * source_open() - open a recording of whatever kind
+ * @result: receives the source
+ * @path: a file, or NULL for the flight recorder as it is now
+ * @error: describes a failure
+ *
+ * Return: 0 or a negative errno.
+ */
+int source_open(struct source **result, const char *path, struct error *error)
+{
+	if (path && access(path, R_OK))
+		return error_set(error, -errno, "%s: %m", path);
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		if (kinds[i]->recognizes(path))
+			return source_open_as(result, kinds[i], path, error);
+	return error_set(
+		error, -EMEDIUMTYPE,
+		"%s: not a recording that this version reads; name no file to read the flight recorder",
+		path);
+}
+
+static char *resolve_function(void *source, unsigned long long *address, char **module)
+{
+	const struct symbol *symbol = source_find_symbol(source, *address);
+
+	if (!symbol)
+		return NULL;
+	*address = symbol->address;
+	*module = NULL;
+	return symbol->name;
+}
+
+/**
+ * source_open_as() - open a recording of a known kind
+ * @result: receives the source
+ * @ops: the kind
+ * @path: for @ops->open
+ * @error: describes a failure
+ *
+ * Return: 0 or a negative errno.
+ */
+int source_open_as(struct source **result, const struct source_ops *ops, const char *path,
+		   struct error *error)
+{
+	struct source *source = calloc(1, sizeof(*source));
+	int err;
+
+	if (!source)
+		return error_no_memory(error);
+	source->ops = ops;
+	source->tep = tep_alloc();
+	if (source->tep && !tep_set_function_resolver(source->tep, resolve_function, source)) {
+		/* Its warnings would quote a damaged format on the terminal. */
+		tep_set_loglevel(TEP_LOG_NONE);
+		tep_set_long_size(source->tep, sizeof(long));
+		err = ops->open(source, path, error);
+	} else {
+		err = error_no_memory(error);
+	}
+	if (err) {
+		source_close(source);
+		return err;
+	}
+	*result = source;
+	return 0;
+}
+
+/**
+ * source_find_symbol() - find the kernel function that holds an address
+ * @source: the recording
+ * @address: the address
+ *
+ * Return: the function, or NULL. If that is for want of symbols, @source->symbols_error says why.
+ */
+const struct symbol *source_find_symbol(struct source *source, uint64_t address)
+{
+	if (!source->symbols_tried) {
+		source->symbols_tried = true;
+		source->symbols_error = source->ops->load_symbols(source);
+	}
+	return kallsyms_find(&source->symbols, address);
+}
+
+/**
+ * source_close() - close a recording
+ * @source: the recording
+ */
+void source_close(struct source *source)
+{
+	source->ops->close(source);
+	kallsyms_release(&source->symbols);
+	free(source->streams);
+	free(source->clock_points);
+	free(source->tasks);
+	syscall_table_release(&source->syscalls);
+	tep_free(source->tep);
+	status_release(&source->status);
+	free(source);
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What a recording says about itself, as the keys and values of the module's status file. */
+#ifndef SOURCE_STATUS_H
+#define SOURCE_STATUS_H
+
+#include <stddef.h>
+
+struct status_entry {
+	const char *key;
+	const char *value;
+};
+
+/**
+ * struct status - all zero is an empty one
+ * @text: the storage of the keys and values, which are untrusted bytes
+ * @entries: in the order of the text
+ * @count: how many
+ */
+struct status {
+	char *text;
+	struct status_entry *entries;
+	size_t count;
+};
+
+int status_parse(struct status *status, char *text);
+const char *status_get(const struct status *status, const char *key);
+void status_release(struct status *status);
+
+#endif

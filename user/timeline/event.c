@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "timeline/event.h"
+
+/**
+ * event_context_name() - name a context
+ * @context: the context
+ *
+ * Return: "task", "softirq", "irq" or "nmi".
+ */
+const char *event_context_name(enum event_context context)
+{
+	static const char *const names[] = {
+		[CONTEXT_TASK] = "task",
+		[CONTEXT_SOFTIRQ] = "softirq",
+		[CONTEXT_IRQ] = "irq",
+		[CONTEXT_NMI] = "nmi",
+	};
+
+	return names[context];
+}
+
+/**
+ * event_cause_name() - name a cause of loss
+ * @cause: less than LOST_CAUSES
+ *
+ * Return: "full", "overwritten", "missed" or "unknown".
+ */
+const char *event_cause_name(unsigned int cause)
+{
+	static const char *const names[LOST_CAUSES] = {
+		[LOST_UNKNOWN] = "unknown",
+		[KTRACER_LOST_FULL] = "full",
+		[KTRACER_LOST_OVERWRITTEN] = "overwritten",
+		[KTRACER_LOST_MISSED] = "missed",
+	};
+
+	return names[cause];
+}
+
+/**
+ * event_describe() - have libtraceevent print an event by its own print format
+ * @event: the event
+ * @text: is emptied, and receives untrusted bytes
+ *
+ * Return: false if that cannot be done, or not safely.
+ */
+bool event_describe(const struct event *event, struct trace_seq *text)
+{
+	struct tep_record record = {
+		.ts = event->time,
+		.cpu = event->cpu,
+		.data = (void *)event->data,
+		.size = event->size,
+	};
+
+	if (!event->type->is_printable)
+		return false;
+	trace_seq_reset(text);
+	tep_print_event(event->type->format->tep, text, &record, "%s", TEP_PRINT_INFO);
+	return text->state == TRACE_SEQ__GOOD;
+}

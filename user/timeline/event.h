@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One event of a timeline, with all that the events before it tell about it. */
+#ifndef TIMELINE_EVENT_H
+#define TIMELINE_EVENT_H
+
+#include <ktracer/record.h>
+
+#include "timeline/labels.h"
+#include "timeline/task.h"
+#include "timeline/type.h"
+
+enum event_context {
+	CONTEXT_TASK,
+	CONTEXT_SOFTIRQ,
+	CONTEXT_IRQ,
+	CONTEXT_NMI,
+};
+
+/* Causes that this version does not know are counted as the first, which none has. */
+#define LOST_UNKNOWN 0
+#define LOST_CAUSES (KTRACER_LOST_MISSED + 1)
+
+/**
+ * struct event - valid, with all that it points to, until the next is asked for
+ * @type: its type
+ * @data: its bytes, padded to the size of its type
+ * @size: how many
+ * @time: in ns of CLOCK_MONOTONIC
+ * @sequence: its place in the timeline, from 1
+ * @stream: the index of its stream in the source
+ * @cpu: where it happened
+ * @context: in what context
+ * @task: the current task; NULL for a loss that no record stands for
+ * @subject: the task in ROLE_TID, or NULL
+ * @has_duration: whether @duration is known for certain
+ * @duration: for a return, since the call; for a switch, how long @subject was runnable
+ * @syscall: for EVENT_SYS_ENTER and EVENT_SYS_EXIT; a paired exit is described as its entry was
+ * @syscall.name: a C identifier, or NULL
+ * @syscall.nr: the number
+ * @syscall.abi: an enum ktracer_syscall_abi
+ * @syscall.entry: for an exit with a duration, the @sequence of its entry
+ * @lost: for EVENT_LOST
+ * @lost.count: events missing
+ * @lost.cause: an enum ktracer_lost_cause, or LOST_UNKNOWN
+ * @prev: for EVENT_SWITCH
+ * @prev.task: the task switched from
+ * @prev.state: its state, in the kernel's letters
+ */
+struct event {
+	const struct event_type *type;
+	const char *data;
+	size_t size;
+	uint64_t time;
+	uint64_t sequence;
+	size_t stream;
+	uint32_t cpu;
+	enum event_context context;
+	struct task *task;
+	struct task *subject;
+	bool has_duration;
+	uint64_t duration;
+	union {
+		struct {
+			const char *name;
+			int64_t nr;
+			uint32_t abi;
+			uint64_t entry;
+		} syscall;
+		struct {
+			uint64_t count;
+			unsigned int cause;
+		} lost;
+		struct {
+			struct task *task;
+			char state[STATE_LETTERS_SIZE];
+		} prev;
+	};
+};
+
+/* A role that the event's type lacks reads as zero. */
+static inline int64_t event_number(const struct event *event, enum role role)
+{
+	return field_number(&event->type->roles[role], event->data);
+}
+
+/* A role that the event's type lacks reads as empty. */
+static inline struct bytes event_bytes(const struct event *event, enum role role)
+{
+	struct bytes content;
+
+	field_locate(&event->type->roles[role], event->data, event->size, &content);
+	return content;
+}
+
+const char *event_context_name(enum event_context context);
+const char *event_cause_name(unsigned int cause);
+bool event_describe(const struct event *event, struct trace_seq *text);
+
+#endif

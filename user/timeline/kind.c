@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fnmatch.h>
+
+#include "timeline/type.h"
+
+/**
+ * struct kind_rule - how to know a kind; the first rule that fits decides
+ * @system: the event's system
+ * @name: a glob for its name
+ * @kind: what it then is
+ * @fields: the name of the field in each role; after a '?' if the event may lack it
+ */
+struct kind_rule {
+	const char *system;
+	const char *name;
+	enum event_kind kind;
+	const char *fields[ROLES];
+};
+
+/* clang-format off */
+static const struct kind_rule rules[] = {
+	{ "ktracer", "lost", EVENT_LOST,
+	  { [ROLE_COUNT] = "count", [ROLE_CAUSE] = "cause", [ROLE_FUNCTION] = "func" } },
+	{ "ktracer", "reconfigure", EVENT_RECONFIGURE, { [ROLE_TEXT] = "text" } },
+	{ "ktracer", "mark", EVENT_MARK, { [ROLE_TEXT] = "text" } },
+	{ "sched", "sched_switch", EVENT_SWITCH,
+	  { [ROLE_OLD_TID] = "prev_pid", [ROLE_OLD_COMM] = "?prev_comm", [ROLE_STATE] = "prev_state",
+	    [ROLE_TID] = "next_pid", [ROLE_COMM] = "?next_comm" } },
+	{ "sched", "sched_waking", EVENT_WAKING,
+	  { [ROLE_TID] = "pid", [ROLE_COMM] = "?comm", [ROLE_CPU] = "target_cpu" } },
+	{ "sched", "sched_wakeup", EVENT_WAKEUP,
+	  { [ROLE_TID] = "pid", [ROLE_COMM] = "?comm", [ROLE_CPU] = "target_cpu" } },
+	{ "sched", "sched_wakeup_new", EVENT_WAKEUP_NEW,
+	  { [ROLE_TID] = "pid", [ROLE_COMM] = "?comm", [ROLE_CPU] = "target_cpu" } },
+	{ "sched", "sched_migrate_task", EVENT_MIGRATE,
+	  { [ROLE_TID] = "pid", [ROLE_COMM] = "?comm", [ROLE_OLD_CPU] = "orig_cpu",
+	    [ROLE_CPU] = "dest_cpu" } },
+	{ "sched", "sched_process_fork", EVENT_FORK,
+	  { [ROLE_TID] = "child_pid", [ROLE_PID] = "?child_tgid", [ROLE_COMM] = "child_comm",
+	    [ROLE_OLD_COMM] = "?parent_comm" } },
+	{ "sched", "sched_process_exec", EVENT_EXEC,
+	  { [ROLE_TID] = "pid", [ROLE_OLD_TID] = "old_pid", [ROLE_TEXT] = "filename" } },
+	{ "sched", "sched_process_exit", EVENT_EXIT,
+	  { [ROLE_TID] = "pid", [ROLE_PID] = "?tgid", [ROLE_COMM] = "comm",
+	    [ROLE_RESULT] = "?exit_code" } },
+	{ "task", "task_rename", EVENT_RENAME,
+	  { [ROLE_TID] = "pid", [ROLE_PID] = "?tgid", [ROLE_OLD_COMM] = "oldcomm",
+	    [ROLE_COMM] = "newcomm" } },
+	{ "raw_syscalls", "sys_enter", EVENT_SYS_ENTER,
+	  { [ROLE_NUMBER] = "nr", [ROLE_ABI] = "abi", [ROLE_ARGS] = "args" } },
+	{ "raw_syscalls", "sys_enter", EVENT_SYS_ENTER,
+	  { [ROLE_NUMBER] = "id", [ROLE_ARGS] = "args" } },
+	{ "raw_syscalls", "sys_exit", EVENT_SYS_EXIT,
+	  { [ROLE_NUMBER] = "nr", [ROLE_ABI] = "abi", [ROLE_RESULT] = "ret" } },
+	{ "raw_syscalls", "sys_exit", EVENT_SYS_EXIT,
+	  { [ROLE_NUMBER] = "id", [ROLE_RESULT] = "ret" } },
+	{ "irq", "irq_handler_entry", EVENT_IRQ_ENTRY,
+	  { [ROLE_NUMBER] = "irq", [ROLE_TEXT] = "name" } },
+	{ "irq", "irq_handler_exit", EVENT_IRQ_EXIT,
+	  { [ROLE_NUMBER] = "irq", [ROLE_RESULT] = "ret" } },
+	{ "irq_vectors", "*_entry", EVENT_VECTOR_ENTRY, { [ROLE_NUMBER] = "vector" } },
+	{ "irq_vectors", "*_exit", EVENT_VECTOR_EXIT, { [ROLE_NUMBER] = "vector" } },
+	{ "irq", "softirq_raise", EVENT_SOFTIRQ_RAISE, { [ROLE_NUMBER] = "vec" } },
+	{ "irq", "softirq_entry", EVENT_SOFTIRQ_ENTRY, { [ROLE_NUMBER] = "vec" } },
+	{ "irq", "softirq_exit", EVENT_SOFTIRQ_EXIT, { [ROLE_NUMBER] = "vec" } },
+	{ "timer", "hrtimer_expire_entry", EVENT_HRTIMER_ENTRY, { [ROLE_FUNCTION] = "function" } },
+	{ "timer", "hrtimer_expire_exit", EVENT_HRTIMER_EXIT, {} },
+	{ "ktracer", "function", EVENT_FUNCTION,
+	  { [ROLE_FUNCTION] = "func", [ROLE_CALLER] = "caller" } },
+	{ "ktracer", "kprobe", EVENT_KPROBE, { [ROLE_FUNCTION] = "func" } },
+	{ "ktracer", "kretprobe", EVENT_KRETPROBE,
+	  { [ROLE_FUNCTION] = "func", [ROLE_RESULT] = "ret", [ROLE_ENTERED] = "entered" } },
+};
+
+/* clang-format on */
+
+static bool suits_role(const struct field *field, enum role role)
+{
+	if (role == ROLE_COMM || role == ROLE_OLD_COMM || role == ROLE_TEXT)
+		return field->is_string;
+	return field->is_array == (role == ROLE_ARGS);
+}
+
+static bool fill_roles(struct event_type *type, const struct kind_rule *rule)
+{
+	for (enum role role = 0; role < ROLES; role++) {
+		const char *name = rule->fields[role];
+		const struct field *field;
+
+		if (!name)
+			continue;
+		field = type_find_field(type, name + (*name == '?'));
+		if (field && suits_role(field, role))
+			type->roles[role] = *field;
+		else if (*name != '?')
+			return false;
+	}
+	return true;
+}
+
+/**
+ * kind_assign() - give a type its kind and roles; EVENT_OTHER if it lacks the fields for any other
+ * @type: the type, with its names and fields
+ */
+void kind_assign(struct event_type *type)
+{
+	for (const struct kind_rule *rule = rules; rule < rules + ARRAY_SIZE(rules); rule++) {
+		if (strcmp(rule->system, type->system) != 0 || fnmatch(rule->name, type->name, 0))
+			continue;
+		if (fill_roles(type, rule)) {
+			type->kind = rule->kind;
+			return;
+		}
+		memset(type->roles, 0, sizeof(type->roles));
+	}
+	type->kind = EVENT_OTHER;
+}

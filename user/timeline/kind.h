@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What events mean. A kind is a meaning that several types of event may share, whichever tracer
+ * wrote them, and a role is a field that a kind's events have, whatever they call it.
+ */
+#ifndef TIMELINE_KIND_H
+#define TIMELINE_KIND_H
+
+enum event_kind {
+	EVENT_OTHER,
+	EVENT_LOST,
+	EVENT_RECONFIGURE,
+	EVENT_MARK,
+	EVENT_SWITCH,
+	EVENT_WAKING,
+	EVENT_WAKEUP,
+	EVENT_WAKEUP_NEW,
+	EVENT_MIGRATE,
+	EVENT_FORK,
+	EVENT_EXEC,
+	EVENT_EXIT,
+	EVENT_RENAME,
+	EVENT_SYS_ENTER,
+	EVENT_SYS_EXIT,
+	EVENT_IRQ_ENTRY,
+	EVENT_IRQ_EXIT,
+	EVENT_VECTOR_ENTRY,
+	EVENT_VECTOR_EXIT,
+	EVENT_SOFTIRQ_RAISE,
+	EVENT_SOFTIRQ_ENTRY,
+	EVENT_SOFTIRQ_EXIT,
+	EVENT_HRTIMER_ENTRY,
+	EVENT_HRTIMER_EXIT,
+	EVENT_FUNCTION,
+	EVENT_KPROBE,
+	EVENT_KRETPROBE,
+	EVENT_KINDS
+};
+
+/**
+ * enum role - what a field is for; kind.c says which kinds have which
+ * @ROLE_TID: the task that the event acts on: the one switched to, woken, moved, forked...
+ * @ROLE_PID: that task's process
+ * @ROLE_COMM: that task's name, from now on
+ * @ROLE_OLD_TID: the task switched from, or the tid before an exec
+ * @ROLE_OLD_COMM: the name of the task switched from or forked from, or that before a rename
+ * @ROLE_STATE: the state of the task switched from
+ * @ROLE_CPU: where the task goes
+ * @ROLE_OLD_CPU: where it was
+ * @ROLE_NUMBER: which syscall, interrupt or softirq
+ * @ROLE_ABI: an enum ktracer_syscall_abi
+ * @ROLE_ARGS: a syscall's registers
+ * @ROLE_RESULT: a return value or exit code
+ * @ROLE_FUNCTION: an address in the kernel's code
+ * @ROLE_CALLER: where that function was called from
+ * @ROLE_ENTERED: the raw time of the call
+ * @ROLE_TEXT: a file name, an interrupt's name or a message
+ * @ROLE_COUNT: events lost
+ * @ROLE_CAUSE: an enum ktracer_lost_cause
+ * @ROLES: how many roles there are
+ */
+enum role {
+	ROLE_TID,
+	ROLE_PID,
+	ROLE_COMM,
+	ROLE_OLD_TID,
+	ROLE_OLD_COMM,
+	ROLE_STATE,
+	ROLE_CPU,
+	ROLE_OLD_CPU,
+	ROLE_NUMBER,
+	ROLE_ABI,
+	ROLE_ARGS,
+	ROLE_RESULT,
+	ROLE_FUNCTION,
+	ROLE_CALLER,
+	ROLE_ENTERED,
+	ROLE_TEXT,
+	ROLE_COUNT,
+	ROLE_CAUSE,
+	ROLES
+};
+
+struct event_type;
+
+void kind_assign(struct event_type *type);
+
+#endif

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Which print formats are safe to run on untrusted events. */
+#ifndef TIMELINE_PRINT_CHECK_H
+#define TIMELINE_PRINT_CHECK_H
+
+#include <stdbool.h>
+
+#include <traceevent/event-parse.h>
+
+bool print_check(const struct tep_event *format);
+
+#endif

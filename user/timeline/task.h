@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The tasks of a recording, as they are at the timeline's current event. */
+#ifndef TIMELINE_TASK_H
+#define TIMELINE_TASK_H
+
+/* A table that cannot grow leaves the new task out, in place of ending the program. */
+#define HASH_NONFATAL_OOM 1
+#include <uthash.h>
+
+#include "source/source.h"
+#include "timeline/clock.h"
+#include "timeline/field.h"
+
+#define TASK_PID_UNKNOWN (-1)
+#define TASK_CACHE_SIZE 1024
+#define TASK_EXITS_KEPT 4096
+
+/**
+ * struct moment - an event from which a duration may be measured
+ * @sequence: its place in the timeline, from 1; 0 if there is no such event
+ * @time: its time
+ * @stream: its stream
+ */
+struct moment {
+	uint64_t sequence;
+	uint64_t time;
+	size_t stream;
+};
+
+/**
+ * struct open_syscall - the call that a thread is in
+ * @entry: its entry
+ * @nr: its number
+ * @abi: an enum ktracer_syscall_abi
+ * @has_execed: whether it has replaced the program, which changes the number that it exits with
+ */
+struct open_syscall {
+	struct moment entry;
+	int64_t nr;
+	uint32_t abi;
+	bool has_execed;
+};
+
+/**
+ * struct task - one thread, or a CPU's idle task
+ * @tid: 0 for an idle task
+ * @pid: its process, or TASK_PID_UNKNOWN
+ * @serial: differs between any two tasks of a recording, even if their tids do not
+ * @born: its birth as the source states it; 0 if unknown
+ * @is_named: whether @comm is known
+ * @is_seen: whether any event has involved it
+ * @comm: its name: untrusted bytes, ended by a NUL
+ * @syscall: the call that it is in
+ * @runnable: since when it has waited for a CPU
+ * @hh: its place in the table
+ */
+struct task {
+	int32_t tid;
+	int32_t pid;
+	uint64_t serial;
+	uint64_t born;
+	bool is_named;
+	bool is_seen;
+	char comm[24];
+	struct open_syscall syscall;
+	struct moment runnable;
+	UT_hash_handle hh;
+};
+
+/**
+ * struct task_table - all zero is an empty one
+ * @tasks: by tid
+ * @cache: those lately used, by the low bits of their tids
+ * @serials: serials given out
+ * @names: the source's entries, by rising time, with @since in ns
+ * @name_count: how many
+ * @next_name: the first that does not hold yet
+ * @exits: the latest tasks to exit, which may still have events to come
+ * @exit_count: all that have exited
+ */
+struct task_table {
+	struct task *tasks;
+	struct task *cache[TASK_CACHE_SIZE];
+	uint64_t serials;
+	struct ktracer_task *names;
+	size_t name_count;
+	size_t next_name;
+	struct {
+		int32_t tid;
+		uint64_t serial;
+	} exits[TASK_EXITS_KEPT];
+	size_t exit_count;
+};
+
+int task_table_init(struct task_table *table, const struct source *source, struct clock *clock,
+		    struct error *error);
+int task_table_advance(struct task_table *table, uint64_t time);
+struct task *task_table_get(struct task_table *table, int32_t tid);
+void task_table_renew(struct task_table *table, struct task *task);
+void task_table_retire(struct task_table *table, const struct task *task);
+void task_table_release(struct task_table *table);
+void task_set_name(struct task *task, struct bytes name);
+
+static inline const char *task_name(const struct task *task)
+{
+	return task->is_named ? task->comm : NULL;
+}
+
+#endif

@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+
+#include "timeline/cursor.h"
+#include "timeline/timeline.h"
+#include "timeline/tracker.h"
+
+/**
+ * struct timeline - the merge of a source's streams
+ * @types: the types of its events
+ * @clock: its clock
+ * @tracker: its tasks and gaps
+ * @totals: its counts
+ * @cursors: one for each stream
+ * @heap: those that have not ended, with the earliest head first
+ * @heap_size: how many
+ * @event: the current event, which came from the top of the heap
+ * @buffer: its bytes
+ */
+struct timeline {
+	struct type_table types;
+	struct clock clock;
+	struct tracker tracker;
+	struct timeline_totals totals;
+	struct cursor *cursors;
+	struct cursor **heap;
+	size_t heap_size;
+	struct event event;
+	char buffer[EVENT_BUFFER_SIZE];
+};
+
+static bool is_earlier(const struct cursor *a, const struct cursor *b)
+{
+	return a->time != b->time ? a->time < b->time : a->stream < b->stream;
+}
+
+static void sift_down(struct timeline *timeline, size_t place)
+{
+	struct cursor **heap = timeline->heap, *moving = heap[place];
+	size_t child;
+
+	while ((child = 2 * place + 1) < timeline->heap_size) {
+		if (child + 1 < timeline->heap_size && is_earlier(heap[child + 1], heap[child]))
+			child++;
+		if (!is_earlier(heap[child], moving))
+			break;
+		heap[place] = heap[child];
+		place = child;
+	}
+	heap[place] = moving;
+}
+
+static int start_streams(struct timeline *timeline, struct source *source, struct error *error)
+{
+	struct timeline_totals *totals = &timeline->totals;
+
+	timeline->cursors = calloc(source->stream_count + 1, sizeof(struct cursor));
+	timeline->heap = calloc(source->stream_count + 1, sizeof(struct cursor *));
+	if (!timeline->cursors || !timeline->heap)
+		return error_no_memory(error);
+	for (size_t i = 0; i < source->stream_count; i++) {
+		struct cursor *cursor = &timeline->cursors[i];
+		int err;
+
+		cursor->source = source;
+		cursor->types = &timeline->types;
+		cursor->clock = &timeline->clock;
+		cursor->stream = i;
+		err = cursor_start(cursor, error);
+		if (err)
+			return err;
+		if (cursor->head == HEAD_END)
+			continue;
+		if (cursor_is_in_gap(cursor))
+			tracker_open_gap(&timeline->tracker, i);
+		totals->overwritten += source->streams[i].overwritten;
+		if (cursor->head == HEAD_OVERWRITTEN && totals->covered_from < cursor->time)
+			totals->covered_from = cursor->time;
+		timeline->heap[timeline->heap_size++] = cursor;
+	}
+	for (size_t i = timeline->heap_size / 2; i-- > 0;)
+		sift_down(timeline, i);
+	if (timeline->heap_size)
+		totals->first = timeline->heap[0]->time;
+	if (!totals->overwritten)
+		totals->covered_from = totals->first;
+	return 0;
+}
+
+/**
+ * timeline_open() - start reading a recording
+ * @result: receives the timeline
+ * @source: the recording, not read yet; it must outlive the timeline
+ * @error: describes a failure
+ *
+ * Return: 0 or a negative errno.
+ */
+int timeline_open(struct timeline **result, struct source *source, struct error *error)
+{
+	struct timeline *timeline = calloc(1, sizeof(*timeline));
+	int err;
+
+	if (!timeline)
+		return error_no_memory(error);
+	err = clock_init(&timeline->clock, source->clock_points, source->clock_point_count, error);
+	if (!err)
+		err = type_table_init(&timeline->types, source->tep, error);
+	if (!err)
+		err = tracker_init(&timeline->tracker, source, &timeline->clock, error);
+	if (!err)
+		err = start_streams(timeline, source, error);
+	if (err) {
+		timeline_close(timeline);
+		return err;
+	}
+	*result = timeline;
+	return 0;
+}
+
+static int leave_event(struct timeline *timeline, struct error *error)
+{
+	struct cursor *cursor = timeline->heap[0];
+	int err = cursor_advance(cursor, error);
+
+	if (err)
+		return err;
+	if (cursor->head == HEAD_END)
+		timeline->heap[0] = timeline->heap[--timeline->heap_size];
+	else if (cursor_is_in_gap(cursor))
+		tracker_open_gap(&timeline->tracker, cursor->stream);
+	sift_down(timeline, 0);
+	return 0;
+}
+
+static void count_event(struct timeline_totals *totals, const struct event *event)
+{
+	if (event->type->kind == EVENT_LOST) {
+		totals->lost += event->lost.count;
+		totals->lost_by_cause[event->lost.cause] += event->lost.count;
+	} else {
+		totals->events++;
+	}
+	if (totals->last < event->time)
+		totals->last = event->time;
+}
+
+/**
+ * timeline_next() - move to the next event
+ * @timeline: the timeline; after a failure it can only be closed
+ * @result: receives the event
+ * @error: describes a failure
+ *
+ * Return: 1, 0 after the last event, or a negative errno.
+ */
+int timeline_next(struct timeline *timeline, const struct event **result, struct error *error)
+{
+	struct event *event = &timeline->event;
+	int err;
+
+	if (event->sequence && timeline->heap_size) {
+		err = leave_event(timeline, error);
+		if (err)
+			return err;
+	}
+	if (!timeline->heap_size)
+		return 0;
+	err = cursor_take(timeline->heap[0], event, timeline->buffer, error);
+	if (err)
+		return err;
+	event->sequence++;
+	if (tracker_apply(&timeline->tracker, event))
+		return error_no_memory(error);
+	count_event(&timeline->totals, event);
+	*result = event;
+	return 1;
+}
+
+/**
+ * timeline_totals() - get the counts of events and losses
+ * @timeline: the timeline
+ *
+ * Return: the counts, which go on changing as the timeline is read.
+ */
+const struct timeline_totals *timeline_totals(const struct timeline *timeline)
+{
+	return &timeline->totals;
+}
+
+/**
+ * timeline_types() - get the types that events may have
+ * @timeline: the timeline
+ *
+ * Return: their table.
+ */
+const struct type_table *timeline_types(const struct timeline *timeline)
+{
+	return &timeline->types;
+}
+
+/**
+ * timeline_close() - free a timeline, but not its source
+ * @timeline: the timeline
+ */
+void timeline_close(struct timeline *timeline)
+{
+	free(timeline->heap);
+	free(timeline->cursors);
+	tracker_release(&timeline->tracker);
+	type_table_release(&timeline->types);
+	free(timeline);
+}

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A recording as one series of events, in order of time. Each CPU's events keep their own order,
+ * and ties go to the lower CPU. Memory follows the number of CPUs and live tasks, not of events.
+ */
+#ifndef TIMELINE_TIMELINE_H
+#define TIMELINE_TIMELINE_H
+
+#include "timeline/event.h"
+
+/**
+ * struct timeline_totals - counts that every view of a recording shares
+ * @events: events so far, but for losses
+ * @lost: events lost so far
+ * @lost_by_cause: the same, by enum ktracer_lost_cause
+ * @first: the time of the first event, or 0
+ * @last: that of the latest
+ * @overwritten: events lost before the streams start; known from the outset
+ * @covered_from: from when no CPU lacks events for that reason; known from the outset
+ */
+struct timeline_totals {
+	uint64_t events;
+	uint64_t lost;
+	uint64_t lost_by_cause[LOST_CAUSES];
+	uint64_t first;
+	uint64_t last;
+	uint64_t overwritten;
+	uint64_t covered_from;
+};
+
+struct timeline;
+
+int timeline_open(struct timeline **result, struct source *source, struct error *error);
+int timeline_next(struct timeline *timeline, const struct event **result, struct error *error);
+const struct timeline_totals *timeline_totals(const struct timeline *timeline);
+const struct type_table *timeline_types(const struct timeline *timeline);
+void timeline_close(struct timeline *timeline);
+
+#endif

@@ -1,0 +1,300 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+
+#include "timeline/tracker.h"
+
+/**
+ * tracker_init() - prepare to follow a recording from its start
+ * @tracker: an empty tracker, to be released even on failure
+ * @source: the recording
+ * @clock: its clock
+ * @error: describes a failure
+ *
+ * Return: 0 or a negative errno.
+ */
+int tracker_init(struct tracker *tracker, const struct source *source, struct clock *clock,
+		 struct error *error)
+{
+	tracker->source = source;
+	tracker->clock = clock;
+	tracker->switches_since = UINT64_MAX;
+	tracker->cpus = calloc(source->stream_count + 1, sizeof(*tracker->cpus));
+	if (!tracker->cpus)
+		return error_no_memory(error);
+	for (size_t i = 0; i < source->stream_count; i++) {
+		struct task *idle = &tracker->cpus[i].idle;
+
+		task_table_renew(&tracker->tasks, idle);
+		idle->pid = 0;
+		idle->is_named = true;
+		snprintf(idle->comm, sizeof(idle->comm), "swapper/%u", source->streams[i].cpu);
+	}
+	return task_table_init(&tracker->tasks, source, clock, error);
+}
+
+/**
+ * tracker_open_gap() - note that a stream's events are missing, from now until its next one
+ * @tracker: the tracker
+ * @stream: the stream's index
+ */
+void tracker_open_gap(struct tracker *tracker, size_t stream)
+{
+	tracker->cpus[stream].is_in_gap = true;
+	tracker->open_gaps++;
+}
+
+static void close_gap(struct tracker *tracker, const struct event *event)
+{
+	struct tracked_cpu *cpu = &tracker->cpus[event->stream];
+
+	cpu->is_in_gap = false;
+	cpu->last_break = event->sequence;
+	tracker->last_gap = event->sequence;
+	tracker->open_gaps--;
+}
+
+static struct moment moment_of(const struct event *event)
+{
+	return (struct moment){ event->sequence, event->time, event->stream };
+}
+
+/*
+ * A task may run anywhere, so a gap on any CPU could hide its events, unless it is known to have
+ * stayed on one that had none.
+ */
+static bool is_unbroken(const struct tracker *tracker, const struct moment *start,
+			const struct event *end)
+{
+	if (!tracker->open_gaps && start->sequence > tracker->last_gap)
+		return true;
+	return start->stream == end->stream && start->sequence > tracker->switches_since &&
+	       start->sequence > tracker->cpus[end->stream].last_break;
+}
+
+static void measure(const struct tracker *tracker, const struct moment *start, struct event *end)
+{
+	end->has_duration = is_unbroken(tracker, start, end) && start->time <= end->time;
+	end->duration = end->has_duration ? end->time - start->time : 0;
+}
+
+static struct task *find_task(struct tracker *tracker, const struct event *event, int32_t tid)
+{
+	return tid ? task_table_get(&tracker->tasks, tid) : &tracker->cpus[event->stream].idle;
+}
+
+static void describe_syscall(const struct tracker *tracker, struct event *event, int64_t nr,
+			     uint32_t abi)
+{
+	event->syscall.nr = nr;
+	event->syscall.abi = abi;
+	event->syscall.name = syscall_table_name(&tracker->source->syscalls, abi, nr);
+	event->syscall.entry = 0;
+}
+
+static void track_sys_enter(struct tracker *tracker, struct event *event)
+{
+	describe_syscall(tracker, event, event_number(event, ROLE_NUMBER),
+			 event_number(event, ROLE_ABI));
+	event->task->syscall = (struct open_syscall){
+		.entry = moment_of(event),
+		.nr = event->syscall.nr,
+		.abi = event->syscall.abi,
+	};
+}
+
+/* sigreturn exits as number -1, and any exec as the execve of the new program's ABI. */
+static void track_sys_exit(struct tracker *tracker, struct event *event)
+{
+	struct open_syscall *call = &event->task->syscall;
+	int64_t nr = event_number(event, ROLE_NUMBER);
+
+	if (nr == call->nr || nr == -1 || call->has_execed)
+		measure(tracker, &call->entry, event);
+	if (event->has_duration) {
+		describe_syscall(tracker, event, call->nr, call->abi);
+		event->syscall.entry = call->entry.sequence;
+	} else {
+		describe_syscall(tracker, event, nr, event_number(event, ROLE_ABI));
+	}
+	call->entry.sequence = 0;
+}
+
+static int track_switch(struct tracker *tracker, struct event *event)
+{
+	struct task *prev = find_task(tracker, event, event_number(event, ROLE_OLD_TID));
+	struct task *next = event->subject;
+
+	if (!prev)
+		return -ENOMEM;
+	if (prev->tid && type_has(event->type, ROLE_OLD_COMM))
+		task_set_name(prev, event_bytes(event, ROLE_OLD_COMM));
+	event->prev.task = prev;
+	labels_spell_state(event->type->labels, event_number(event, ROLE_STATE), event->prev.state);
+
+	tracker->cpus[event->stream].last_break = event->sequence;
+	if (tracker->switches_since == UINT64_MAX)
+		tracker->switches_since = event->sequence;
+	measure(tracker, &next->runnable, event);
+	next->runnable.sequence = 0;
+	if (prev->tid && event->prev.state[0] == 'R')
+		prev->runnable = moment_of(event);
+	else
+		prev->runnable.sequence = 0;
+	return 0;
+}
+
+/* A waking may come before its task has switched out; the wakeup after that starts the wait. */
+static void track_wake(struct event *event)
+{
+	if (event->type->kind != EVENT_WAKEUP || !event->subject->runnable.sequence)
+		event->subject->runnable = moment_of(event);
+}
+
+/* A thread that execs takes over its leader's tid, in the middle of the call. */
+static int track_exec(struct tracker *tracker, struct event *event)
+{
+	struct task *old = find_task(tracker, event, event_number(event, ROLE_OLD_TID));
+	struct task *task = event->subject;
+
+	if (!old)
+		return -ENOMEM;
+	if (old != task) {
+		uint64_t leader = task->serial;
+
+		task->syscall = old->syscall;
+		task->serial = old->serial;
+		old->syscall.entry.sequence = 0;
+		old->serial = leader;
+	}
+	task->syscall.has_execed = true;
+	return 0;
+}
+
+/* The event carries its own start, so no gap can make its duration wrong. */
+static void track_return(struct tracker *tracker, struct event *event)
+{
+	uint64_t raw = event_number(event, ROLE_ENTERED), entered;
+
+	if (!raw || clock_convert(tracker->clock, raw, &entered) || entered > event->time)
+		return;
+	event->has_duration = true;
+	event->duration = event->time - entered;
+}
+
+static int find_subject(struct tracker *tracker, struct event *event)
+{
+	struct task *task = find_task(tracker, event, event_number(event, ROLE_TID));
+
+	if (!task)
+		return -ENOMEM;
+	event->subject = task;
+	if (!task->tid)
+		return 0;
+	/* The source's own entry for a child may have started the new task already. */
+	if (event->type->kind == EVENT_FORK && task->is_seen)
+		task_table_renew(&tracker->tasks, task);
+	task->is_seen = true;
+	if (type_has(event->type, ROLE_PID))
+		task->pid = event_number(event, ROLE_PID);
+	if (type_has(event->type, ROLE_COMM))
+		task_set_name(task, event_bytes(event, ROLE_COMM));
+	return 0;
+}
+
+static enum event_context context_of(unsigned int flags)
+{
+	if (flags & KTRACER_FLAG_NMI)
+		return CONTEXT_NMI;
+	if (flags & KTRACER_FLAG_HARDIRQ)
+		return CONTEXT_IRQ;
+	return flags & KTRACER_FLAG_SOFTIRQ ? CONTEXT_SOFTIRQ : CONTEXT_TASK;
+}
+
+static void track_current(struct tracker *tracker, struct event *event)
+{
+	switch (event->type->kind) {
+	case EVENT_SYS_ENTER:
+		track_sys_enter(tracker, event);
+		break;
+	case EVENT_SYS_EXIT:
+		track_sys_exit(tracker, event);
+		break;
+	case EVENT_KRETPROBE:
+		track_return(tracker, event);
+		break;
+	case EVENT_RECONFIGURE:
+		tracker->last_gap = event->sequence;
+		tracker->switches_since = UINT64_MAX;
+		break;
+	default:
+		break;
+	}
+}
+
+static int track_subject(struct tracker *tracker, struct event *event)
+{
+	int err = find_subject(tracker, event);
+
+	if (err)
+		return err;
+	switch (event->type->kind) {
+	case EVENT_SWITCH:
+		return track_switch(tracker, event);
+	case EVENT_WAKING:
+	case EVENT_WAKEUP:
+	case EVENT_WAKEUP_NEW:
+		track_wake(event);
+		return 0;
+	case EVENT_EXEC:
+		return track_exec(tracker, event);
+	case EVENT_EXIT:
+		if (event->subject == event->task)
+			task_table_retire(&tracker->tasks, event->task);
+		return 0;
+	default:
+		return 0;
+	}
+}
+
+/**
+ * tracker_apply() - take the next event of the timeline into account, and complete it
+ * @tracker: the tracker
+ * @event: as cursor_take() gives it, with its sequence
+ *
+ * Return: 0 or -ENOMEM.
+ */
+int tracker_apply(struct tracker *tracker, struct event *event)
+{
+	const struct event_type *type = event->type;
+
+	event->context = context_of(field_number(&type->flags, event->data));
+	event->task = NULL;
+	event->subject = NULL;
+	event->has_duration = false;
+	event->duration = 0;
+	if (tracker->cpus[event->stream].is_in_gap)
+		close_gap(tracker, event);
+	if (!type->format)
+		return 0;
+
+	if (task_table_advance(&tracker->tasks, event->time))
+		return -ENOMEM;
+	event->task = find_task(tracker, event, field_number(&type->tid, event->data));
+	if (!event->task)
+		return -ENOMEM;
+	event->task->is_seen = true;
+	if (type_has(type, ROLE_TID))
+		return track_subject(tracker, event);
+	track_current(tracker, event);
+	return 0;
+}
+
+/**
+ * tracker_release() - free what a tracker holds
+ * @tracker: the tracker
+ */
+void tracker_release(struct tracker *tracker)
+{
+	task_table_release(&tracker->tasks);
+	free(tracker->cpus);
+}
