@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The code under test. ktracer.ko exports nothing, so the suites get a copy of their own. */
+#include <linux/module.h>
+
+#include "event/sink.c"
+#include "event/tasks.c"
+#include "hooks/error.c"
+#include "hooks/list.c"
+#include "ring/buffer.c"
+#include "ring/clock.c"
+#include "ring/ring.c"
+#include "ring/rings.c"
+#include "ring/snapshot.c"
+
+MODULE_DESCRIPTION("KUnit suites for ktracer");
+MODULE_LICENSE("GPL");
