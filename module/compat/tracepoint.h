@@ -23,7 +23,7 @@ static __always_inline void ktracer_tracepoint_leave(void)
 }
 
 #define ktracer_handler_fits(name, handler) \
-	__same_type(&check_trace_callback_type_##name, (void (*)(typeof(&(handler))))NULL)
+	__same_type(check_trace_callback_type_##name, void(typeof(handler)))
 
 /*
  * Whichever of two handlers has the prototype of this kernel's tracepoint. Asking the compiler, and

@@ -13,7 +13,7 @@ struct ktracer_blob {
 };
 
 /* Makes a view of an instance that the caller has locked. Returns NULL if there is no memory. */
-typedef struct ktracer_blob *ktracer_view_fn(struct ktracer_instance *instance, unsigned int cpu);
+typedef struct ktracer_blob *(ktracer_view_fn)(struct ktracer_instance *instance, unsigned int cpu);
 
 ktracer_view_fn ktracer_view_status, ktracer_view_formats, ktracer_view_syscalls,
 	ktracer_view_tasks, ktracer_view_clock, ktracer_view_ring;

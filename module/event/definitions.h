@@ -14,100 +14,100 @@
 /* clang-format off */
 
 LAYOUT(switch,
-       FIELD(pid_t, prev_pid)
-       FIELD(pid_t, next_pid)
-       FIELD(short, prev_prio)
-       FIELD(short, next_prio)
-       FIELD(u32, prev_state))
+	FIELD(pid_t, prev_pid)
+	FIELD(pid_t, next_pid)
+	FIELD(short, prev_prio)
+	FIELD(short, next_prio)
+	FIELD(u32, prev_state))
 EVENT(sched, sched_switch, switch,
-      "prev_pid=%d prev_prio=%d prev_state=%s%s ==> next_pid=%d next_prio=%d",
-      REC->prev_pid, REC->prev_prio,
-      (REC->prev_state & 255) ?
-      __print_flags(REC->prev_state & 255, "|", { 1, "S" }, { 2, "D" }, { 4, "T" }, { 8, "t" },
+	"prev_pid=%d prev_prio=%d prev_state=%s%s ==> next_pid=%d next_prio=%d",
+	REC->prev_pid, REC->prev_prio,
+	(REC->prev_state & 255) ?
+	__print_flags(REC->prev_state & 255, "|", { 1, "S" }, { 2, "D" }, { 4, "T" }, { 8, "t" },
 		    { 16, "X" }, { 32, "Z" }, { 64, "P" }, { 128, "I" }) : "R",
-      REC->prev_state & 256 ? "+" : "", REC->next_pid, REC->next_prio)
+	REC->prev_state & 256 ? "+" : "", REC->next_pid, REC->next_prio)
 
 LAYOUT(wake,
-       FIELD(pid_t, pid)
-       FIELD(int, prio)
-       FIELD(int, target_cpu))
+	FIELD(pid_t, pid)
+	FIELD(int, prio)
+	FIELD(int, target_cpu))
 EVENT(sched, sched_waking, wake,
-      "pid=%d prio=%d target_cpu=%03d", REC->pid, REC->prio, REC->target_cpu)
+	"pid=%d prio=%d target_cpu=%03d", REC->pid, REC->prio, REC->target_cpu)
 EVENT(sched, sched_wakeup, wake,
-      "pid=%d prio=%d target_cpu=%03d", REC->pid, REC->prio, REC->target_cpu)
+	"pid=%d prio=%d target_cpu=%03d", REC->pid, REC->prio, REC->target_cpu)
 EVENT(sched, sched_wakeup_new, wake,
-      "pid=%d prio=%d target_cpu=%03d", REC->pid, REC->prio, REC->target_cpu)
+	"pid=%d prio=%d target_cpu=%03d", REC->pid, REC->prio, REC->target_cpu)
 
 LAYOUT(migrate,
-       FIELD(pid_t, pid)
-       FIELD(int, prio)
-       FIELD(int, orig_cpu)
-       FIELD(int, dest_cpu))
+	FIELD(pid_t, pid)
+	FIELD(int, prio)
+	FIELD(int, orig_cpu)
+	FIELD(int, dest_cpu))
 EVENT(sched, sched_migrate_task, migrate,
-      "pid=%d prio=%d orig_cpu=%d dest_cpu=%d", REC->pid, REC->prio, REC->orig_cpu, REC->dest_cpu)
+	"pid=%d prio=%d orig_cpu=%d dest_cpu=%d", REC->pid, REC->prio, REC->orig_cpu, REC->dest_cpu)
 
 LAYOUT(fork,
-       FIELD(pid_t, parent_pid)
-       FIELD(pid_t, child_pid)
-       FIELD(pid_t, child_tgid)
-       FIELD(u32, clone_flags)
-       ARRAY(char, child_comm, 16))
+	FIELD(pid_t, parent_pid)
+	FIELD(pid_t, child_pid)
+	FIELD(pid_t, child_tgid)
+	FIELD(u32, clone_flags)
+	ARRAY(char, child_comm, 16))
 EVENT(sched, sched_process_fork, fork,
-      "pid=%d child_comm=%s child_pid=%d child_tgid=%d clone_flags=%x",
-      REC->parent_pid, REC->child_comm, REC->child_pid, REC->child_tgid, REC->clone_flags)
+	"pid=%d child_comm=%s child_pid=%d child_tgid=%d clone_flags=%x",
+	REC->parent_pid, REC->child_comm, REC->child_pid, REC->child_tgid, REC->clone_flags)
 
 LAYOUT(exec,
-       FIELD(pid_t, pid)
-       FIELD(pid_t, old_pid)
-       DYNAMIC(char, filename))
+	FIELD(pid_t, pid)
+	FIELD(pid_t, old_pid)
+	DYNAMIC(char, filename))
 EVENT(sched, sched_process_exec, exec,
-      "filename=%s pid=%d old_pid=%d", __get_str(filename), REC->pid, REC->old_pid)
+	"filename=%s pid=%d old_pid=%d", __get_str(filename), REC->pid, REC->old_pid)
 
 LAYOUT(exit,
-       FIELD(pid_t, pid)
-       FIELD(int, prio)
-       FIELD(pid_t, tgid)
-       FIELD(int, exit_code)
-       ARRAY(char, comm, 16))
+	FIELD(pid_t, pid)
+	FIELD(int, prio)
+	FIELD(pid_t, tgid)
+	FIELD(int, exit_code)
+	ARRAY(char, comm, 16))
 EVENT(sched, sched_process_exit, exit,
-      "comm=%s pid=%d prio=%d tgid=%d exit_code=%d",
-      REC->comm, REC->pid, REC->prio, REC->tgid, REC->exit_code)
+	"comm=%s pid=%d prio=%d tgid=%d exit_code=%d",
+	REC->comm, REC->pid, REC->prio, REC->tgid, REC->exit_code)
 
 LAYOUT(rename,
-       FIELD(pid_t, pid)
-       FIELD(pid_t, tgid)
-       ARRAY(char, oldcomm, 16)
-       ARRAY(char, newcomm, 16))
+	FIELD(pid_t, pid)
+	FIELD(pid_t, tgid)
+	ARRAY(char, oldcomm, 16)
+	ARRAY(char, newcomm, 16))
 EVENT(task, task_rename, rename,
-      "pid=%d tgid=%d oldcomm=%s newcomm=%s", REC->pid, REC->tgid, REC->oldcomm, REC->newcomm)
+	"pid=%d tgid=%d oldcomm=%s newcomm=%s", REC->pid, REC->tgid, REC->oldcomm, REC->newcomm)
 
 LAYOUT(sys_enter,
-       FIELD(int, nr)
-       FIELD(u32, abi)
-       ARRAY(u64, args, 6))
+	FIELD(int, nr)
+	FIELD(u32, abi)
+	ARRAY(u64, args, 6))
 EVENT(raw_syscalls, sys_enter, sys_enter,
-      "NR %d (%llx, %llx, %llx, %llx, %llx, %llx)", REC->nr,
-      REC->args[0], REC->args[1], REC->args[2], REC->args[3], REC->args[4], REC->args[5])
+	"NR %d (%llx, %llx, %llx, %llx, %llx, %llx)", REC->nr,
+	REC->args[0], REC->args[1], REC->args[2], REC->args[3], REC->args[4], REC->args[5])
 
 LAYOUT(sys_exit,
-       FIELD(int, nr)
-       FIELD(u32, abi)
-       FIELD(s64, ret))
+	FIELD(int, nr)
+	FIELD(u32, abi)
+	FIELD(s64, ret))
 EVENT(raw_syscalls, sys_exit, sys_exit, "NR %d = %lld", REC->nr, REC->ret)
 
 LAYOUT(irq_entry,
-       FIELD(int, irq)
-       DYNAMIC(char, name))
+	FIELD(int, irq)
+	DYNAMIC(char, name))
 EVENT(irq, irq_handler_entry, irq_entry, "irq=%d name=%s", REC->irq, __get_str(name))
 
 LAYOUT(irq_exit,
-       FIELD(int, irq)
-       FIELD(int, ret))
+	FIELD(int, irq)
+	FIELD(int, ret))
 EVENT(irq, irq_handler_exit, irq_exit,
-      "irq=%d ret=%s", REC->irq, REC->ret ? "handled" : "unhandled")
+	"irq=%d ret=%s", REC->irq, REC->ret ? "handled" : "unhandled")
 
 LAYOUT(softirq,
-       FIELD(u32, vec))
+	FIELD(u32, vec))
 #define SOFTIRQ_EVENT(name)									\
 	EVENT(irq, name, softirq, "vec=%u [action=%s]", REC->vec,				\
 	      __print_symbolic(REC->vec, { 0, "HI" }, { 1, "TIMER" }, { 2, "NET_TX" },		\
@@ -119,7 +119,7 @@ SOFTIRQ_EVENT(softirq_exit)
 #undef SOFTIRQ_EVENT
 
 LAYOUT(vector,
-       FIELD(int, vector))
+	FIELD(int, vector))
 #define VECTOR_EVENTS(name)							\
 	EVENT(irq_vectors, name##_entry, vector, "vector=%d", REC->vector)	\
 	EVENT(irq_vectors, name##_exit, vector, "vector=%d", REC->vector)
@@ -127,34 +127,34 @@ KTRACER_IRQ_VECTORS(VECTOR_EVENTS)
 #undef VECTOR_EVENTS
 
 LAYOUT(hrtimer_entry,
-       FIELD(void *, hrtimer)
-       FIELD(void *, function)
-       FIELD(s64, now))
+	FIELD(void *, hrtimer)
+	FIELD(void *, function)
+	FIELD(s64, now))
 EVENT(timer, hrtimer_expire_entry, hrtimer_entry,
-      "hrtimer=%p function=%ps now=%llu", REC->hrtimer, REC->function, REC->now)
+	"hrtimer=%p function=%ps now=%llu", REC->hrtimer, REC->function, REC->now)
 
 LAYOUT(hrtimer_exit,
-       FIELD(void *, hrtimer))
+	FIELD(void *, hrtimer))
 EVENT(timer, hrtimer_expire_exit, hrtimer_exit, "hrtimer=%p", REC->hrtimer)
 
 LAYOUT(function,
-       FIELD(unsigned long, func)
-       FIELD(unsigned long, caller))
+	FIELD(unsigned long, func)
+	FIELD(unsigned long, caller))
 EVENT(ktracer, function, function, "%ps <- %ps", REC->func, REC->caller)
 
 LAYOUT(kprobe,
-       FIELD(unsigned long, func))
+	FIELD(unsigned long, func))
 EVENT(ktracer, kprobe, kprobe, "%pS", REC->func)
 
 /* "entered" is the raw time at which the function was called. */
 LAYOUT(return,
-       FIELD(unsigned long, func)
-       FIELD(s64, ret)
-       FIELD(u64, entered))
+	FIELD(unsigned long, func)
+	FIELD(s64, ret)
+	FIELD(u64, entered))
 EVENT(ktracer, kretprobe, return, "%ps = %lld", REC->func, REC->ret)
 
 LAYOUT(text,
-       DYNAMIC(char, text))
+	DYNAMIC(char, text))
 EVENT(ktracer, mark, text, "%s", __get_str(text))
 /* The event list became "text". Up to here, events of the old list are all that was recorded. */
 EVENT(ktracer, reconfigure, text, "events=%s", __get_str(text))

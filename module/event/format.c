@@ -28,17 +28,17 @@ struct format {
 #include "event/definitions.h"
 
 LAYOUT(common,
-       FIELD(unsigned short, common_type)
-       FIELD(unsigned char, common_flags)
-       FIELD(unsigned char, common_preempt_count)
-       FIELD(int, common_pid))
+	FIELD(unsigned short, common_type)
+	FIELD(unsigned char, common_flags)
+	FIELD(unsigned char, common_preempt_count)
+	FIELD(int, common_pid))
 LAYOUT(time,
-       FIELD(u64, common_time))
+	FIELD(u64, common_time))
 LAYOUT(lost,
-       FIELD(u64, count)
-       FIELD(u32, cause)
-       FIELD(u32, reserved)
-       FIELD(unsigned long, func))
+	FIELD(u64, count)
+	FIELD(u32, cause)
+	FIELD(u32, reserved)
+	FIELD(unsigned long, func))
 #undef EVENT
 #undef LAYOUT
 

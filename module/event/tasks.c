@@ -126,7 +126,7 @@ static void tasks_scan_one(struct ktracer_tasks *tasks, const struct task_struct
 	raw_spin_lock(&tasks->lock);
 	tasks_describe(&entry, task, task->comm, since);
 	slot = ktracer_tasks_find(tasks, entry.tid);
-	/* What a hook has noted meanwhile is newer than task->comm, which a rename sets after it. */
+	/* What a hook has noted meanwhile is newer: a rename sets task->comm after its hook. */
 	if (!slot || slot->scan != tasks->scan)
 		tasks_put(tasks, &entry, task->flags & PF_EXITING);
 	raw_spin_unlock(&tasks->lock);

@@ -14,11 +14,9 @@ static int list_measure(const char *item, struct ktracer_error *error)
 
 	for (length = 0; item[length] && (item[length] != ',' || depth); length++) {
 		if (!isascii(item[length]) || !isgraph(item[length]))
-			return ktracer_refuse(
-				error, -EINVAL,
-				KTRACER_ITEM
-				"only printable ASCII, and no spaces, can be in an event list",
-				item);
+			return ktracer_refuse(error, -EINVAL,
+					      KTRACER_ITEM "only printable ASCII, and no spaces",
+					      item);
 		depth += (item[length] == '(') - (item[length] == ')');
 		if (depth < 0)
 			break;
@@ -26,9 +24,8 @@ static int list_measure(const char *item, struct ktracer_error *error)
 	if (depth)
 		return ktracer_refuse(error, -EINVAL, KTRACER_ITEM "unbalanced parentheses", item);
 	if (!length)
-		return ktracer_refuse(
-			error, -EINVAL,
-			"the event list has an empty item; to record nothing, say none");
+		return ktracer_refuse(error, -EINVAL,
+				      "an empty item in the event list; for no events, say none");
 	if (length > KTRACER_ITEM_MAX)
 		return ktracer_refuse(error, -E2BIG, KTRACER_ITEM "longer than %d bytes", item,
 				      KTRACER_ITEM_MAX);

@@ -16,7 +16,7 @@
  * @poll: looks for such hits, while there is a hook that can have them
  */
 struct ktracer_hook_set {
-	struct mutex lock;
+	struct mutex lock; /* protects hooks and missed */
 	struct list_head hooks;
 	unsigned int count;
 	u64 missed;

@@ -17,6 +17,9 @@ static const struct group {
 	{ NULL, ktracer_task_tracepoints },
 };
 
+static const char forms[] =
+	"sched, syscalls, irq, syscall:NAME, kprobe:FUNC, kretprobe:FUNC or function:GLOB";
+
 static struct tracepoint_hook *to_tracepoint_hook(struct ktracer_hook *hook)
 {
 	return container_of(hook, struct tracepoint_hook, hook);
@@ -94,9 +97,6 @@ int ktracer_plan_tracepoints(struct ktracer_plan *plan, const char *item)
 			if (!strcmp(item, row->event))
 				return plan_row(plan, row);
 	}
-	return ktracer_refuse(
-		plan->error, -EINVAL,
-		KTRACER_ITEM
-		"no such event; try sched, syscalls, irq, syscall:NAME, kprobe:FUNC, kretprobe:FUNC or function:GLOB",
-		item);
+	return ktracer_refuse(plan->error, -EINVAL, KTRACER_ITEM "no such event; try %s", item,
+			      forms);
 }

@@ -130,10 +130,9 @@ static int instance_check_memory(size_t size, struct ktracer_error *error)
 
 	if ((u64)size * cpus <= allowed)
 		return 0;
-	return ktracer_refuse(
-		error, -ENOMEM,
-		"buffer_kb=%zu: %u rings of that size exceed half of the available memory, %llu KiB",
-		size / SZ_1K, cpus, allowed / SZ_1K);
+	return ktracer_refuse(error, -ENOMEM,
+			      "buffer_kb=%zu: %u rings exceed half the available memory (%llu KiB)",
+			      size / SZ_1K, cpus, allowed / SZ_1K);
 }
 
 /**

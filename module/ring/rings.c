@@ -46,7 +46,7 @@ static int rings_create(struct ktracer_rings *rings)
 		directory[cpu].state = __pa(ring);
 	}
 
-	/* Here a lack of memory can be refused. The callback then covers any CPU that came since. */
+	/* Here a lack of memory can be refused. The callback covers any CPU that came since. */
 	for_each_online_cpu(cpu)
 		err = err ?: rings_populate(rings, cpu);
 	return err ?: cpuhp_state_add_instance(hotplug_state, &rings->hotplug);

@@ -14,6 +14,13 @@ user_space_ignores=(
 	VOLATILE # READ_ONCE(); signal handlers need volatile
 )
 
+# Headers and tables made of macros that expand to declarations, or that take a type or a member.
+macro_files='^module/(compat/|event/(definitions.h|format.c|sink.h|types.h)|hooks/(irq.c|plan.c|tracepoint.h))'
+macro_ignores=(
+	COMPLEX_MACRO IS_ENABLED_CONFIG MACRO_ARG_PRECEDENCE MACRO_ARG_REUSE MACRO_ARG_UNUSED
+	MULTISTATEMENT_MACRO_USE_DO_WHILE PARENTHESIS_ALIGNMENT TRAILING_SEMICOLON
+)
+
 is_kernel_code() {
 	[[ $1 =~ ^(module|include|tests/kunit|tests/fixture)/ ]]
 }
@@ -58,6 +65,8 @@ checkpatch_file() {
 	local ignores=()
 
 	is_kernel_code "$1" || ignores=("${user_space_ignores[@]/#/--ignore=}")
+	[[ ! $1 =~ $macro_files ]] || ignores+=("${macro_ignores[@]/#/--ignore=}")
+	[[ $1 != module/compat/* ]] || ignores+=("--ignore=LINUX_VERSION_CODE,CONSTANT_COMPARISON")
 	unless_passed "$1 .checkpatch.conf $checkpatch" perl "$checkpatch" "${ignores[@]}" --file "$1"
 }
 
