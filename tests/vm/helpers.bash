@@ -45,6 +45,11 @@ matches() {
 	[[ $1 =~ $2 ]] || fail "no match for: $2" "in: ${1:0:2000}"
 }
 
+# contains TEXT PART
+contains() {
+	[[ $1 == *"$2"* ]] || fail "missing: $2" "from: ${1:0:2000}"
+}
+
 # defer COMMAND...: runs COMMAND when the test ends, however it ends.
 defer() {
 	undo+=("${*@Q}")
@@ -165,6 +170,6 @@ run_script() {
 }
 
 check_script() {
-	columns 'sys_enter|sys_exit' event tid ts .name .nr .args .ret .duration_ns |
+	columns 'sys_enter|sys_exit|reconfigure' event tid ts .name .nr .args .ret .duration_ns |
 		mawk -f "$vm/script.awk" "$scratch/script" -
 }

@@ -16,7 +16,8 @@
 	replay
 	events=$(columns '[a-z_]*_(entry|exit)' event ctx .function .name | sort -u)
 	matches "$events" 'local_timer_entry irq.*local_timer_exit irq'
-	matches "$events" 'hrtimer_expire_entry (soft)?irq hrtimer_wakeup.*hrtimer_expire_exit'
+	matches "$events" 'hrtimer_expire_entry (soft)?irq 0xffff.*hrtimer_expire_exit'
 	matches "$events" 'softirq_entry softirq.*softirq_exit softirq'
 	matches "$events" 'irq_handler_entry irq - virtio.*irq_handler_exit irq'
+	contains "$(ktrace-read --replay)" hrtimer_wakeup
 }

@@ -19,14 +19,12 @@ load_fails() {
 }
 
 @test "a bare load and a bare replay show what just happened" {
-	local text
-
 	load_with
 	equal "$(<"$ktracer/control")" 'events=sched,syscalls,irq buffer_kb=4096'
 	run_script 1
-	text=$(ktrace-read --replay)
-	matches "$(grep -m 1 'syscall-script/.*ENOENT' <<<"$text")" 'openat'
-	matches "$text" 'switch'
+	ktrace-read --replay >"$scratch/replay"
+	grep -q 'syscall-script/.*openat.* = -1 ENOENT' "$scratch/replay"
+	grep -q 'syscall-script/.*switch' "$scratch/replay"
 }
 
 @test "events=none attaches nothing" {

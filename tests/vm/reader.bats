@@ -63,10 +63,10 @@ fails_with() {
 	flood 1 1000
 	replay
 	info=$(ktrace-read --info)
-	matches "$info" "$(uname -r)"
+	contains "$info" "$(uname -r)"
 	matches "$info" syscall:copy_file_range
 	matches "${info//,/}" "[^0-9]$(columns lost .count)([^0-9]|\$)"
-	matches "$(ktrace-read --info --json | jq -c .)" "$(uname -r)"
+	contains "$(ktrace-read --info --json | jq -c .)" "$(uname -r)"
 }
 
 @test "every line of a JSON replay parses, whatever the text, and times never go back" {

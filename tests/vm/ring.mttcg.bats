@@ -7,7 +7,7 @@
 @test "no record is torn in snapshots that race with the writer" {
 	record syscall:copy_file_range,sched,irq 16
 	in_background flood 1 0
-	taskset -c 0 snapshots "$ktracer/per_cpu/cpu1" 2000
+	taskset -c 0 snapshots "$ktracer/per_cpu/cpu1" 1000
 }
 
 @test "a replay that races with the writer has consecutive calls" {

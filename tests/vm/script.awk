@@ -18,10 +18,13 @@ FILENAME == ARGV[1] {
 	next
 }
 
+# No duration is due across a change of the event list, which could have hidden calls.
+$1 == "reconfigure" { changed = $3 }
+
 { tid = $2 }
 
 # Unless the clocksource is the TSC, reading the clock is a syscall.
-!(tid in calls) || $4 == "clock_gettime" { next }
+!(tid in calls) || $1 == "reconfigure" || $4 == "clock_gettime" { next }
 
 !(tid in seen) {
 	if ($1 != "sys_exit" || $4 != "fork" || $7 != 0 || $8 != "-")
@@ -44,7 +47,7 @@ seen[tid] == 2 * calls[tid] {
 		fail("wrong arguments")
 	if ($1 == "sys_exit" && $7 "" != call[5] "")
 		fail("wrong result")
-	if ($1 == "sys_exit" && $8 != $3 - entered[tid])
+	if ($1 == "sys_exit" && $8 != $3 - entered[tid] && !($8 == "-" && changed >= entered[tid]))
 		fail("wrong duration")
 	if ($3 < call[6] - slack_ns)
 		fail(call[6] - $3 " ns early")

@@ -72,5 +72,13 @@ sys_exit writev 20 [^ ]+ -9
 	read -r pid tid <<<"$(thread-exec /bin/true)"
 	replay
 	equal "$(columns sys_enter pid tid comm .name)" "$pid $tid second execveat"
-	matches "$(columns sys_exit pid tid comm .ret .duration_ns)" "^$pid $pid true 0 [0-9]+\$"
+	matches "$(columns sys_exit pid tid comm .name .ret .duration_ns)" \
+		"$pid $pid true execveat 0 [0-9]+"
+}
+
+@test "syscall:execveat takes no return from execve, although both end under one number" {
+	record syscall:execveat
+	thread-exec /bin/true >/dev/null
+	replay
+	equal "$(columns 'sys_enter|sys_exit' event .name)" $'sys_enter execveat\nsys_exit execveat'
 }

@@ -27,10 +27,10 @@ check_children() {
 }
 
 @test "a task that is older than the recording is named" {
-	put /proc/$$/comm elder
+	printf elder >/proc/$$/comm
 	record syscall:getppid
 	mark first
-	put /proc/$$/comm renamed
+	printf renamed >/proc/$$/comm
 	mark second
 	replay
 	equal "$(columns mark pid tid comm)" "$$ $$ elder"$'\n'"$$ $$ renamed"
