@@ -9,11 +9,24 @@
 static int add_field(struct event_type *type, struct field *field,
 		     const struct tep_format_field *format)
 {
-	if (!format || field_init(field, format))
+	if (field_init(field, format))
 		return -EBADMSG;
 	if (type->size < (size_t)field->offset + field->size)
 		type->size = field->offset + field->size;
 	type->has_dynamic |= field->is_dynamic;
+	return 0;
+}
+
+static int add_common_field(struct event_type *type, const struct tep_format_field *format)
+{
+	struct field field;
+
+	if (add_field(type, &field, format) || field.is_array)
+		return -EBADMSG;
+	if (!strcmp(field.name, "common_pid"))
+		type->tid = field;
+	else if (!strcmp(field.name, "common_flags"))
+		type->flags = field;
 	return 0;
 }
 
@@ -22,27 +35,23 @@ static int add_fields(struct event_type *type)
 	const struct tep_format *format = &type->format->format;
 	const struct tep_format_field *each;
 	size_t count = 0;
+	int err = 0;
 
-	/* A print format may use any of the common fields too. */
-	for (each = format->common_fields; each; each = each->next) {
-		struct field field;
-
-		if (add_field(type, &field, each) || field.is_array)
-			return -EBADMSG;
-		if (!strcmp(field.name, "common_pid"))
-			type->tid = field;
-		else if (!strcmp(field.name, "common_flags"))
-			type->flags = field;
-	}
 	for (each = format->fields; each; each = each->next)
 		count++;
 	type->fields = calloc(count + 1, sizeof(*type->fields));
 	if (!type->fields)
 		return -ENOMEM;
-	for (each = format->fields; each; each = each->next)
-		if (add_field(type, &type->fields[type->field_count++], each))
-			return -EBADMSG;
-	return type->tid.name ? 0 : -EBADMSG;
+	for (each = format->common_fields; each && !err; each = each->next)
+		err = add_common_field(type, each);
+	for (each = format->fields; each && !err; each = each->next) {
+		/* It is part of the module's header, though listed after the kernel's own. */
+		if (each->name && !strcmp(each->name, "common_time"))
+			err = add_common_field(type, each);
+		else
+			err = add_field(type, &type->fields[type->field_count++], each);
+	}
+	return err || !type->tid.name ? -EBADMSG : 0;
 }
 
 /* Events are told apart by their first two bytes, before anything else is known of them. */
