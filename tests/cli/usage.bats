@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# The command line, and where the output goes.
+
+load helpers
+
+# on_terminal COMMAND: runs a shell command with a terminal as its output.
+on_terminal() {
+	TERM=xterm script -qec "$1" /dev/null </dev/null
+}
+
+@test "--help and --version need no module" {
+	ktrace-read --help | grep -E '^  --replay +print'
+	ktrace-read --version | grep -xE 'ktrace-read [0-9.]+ \(ABI [0-9]+\)'
+	ktrace-read --version --json | jq -e '.abi > 0'
+}
+
+@test "every option in --help is in the manual" {
+	local option options
+
+	options=$(ktrace-read --help | grep -oE -- '--[a-z-]+')
+	for option in $options; do
+		grep -qe "\`$option" "$BATS_TEST_DIRNAME/../../Documentation/ktrace-read.md"
+	done
+}
+
+@test "bad usage names the fault" {
+	fails_with 'say what to do' ktrace-read
+	fails_with '--bogus: no such option' ktrace-read --bogus
+	fails_with '-x: no such option' ktrace-read -x
+	fails_with '--json=1: takes no value' ktrace-read --replay --json=1
+	fails_with '--replay and --info: choose one' ktrace-read --replay --info
+	fails_with 'extra: unexpected argument' ktrace-read --version extra
+	fails_with 'absent: No such file' ktrace-read --replay "$BATS_TEST_TMPDIR/absent"
+	fails_with 'not a recording' ktrace-read --replay "$BATS_TEST_FILENAME"
+}
+
+@test "a closed pipe ends quietly, and a full disk does not" {
+	record_calls 5000
+	ktrace-read --replay 2>"${errors:?}" | head -n 1
+	[[ $(wc -l <"${errors:?}") == 1 ]]
+	fails_with 'standard output: No space left' sh -c 'ktrace-read --replay >/dev/full'
+}
+
+@test "a terminal gets colour, unless NO_COLOR is set" {
+	record <<<'1 0 5 sys_exit nr=0 ret=-2'
+	[[ $(NO_COLOR='' on_terminal 'ktrace-read --replay --no-pager') == *$'\e[0;31m-1 ENOENT'* ]]
+	[[ $(NO_COLOR=1 on_terminal 'ktrace-read --replay --no-pager') == *'read = -1 ENOENT'* ]]
+}
+
+@test "only a terminal gets the pager, which may quit early" {
+	export PAGER='head -n 2 | sed s/^/paged:/'
+
+	record_calls 5000
+	[[ $(on_terminal 'ktrace-read --replay' | grep -c paged:) == 2 ]]
+	[[ $(on_terminal 'ktrace-read --info --no-pager') != *paged:* ]]
+	[[ $(ktrace-read --info) != *paged:* ]]
+}

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "support/suite.h"
+#include "timeline/clock.h"
+
+/* Each point's own rate differs from the slope to its neighbours, as under NTP. */
+static const struct ktracer_clock_point points[] = {
+	{ .cycles = 10000, .ns = 1000, .mult = 1 << 23, .shift = 24 },
+	{ .cycles = 13000, .ns = 2000, .mult = 1 << 23, .shift = 24 },
+	{ .cycles = 14000, .ns = 5000, .mult = 1 << 22, .shift = 24 },
+};
+
+static struct clock calibration;
+static struct error error;
+
+static uint64_t convert(uint64_t raw)
+{
+	uint64_t ns;
+
+	ck_assert_int_eq(clock_convert(&calibration, raw, &ns), 0);
+	return ns;
+}
+
+START_TEST(times_between_points_are_interpolated)
+{
+	ck_assert_int_eq(clock_init(&calibration, points, 3, &error), 0);
+	ck_assert_uint_eq(convert(13500), 3500);
+	ck_assert_uint_eq(convert(11500), 1500);
+	ck_assert_uint_eq(convert(13000), 2000);
+	ck_assert_uint_eq(convert(10000), 1000);
+}
+END_TEST
+
+START_TEST(times_outside_take_the_rate_of_the_nearest_point)
+{
+	ck_assert_int_eq(clock_init(&calibration, points, 3, &error), 0);
+	ck_assert_uint_eq(convert(18000), 6000);
+	ck_assert_uint_eq(convert(9000), 500);
+	ck_assert_uint_eq(convert(1), 0);
+}
+END_TEST
+
+START_TEST(a_span_of_hours_loses_no_precision)
+{
+	static const struct ktracer_clock_point apart[] = {
+		{ .cycles = 0, .ns = 0 },
+		{ .cycles = 3 * 36000000000000, .ns = 36000000000000 },
+	};
+
+	ck_assert_int_eq(clock_init(&calibration, apart, 2, &error), 0);
+	ck_assert_uint_eq(convert(3 * 35999999999999), 35999999999999);
+}
+END_TEST
+
+START_TEST(only_cycles_need_a_calibration)
+{
+	uint64_t ns;
+
+	ck_assert_int_eq(clock_init(&calibration, NULL, 0, &error), 0);
+	ck_assert_uint_eq(convert(KTRACER_TIME_NS | 42), 42);
+	ck_assert_int_eq(clock_convert(&calibration, 42, &ns), -ENODATA);
+}
+END_TEST
+
+START_TEST(impossible_points_are_refused)
+{
+	static const struct ktracer_clock_point twice[] = { { .cycles = 5 }, { .cycles = 5 } };
+	static const struct ktracer_clock_point shifted = { .shift = 200 };
+
+	ck_assert_int_eq(clock_init(&calibration, twice, 2, &error), -EBADMSG);
+	ck_assert_int_eq(clock_init(&calibration, &shifted, 1, &error), -EBADMSG);
+}
+END_TEST
+
+int main(void)
+{
+	const TTest *tests[] = {
+		times_between_points_are_interpolated,
+		times_outside_take_the_rate_of_the_nearest_point,
+		a_span_of_hours_loses_no_precision,
+		only_cycles_need_a_calibration,
+		impossible_points_are_refused,
+	};
+
+	return SUITE_RUN("clock", tests);
+}

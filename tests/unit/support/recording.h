@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Synthetic recordings: a folder like the module's, made from a script with lines of these forms.
+ *
+ *	TIME CPU TID[:FLAGS] EVENT [FIELD=VALUE]...
+ *	task TID PID COMM [SINCE [BORN]]
+ *	clock CYCLES NS MULT SHIFT
+ *	loss CPU OVERWRITTEN PENDING
+ *
+ * A time is in ns, or in cycles after a 'c'; so is the field "entered". An array's values are
+ * separated by commas, and %XX in a string is a byte. There are RECORDING_CPUS CPUs, and the
+ * snapshot is taken 1000 ns after the latest time in ns.
+ */
+#ifndef SUPPORT_RECORDING_H
+#define SUPPORT_RECORDING_H
+
+#include <stdio.h>
+
+#define RECORDING_CPUS 4
+
+void recording_write(const char *folder, FILE *script, const char *more_formats);
+void recording_write_formats(FILE *file);
+
+#endif
