@@ -2,6 +2,7 @@
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/module.h>
+#include <linux/security.h>
 #include <ktracer/version.h>
 
 #include "debugfs/debugfs.h"
@@ -20,6 +21,9 @@ static int __init ktracer_start(struct ktracer_error *error)
 	struct ktracer_settings settings = { .events = events };
 	int err = ktracer_instance_ring_size(buffer_kb, &settings.size, error);
 
+	/* Events show the kernel's addresses and data, as those of tracefs do. */
+	if (security_locked_down(LOCKDOWN_TRACEFS))
+		return ktracer_refuse(error, -EPERM, "lockdown=confidentiality forbids tracing");
 	err = err ?: ktracer_instances_init();
 	if (err)
 		return err;

@@ -11,6 +11,7 @@
 #include <linux/compat.h>
 #include <linux/ptrace.h>
 #include <asm/msr.h>
+#include <asm/text-patching.h>
 #include <asm/tsc.h>
 #include <ktracer/record.h>
 
@@ -80,6 +81,15 @@ static __always_inline bool ktracer_arch_irqs_were_off(const struct pt_regs *reg
 {
 	return !(regs->flags & X86_EFLAGS_IF);
 }
+
+/* A kprobe that is not at an ftrace call is a breakpoint, until it is optimized into a jump. */
+static __always_inline bool ktracer_arch_is_breakpoint(const void *address)
+{
+	return READ_ONCE(*(const u8 *)address) == INT3_INSN_OPCODE;
+}
+
+/* Holds a lock that reading the clock from a probe inside it would wait for. */
+#define KTRACER_LOCKED_CLOCK_FUNCTION "read_hpet"
 
 /* What a breakpoint in the kernel adds to the preempt count: it enters as an NMI does. */
 #define KTRACER_BREAKPOINT_OFFSET (NMI_OFFSET + HARDIRQ_OFFSET)

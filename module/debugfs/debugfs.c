@@ -45,46 +45,45 @@ static const struct file_operations ring_file_fops = {
 	.release = ktracer_view_release,
 };
 
-static int add_file(struct dentry *parent, const char *name, umode_t mode, const void *data,
-		    const struct file_operations *fops)
+/* A file can be opened as soon as it exists, so from the first one on, the load must not fail. */
+static void add_file(struct dentry *parent, const char *name, umode_t mode, const void *data,
+		     const struct file_operations *fops)
 {
-	return PTR_ERR_OR_ZERO(debugfs_create_file_unsafe(name, mode, parent, (void *)data, fops));
+	if (IS_ERR(debugfs_create_file_unsafe(name, mode, parent, (void *)data, fops)))
+		pr_err("ktracer: cannot make the file %s in debugfs; reload the module\n", name);
 }
 
-static int add_files(void)
+static void add_files(struct dentry *per_cpu)
 {
-	struct dentry *per_cpu = debugfs_create_dir("per_cpu", root);
-	int err = PTR_ERR_OR_ZERO(per_cpu);
 	unsigned long i;
 	char name[24];
 
 	for_each_possible_cpu(i) {
 		snprintf(name, sizeof(name), "cpu%lu", i);
-		err = err ?: add_file(per_cpu, name, 0400, (void *)i, &ring_file_fops);
+		add_file(per_cpu, name, 0400, (void *)i, &ring_file_fops);
 	}
 	for (i = 0; i < ARRAY_SIZE(view_files); i++)
-		err = err   ?:
-			      add_file(root, view_files[i].name, 0400, &view_files[i],
-				       &view_file_fops);
-	err = err ?: add_file(root, "control", 0600, NULL, &ktracer_control_fops);
-	return err ?: add_file(root, "mark", 0200, NULL, &ktracer_mark_fops);
+		add_file(root, view_files[i].name, 0400, &view_files[i], &view_file_fops);
+	add_file(root, "control", 0600, NULL, &ktracer_control_fops);
+	add_file(root, "mark", 0200, NULL, &ktracer_mark_fops);
 }
 
-/* These files are the module's only interface, so unlike a driver it fails without them. */
+/* This is the module's only interface, so unlike a driver it fails without it. */
 int ktracer_debugfs_create(struct ktracer_error *error)
 {
-	int err;
+	struct dentry *per_cpu;
 
 	if (!IS_ENABLED(CONFIG_DEBUG_FS))
-		return ktracer_refuse(error, -ENODEV,
-				      "this kernel was built without CONFIG_DEBUG_FS");
+		return ktracer_refuse(error, -ENODEV, "this kernel lacks CONFIG_DEBUG_FS");
 	root = debugfs_create_dir("ktracer", NULL);
-	err = PTR_ERR_OR_ZERO(root) ?: add_files();
-	if (!err)
-		return 0;
-	debugfs_remove(root);
-	return ktracer_refuse(error, err, "cannot make files in debugfs (%pe); is debugfs=off set?",
-			      ERR_PTR(err));
+	per_cpu = debugfs_create_dir("per_cpu", root);
+	if (IS_ERR(per_cpu)) {
+		debugfs_remove(root);
+		return ktracer_refuse(error, PTR_ERR(per_cpu),
+				      "cannot use debugfs (%pe); is debugfs=off set?", per_cpu);
+	}
+	add_files(per_cpu);
+	return 0;
 }
 
 void ktracer_debugfs_remove(void)

@@ -132,13 +132,21 @@ void ktracer_sink_write_missed(struct ktracer_sink *sink, unsigned long func, u6
  */
 int ktracer_sink_init(struct ktracer_sink *sink, enum ktracer_mode mode, size_t size)
 {
-	int err = ktracer_tasks_init(&sink->tasks);
+	int err;
 
+	sink->function_hook = alloc_percpu(const void *);
+	if (!sink->function_hook)
+		return -ENOMEM;
+	err = ktracer_tasks_init(&sink->tasks);
 	if (err)
-		return err;
+		goto free;
 	err = ktracer_rings_init(&sink->rings, mode, size);
-	if (err)
-		ktracer_tasks_destroy(&sink->tasks);
+	if (!err)
+		return 0;
+
+	ktracer_tasks_destroy(&sink->tasks);
+free:
+	free_percpu(sink->function_hook);
 	return err;
 }
 
@@ -146,5 +154,6 @@ void ktracer_sink_destroy(struct ktracer_sink *sink)
 {
 	ktracer_rings_destroy(&sink->rings);
 	ktracer_tasks_destroy(&sink->tasks);
+	free_percpu(sink->function_hook);
 	kvfree(sink->targets);
 }

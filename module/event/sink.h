@@ -23,14 +23,14 @@
 /**
  * struct ktracer_sink - all that an instance's hooks read and write
  * @targets: a bit for each tid whose syscalls and probes are wanted; NULL if all are
- * @function_hook: the one function hook that may write, while another is replacing it
+ * @function_hook: on each CPU, the one function hook that may write while another replaces it
  * @rings: where events go
  * @syscalls: which are wanted
  * @tasks: the task table
  */
 struct ktracer_sink {
 	unsigned long *targets;
-	const void *function_hook;
+	const void *__percpu *function_hook;
 	struct ktracer_rings rings;
 	struct ktracer_syscalls syscalls;
 	struct ktracer_tasks tasks;

@@ -79,6 +79,17 @@ bool ktracer_syscalls_select(struct ktracer_syscalls *syscalls, const char *glob
 	return syscalls_mark(syscalls, glob, KTRACER_SYSCALL_ENTER | KTRACER_SYSCALL_EXIT);
 }
 
+/* Adds to a selection that handlers may be reading. */
+void ktracer_syscalls_merge(struct ktracer_syscalls *into, const struct ktracer_syscalls *from)
+{
+	int abi, slot;
+
+	for (abi = 0; abi < KTRACER_SYSCALL_ABIS; abi++)
+		for (slot = 0; slot < KTRACER_SYSCALL_SLOTS; slot++)
+			WRITE_ONCE(into->flags[abi][slot],
+				   into->flags[abi][slot] | from->flags[abi][slot]);
+}
+
 void ktracer_syscalls_print(struct seq_buf *out)
 {
 	const struct abi *abi;

@@ -29,6 +29,7 @@ static __always_inline unsigned int ktracer_syscall_slot(int nr)
 
 void ktracer_syscalls_select_all(struct ktracer_syscalls *syscalls);
 bool ktracer_syscalls_select(struct ktracer_syscalls *syscalls, const char *glob);
+void ktracer_syscalls_merge(struct ktracer_syscalls *into, const struct ktracer_syscalls *from);
 void ktracer_syscalls_print(struct seq_buf *out);
 
 #endif

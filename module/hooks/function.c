@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* "function:GLOB". All the globs of a list share one hook, so that no call is recorded twice. */
+#include <linux/cpu.h>
 #include <linux/ctype.h>
 #include <linux/ftrace.h>
 #include <linux/slab.h>
@@ -29,11 +30,12 @@ static void on_function(unsigned long ip, unsigned long parent_ip, struct ftrace
 	struct ktracer_function_event *event;
 	struct ktracer_writer writer;
 
-	if (READ_ONCE(sink->function_hook) != self || !ktracer_sink_wants(sink, current))
+	if (!ktracer_sink_wants(sink, current))
 		return;
 
 	preempt_disable_notrace();
-	if (ktracer_begin(&writer, sink, ktracer_context() | KTRACER_TYPE_function, event)) {
+	if (likely(raw_cpu_read(*sink->function_hook) == self) &&
+	    ktracer_begin(&writer, sink, ktracer_context() | KTRACER_TYPE_function, event)) {
 		event->func = ip;
 		event->caller = parent_ip;
 		ktracer_end(&writer, event);
@@ -87,6 +89,8 @@ static int function_prepare(struct ktracer_hook *hook, struct ktracer_error *err
 	if (!items)
 		return -ENOMEM;
 	ops->func = on_function;
+	/* Otherwise kernel.ftrace_enabled=0 would silence it, and nobody would know. */
+	ops->flags = FTRACE_OPS_FL_PERMANENT;
 	while (!err && (item = strsep(&rest, " "))) {
 		if (!strcmp(item, "function:*"))
 			all = true;
@@ -103,22 +107,50 @@ static int function_prepare(struct ktracer_hook *hook, struct ktracer_error *err
 	return err;
 }
 
-static int function_attach(struct ktracer_hook *hook)
+static int function_attach(struct ktracer_hook *hook, struct ktracer_error *error)
 {
-	return register_ftrace_function(&to_function_hook(hook)->ops);
+	int err = register_ftrace_function(&to_function_hook(hook)->ops);
+
+	if (err == -EBUSY)
+		return ktracer_refuse(error, err, KTRACER_ITEM "set kernel.ftrace_enabled to 1",
+				      hook->name);
+	return err;
 }
 
+static int function_activate_cpu(void *data)
+{
+	struct function_hook *self = data;
+
+	this_cpu_write(*self->hook.sink->function_hook, self);
+	return 0;
+}
+
+/*
+ * ftrace calls the old and the new hook of a function with preemption disabled. A task on that CPU
+ * therefore cannot come between them, and exactly one records each call.
+ */
 static void function_activate(struct ktracer_hook *hook)
 {
-	WRITE_ONCE(hook->sink->function_hook, to_function_hook(hook));
+	struct function_hook *self = to_function_hook(hook);
+	unsigned int cpu;
+
+	cpus_read_lock();
+	for_each_possible_cpu(cpu)
+		if (smp_call_on_cpu(cpu, function_activate_cpu, self, false))
+			*per_cpu_ptr(hook->sink->function_hook, cpu) = self;
+	cpus_read_unlock();
 }
 
 /* For an ftrace_ops on the heap, unregistering waits until no task is in its handler. */
 static void function_detach(struct ktracer_hook *hook)
 {
-	unregister_ftrace_function(&to_function_hook(hook)->ops);
-	if (hook->sink->function_hook == to_function_hook(hook))
-		WRITE_ONCE(hook->sink->function_hook, NULL);
+	struct function_hook *self = to_function_hook(hook);
+	unsigned int cpu;
+
+	unregister_ftrace_function(&self->ops);
+	for_each_possible_cpu(cpu)
+		if (*per_cpu_ptr(hook->sink->function_hook, cpu) == self)
+			*per_cpu_ptr(hook->sink->function_hook, cpu) = NULL;
 }
 
 static void function_release(struct ktracer_hook *hook)

@@ -25,7 +25,7 @@ struct ktracer_hook;
 struct ktracer_hook_ops {
 	size_t size;
 	int (*prepare)(struct ktracer_hook *hook, struct ktracer_error *error);
-	int (*attach)(struct ktracer_hook *hook);
+	int (*attach)(struct ktracer_hook *hook, struct ktracer_error *error);
 	void (*activate)(struct ktracer_hook *hook);
 	unsigned long (*missed)(const struct ktracer_hook *hook, unsigned long *func);
 	void (*detach)(struct ktracer_hook *hook);

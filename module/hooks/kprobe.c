@@ -10,6 +10,8 @@
 
 /* Calls of one function that can await their return; any more are counted as missed. */
 #define RETURNS_IN_FLIGHT 2048
+/* At most what the kernel keeps for each of them. */
+#define RETURN_SIZE (128 + 16UL * num_possible_cpus())
 
 struct probe_hook {
 	struct ktracer_hook hook;
@@ -30,9 +32,7 @@ static __always_inline u32 probe_context(struct kprobe *kprobe, const struct pt_
 	bool irqs_off = ktracer_arch_irqs_were_off(regs);
 	unsigned int count = preempt_count();
 
-	/* A probe is a breakpoint until it has been optimized, and no NMI has interrupts on. */
-	if (unlikely(count & NMI_MASK) && !kprobe_ftrace(kprobe) &&
-	    (!kprobe_optimized(kprobe) || !irqs_off))
+	if (unlikely(count & NMI_MASK) && ktracer_arch_is_breakpoint(kprobe->addr))
 		return ktracer_context_of(count - KTRACER_BREAKPOINT_OFFSET, irqs_off);
 	return ktracer_context_of(count - PREEMPT_DISABLE_OFFSET, irqs_off);
 }
@@ -111,11 +111,14 @@ static int probe_explain(const struct ktracer_hook *hook, int err, struct ktrace
 	case -EINVAL:
 		cause = "the kernel allows no probe there";
 		break;
+	case -ENOMEM:
+		cause = "too little memory is left for another probe";
+		break;
 	case -EILSEQ:
 		cause = "no instruction starts at that offset";
 		break;
 	case -EDEADLK:
-		cause = "ktracer cannot probe itself";
+		cause = "ktracer cannot probe itself, or the inside of its clock";
 		break;
 	default:
 		return ktracer_refuse(error, err, KTRACER_ITEM "the kernel refused the probe: %pe",
@@ -144,6 +147,9 @@ static int probe_register(struct probe_hook *self)
 		probe->kp.pre_handler = on_hit;
 		return register_kprobe(&probe->kp);
 	}
+	/* The kernel allocates these without asking whether it should call the OOM killer. */
+	if (si_mem_available() < totalram_pages() / 8 + PFN_UP(RETURNS_IN_FLIGHT * RETURN_SIZE))
+		return -ENOMEM;
 	probe->entry_handler = on_call;
 	probe->handler = on_return;
 	probe->data_size = sizeof(u64);
@@ -167,6 +173,8 @@ static int probe_prepare(struct ktracer_hook *hook, struct ktracer_error *error)
 		return ktracer_refuse(error, -EINVAL,
 				      KTRACER_ITEM "an offset is a number, and only for a kprobe",
 				      hook->name);
+	if (kprobe->offset && strstarts(symbol, KTRACER_LOCKED_CLOCK_FUNCTION "+"))
+		return probe_explain(hook, -EDEADLK, error);
 	kprobe->symbol_name = kmemdup_nul(symbol, plus - symbol, GFP_KERNEL);
 	if (!kprobe->symbol_name)
 		return -ENOMEM;
@@ -186,7 +194,7 @@ static int probe_prepare(struct ktracer_hook *hook, struct ktracer_error *error)
 	return 0;
 }
 
-static int probe_attach(struct ktracer_hook *hook)
+static int probe_attach(struct ktracer_hook *hook, struct ktracer_error *error)
 {
 	return enable_kprobe(&to_probe_hook(hook)->probe.kp);
 }

@@ -44,7 +44,7 @@ void ktracer_hook_set_poll(struct ktracer_hook_set *set)
 {
 	mutex_lock(&set->lock);
 	if (set_collect_misses(set))
-		queue_delayed_work(system_unbound_wq, &set->poll, POLL_INTERVAL);
+		queue_delayed_work(system_power_efficient_wq, &set->poll, POLL_INTERVAL);
 	mutex_unlock(&set->lock);
 }
 
@@ -84,6 +84,8 @@ static int set_prepare(struct ktracer_hook_set *set, struct ktracer_plan *plan)
  * @set: the hooks so far
  * @plan: the plan, which keeps the new hooks
  *
+ * On success, the events of both the set and the plan are recorded, and the caller must commit.
+ *
  * Context: Process context.
  * Return: 0 or a negative errno.
  */
@@ -95,13 +97,21 @@ int ktracer_hook_set_attach(struct ktracer_hook_set *set, struct ktracer_plan *p
 	if (err)
 		return err;
 	list_for_each_entry(hook, &plan->hooks, node) {
-		err = fatal_signal_pending(current) ? -EINTR : hook->ops->attach(hook);
+		if (fatal_signal_pending(current))
+			return -EINTR;
+		err = hook->ops->attach(hook, plan->error);
+		if (err && !plan->error->text[0])
+			ktracer_refuse(plan->error, err, KTRACER_ITEM "cannot attach it: %pe",
+				       hook->name, ERR_PTR(err));
 		if (err)
-			return ktracer_refuse(plan->error, err,
-					      KTRACER_ITEM "the kernel did not attach it: %pe",
-					      hook->name, ERR_PTR(err));
+			return err;
 		hook->attached = true;
 	}
+
+	ktracer_syscalls_merge(&plan->sink->syscalls, &plan->syscalls);
+	list_for_each_entry(hook, &plan->hooks, node)
+		if (hook->ops->activate)
+			hook->ops->activate(hook);
 	return 0;
 }
 
@@ -125,9 +135,6 @@ void ktracer_hook_set_commit(struct ktracer_hook_set *set, struct ktracer_plan *
 
 	/* Handlers read single bytes of it, so each sees either the old choice or the new. */
 	data_race(plan->sink->syscalls = plan->syscalls);
-	list_for_each_entry(hook, &plan->hooks, node)
-		if (hook->ops->activate)
-			hook->ops->activate(hook);
 	list_splice_tail_init(&plan->hooks, &set->hooks);
 	list_splice(&leaving, &plan->hooks);
 	set->count = plan->count;

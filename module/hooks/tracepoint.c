@@ -44,7 +44,7 @@ static int tracepoint_prepare(struct ktracer_hook *hook, struct ktracer_error *e
 	return 0;
 }
 
-static int tracepoint_attach(struct ktracer_hook *hook)
+static int tracepoint_attach(struct ktracer_hook *hook, struct ktracer_error *error)
 {
 	struct tracepoint_hook *self = to_tracepoint_hook(hook);
 

@@ -58,7 +58,6 @@ static int instance_apply(struct ktracer_instance *instance, struct ktracer_plan
 
 	if (err)
 		return err;
-	ktracer_hook_set_commit(&instance->hooks, plan);
 	/* The rings open only now, so that a recording starts with all its hooks or none. */
 	if (!was_recording && plan->count)
 		instance_start(instance);
@@ -66,6 +65,7 @@ static int instance_apply(struct ktracer_instance *instance, struct ktracer_plan
 		instance_note_change(instance, events);
 	if (!plan->count)
 		ktracer_rings_pause(&instance->sink.rings, true);
+	ktracer_hook_set_commit(&instance->hooks, plan);
 	return 0;
 }
 

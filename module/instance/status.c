@@ -53,6 +53,7 @@ void ktracer_status_print(struct ktracer_instance *instance, struct seq_buf *out
 	seq_buf_printf(out, "missed: %llu\ntasks_untracked: %llu\nnames_forgotten: %llu\n",
 		       READ_ONCE(instance->hooks.missed), READ_ONCE(tasks->untracked),
 		       ktracer_tasks_forgotten(tasks));
+	seq_buf_printf(out, "clock_error_ns: %llu\n", ktracer_clock_error());
 	for_each_possible_cpu(cpu) {
 		ring = ktracer_rings_of(&instance->sink.rings, cpu);
 		ktracer_ring_read_state(ring, &state);

@@ -17,6 +17,7 @@
 #include "ring/clock.h"
 
 #define CLOCK_TOLERANCE_NS 500
+#define CLOCK_CANDIDATES 64
 
 bool ktracer_clock_on_cycles __read_mostly;
 
@@ -25,24 +26,42 @@ static DEFINE_RAW_SPINLOCK(points_lock);
 static struct ktracer_buffer points_buffer;
 static struct ktracer_clock_point *points;
 static unsigned int kept;
+static u64 thinning_error;
 static bool cycles_went_back;
 
 static DEFINE_MUTEX(users_lock);
 static unsigned int users;
 
-/* For each of task, softirq, irq and NMI: is it inside the clocksource, on our behalf? */
-static DEFINE_PER_CPU(bool[4], reading);
+/* Which depth of interrupts is inside the clocksource on our behalf, plus one; or 0. */
+static DEFINE_PER_CPU(unsigned int, reading);
 
-/* Makes room by dropping every other point of the older half, which the fewest events need. */
+/* How far a point lies from the line through its neighbours. */
+static u64 clock_bend(const struct ktracer_clock_point *point)
+{
+	u64 ns = mul_u64_u64_div_u64(point[0].cycles - point[-1].cycles, point[1].ns - point[-1].ns,
+				     point[1].cycles - point[-1].cycles);
+
+	return abs((s64)(point[-1].ns + ns - point[0].ns));
+}
+
+/* Drops the old point that matters least. The timekeeper is waiting, so only a few are tried. */
 static void clock_thin(void)
 {
-	unsigned int from, to = 0;
+	static unsigned int cursor;
+	u64 least = U64_MAX, bend;
+	unsigned int i, victim = 1;
 
-	for (from = 0; from < kept; from++)
-		if (from >= kept / 2 || from % 2 == 0)
-			points[to++] = points[from];
-	memset(points + to, 0, (kept - to) * sizeof(*points));
-	kept = to;
+	for (i = 0; i < CLOCK_CANDIDATES; i++) {
+		cursor = cursor % (kept / 2) + 1;
+		bend = clock_bend(&points[cursor]);
+		if (bend < least) {
+			least = bend;
+			victim = cursor;
+		}
+	}
+	WRITE_ONCE(thinning_error, max(thinning_error, least));
+	memmove(points + victim, points + victim + 1, (--kept - victim) * sizeof(*points));
+	points[kept] = (struct ktracer_clock_point){};
 }
 
 static void clock_keep_latest(void)
@@ -153,16 +172,16 @@ void ktracer_clock_put(void)
  */
 u64 ktracer_clock_read_ns(void)
 {
+	unsigned int depth = (preempt_count() & (NMI_MASK | HARDIRQ_MASK)) + 1, outer;
 	unsigned long flags;
 	u64 time = 0;
-	bool *busy;
 
 	raw_local_irq_save(flags);
-	busy = raw_cpu_ptr(&reading[interrupt_context_level()]);
-	if (!READ_ONCE(*busy)) {
-		WRITE_ONCE(*busy, true);
+	outer = this_cpu_read(reading);
+	if (outer != depth) {
+		this_cpu_write(reading, depth);
 		time = ktime_get_mono_fast_ns() | KTRACER_TIME_NS;
-		WRITE_ONCE(*busy, false);
+		this_cpu_write(reading, outer);
 	}
 	raw_local_irq_restore(flags);
 	return time;
@@ -184,6 +203,12 @@ size_t ktracer_clock_copy(struct ktracer_clock_point *copy)
 	memcpy(copy, points, count * sizeof(*points));
 	raw_spin_unlock_irq(&points_lock);
 	return count;
+}
+
+/* The most, in ns, that dropping one point has moved the time of an old event. */
+u64 ktracer_clock_error(void)
+{
+	return READ_ONCE(thinning_error);
 }
 
 struct ktracer_area ktracer_clock_area(void)

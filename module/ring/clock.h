@@ -17,6 +17,7 @@ void ktracer_clock_get(void);
 void ktracer_clock_put(void);
 u64 ktracer_clock_read_ns(void);
 size_t ktracer_clock_copy(struct ktracer_clock_point *copy);
+u64 ktracer_clock_error(void);
 struct ktracer_area ktracer_clock_area(void);
 
 static __always_inline bool ktracer_clock_uses_cycles(void)

@@ -94,8 +94,8 @@ void ktracer_ring_snapshot(const struct ktracer_ring *ring, struct ktracer_snaps
 	struct ktracer_ring_state state;
 	size_t count, orphans = 0;
 
-	ktracer_ring_read_state(ring, &state);
 	snapshot->time = ktime_get_ns();
+	ktracer_ring_read_state(ring, &state);
 	room = min3((u64)room, ktracer_ring_size(ring), state.head);
 	count = snapshot_copy(ring, records, state.head - room, state.head) / sizeof(*records);
 

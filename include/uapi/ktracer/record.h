@@ -34,7 +34,8 @@
  * struct ktracer_header - the start of every event
  * @type: the ID of the event's format
  * @flags: KTRACER_FLAG_*; of the contexts set, the innermost is NMI, then HARDIRQ, then SOFTIRQ
- * @preempt_count: how deeply preemption was disabled where the event happened
+ * @preempt_count: how deeply preemption was disabled where the event happened; one more if
+ *	the kernel disabled it to call several hooks there
  * @tid: the current task, in the initial pid namespace; 0 is a CPU's idle task
  * @time: a raw time, as clock.h defines it
  */

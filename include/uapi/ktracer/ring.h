@@ -62,9 +62,9 @@ struct ktracer_ring_state {
  * @abi: KTRACER_ABI
  * @cpu: whose ring it is
  * @instance: the instance's nonce, as in its status; it changes when the rings are replaced
- * @time: when the copy was taken, in ns of CLOCK_MONOTONIC
+ * @time: just before the copy was taken, in ns of CLOCK_MONOTONIC
  * @size: bytes of records that follow
- * @written: all events until @time: @overwritten, those that follow or that a lost event among
+ * @written: all events until the copy: @overwritten, those that follow or that a lost event among
  *	them counts, and @pending
  * @overwritten: events missing before the first record
  * @pending: events missing after the last record, because the ring had no room
