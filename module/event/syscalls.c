@@ -69,9 +69,11 @@ bool ktracer_syscalls_select(struct ktracer_syscalls *syscalls, const char *glob
 {
 	int abi;
 
-	/* These exit under another number than they entered with. */
-	if (name_matches(glob, "execveat"))
-		syscalls_mark(syscalls, "execve", KTRACER_SYSCALL_EXIT);
+	if (name_matches(glob, "execveat")) {
+		syscalls_mark(syscalls, "execveat", KTRACER_SYSCALL_NOTE);
+		syscalls_mark(syscalls, "execve", KTRACER_SYSCALL_EXIT_NOTED);
+	}
+	/* These exit as -1, which nothing else that exists does. */
 	if (name_matches(glob, "rt_sigreturn") || name_matches(glob, "sigreturn"))
 		for (abi = 0; abi < KTRACER_SYSCALL_ABIS; abi++)
 			syscalls->flags[abi][ktracer_syscall_slot(-1)] |= KTRACER_SYSCALL_EXIT;

@@ -12,6 +12,8 @@
 /* Bits of an entry in struct ktracer_syscalls. */
 #define KTRACER_SYSCALL_ENTER 0x1
 #define KTRACER_SYSCALL_EXIT 0x2
+#define KTRACER_SYSCALL_NOTE 0x4 /* it may exit under another number: note its entry */
+#define KTRACER_SYSCALL_EXIT_NOTED 0x8 /* that other number: record the exit of a noted entry */
 
 /**
  * struct ktracer_syscalls - what to record of each syscall

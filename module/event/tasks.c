@@ -118,6 +118,28 @@ void ktracer_tasks_retire(struct ktracer_tasks *tasks, pid_t tid)
 	raw_spin_unlock(&tasks->lock);
 }
 
+/**
+ * ktracer_tasks_rekey() - note that the current task has taken its leader's tid, in an exec
+ * @tasks: the table, which already has its new name under @tid
+ * @old_tid: the tid that it had
+ * @tid: the one that it has
+ *
+ * Context: Task context.
+ */
+void ktracer_tasks_rekey(struct ktracer_tasks *tasks, pid_t old_tid, pid_t tid)
+{
+	struct ktracer_task_slot *old, *slot;
+
+	raw_spin_lock(&tasks->lock);
+	old = ktracer_tasks_find(tasks, old_tid);
+	slot = ktracer_tasks_find(tasks, tid);
+	if (old && slot)
+		slot->noted = old->noted;
+	if (old)
+		tasks_free_slot(tasks, old);
+	raw_spin_unlock(&tasks->lock);
+}
+
 static void tasks_scan_one(struct ktracer_tasks *tasks, const struct task_struct *task, u64 since)
 {
 	struct ktracer_task_slot *slot;

@@ -16,10 +16,12 @@
  * struct ktracer_task_slot - what is known of a live task
  * @task: its present name; the slot is free if the tid is 0
  * @scan: the last scan that it was alive for
+ * @noted: its syscall has KTRACER_SYSCALL_NOTE; only the task itself uses this
  */
 struct ktracer_task_slot {
 	struct ktracer_task task;
 	u32 scan;
+	bool noted;
 } __aligned(64);
 
 /**
@@ -51,6 +53,7 @@ void ktracer_tasks_destroy(struct ktracer_tasks *tasks);
 void ktracer_tasks_scan(struct ktracer_tasks *tasks, u64 since);
 void ktracer_tasks_name(struct ktracer_tasks *tasks, const struct task_struct *task,
 			const char *comm, u64 since);
+void ktracer_tasks_rekey(struct ktracer_tasks *tasks, pid_t old_tid, pid_t tid);
 void ktracer_tasks_retire(struct ktracer_tasks *tasks, pid_t tid);
 size_t ktracer_tasks_capacity(const struct ktracer_tasks *tasks);
 size_t ktracer_tasks_copy(struct ktracer_tasks *tasks, struct ktracer_task *copy);

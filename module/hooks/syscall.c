@@ -4,15 +4,34 @@
 
 #include "hooks/tracepoint.h"
 
+static __always_inline u8 syscall_flags(const struct ktracer_sink *sink,
+					enum ktracer_syscall_abi abi, int nr)
+{
+	return READ_ONCE(sink->syscalls.flags[abi][ktracer_syscall_slot(nr)]);
+}
+
+/* Sets the current task's note, and returns what it was. */
+static bool swap_note(struct ktracer_sink *sink, bool noted)
+{
+	struct ktracer_task_slot *slot = ktracer_tasks_find(&sink->tasks, current->pid);
+
+	if (!slot)
+		return true;
+	swap(slot->noted, noted);
+	return noted;
+}
+
 static __always_inline void write_enter(struct ktracer_sink *sink, const struct pt_regs *regs,
 					int nr, enum ktracer_syscall_abi abi)
 {
 	struct ktracer_sys_enter_event *event;
 	struct ktracer_writer writer;
+	u8 flags = syscall_flags(sink, abi, nr);
 
-	if (!(READ_ONCE(sink->syscalls.flags[abi][ktracer_syscall_slot(nr)]) &
-	      KTRACER_SYSCALL_ENTER))
+	if (!(flags & KTRACER_SYSCALL_ENTER))
 		return;
+	if (unlikely(flags & KTRACER_SYSCALL_NOTE))
+		swap_note(sink, true);
 
 	ktracer_tracepoint_enter();
 	if (ktracer_begin(&writer, sink, KTRACER_CONTEXT_TASK | KTRACER_TYPE_sys_enter, event)) {
@@ -46,10 +65,15 @@ static void on_exit(void *data, struct pt_regs *regs, long ret)
 	struct ktracer_sys_exit_event *event;
 	struct ktracer_sink *sink = data;
 	struct ktracer_writer writer;
+	u8 flags;
 
-	if (!ktracer_sink_wants(sink, current) ||
-	    !(READ_ONCE(sink->syscalls.flags[abi][ktracer_syscall_slot(nr)]) &
-	      KTRACER_SYSCALL_EXIT))
+	if (!ktracer_sink_wants(sink, current))
+		return;
+	flags = syscall_flags(sink, abi, nr);
+	if (unlikely(flags & (KTRACER_SYSCALL_NOTE | KTRACER_SYSCALL_EXIT_NOTED)) &&
+	    swap_note(sink, false))
+		flags |= KTRACER_SYSCALL_EXIT;
+	if (!(flags & KTRACER_SYSCALL_EXIT))
 		return;
 
 	ktracer_tracepoint_enter();

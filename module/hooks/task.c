@@ -63,7 +63,7 @@ static void on_exec(void *data, struct task_struct *task, pid_t old_pid, struct 
 	ktracer_tracepoint_enter();
 	if (old_pid != task->pid) {
 		inherit_target(sink, task->pid, old_pid);
-		ktracer_tasks_retire(&sink->tasks, old_pid);
+		ktracer_tasks_rekey(&sink->tasks, old_pid, task->pid);
 	}
 	ktracer_sink_write_string(sink, ktracer_context() | KTRACER_TYPE_sched_process_exec, &event,
 				  sizeof(event), bprm->filename, strnlen(bprm->filename, PATH_MAX));
