@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # CPUs that come and go.
+# kernels: 6.1 6.12-rt debug
 
 # shellcheck source=tests/vm/helpers.bash
 . "${BATS_TEST_FILENAME%/*}/helpers.bash"

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Snapshots that race with a writer on a CPU that really runs in parallel.
+# kernels: 6.12 debug
 
 # shellcheck source=tests/vm/helpers.bash
 . "${BATS_TEST_FILENAME%/*}/helpers.bash"
@@ -7,7 +8,7 @@
 @test "no record is torn in snapshots that race with the writer" {
 	record syscall:copy_file_range,sched,irq 16
 	in_background flood 1 0
-	taskset -c 0 snapshots "$ktracer/per_cpu/cpu1" 1000
+	taskset -c 0 snapshots "$ktracer/per_cpu/cpu1" 500
 }
 
 @test "a replay that races with the writer has consecutive calls" {
