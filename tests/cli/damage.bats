@@ -66,6 +66,13 @@ refused() {
 	fails_with 'formats: .* has a bad name, ID or field' ktrace-read --replay
 }
 
+@test "a format that may crash libtraceevent's parser does not crash the reader" {
+	record_sample
+	sed -i 's/__print_flags(REC->prev_state/__print_flags(REC->absent/' "$KTRACER_DIR/formats"
+	run ktrace-read --replay
+	[[ $status == 0 || ($status == 2 && $output == *'formats: too damaged'*) ]]
+}
+
 @test "a known event that lacks its usual fields is shown as an unknown one" {
 	record_sample
 	sed -i 's/next_pid/successor/g' "$KTRACER_DIR/formats"

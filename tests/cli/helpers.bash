@@ -22,7 +22,7 @@ record_calls() {
 			print 10 * i + 1, i % 4, 5, "sys_enter args=" i ",1,2,3,4," i
 			print 10 * i + 4, (i + 1) % 4, 5, "sys_exit ret=" i
 		}
-	}' | record
+	}' | record ''
 }
 
 # format NAME ID PRINT [DECLARATION SIZE]...: an event's format, with signed fields.

@@ -37,8 +37,8 @@ durations() {
 }
 
 @test "the longest event is read whole" {
-	printf '1 0 5 mark text=%065514d\n' 7 | record
-	shows query '.fields.text | [length, .[-2:]]' <<<'[65514,"07"]'
+	printf '1 0 5 mark text=%065502d\n' 7 | record
+	shows query '.fields.text | [length, .[-2:]]' <<<'[65502,"07"]'
 }
 
 @test "a task has the name that it had then, and a reused tid is a new task" {

@@ -28,7 +28,6 @@ START_TEST(times_between_points_are_interpolated)
 	ck_assert_uint_eq(convert(13000), 2000);
 	ck_assert_uint_eq(convert(10000), 1000);
 }
-END_TEST
 
 START_TEST(times_outside_take_the_rate_of_the_nearest_point)
 {
@@ -37,7 +36,6 @@ START_TEST(times_outside_take_the_rate_of_the_nearest_point)
 	ck_assert_uint_eq(convert(9000), 500);
 	ck_assert_uint_eq(convert(1), 0);
 }
-END_TEST
 
 START_TEST(a_span_of_hours_loses_no_precision)
 {
@@ -49,7 +47,6 @@ START_TEST(a_span_of_hours_loses_no_precision)
 	ck_assert_int_eq(clock_init(&calibration, apart, 2, &error), 0);
 	ck_assert_uint_eq(convert(3 * 35999999999999), 35999999999999);
 }
-END_TEST
 
 START_TEST(only_cycles_need_a_calibration)
 {
@@ -59,7 +56,6 @@ START_TEST(only_cycles_need_a_calibration)
 	ck_assert_uint_eq(convert(KTRACER_TIME_NS | 42), 42);
 	ck_assert_int_eq(clock_convert(&calibration, 42, &ns), -ENODATA);
 }
-END_TEST
 
 START_TEST(impossible_points_are_refused)
 {
@@ -69,11 +65,10 @@ START_TEST(impossible_points_are_refused)
 	ck_assert_int_eq(clock_init(&calibration, twice, 2, &error), -EBADMSG);
 	ck_assert_int_eq(clock_init(&calibration, &shifted, 1, &error), -EBADMSG);
 }
-END_TEST
 
 int main(void)
 {
-	const TTest *tests[] = {
+	const struct TTest *tests[] = {
 		times_between_points_are_interpolated,
 		times_outside_take_the_rate_of_the_nearest_point,
 		a_span_of_hours_loses_no_precision,
@@ -81,5 +76,5 @@ int main(void)
 		impossible_points_are_refused,
 	};
 
-	return SUITE_RUN("clock", tests);
+	return suite_run("clock", tests, ARRAY_SIZE(tests));
 }

@@ -58,7 +58,6 @@ START_TEST(numbers_agree_with_printf)
 		expect_number(UINT64_MAX >> bit);
 	}
 }
-END_TEST
 
 START_TEST(durations_take_the_unit_that_suits)
 {
@@ -68,7 +67,6 @@ START_TEST(durations_take_the_unit_that_suits)
 	ck_assert_str_eq(duration(201150000), "201.1 ms");
 	ck_assert_str_eq(duration(61005000000), "61.005 s");
 }
-END_TEST
 
 START_TEST(no_control_character_reaches_a_terminal)
 {
@@ -77,7 +75,6 @@ START_TEST(no_control_character_reaches_a_terminal)
 	ck_assert_str_eq(text("\xe2\x80\xa8"), "\\xe2\\x80\\xa8");
 	ck_assert_str_eq(text("\xc3\xa9\xe2\x82\xac\xe2\x82"), "\xc3\xa9\xe2\x82\xac\\xe2\\x82");
 }
-END_TEST
 
 START_TEST(json_stays_valid_utf8)
 {
@@ -87,7 +84,6 @@ START_TEST(json_stays_valid_utf8)
 	ck_assert_str_eq(json("\xed\xa0\x80"), "\"\\ufffd\\ufffd\\ufffd\"");
 	ck_assert_str_eq(json("\xf4\x90\x80\x80"), "\"\\ufffd\\ufffd\\ufffd\\ufffd\"");
 }
-END_TEST
 
 START_TEST(more_than_a_buffer_is_written_whole)
 {
@@ -104,11 +100,10 @@ START_TEST(more_than_a_buffer_is_written_whole)
 	ck_assert_mem_eq(received, sent, sizeof(sent));
 	fclose(file);
 }
-END_TEST
 
 int main(void)
 {
-	const TTest *tests[] = {
+	const struct TTest *tests[] = {
 		numbers_agree_with_printf,
 		durations_take_the_unit_that_suits,
 		no_control_character_reaches_a_terminal,
@@ -116,5 +111,5 @@ int main(void)
 		more_than_a_buffer_is_written_whole,
 	};
 
-	return SUITE_RUN("output", tests);
+	return suite_run("output", tests, ARRAY_SIZE(tests));
 }

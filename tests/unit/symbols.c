@@ -41,7 +41,6 @@ START_TEST(an_address_belongs_to_the_function_before_it)
 	ck_assert_str_eq(name_of(0xffffffffa0000000), "none");
 	ck_assert_str_eq(name_of(0xffffffffc0001004), "probe");
 }
-END_TEST
 
 START_TEST(a_probed_function_has_the_name_that_the_user_typed)
 {
@@ -50,14 +49,12 @@ START_TEST(a_probed_function_has_the_name_that_the_user_typed)
 	ck_assert_int_eq(load(listing, "kprobe:__x64_sys_getppid2"), 0);
 	ck_assert_str_eq(name_of(0xffffffff81000100), "__do_sys_getppid");
 }
-END_TEST
 
 START_TEST(hidden_addresses_give_no_symbols)
 {
 	ck_assert_int_eq(load("0000000000000000 T vfs_read\n", NULL), -ENODATA);
 	ck_assert_str_eq(name_of(0), "none");
 }
-END_TEST
 
 START_TEST(errors_and_restart_codes_are_named)
 {
@@ -70,16 +67,15 @@ START_TEST(errors_and_restart_codes_are_named)
 	ck_assert(!errno_is_restart(-515));
 	ck_assert(!errno_is_restart(-EINTR));
 }
-END_TEST
 
 int main(void)
 {
-	const TTest *tests[] = {
+	const struct TTest *tests[] = {
 		an_address_belongs_to_the_function_before_it,
 		a_probed_function_has_the_name_that_the_user_typed,
 		hidden_addresses_give_no_symbols,
 		errors_and_restart_codes_are_named,
 	};
 
-	return SUITE_RUN("symbols", tests);
+	return suite_run("symbols", tests, ARRAY_SIZE(tests));
 }

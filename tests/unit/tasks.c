@@ -13,7 +13,6 @@ START_TEST(tasks_that_exited_long_ago_are_freed)
 	ck_assert_str_eq(task_name(task_table_get(&table, 1)), "init");
 	task_table_release(&table);
 }
-END_TEST
 
 START_TEST(the_next_user_of_a_tid_outlives_the_last)
 {
@@ -29,14 +28,13 @@ START_TEST(the_next_user_of_a_tid_outlives_the_last)
 	ck_assert_pstr_eq(task_name(task_table_get(&table, 7)), "second");
 	task_table_release(&table);
 }
-END_TEST
 
 int main(void)
 {
-	const TTest *tests[] = {
+	const struct TTest *tests[] = {
 		tasks_that_exited_long_ago_are_freed,
 		the_next_user_of_a_tid_outlives_the_last,
 	};
 
-	return SUITE_RUN("tasks", tests);
+	return suite_run("tasks", tests, ARRAY_SIZE(tests));
 }

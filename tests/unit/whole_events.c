@@ -5,18 +5,20 @@
 #include "support/suite.h"
 #include "timeline/timeline.h"
 
-static const char format[] =
-	"name: sched_switch\nID: 258\nformat:\n"
-	"\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n"
-	"\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;\n"
-	"\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n"
-	"\tfield:char prev_comm[4];\toffset:8;\tsize:4;\tsigned:1;\n"
-	"\tfield:pid_t prev_pid;\toffset:12;\tsize:4;\tsigned:1;\n"
-	"\tfield:long prev_state;\toffset:16;\tsize:4;\tsigned:1;\n"
-	"\tfield:char next_comm[4];\toffset:20;\tsize:4;\tsigned:1;\n"
-	"\tfield:pid_t next_pid;\toffset:24;\tsize:4;\tsigned:1;\n\n"
-	"print fmt: \"%s\", REC->prev_state & 1023 ? __print_flags(REC->prev_state & 1023, \"|\", "
-	"{ 1, \"S\" }, { 2, \"D\" }, { 128, \"K\" }, { 512, \"P\" }) : \"R\"\n";
+#define QUOTE(...) #__VA_ARGS__
+#define PRINT(...) QUOTE(__VA_ARGS__)
+#define STATES __print_flags(REC->prev_state, "|", { 2, "D" }, { 128, "K" }, { 512, "P" })
+
+static const char format[] = "name: sched_switch\nID: 258\nformat:\n"
+			     "\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n"
+			     "\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;\n"
+			     "\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n"
+			     "\tfield:char prev_comm[4];\toffset:8;\tsize:4;\tsigned:1;\n"
+			     "\tfield:pid_t prev_pid;\toffset:12;\tsize:4;\tsigned:1;\n"
+			     "\tfield:long prev_state;\toffset:16;\tsize:4;\tsigned:1;\n"
+			     "\tfield:char next_comm[4];\toffset:20;\tsize:4;\tsigned:1;\n"
+			     "\tfield:pid_t next_pid;\toffset:24;\tsize:4;\tsigned:1;\n\n"
+			     "print fmt: " PRINT("%s", REC->prev_state ? STATES : "R") "\n";
 
 /* clang-format off */
 static const unsigned char events[][28] = {
@@ -87,13 +89,12 @@ START_TEST(layout_byte_order_and_states_come_from_the_format)
 	timeline_close(timeline);
 	source_close(source);
 }
-END_TEST
 
 int main(void)
 {
-	const TTest *tests[] = {
+	const struct TTest *tests[] = {
 		layout_byte_order_and_states_come_from_the_format,
 	};
 
-	return SUITE_RUN("whole_events", tests);
+	return suite_run("whole_events", tests, ARRAY_SIZE(tests));
 }

@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-#define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 
 #define __printf(string, first) __attribute__((format(printf, string, first)))
 #define unlikely(condition) __builtin_expect(!!(condition), 0)

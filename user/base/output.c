@@ -98,6 +98,14 @@ void output_spaces(struct output *out, int count)
 	}
 }
 
+/* Two digits at a time halves the divisions. */
+static const char pairs[10][20] = {
+	"00010203040506070809", "10111213141516171819", "20212223242526272829",
+	"30313233343536373839", "40414243444546474849", "50515253545556575859",
+	"60616263646566676869", "70717273747576777879", "80818283848586878889",
+	"90919293949596979899",
+};
+
 static int decimal_digits(uint64_t value)
 {
 	int digits = 1;
@@ -118,10 +126,6 @@ static int decimal_digits(uint64_t value)
  */
 int output_padded(struct output *out, uint64_t value, int width, char fill)
 {
-	static const char pairs[] = "00010203040506070809101112131415161718192021222324"
-				    "25262728293031323334353637383940414243444546474849"
-				    "50515253545556575859606162636465666768697071727374"
-				    "75767778798081828384858687888990919293949596979899";
 	char *digit = make_room(out, NUMBER_ROOM);
 	int digits = decimal_digits(value);
 
@@ -133,10 +137,10 @@ int output_padded(struct output *out, uint64_t value, int width, char fill)
 		width = digits;
 	for (digit += width; value >= 100; value /= 100) {
 		digit -= 2;
-		memcpy(digit, pairs + value % 100 * 2, 2);
+		memcpy(digit, (const char *)pairs + value % 100 * 2, 2);
 	}
 	if (value >= 10)
-		memcpy(digit - 2, pairs + value * 2, 2);
+		memcpy(digit - 2, (const char *)pairs + value * 2, 2);
 	else
 		digit[-1] = '0' + value;
 	out->used += width;

@@ -52,7 +52,7 @@ void output_hex(struct output *out, uint64_t value);
 
 static inline void output_bytes(struct output *out, const char *bytes, size_t size)
 {
-	if (unlikely(size > OUTPUT_BUFFER_SIZE - out->used)) {
+	if (unlikely(size > OUTPUT_BUFFER_SIZE || out->used > OUTPUT_BUFFER_SIZE - size)) {
 		output_spill(out, bytes, size);
 		return;
 	}

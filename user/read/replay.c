@@ -30,9 +30,8 @@ static void conclude(const struct source *source, const struct timeline_totals *
 	else if (!totals->events)
 		console_note("%s holds no events", source->name);
 	if (source->symbols_error)
-		console_note(
-			"no kernel symbols (%s), so functions are shown by address; check sysctl kernel.kptr_restrict",
-			strerror(-source->symbols_error));
+		console_note("no kernel symbols: %s; check sysctl kernel.kptr_restrict",
+			     strerror(-source->symbols_error));
 }
 
 static int show_events(struct timeline *timeline, const struct view_ops *ops, struct view *view,

@@ -69,10 +69,8 @@ int folder_open(struct error *error)
 	if (errno != ENOENT)
 		return folder_explain(-errno, "", error);
 	if (!strcmp(path, DEFAULT_FOLDER) && !debugfs_is_mounted())
-		return error_set(
-			error, -ENOENT,
-			"%s: debugfs is not mounted; mount it first: sudo mount -t debugfs none %s",
-			DEBUGFS, DEBUGFS);
+		return error_set(error, -ENOENT, "debugfs is not mounted; mount it first: %s",
+				 "sudo mount -t debugfs none " DEBUGFS);
 	return error_set(error, -ENOENT,
 			 "%s: not found; load the module first: sudo insmod ktracer.ko", path);
 }
@@ -88,9 +86,8 @@ int folder_check_abi(uint64_t abi, struct error *error)
 {
 	if (abi == KTRACER_ABI)
 		return 0;
-	return error_set(
-		error, -EPROTO,
-		"%s: the module has ABI %" PRIu64
-		" but this program reads ABI %d; build both from the same sources, and reload the module",
-		folder_path(), abi, KTRACER_ABI);
+	return error_set(error, -EPROTO,
+			 "%s: the module has ABI %" PRIu64 " but this program reads ABI %d; %s",
+			 folder_path(), abi, KTRACER_ABI,
+			 "build both from the same sources, and reload the module");
 }

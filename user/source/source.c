@@ -23,10 +23,8 @@ int source_open(struct source **result, const char *path, struct error *error)
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
 		if (kinds[i]->recognizes(path))
 			return source_open_as(result, kinds[i], path, error);
-	return error_set(
-		error, -EMEDIUMTYPE,
-		"%s: not a recording that this version reads; name no file to read the flight recorder",
-		path);
+	return error_set(error, -EMEDIUMTYPE,
+			 "%s: not a recording; name no file to read the flight recorder", path);
 }
 
 static char *resolve_function(void *source, unsigned long long *address, char **module)

@@ -71,23 +71,30 @@ static bool is_probed(const char *name, const char *events)
 	return false;
 }
 
+/* Keeps one name for each address. */
 static void drop_aliases(struct kallsyms *table, const char *events)
 {
-	struct symbol *kept = table->symbols;
+	struct symbol *symbols = table->symbols;
+	size_t kept = 0, end;
 
-	for (size_t i = 1; i < table->count; i++) {
-		struct symbol symbol = table->symbols[i];
+	for (size_t first = 0; first < table->count; first = end) {
+		size_t best = first;
 
-		if (symbol.address != kept->address) {
-			*++kept = symbol;
-		} else if (is_probed(symbol.name, events)) {
-			free(kept->name);
-			*kept = symbol;
-		} else {
-			free(symbol.name);
+		for (end = first + 1; end < table->count; end++) {
+			if (symbols[end].address != symbols[first].address)
+				break;
+			if (is_probed(symbols[end].name, events))
+				best = end;
 		}
+		for (size_t i = first; i < end; i++) {
+			if (i != best) {
+				free(symbols[i].name);
+				symbols[i].name = NULL;
+			}
+		}
+		symbols[kept++] = symbols[best];
 	}
-	table->count = kept - table->symbols + 1;
+	table->count = kept;
 }
 
 /**

@@ -6,20 +6,19 @@
 
 #define TIME_MAX (KTRACER_TIME_NS - 1)
 
-static uint64_t saturate(unsigned __int128 value)
+static uint64_t saturate(__uint128_t value)
 {
 	return value > TIME_MAX ? TIME_MAX : value;
 }
 
 static uint64_t own_rate(const struct ktracer_clock_point *point)
 {
-	return saturate(((unsigned __int128)point->mult << RATE_SHIFT) >> point->shift);
+	return saturate(((__uint128_t)point->mult << RATE_SHIFT) >> point->shift);
 }
 
 static uint64_t scale(uint64_t cycles, uint64_t rate)
 {
-	return saturate(((unsigned __int128)cycles * rate + (1ULL << (RATE_SHIFT - 1))) >>
-			RATE_SHIFT);
+	return saturate(((__uint128_t)cycles * rate + (1ULL << (RATE_SHIFT - 1))) >> RATE_SHIFT);
 }
 
 /**
@@ -67,7 +66,7 @@ static void find_span(struct clock *clock, uint64_t cycles)
 		clock->length = KTRACER_TIME_NS - point->cycles;
 		clock->rate = own_rate(point);
 	} else {
-		unsigned __int128 elapsed = point[1].ns - point->ns;
+		__uint128_t elapsed = point[1].ns - point->ns;
 
 		clock->length = point[1].cycles - point->cycles;
 		clock->rate = saturate((elapsed << RATE_SHIFT) / clock->length);

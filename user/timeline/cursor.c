@@ -8,7 +8,7 @@ static const struct stream *stream_of(const struct cursor *cursor)
 	return &cursor->source->streams[cursor->stream];
 }
 
-static int damaged(const struct cursor *cursor, const char *how, struct error *error)
+static int refuse(const struct cursor *cursor, const char *how, struct error *error)
 {
 	return error_set(error, -EBADMSG, "%s: CPU %u is damaged at record %" PRIu64 ": %s",
 			 cursor->source->name, stream_of(cursor)->cpu, cursor->position, how);
@@ -25,7 +25,7 @@ static int read_block(struct cursor *cursor, struct error *error)
 	if (cursor->block.size < sizeof(uint16_t) ||
 	    (cursor->block.encoding == BLOCK_RECORDS ? cursor->block.size % KTRACER_RECORD_SIZE :
 						       cursor->block.size > KTRACER_EVENT_MAX))
-		return damaged(cursor, "a block of an impossible size", error);
+		return refuse(cursor, "a block of an impossible size", error);
 	return 0;
 }
 
@@ -57,14 +57,14 @@ static int peek(struct cursor *cursor, struct error *error)
 	} else {
 		id = header->type;
 		if (id == KTRACER_TYPE_EXTENSION)
-			return damaged(cursor, "an extension that continues no event", error);
+			return refuse(cursor, "an extension that continues no event", error);
 		if (clock_convert(cursor->clock, header->time, &cursor->time))
-			return damaged(cursor, "timed in cycles, but the clock has no calibration",
-				       error);
+			return refuse(cursor, "timed in cycles, but the clock has no calibration",
+				      error);
 	}
 	cursor->head = HEAD_EVENT;
 	cursor->type = type_table_find(cursor->types, id);
-	return cursor->type ? 0 : damaged(cursor, "an event of a type that has no format", error);
+	return cursor->type ? 0 : refuse(cursor, "an event of a type that has no format", error);
 }
 
 /**
@@ -107,11 +107,11 @@ static int join_records(struct cursor *cursor, char *buffer, size_t *size, struc
 
 	*size = extension->size;
 	if (*size <= KTRACER_RECORD_SIZE || *size > KTRACER_EVENT_MAX)
-		return damaged(cursor, "an event of an impossible size", error);
+		return refuse(cursor, "an event of an impossible size", error);
 	for (unsigned int index = 1; !err && joined < *size; index++) {
 		extension = next_extension(cursor);
 		if (!extension || extension->index != index || extension->size != *size)
-			return damaged(cursor, "an event lacks one of its extensions", error);
+			return refuse(cursor, "an event lacks one of its extensions", error);
 		memcpy(buffer + joined, extension->payload, KTRACER_EXTENSION_PAYLOAD);
 		joined += KTRACER_EXTENSION_PAYLOAD;
 		err = consume(cursor, KTRACER_RECORD_SIZE, error);
@@ -153,7 +153,7 @@ static int take_event(struct cursor *cursor, struct event *event, char *buffer, 
 	event->type = type;
 	event->size = size;
 	if (!fields_are_inside(event))
-		return damaged(cursor, "the event before it points outside itself", error);
+		return refuse(cursor, "the event before it points outside itself", error);
 	if (type->kind == EVENT_LOST) {
 		uint64_t cause = event_number(event, ROLE_CAUSE);
 

@@ -97,7 +97,7 @@ void labels_spell_state(const struct labels *labels, uint64_t state,
 	char *end = letters;
 
 	if (!labels) {
-		strcpy(letters, state ? "?" : "R");
+		memcpy(letters, state ? "?" : "R", 2);
 		return;
 	}
 	for (size_t i = 0; i < labels->count && end <= limit; i++) {

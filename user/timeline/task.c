@@ -36,10 +36,7 @@ int task_table_init(struct task_table *table, const struct source *source, struc
 			continue;
 		*name = source->tasks[i];
 		if (clock_convert(clock, name->since, &since))
-			return error_set(
-				error, -EBADMSG,
-				"tasks: %d is timed in cycles, but the clock has no calibration",
-				name->tid);
+			return error_set(error, -EBADMSG, "tasks: the clock has no calibration");
 		name->since = since;
 		table->name_count++;
 	}

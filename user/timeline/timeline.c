@@ -76,12 +76,12 @@ static int start_streams(struct timeline *timeline, struct source *source, struc
 		totals->overwritten += source->streams[i].overwritten;
 		if (cursor->head == HEAD_OVERWRITTEN && totals->covered_from < cursor->time)
 			totals->covered_from = cursor->time;
+		if (!timeline->heap_size || cursor->time < totals->first)
+			totals->first = cursor->time;
 		timeline->heap[timeline->heap_size++] = cursor;
 	}
 	for (size_t i = timeline->heap_size / 2; i-- > 0;)
 		sift_down(timeline, i);
-	if (timeline->heap_size)
-		totals->first = timeline->heap[0]->time;
 	if (!totals->overwritten)
 		totals->covered_from = totals->first;
 	return 0;

@@ -20,10 +20,12 @@ struct declaration {
 	size_t size;
 };
 
+/* A layout has only @layout and @fields, and an event has all but @fields. */
 struct definition {
+	const char *layout;
+	const struct declaration *fields;
 	const char *system;
 	const char *name;
-	const struct declaration *fields;
 	const char *print;
 };
 
@@ -32,37 +34,35 @@ struct definition {
 #define FIELD(type, name) { #type, #name, sizeof(type) },
 #define ARRAY(type, name, count) { #type, #name "[" #count "]", sizeof(type) * (count) },
 #define DYNAMIC(type, name) { "__data_loc " #type "[]", #name, sizeof(u32) },
-#define LAYOUT(name, fields) static const struct declaration name##_fields[] = { fields {} };
-#define EVENT(system, name, layout, ...)
-#include "../../../module/event/definitions.h"
+#define LAYOUT(name, ...) { #name, (const struct declaration[]){ __VA_ARGS__ {} }, 0, 0, 0 },
+#define EVENT(system, name, layout, ...) { #layout, NULL, #system, #name, #__VA_ARGS__ },
 
-LAYOUT(common,
-       FIELD(unsigned short, common_type)
-       FIELD(unsigned char, common_flags)
-       FIELD(unsigned char, common_preempt_count)
-       FIELD(int, common_pid))
-LAYOUT(time,
-       FIELD(u64, common_time))
-LAYOUT(lost,
-       FIELD(u64, count)
-       FIELD(u32, cause)
-       FIELD(u32, reserved)
-       FIELD(unsigned long, func))
-#undef EVENT
-#undef LAYOUT
-
-#define LAYOUT(name, fields)
-#define EVENT(system, name, layout, ...) { #system, #name, layout##_fields, #__VA_ARGS__ },
 static const struct definition definitions[] = {
-	{ "ktracer", "lost", lost_fields, "\"count=%llu\", REC->count" },
+	EVENT(ktracer, lost, lost, "count=%llu", REC->count)
+	LAYOUT(lost,
+	       FIELD(u64, count)
+	       FIELD(u32, cause)
+	       FIELD(u32, reserved)
+	       FIELD(unsigned long, func))
+	LAYOUT(common,
+	       FIELD(unsigned short, common_type)
+	       FIELD(unsigned char, common_flags)
+	       FIELD(unsigned char, common_preempt_count)
+	       FIELD(int, common_pid))
+	LAYOUT(time,
+	       FIELD(u64, common_time))
 #include "../../../module/event/definitions.h"
 };
 
 /* clang-format on */
 
-static size_t write_fields(FILE *file, const struct declaration *field, size_t offset)
+static size_t write_fields(FILE *file, const char *layout, size_t offset)
 {
-	for (; field->name; offset += field++->size) {
+	const struct definition *row = definitions;
+
+	while (!row->fields || strcmp(row->layout, layout) != 0)
+		row++;
+	for (const struct declaration *field = row->fields; field->name; offset += field++->size) {
 		bool is_signed = field->type[0] != 'u' && !strpbrk(field->type, "*[");
 
 		fprintf(file, "\tfield:%s %s;\toffset:%zu;\tsize:%zu;\tsigned:%d;\n", field->type,
@@ -81,11 +81,13 @@ void recording_write_formats(FILE *file)
 		const struct definition *event = &definitions[i];
 		size_t offset;
 
+		if (event->fields)
+			continue;
 		fprintf(file, "system: %s\nname: %s\nID: %zu\nformat:\n", event->system,
 			event->name, i ? 100 + i : KTRACER_TYPE_LOST);
-		offset = write_fields(file, common_fields, 0);
+		offset = write_fields(file, "common", 0);
 		fputc('\n', file);
-		write_fields(file, event->fields, write_fields(file, time_fields, offset));
+		write_fields(file, event->layout, write_fields(file, "time", offset));
 		fprintf(file, "\nprint fmt: %s\n", event->print);
 	}
 }

@@ -11,7 +11,7 @@
  *
  * Return: the program's exit status.
  */
-int suite_run(const char *name, const TTest *const *tests, size_t count)
+int suite_run(const char *name, const struct TTest *const *tests, size_t count)
 {
 	Suite *suite = suite_create(name);
 	TCase *group = tcase_create(name);

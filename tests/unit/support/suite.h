@@ -7,8 +7,6 @@
 
 #include "base/compiler.h"
 
-int suite_run(const char *name, const TTest *const *tests, size_t count);
-
-#define SUITE_RUN(name, tests) suite_run(name, tests, ARRAY_SIZE(tests))
+int suite_run(const char *name, const struct TTest *const *tests, size_t count);
 
 #endif
