@@ -103,7 +103,7 @@ static __always_inline void ktracer_writer_end(struct ktracer_writer *writer, si
 }
 
 #define ktracer_begin(writer, sink, kind, event) \
-	((event) = ktracer_writer_begin(writer, sink, kind, sizeof(*(event))))
+	!!((event) = ktracer_writer_begin(writer, sink, kind, sizeof(*(event))))
 #define ktracer_end(writer, event) ktracer_writer_end(writer, sizeof(*(event)))
 
 /* A field of an event in the ring. Fields in the first record can also be set directly. */
