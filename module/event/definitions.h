@@ -81,10 +81,17 @@ LAYOUT(rename,
 EVENT(task, task_rename, rename,
 	"pid=%d tgid=%d oldcomm=%s newcomm=%s", REC->pid, REC->tgid, REC->oldcomm, REC->newcomm)
 
+/*
+ * "path" and "data" hold what the call's pointers lead to; event/syscalls.c says which. Where the
+ * call has no such thing the field is 0, and where it could not be read only its length is. Text
+ * that was cut lacks its final NUL. What could not be read at entry is tried again at exit.
+ */
 LAYOUT(sys_enter,
 	FIELD(int, nr)
 	FIELD(u32, abi)
-	ARRAY(u64, args, 6))
+	ARRAY(u64, args, 6)
+	DYNAMIC(char, path)
+	DYNAMIC(u8, data))
 EVENT(raw_syscalls, sys_enter, sys_enter,
 	"NR %d (%llx, %llx, %llx, %llx, %llx, %llx)", REC->nr,
 	REC->args[0], REC->args[1], REC->args[2], REC->args[3], REC->args[4], REC->args[5])
@@ -92,7 +99,9 @@ EVENT(raw_syscalls, sys_enter, sys_enter,
 LAYOUT(sys_exit,
 	FIELD(int, nr)
 	FIELD(u32, abi)
-	FIELD(s64, ret))
+	FIELD(s64, ret)
+	DYNAMIC(char, path)
+	DYNAMIC(u8, data))
 EVENT(raw_syscalls, sys_exit, sys_exit, "NR %d = %lld", REC->nr, REC->ret)
 
 LAYOUT(irq_entry,

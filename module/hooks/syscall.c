@@ -43,6 +43,8 @@ static __always_inline void write_enter(struct ktracer_sink *sink, const struct 
 		ktracer_field(event, args[3]) = ktracer_arch_syscall_arg(regs, abi, 3);
 		ktracer_field(event, args[4]) = ktracer_arch_syscall_arg(regs, abi, 4);
 		ktracer_field(event, args[5]) = ktracer_arch_syscall_arg(regs, abi, 5);
+		ktracer_field(event, path) = 0;
+		ktracer_field(event, data) = 0;
 		ktracer_end(&writer, event);
 	}
 	ktracer_tracepoint_leave();
@@ -81,6 +83,8 @@ static void on_exit(void *data, struct pt_regs *regs, long ret)
 		event->nr = nr;
 		event->abi = abi;
 		event->ret = ret;
+		ktracer_field(event, path) = 0;
+		ktracer_field(event, data) = 0;
 		ktracer_end(&writer, event);
 	}
 	ktracer_tracepoint_leave();

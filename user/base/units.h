@@ -3,12 +3,15 @@
 #ifndef BASE_UNITS_H
 #define BASE_UNITS_H
 
+#include "base/error.h"
 #include "base/output.h"
 
 #define NSEC_PER_USEC 1000ULL
 #define NSEC_PER_MSEC 1000000ULL
 #define NSEC_PER_SEC 1000000000ULL
 
+int units_parse_time(const char *text, uint64_t *ns, struct error *error);
+int units_parse_size(const char *text, uint64_t *kib, struct error *error);
 void units_write_time(struct output *out, uint64_t ns, int width);
 void units_write_duration(struct output *out, uint64_t ns);
 

@@ -11,7 +11,7 @@ static int help_run(const struct options *options, struct error *error)
 	output_string(out, "Usage: ktrace-read MODE [OPTION...]\n\n");
 	output_string(out, "Shows what the ktracer module has recorded. Run it as root.\n\n");
 	options_describe(out);
-	output_string(out, "\nExample:\n");
+	output_string(out, "Example:\n");
 	output_string(out, "  sudo insmod ktracer.ko\n");
 	output_string(out, "  sudo ktrace-read --replay\n");
 	return console_finish(&terminal, 0, error);

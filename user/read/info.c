@@ -266,6 +266,6 @@ close_source:
 const struct mode info_mode = {
 	.name = "info",
 	.summary = "print the kernel, the events, the time covered and the loss",
-	.takes_file = true,
+	.takes = TAKES_FILE,
 	.run = info_run,
 };

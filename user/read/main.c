@@ -13,6 +13,7 @@ int main(int argc, char **argv)
 	status = options_parse(&options, argc, argv, &error);
 	if (!status)
 		status = options.mode->run(&options, &error);
+	options_release(&options);
 	if (status >= 0)
 		return status;
 	/* Whoever was reading has seen enough. */

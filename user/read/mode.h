@@ -1,45 +1,68 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The things that ktrace-read does. Each is a file of its own, and a row in options.c. */
+/* The things that ktrace-read does. Each is a file of its own, and a line in modes.h. */
 #ifndef READ_MODE_H
 #define READ_MODE_H
 
 #include <stdbool.h>
 
-#include "base/error.h"
+#include "base/option.h"
+#include "read/capture_options.h"
+#include "read/replay_options.h"
+#include "timeline/filter.h"
 
 struct mode;
 
 /**
  * struct options - the command line
  * @mode: what to do
- * @file: the recording, or NULL for the flight recorder
+ * @value: the value of the mode's own option, if it takes one
+ * @file: the operand: a recording, or NULL for the flight recorder
+ * @command: the words after "--", ended by NULL; NULL if there are none
+ * @output: the file to write, or NULL
  * @json: whether results are for programs
  * @no_pager: whether to write straight to a terminal
+ * @capture: what to record
+ * @filter: which events to show
+ * @replay: how to show them
  */
 struct options {
 	const struct mode *mode;
+	const char *value;
 	const char *file;
+	char **command;
+	const char *output;
 	bool json;
 	bool no_pager;
+	struct capture_options capture;
+	struct filter filter;
+	struct replay_options replay;
+};
+
+/* What a mode takes besides the common options. */
+enum mode_takes {
+	TAKES_FILE = 1 << 0,
+	TAKES_COMMAND = 1 << 1,
+	TAKES_OUTPUT = 1 << 2,
+	TAKES_SETTINGS = 1 << 3,
+	TAKES_CAPTURE = 1 << 4,
+	TAKES_FILTER = 1 << 5,
+	TAKES_REPLAY = 1 << 6,
 };
 
 /**
  * struct mode - one thing to do
  * @name: its long option
+ * @value: what --help calls that option's value; NULL if it takes none
  * @summary: its line in --help
- * @takes_file: whether a recording may be named
+ * @takes: bits of enum mode_takes
  * @run: does it, and returns the exit status or a negative errno
  */
 struct mode {
 	const char *name;
+	const char *value;
 	const char *summary;
-	bool takes_file;
+	unsigned int takes;
 	int (*run)(const struct options *options, struct error *error);
 };
-
-extern const struct mode replay_mode;
-extern const struct mode info_mode;
-extern const struct mode help_mode;
-extern const struct mode version_mode;
 
 #endif

@@ -1,58 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <getopt.h>
-
 #include "read/options.h"
 
 #define SEE_HELP "; see ktrace-read --help"
 
-/* getopt_long() returns a row's index after one of these, which lie beyond any character. */
-#define FIRST_MODE 0x100
-#define FIRST_SETTING 0x200
-
-/**
- * struct setting - an option that is not a mode
- * @name: its long option
- * @summary: its line in --help
- * @apply: takes note of it
- */
-struct setting {
-	const char *name;
-	const char *summary;
-	void (*apply)(struct options *options);
-};
-
-static void set_json(struct options *options)
-{
-	options->json = true;
-}
-
-static void set_no_pager(struct options *options)
-{
-	options->no_pager = true;
-}
+#define MODE(name) extern const struct mode name##_mode;
+#include "read/modes.h"
+#undef MODE
 
 static const struct mode *const modes[] = {
-	&replay_mode,
-	&info_mode,
-	&help_mode,
-	&version_mode,
+#define MODE(name) &name##_mode,
+#include "read/modes.h"
+#undef MODE
 };
 
-static const struct setting settings[] = {
-	{ "json", "print JSON; a timeline has one event a line", set_json },
-	{ "no-pager", "write straight to the terminal", set_no_pager },
-};
-
-static void list_options(struct option *option)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(modes); i++)
-		*option++ = (struct option){ .name = modes[i]->name, .val = FIRST_MODE + i };
-	for (size_t i = 0; i < ARRAY_SIZE(settings); i++)
-		*option++ = (struct option){ .name = settings[i].name, .val = FIRST_SETTING + i };
-	*option = (struct option){};
-}
-
-static int set_mode(struct options *options, const struct mode *mode, struct error *error)
+static int choose_mode(struct options *options, const struct mode *mode, const char *value,
+		       struct error *error)
 {
 	if (options->mode == &help_mode)
 		return 0;
@@ -60,63 +22,141 @@ static int set_mode(struct options *options, const struct mode *mode, struct err
 		return error_set(error, -EINVAL, "--%s and --%s: choose one" SEE_HELP,
 				 options->mode->name, mode->name);
 	options->mode = mode;
+	options->value = value;
 	return 0;
 }
 
-static int refuse(const char *word, struct error *error)
+/* clang-format off */
+#define MODE(name)									\
+	static int choose_##name(void *options, const char *value, struct error *error)	\
+	{										\
+		return choose_mode(options, &name##_mode, value, error);		\
+	}
+#include "read/modes.h"
+#undef MODE
+
+static int (*const choosers[])(void *options, const char *value, struct error *error) = {
+#define MODE(name) choose_##name,
+#include "read/modes.h"
+#undef MODE
+};
+
+/* clang-format on */
+
+static int set_json(void *target, const char *value, struct error *error)
 {
-	if (optopt >= FIRST_MODE)
-		return error_set(error, -EINVAL, "%s: takes no value" SEE_HELP, word);
-	if (optopt)
-		return error_set(error, -EINVAL, "-%c: no such option" SEE_HELP, optopt);
-	return error_set(error, -EINVAL, "%s: no such option" SEE_HELP, word);
+	((struct options *)target)->json = true;
+	return 0;
+}
+
+static int set_no_pager(void *target, const char *value, struct error *error)
+{
+	((struct options *)target)->no_pager = true;
+	return 0;
+}
+
+static int set_output(void *target, const char *value, struct error *error)
+{
+	((struct options *)target)->output = value;
+	return 0;
+}
+
+static const struct option_spec common_specs[] = {
+	{ "json", 0, NULL, "print JSON; a timeline has one event a line", set_json },
+	{ "no-pager", 0, NULL, "write straight to the terminal", set_no_pager },
+	{}
+};
+
+static const struct option_spec output_specs[] = {
+	{ "output", 'o', "FILE", "the recording to write (default: trace.ktr)", set_output },
+	{}
+};
+
+/* What a mode must take for each group to be allowed. */
+static const unsigned int group_needs[] = {
+	0, 0, TAKES_OUTPUT, TAKES_SETTINGS, TAKES_CAPTURE, TAKES_FILTER, TAKES_REPLAY,
+};
+
+struct tables {
+	struct option_spec modes[ARRAY_SIZE(modes) + 1];
+	struct option_group groups[ARRAY_SIZE(group_needs)];
+};
+
+static void list_options(struct tables *tables, struct options *options)
+{
+	*tables = (struct tables){ .groups = {
+					   { "Modes", tables->modes, options, NULL },
+					   { "Options", common_specs, options, NULL },
+					   { "Output", output_specs, options, NULL },
+					   { "What to record", settings_specs, &options->capture,
+					     NULL },
+					   { "Captures", capture_specs, &options->capture, NULL },
+					   { "Filters", filter_specs, &options->filter, NULL },
+					   { "Replay", replay_specs, &options->replay, NULL },
+				   } };
+	for (size_t i = 0; i < ARRAY_SIZE(modes); i++)
+		tables->modes[i] = (struct option_spec){
+			.name = modes[i]->name,
+			.letter = modes[i] == &help_mode ? 'h' : 0,
+			.value = modes[i]->value,
+			.summary = modes[i]->summary,
+			.apply = choosers[i],
+		};
+}
+
+static int take_operands(struct options *options, const struct operands *operands,
+			 struct error *error)
+{
+	int next = 0;
+
+	if (options->mode->takes & TAKES_FILE && operands->count)
+		options->file = operands->words[next++];
+	if (next == operands->count)
+		return 0;
+	if (!(options->mode->takes & TAKES_COMMAND))
+		return error_set(error, -EINVAL, "%s: unexpected argument" SEE_HELP,
+				 operands->words[next]);
+	if (operands->before_dashes)
+		return error_set(error, -EINVAL,
+				 "%s: unexpected argument; a command follows --, and a file -o",
+				 operands->words[next]);
+	options->command = operands->words;
+	return 0;
 }
 
 /**
  * options_parse() - read the command line
- * @options: receives it
+ * @options: receives it; options_release() must follow, even after a failure
  * @argc: as for main()
  * @argv: as for main()
  * @error: describes a failure
  *
- * Return: 0 or -EINVAL.
+ * Return: 0 or a negative errno.
  */
 int options_parse(struct options *options, int argc, char **argv, struct error *error)
 {
-	struct option known[ARRAY_SIZE(modes) + ARRAY_SIZE(settings) + 1];
-	int found, err = 0;
+	struct operands operands;
+	struct tables tables;
+	int err;
 
 	*options = (struct options){};
-	list_options(known);
-	opterr = 0;
-	while (!err && (found = getopt_long(argc, argv, "h", known, NULL)) != -1) {
-		if (found >= FIRST_SETTING)
-			settings[found - FIRST_SETTING].apply(options);
-		else if (found >= FIRST_MODE)
-			err = set_mode(options, modes[found - FIRST_MODE], error);
-		else if (found == 'h')
-			err = set_mode(options, &help_mode, error);
-		else
-			err = refuse(argv[optind - 1], error);
-	}
-	if (err)
+	list_options(&tables, options);
+	err = option_parse(tables.groups, ARRAY_SIZE(tables.groups), argc, argv, &operands, error);
+	if (err || options->mode == &help_mode)
 		return err;
 	if (!options->mode)
 		return error_set(error, -EINVAL, "say what to do, such as --replay" SEE_HELP);
-	if (optind < argc && options->mode->takes_file)
-		options->file = argv[optind++];
-	if (optind < argc && options->mode != &help_mode)
-		return error_set(error, -EINVAL, "%s: unexpected argument" SEE_HELP, argv[optind]);
-	return 0;
+	for (size_t i = 0; i < ARRAY_SIZE(tables.groups); i++)
+		if (tables.groups[i].used && group_needs[i] & ~options->mode->takes)
+			return error_set(error, -EINVAL, "--%s: not for --%s" SEE_HELP,
+					 tables.groups[i].used->name, options->mode->name);
+	return take_operands(options, &operands, error);
 }
 
-static void describe(struct output *out, const char *name, const char *summary)
+void options_release(struct options *options)
 {
-	output_string(out, "  --");
-	output_string(out, name);
-	output_spaces(out, 12 - (int)strlen(name));
-	output_string(out, summary);
-	output_char(out, '\n');
+	capture_options_release(&options->capture);
+	filter_release(&options->filter);
 }
 
 /**
@@ -125,10 +165,10 @@ static void describe(struct output *out, const char *name, const char *summary)
  */
 void options_describe(struct output *out)
 {
-	output_string(out, "Modes:\n");
-	for (size_t i = 0; i < ARRAY_SIZE(modes); i++)
-		describe(out, modes[i]->name, modes[i]->summary);
-	output_string(out, "\nOptions:\n");
-	for (size_t i = 0; i < ARRAY_SIZE(settings); i++)
-		describe(out, settings[i].name, settings[i].summary);
+	struct options unused;
+	struct tables tables;
+
+	list_options(&tables, &unused);
+	for (size_t i = 0; i < ARRAY_SIZE(tables.groups); i++)
+		option_describe_group(out, &tables.groups[i]);
 }

@@ -7,6 +7,7 @@
 #include "read/mode.h"
 
 int options_parse(struct options *options, int argc, char **argv, struct error *error);
+void options_release(struct options *options);
 void options_describe(struct output *out);
 
 #endif

@@ -79,6 +79,6 @@ close_source:
 const struct mode replay_mode = {
 	.name = "replay",
 	.summary = "print the flight recorder's events, in order of time",
-	.takes_file = true,
+	.takes = TAKES_FILE,
 	.run = replay_run,
 };

@@ -1,0 +1,123 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Linux-syscall-note */
+/*
+ * The "capture" file. Each open of it, read-only, can hold one private instance, which lives until
+ * the file is closed and unmapped.
+ *
+ *	START, then in stream mode: poll, CURSORS and the mapped records, again and again; then STOP,
+ *	and CURSORS for the rest. In overwrite mode, VIEW gives copies of the rings.
+ *
+ * poll() reports POLLIN while any ring is a quarter full. Give it a timeout: a quiet ring wakes
+ * nobody. mmap() with PROT_READ and MAP_SHARED, of twice the ring's size at CPU times that length,
+ * maps that CPU's ring twice, end to end. It fails with ENXIO until the CPU has been online.
+ */
+#ifndef _UAPI_KTRACER_CAPTURE_H
+#define _UAPI_KTRACER_CAPTURE_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+#define KTRACER_ERROR_SIZE 256
+#define KTRACER_CAPTURES_MAX 16
+#define KTRACER_PIDS_MAX 4096
+
+/**
+ * enum ktracer_scope - whose syscalls and probes a capture takes; never the calling process's
+ * @KTRACER_SCOPE_ALL: every task's
+ * @KTRACER_SCOPE_TASKS: those of the listed processes and of their descendants, present and future
+ * @KTRACER_SCOPE_CGROUP: those of the tasks in a cgroup or below it, while they are there
+ */
+enum ktracer_scope {
+	KTRACER_SCOPE_ALL = 0,
+	KTRACER_SCOPE_TASKS = 1,
+	KTRACER_SCOPE_CGROUP = 2,
+};
+
+/**
+ * struct ktracer_start - a capture's settings; pids are in the caller's namespace
+ * @abi: KTRACER_ABI
+ * @mode: an enum ktracer_mode
+ * @buffer_kb: KiB of ring per CPU; set to what that was rounded up to
+ * @events: the address of an event list, ended by a NUL
+ * @scope: an enum ktracer_scope
+ * @command: 0, or a child of the caller that joins the scope at its next execve
+ * @pids: for KTRACER_SCOPE_TASKS, the address of an array of __s32
+ * @pid_count: how many
+ * @cgroup: for KTRACER_SCOPE_CGROUP, a descriptor of its cgroup2 directory
+ * @cpus: set to the number of cursors that KTRACER_IOC_CURSORS takes: the highest CPU, plus one
+ * @reserved: zero
+ * @error: set to why the call failed, ended by a NUL
+ */
+struct ktracer_start {
+	__u32 abi;
+	__u32 mode;
+	__u64 buffer_kb;
+	__u64 events;
+	__u32 scope;
+	__s32 command;
+	__u64 pids;
+	__u32 pid_count;
+	__s32 cgroup;
+	__u32 cpus;
+	__u32 reserved[5];
+	char error[KTRACER_ERROR_SIZE];
+};
+
+/**
+ * struct ktracer_cursor - the reader's place in one ring; zero for a CPU that cannot exist
+ * @tail: the position up to which the caller is done; ignored in overwrite mode
+ * @head: set to the position up to which there are whole events
+ * @events: set to the events before @head, where a lost event counts as those that it stands for
+ * @pending: set to the events dropped after those
+ */
+struct ktracer_cursor {
+	__u64 tail;
+	__u64 head;
+	__u64 events;
+	__u64 pending;
+};
+
+/**
+ * struct ktracer_cursors - the reader's place in every ring
+ * @cursors: the address of a struct ktracer_cursor for each CPU number
+ * @count: how many
+ * @reserved: zero
+ * @time: set to CLOCK_MONOTONIC just before the heads were read. An earlier event is before its
+ *	head, unless its writer had read the clock and not yet claimed its records.
+ */
+struct ktracer_cursors {
+	__u64 cursors;
+	__u32 count;
+	__u32 reserved;
+	__u64 time;
+};
+
+/* The content of the flight recorder's file of that name, for the capture. */
+enum ktracer_view_kind {
+	KTRACER_VIEW_STATUS = 0,
+	KTRACER_VIEW_FORMATS = 1,
+	KTRACER_VIEW_SYSCALLS = 2,
+	KTRACER_VIEW_TASKS = 3,
+	KTRACER_VIEW_CLOCK = 4,
+	KTRACER_VIEW_PER_CPU = 5,
+};
+
+/**
+ * struct ktracer_view - asks for a descriptor to read, which the ioctl returns
+ * @kind: an enum ktracer_view_kind
+ * @cpu: for KTRACER_VIEW_PER_CPU; ENXIO if there can be no such CPU
+ */
+struct ktracer_view {
+	__u32 kind;
+	__u32 cpu;
+};
+
+#define KTRACER_IOC_MAGIC 0xb8
+
+/* Makes the instance and starts it, whole or not at all. */
+#define KTRACER_IOC_START _IOWR(KTRACER_IOC_MAGIC, 0x40, struct ktracer_start)
+/* Ends the recording on every CPU at once. The rings, the counters and the views stay. */
+#define KTRACER_IOC_STOP _IO(KTRACER_IOC_MAGIC, 0x41)
+#define KTRACER_IOC_CURSORS _IOWR(KTRACER_IOC_MAGIC, 0x42, struct ktracer_cursors)
+#define KTRACER_IOC_VIEW _IOW(KTRACER_IOC_MAGIC, 0x43, struct ktracer_view)
+
+#endif

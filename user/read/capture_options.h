@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef READ_CAPTURE_OPTIONS_H
+#define READ_CAPTURE_OPTIONS_H
+
+#include "base/option.h"
+
+struct capture_options {
+};
+
+extern const struct option_spec settings_specs[], capture_specs[];
+
+void capture_options_release(struct capture_options *options);
+
+#endif

@@ -1,0 +1,7 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One line for each mode, in the order of --help. NAME_mode is defined in NAME.c. */
+/* clang-format off */
+MODE(replay)
+MODE(info)
+MODE(help)
+MODE(version)
