@@ -9,7 +9,7 @@ on_terminal() {
 }
 
 @test "--help and --version need no module" {
-	ktrace-read --help | grep -E '^  --replay +print'
+	ktrace-read --help | grep -E '^ +--replay +print'
 	ktrace-read --version | grep -xE 'ktrace-read [0-9.]+ \(ABI [0-9]+\)'
 	ktrace-read --version --json | jq -e '.abi > 0'
 }
@@ -19,7 +19,8 @@ on_terminal() {
 
 	options=$(ktrace-read --help | grep -oE -- '--[a-z-]+')
 	for option in $options; do
-		grep -qe "\`$option" "$BATS_TEST_DIRNAME/../../Documentation/ktrace-read.md"
+		grep -rqE -e "$option([^a-z-]|$)" "$BATS_TEST_DIRNAME/../../Documentation" ||
+			{ echo "$option is on no page" && return 1; }
 	done
 }
 

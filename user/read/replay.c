@@ -3,7 +3,7 @@
 
 #include "base/units.h"
 #include "read/console.h"
-#include "read/mode.h"
+#include "read/replay.h"
 #include "read/view.h"
 #include "timeline/timeline.h"
 
@@ -35,44 +35,57 @@ static void conclude(const struct source *source, const struct timeline_totals *
 }
 
 static int show_events(struct timeline *timeline, const struct view_ops *ops, struct view *view,
-		       struct error *error)
+		       const struct replay_live *live, struct error *error)
 {
 	const struct event *event;
 	int got = 0;
 
 	if (ops->begin)
 		ops->begin(view);
-	while (!view->out->error && (got = timeline_next(timeline, &event, error)) > 0)
-		ops->show(view, event);
+	while (!view->out->error && (got = timeline_next(timeline, &event, error))) {
+		if (got > 0)
+			ops->show(view, event);
+		else if (got == -EAGAIN && live)
+			got = output_flush(view->out) || !live->wait ? 0 : live->wait(live->data, error);
+		if (got < 0)
+			break;
+	}
 	if (ops->end)
 		ops->end(view);
 	return got < 0 ? got : 0;
 }
 
-static int replay_run(const struct options *options, struct error *error)
+int replay_timeline(struct source *source, const struct options *options,
+		    const struct replay_live *live, struct error *error)
 {
 	struct timeline *timeline;
 	struct terminal terminal;
-	struct view view = { .out = &terminal.out };
+	struct view view = { .out = &terminal.out, .source = source };
 	int err;
 
-	err = source_open(&view.source, options->file, error);
+	err = timeline_open(&timeline, source, error);
 	if (err)
 		return err;
-	err = timeline_open(&timeline, view.source, error);
-	if (err)
-		goto close_source;
-
-	introduce(view.source, timeline_totals(timeline));
-	terminal_open(&terminal, !options->no_pager);
-	err = show_events(timeline, options->json ? &json_view : &text_view, &view, error);
+	if (!live)
+		introduce(source, timeline_totals(timeline));
+	terminal_open(&terminal, !options->no_pager && !live);
+	err = show_events(timeline, options->json ? &json_view : &text_view, &view, live, error);
 	err = console_finish(&terminal, err, error);
 	if (!err)
-		conclude(view.source, timeline_totals(timeline));
-
+		conclude(source, timeline_totals(timeline));
 	timeline_close(timeline);
-close_source:
-	source_close(view.source);
+	return err;
+}
+
+static int replay_run(const struct options *options, struct error *error)
+{
+	struct source *source;
+	int err = source_open(&source, options->file, error);
+
+	if (err)
+		return err;
+	err = replay_timeline(source, options, NULL, error);
+	source_close(source);
 	return err;
 }
 
