@@ -8,13 +8,13 @@ ccflags-remove-y := $(CC_FLAGS_FTRACE)
 obj-m := ktracer.o
 
 ktracer-y := module/main.o
-ktracer-y += $(addprefix module/debugfs/,control.o debugfs.o mark.o view.o)
-ktracer-y += $(addprefix module/instance/,anchor.o instance.o recorder.o status.o)
+ktracer-y += $(addprefix module/debugfs/,capture.o control.o debugfs.o mark.o view.o)
+ktracer-y += $(addprefix module/instance/,anchor.o capture.o instance.o recorder.o status.o)
 ktracer-y += $(addprefix module/hooks/,error.o irq.o list.o plan.o sched.o set.o syscall.o)
 ktracer-y += $(addprefix module/hooks/,task.o tracepoint.o)
 ktracer-$(CONFIG_KPROBES) += module/hooks/kprobe.o
 ktracer-$(CONFIG_DYNAMIC_FTRACE) += module/hooks/function.o
-ktracer-y += $(addprefix module/event/,format.o sink.o syscalls.o tasks.o)
+ktracer-y += $(addprefix module/event/,format.o payload.o sink.o syscalls.o targets.o tasks.o)
 ktracer-y += $(addprefix module/ring/,buffer.o clock.o ring.o rings.o snapshot.o)
 
 ifdef KTRACER_TESTS

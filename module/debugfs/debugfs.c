@@ -64,6 +64,7 @@ static void add_files(struct dentry *per_cpu)
 	}
 	for (i = 0; i < ARRAY_SIZE(view_files); i++)
 		add_file(root, view_files[i].name, 0400, &view_files[i], &view_file_fops);
+	add_file(root, "capture", 0400, NULL, &ktracer_capture_fops);
 	add_file(root, "control", 0600, NULL, &ktracer_control_fops);
 	add_file(root, "mark", 0200, NULL, &ktracer_mark_fops);
 }

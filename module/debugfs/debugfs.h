@@ -4,7 +4,7 @@
 
 #include "debugfs/view.h"
 
-extern const struct file_operations ktracer_control_fops, ktracer_mark_fops;
+extern const struct file_operations ktracer_capture_fops, ktracer_control_fops, ktracer_mark_fops;
 ktracer_view_fn ktracer_view_error;
 
 int ktracer_debugfs_create(struct ktracer_error *error);

@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/anon_inodes.h>
+#include <linux/file.h>
+#include <linux/module.h>
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
@@ -123,4 +126,38 @@ int ktracer_view_release(struct inode *inode, struct file *file)
 {
 	kvfree(file->private_data);
 	return 0;
+}
+
+static const struct file_operations blob_fops = {
+	.owner = THIS_MODULE,
+	.read = ktracer_view_read,
+	.llseek = default_llseek,
+	.release = ktracer_view_release,
+};
+
+/**
+ * ktracer_blob_install() - give the calling process a descriptor that reads a blob
+ * @blob: which is the file's from now on, or freed
+ *
+ * Context: Process context.
+ * Return: The descriptor, or a negative errno.
+ */
+int ktracer_blob_install(struct ktracer_blob *blob)
+{
+	int fd = get_unused_fd_flags(O_CLOEXEC);
+	struct file *file;
+
+	if (fd < 0) {
+		kvfree(blob);
+		return fd;
+	}
+	file = anon_inode_getfile("[ktracer]", &blob_fops, blob, O_RDONLY);
+	if (IS_ERR(file)) {
+		put_unused_fd(fd);
+		kvfree(blob);
+		return PTR_ERR(file);
+	}
+	file->f_mode |= FMODE_PREAD;
+	fd_install(fd, file);
+	return fd;
 }

@@ -20,6 +20,7 @@ ktracer_view_fn ktracer_view_status, ktracer_view_formats, ktracer_view_syscalls
 
 struct ktracer_blob *ktracer_blob_create(size_t size);
 int ktracer_view_open(struct file *file, ktracer_view_fn *view, unsigned int cpu);
+int ktracer_blob_install(struct ktracer_blob *blob);
 ssize_t ktracer_view_read(struct file *file, char __user *to, size_t count, loff_t *position);
 int ktracer_view_release(struct inode *inode, struct file *file);
 

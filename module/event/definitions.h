@@ -82,7 +82,7 @@ EVENT(task, task_rename, rename,
 	"pid=%d tgid=%d oldcomm=%s newcomm=%s", REC->pid, REC->tgid, REC->oldcomm, REC->newcomm)
 
 /*
- * "path" and "data" hold what the call's pointers lead to; event/syscalls.c says which. Where the
+ * "path" and "data" hold what the call's pointers lead to; event/payload.c says which. Where the
  * call has no such thing the field is 0, and where it could not be read only its length is. Text
  * that was cut lacks its final NUL. What could not be read at entry is tried again at exit.
  */

@@ -135,9 +135,8 @@ int ktracer_sink_init(struct ktracer_sink *sink, enum ktracer_mode mode, size_t 
 	int err;
 
 	sink->function_hook = alloc_percpu(const void *);
-	if (!sink->function_hook)
-		return -ENOMEM;
-	err = ktracer_tasks_init(&sink->tasks);
+	sink->scratch = alloc_percpu(struct ktracer_scratch);
+	err = sink->function_hook && sink->scratch ? ktracer_tasks_init(&sink->tasks) : -ENOMEM;
 	if (err)
 		goto free;
 	err = ktracer_rings_init(&sink->rings, mode, size);
@@ -146,6 +145,7 @@ int ktracer_sink_init(struct ktracer_sink *sink, enum ktracer_mode mode, size_t 
 
 	ktracer_tasks_destroy(&sink->tasks);
 free:
+	free_percpu(sink->scratch);
 	free_percpu(sink->function_hook);
 	return err;
 }
@@ -154,6 +154,7 @@ void ktracer_sink_destroy(struct ktracer_sink *sink)
 {
 	ktracer_rings_destroy(&sink->rings);
 	ktracer_tasks_destroy(&sink->tasks);
+	free_percpu(sink->scratch);
 	free_percpu(sink->function_hook);
-	kvfree(sink->targets);
+	ktracer_targets_destroy(&sink->targets);
 }

@@ -16,24 +16,31 @@
 
 #include "event/context.h"
 #include "event/syscalls.h"
+#include "event/targets.h"
 #include "event/tasks.h"
 #include "event/types.h"
 #include "ring/rings.h"
 
+struct ktracer_scratch {
+	char bytes[2 * KTRACER_PAYLOAD_MAX];
+};
+
 /**
  * struct ktracer_sink - all that an instance's hooks read and write
- * @targets: a bit for each tid whose syscalls and probes are wanted; NULL if all are
+ * @targets: whose syscalls and probes are wanted
  * @function_hook: on each CPU, the one function hook that may write while another replaces it
  * @rings: where events go
  * @syscalls: which are wanted
  * @tasks: the task table
+ * @scratch: where a task gathers an event before it knows its size
  */
 struct ktracer_sink {
-	unsigned long *targets;
+	struct ktracer_targets targets;
 	const void *__percpu *function_hook;
 	struct ktracer_rings rings;
 	struct ktracer_syscalls syscalls;
 	struct ktracer_tasks tasks;
+	struct ktracer_scratch __percpu *scratch;
 };
 
 struct ktracer_writer {
@@ -54,7 +61,7 @@ void ktracer_sink_write_missed(struct ktracer_sink *sink, unsigned long func, u6
 static __always_inline bool ktracer_sink_wants(const struct ktracer_sink *sink,
 					       const struct task_struct *task)
 {
-	return !sink->targets || arch_test_bit((unsigned int)task->pid, sink->targets);
+	return ktracer_targets_have(&sink->targets, task);
 }
 
 /* Where the byte at @offset of a joined event lies among its records. */

@@ -2,6 +2,7 @@
 /* The names of this kernel's syscalls, and choosing among them. */
 #include <linux/glob.h>
 #include <linux/kernel.h>
+#include <linux/nospec.h>
 #include <linux/string.h>
 
 #include "compat/arch.h"
@@ -32,16 +33,45 @@ static bool name_matches(const char *glob, const char *name)
 	return IS_ENABLED(CONFIG_GLOB) ? glob_match(glob, name) : !strcmp(glob, name);
 }
 
+static const struct ktracer_payload_rule
+	*rules[KTRACER_SYSCALL_ABIS][KTRACER_SYSCALL_SLOTS] __ro_after_init;
+
+void __init ktracer_syscalls_init(void)
+{
+	int abi, nr;
+
+	for (abi = 0; abi < KTRACER_SYSCALL_ABIS; abi++)
+		for (nr = 0; nr < abis[abi].count; nr++)
+			if (abis[abi].names[nr])
+				rules[abi][ktracer_syscall_slot(nr)] =
+					ktracer_payload_rule(abis[abi].names[nr], abi);
+}
+
+/* What to copy for a syscall, or NULL. */
+const struct ktracer_payload_rule *ktracer_syscall_rule(enum ktracer_syscall_abi abi, int nr)
+{
+	return rules[abi][array_index_nospec(ktracer_syscall_slot(nr), KTRACER_SYSCALL_SLOTS)];
+}
+
+static u8 syscall_flags(int abi, int slot)
+{
+	if (rules[abi][slot])
+		return KTRACER_SYSCALL_ENTER_SLOW | KTRACER_SYSCALL_EXIT_SLOW;
+	return KTRACER_SYSCALL_ENTER | KTRACER_SYSCALL_EXIT;
+}
+
+/* Adds @flags, or if that is 0, the flags that record the call. */
 static bool syscalls_mark(struct ktracer_syscalls *syscalls, const char *glob, u8 flags)
 {
 	bool found = false;
-	int abi, nr;
+	int abi, nr, slot;
 
 	for (abi = 0; abi < KTRACER_SYSCALL_ABIS; abi++) {
 		for (nr = 0; nr < abis[abi].count; nr++) {
 			if (!abis[abi].names[nr] || !name_matches(glob, abis[abi].names[nr]))
 				continue;
-			syscalls->flags[abi][ktracer_syscall_slot(nr)] |= flags;
+			slot = ktracer_syscall_slot(nr);
+			syscalls->flags[abi][slot] |= flags ?: syscall_flags(abi, slot);
 			found = true;
 		}
 	}
@@ -54,7 +84,7 @@ void ktracer_syscalls_select_all(struct ktracer_syscalls *syscalls)
 
 	for (abi = 0; abi < KTRACER_SYSCALL_ABIS; abi++)
 		for (slot = 0; slot < KTRACER_SYSCALL_SLOTS; slot++)
-			syscalls->flags[abi][slot] |= KTRACER_SYSCALL_ENTER | KTRACER_SYSCALL_EXIT;
+			syscalls->flags[abi][slot] |= syscall_flags(abi, slot);
 }
 
 /**
@@ -69,16 +99,14 @@ bool ktracer_syscalls_select(struct ktracer_syscalls *syscalls, const char *glob
 {
 	int abi;
 
-	if (name_matches(glob, "execveat")) {
-		syscalls_mark(syscalls, "execveat", KTRACER_SYSCALL_NOTE);
-		syscalls_mark(syscalls, "execve", KTRACER_SYSCALL_EXIT_NOTED);
-	}
+	if (name_matches(glob, "execveat"))
+		syscalls_mark(syscalls, "execve", KTRACER_SYSCALL_EXIT_PAIRED);
 	/* These exit as -1, which nothing else that exists does. */
 	if (name_matches(glob, "rt_sigreturn") || name_matches(glob, "sigreturn"))
 		for (abi = 0; abi < KTRACER_SYSCALL_ABIS; abi++)
 			syscalls->flags[abi][ktracer_syscall_slot(-1)] |= KTRACER_SYSCALL_EXIT;
 
-	return syscalls_mark(syscalls, glob, KTRACER_SYSCALL_ENTER | KTRACER_SYSCALL_EXIT);
+	return syscalls_mark(syscalls, glob, 0);
 }
 
 /* Adds to a selection that handlers may be reading. */

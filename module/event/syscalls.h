@@ -4,16 +4,19 @@
 
 #include <linux/minmax.h>
 #include <linux/seq_buf.h>
-#include <ktracer/record.h>
+
+#include "event/payload.h"
 
 #define KTRACER_SYSCALL_ABIS 2
 #define KTRACER_SYSCALL_SLOTS 1024
 
-/* Bits of an entry in struct ktracer_syscalls. */
+/* Bits of an entry in struct ktracer_syscalls. A call with a payload rule has the SLOW ones. */
 #define KTRACER_SYSCALL_ENTER 0x1
 #define KTRACER_SYSCALL_EXIT 0x2
-#define KTRACER_SYSCALL_NOTE 0x4 /* it may exit under another number: note its entry */
-#define KTRACER_SYSCALL_EXIT_NOTED 0x8 /* that other number: record the exit of a noted entry */
+#define KTRACER_SYSCALL_ENTER_SLOW 0x4
+#define KTRACER_SYSCALL_EXIT_SLOW 0x8
+/* Another call can exit under this number: record the exit if an entry was. */
+#define KTRACER_SYSCALL_EXIT_PAIRED 0x10
 
 /**
  * struct ktracer_syscalls - what to record of each syscall
@@ -29,6 +32,8 @@ static __always_inline unsigned int ktracer_syscall_slot(int nr)
 	return min_t(unsigned int, nr + 1U, KTRACER_SYSCALL_SLOTS - 1);
 }
 
+void ktracer_syscalls_init(void);
+const struct ktracer_payload_rule *ktracer_syscall_rule(enum ktracer_syscall_abi abi, int nr);
 void ktracer_syscalls_select_all(struct ktracer_syscalls *syscalls);
 bool ktracer_syscalls_select(struct ktracer_syscalls *syscalls, const char *glob);
 void ktracer_syscalls_merge(struct ktracer_syscalls *into, const struct ktracer_syscalls *from);

@@ -134,7 +134,7 @@ void ktracer_tasks_rekey(struct ktracer_tasks *tasks, pid_t old_tid, pid_t tid)
 	old = ktracer_tasks_find(tasks, old_tid);
 	slot = ktracer_tasks_find(tasks, tid);
 	if (old && slot)
-		slot->noted = old->noted;
+		slot->notes = old->notes;
 	if (old)
 		tasks_free_slot(tasks, old);
 	raw_spin_unlock(&tasks->lock);

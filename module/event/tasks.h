@@ -16,12 +16,12 @@
  * struct ktracer_task_slot - what is known of a live task
  * @task: its present name; the slot is free if the tid is 0
  * @scan: the last scan that it was alive for
- * @noted: its syscall has KTRACER_SYSCALL_NOTE; only the task itself uses this
+ * @notes: what the entry of its syscall left for the exit; only the task itself uses this
  */
 struct ktracer_task_slot {
 	struct ktracer_task task;
 	u32 scan;
-	bool noted;
+	u8 notes;
 } __aligned(64);
 
 /**

@@ -80,6 +80,8 @@ struct ktracer_hook *ktracer_hook_find(const struct list_head *hooks,
 void ktracer_hook_free(struct ktracer_hook *hook);
 void ktracer_hook_remove_all(struct list_head *hooks);
 
+int ktracer_plan_tasks(struct ktracer_plan *plan);
+
 /* Each adds one item of an event list to a plan. */
 int ktracer_plan_tracepoints(struct ktracer_plan *plan, const char *item);
 int ktracer_plan_syscalls(struct ktracer_plan *plan, const char *item);

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From an event list to the hooks that it needs. */
 #include <linux/slab.h>
+#include <linux/tracepoint.h>
 
 #include "hooks/hook.h"
 #include "hooks/list.h"
-#include "hooks/tracepoint.h"
 
 #define KIND(prefix, option, add)                                  \
 	{                                                          \
@@ -118,7 +118,7 @@ static int plan_add_item(const char *item, void *data)
 				      KTRACER_ITEM "this kernel was built without %s", item,
 				      kind->option);
 	if (!plan->count)
-		err = ktracer_plan_table(plan, ktracer_task_tracepoints);
+		err = ktracer_plan_tasks(plan);
 	return err ?: kind->add(plan, item);
 }
 

@@ -4,34 +4,100 @@
 
 #include "hooks/tracepoint.h"
 
+#define SYSCALL_ARGS 6
+
+/* A task's notes: its entry was recorded, and which fields have yet to be read. */
+#define NOTE_ENTERED 0x1
+#define NOTE_PATH 0x2
+#define NOTE_DATA 0x4
+
 static __always_inline u8 syscall_flags(const struct ktracer_sink *sink,
 					enum ktracer_syscall_abi abi, int nr)
 {
 	return READ_ONCE(sink->syscalls.flags[abi][ktracer_syscall_slot(nr)]);
 }
 
-/* Sets the current task's note, and returns what it was. */
-static bool swap_note(struct ktracer_sink *sink, bool noted)
+static void get_args(u64 *args, const struct pt_regs *regs, enum ktracer_syscall_abi abi)
+{
+	unsigned int i;
+
+	for (i = 0; i < SYSCALL_ARGS; i++)
+		args[i] = ktracer_arch_syscall_arg(regs, abi, i);
+}
+
+/* Sets the current task's notes, and returns what they were. */
+static u8 swap_notes(struct ktracer_sink *sink, u8 notes)
 {
 	struct ktracer_task_slot *slot = ktracer_tasks_find(&sink->tasks, current->pid);
 
 	if (!slot)
-		return true;
-	swap(slot->noted, noted);
-	return noted;
+		return NOTE_ENTERED;
+	swap(slot->notes, notes);
+	return notes;
+}
+
+/*
+ * Writes an event that ends with the fields "path" and "data", and after it those of their contents
+ * that @wanted names. Returns the notes of the ones that could not be read.
+ */
+static u8 write_payloads(struct ktracer_sink *sink, enum ktracer_type type, void *event,
+			 size_t size, const struct ktracer_payload_rule *rule, u8 wanted,
+			 const u64 *args)
+{
+	const struct ktracer_payload payloads[] = { rule->path, rule->data };
+	const size_t header = sizeof(struct ktracer_header);
+	struct kvec pieces[2] = { { event + header, size - header } };
+	u32 *locations = event + size - 2 * sizeof(u32);
+	size_t used = 0, i;
+	u8 unread = 0;
+	long length;
+
+	ktracer_tracepoint_enter();
+	pieces[1].iov_base = this_cpu_ptr(sink->scratch);
+	for (i = 0; i < ARRAY_SIZE(payloads); i++) {
+		if (!(wanted & NOTE_PATH << i))
+			continue;
+		length = ktracer_payload_copy(pieces[1].iov_base + used, payloads[i], args,
+					      ktracer_arch_syscall_abi());
+		if (length)
+			locations[i] = ktracer_data_loc(size + used, max(length, 0L));
+		if (length < 0)
+			unread |= NOTE_PATH << i;
+		else
+			used += length;
+	}
+	pieces[1].iov_len = used;
+	ktracer_sink_write(sink, KTRACER_CONTEXT_TASK | type, pieces, ARRAY_SIZE(pieces));
+	ktracer_tracepoint_leave();
+	return unread;
+}
+
+static noinline void write_enter_slow(struct ktracer_sink *sink, const struct pt_regs *regs, int nr)
+{
+	struct ktracer_sys_enter_event event = { .nr = nr, .abi = ktracer_arch_syscall_abi() };
+	const struct ktracer_payload_rule *rule = ktracer_syscall_rule(event.abi, nr);
+	u8 notes = NOTE_PATH | (ktracer_payload_is_result(rule->data) ? 0 : NOTE_DATA);
+	u64 args[SYSCALL_ARGS];
+
+	get_args(args, regs, event.abi);
+	memcpy(event.args, args, sizeof(args));
+	notes = write_payloads(sink, KTRACER_TYPE_sys_enter, &event, sizeof(event), rule, notes,
+			       args);
+	swap_notes(sink, NOTE_ENTERED | notes);
 }
 
 static __always_inline void write_enter(struct ktracer_sink *sink, const struct pt_regs *regs,
 					int nr, enum ktracer_syscall_abi abi)
 {
+	u8 flags = syscall_flags(sink, abi, nr);
 	struct ktracer_sys_enter_event *event;
 	struct ktracer_writer writer;
-	u8 flags = syscall_flags(sink, abi, nr);
 
-	if (!(flags & KTRACER_SYSCALL_ENTER))
+	if (unlikely(!(flags & KTRACER_SYSCALL_ENTER))) {
+		if (flags & KTRACER_SYSCALL_ENTER_SLOW)
+			write_enter_slow(sink, regs, nr);
 		return;
-	if (unlikely(flags & KTRACER_SYSCALL_NOTE))
-		swap_note(sink, true);
+	}
 
 	ktracer_tracepoint_enter();
 	if (ktracer_begin(&writer, sink, KTRACER_CONTEXT_TASK | KTRACER_TYPE_sys_enter, event)) {
@@ -50,44 +116,95 @@ static __always_inline void write_enter(struct ktracer_sink *sink, const struct 
 	ktracer_tracepoint_leave();
 }
 
-static void on_enter(void *sink, struct pt_regs *regs, long nr)
+static bool is_exec(const struct ktracer_payload_rule *rule)
 {
-	if (!ktracer_sink_wants(sink, current))
-		return;
-	if (likely(ktracer_arch_syscall_abi() == KTRACER_ABI_NATIVE))
-		write_enter(sink, regs, nr, KTRACER_ABI_NATIVE);
-	else
-		write_enter(sink, regs, nr, KTRACER_ABI_COMPAT);
+	return rule && rule->data.kind == KTRACER_PAYLOAD_ARGV;
 }
 
-static void on_exit(void *data, struct pt_regs *regs, long ret)
+/* A command is traced from its execve, and not from what its parent has it do before. */
+static noinline void on_enter_awaited(struct ktracer_sink *sink, struct pt_regs *regs, int nr)
+{
+	enum ktracer_syscall_abi abi = ktracer_arch_syscall_abi();
+
+	if (!is_exec(ktracer_syscall_rule(abi, nr)))
+		return;
+	ktracer_targets_exec(&sink->targets, current->pid);
+	if (syscall_flags(sink, abi, nr) & KTRACER_SYSCALL_ENTER_SLOW)
+		write_enter_slow(sink, regs, nr);
+}
+
+static void on_enter(void *data, struct pt_regs *regs, long nr)
+{
+	struct ktracer_sink *sink = data;
+
+	if (!ktracer_sink_wants(sink, current)) {
+		if (unlikely(current->pid == READ_ONCE(sink->targets.awaited)))
+			on_enter_awaited(sink, regs, nr);
+	} else if (likely(ktracer_arch_syscall_abi() == KTRACER_ABI_NATIVE)) {
+		write_enter(sink, regs, nr, KTRACER_ABI_NATIVE);
+	} else {
+		write_enter(sink, regs, nr, KTRACER_ABI_COMPAT);
+	}
+}
+
+/* With no payload, the event ends before the fields for one, and fits in a single record. */
+static __always_inline void write_exit(struct ktracer_sink *sink, int nr,
+				       enum ktracer_syscall_abi abi, long ret)
+{
+	const size_t size = offsetof(struct ktracer_sys_exit_event, path);
+	struct ktracer_sys_exit_event *event;
+	struct ktracer_writer writer;
+
+	ktracer_tracepoint_enter();
+	event = ktracer_writer_begin(&writer, sink, KTRACER_CONTEXT_TASK | KTRACER_TYPE_sys_exit,
+				     size);
+	if (event) {
+		event->nr = nr;
+		event->abi = abi;
+		event->ret = ret;
+		ktracer_writer_end(&writer, size);
+	}
+	ktracer_tracepoint_leave();
+}
+
+static noinline void write_exit_slow(struct ktracer_sink *sink, const struct pt_regs *regs,
+				     long ret, u8 flags)
+{
+	struct ktracer_sys_exit_event event = {
+		.nr = ktracer_arch_syscall_nr(regs),
+		.abi = ktracer_arch_syscall_abi(),
+		.ret = ret,
+	};
+	const struct ktracer_payload_rule *rule = ktracer_syscall_rule(event.abi, event.nr);
+	u8 notes = swap_notes(sink, 0);
+	u64 args[SYSCALL_ARGS];
+
+	if (!(flags & KTRACER_SYSCALL_EXIT_SLOW) && !(notes & NOTE_ENTERED))
+		return;
+	if (ktracer_payload_is_result(rule->data) && ret >= 0)
+		notes |= NOTE_DATA;
+	/* After an exec, neither the registers nor the memory are those of the call. */
+	if (!(notes & (NOTE_PATH | NOTE_DATA)) || (is_exec(rule) && !ret)) {
+		write_exit(sink, event.nr, event.abi, ret);
+		return;
+	}
+	get_args(args, regs, event.abi);
+	write_payloads(sink, KTRACER_TYPE_sys_exit, &event, sizeof(event), rule, notes, args);
+}
+
+static void on_exit(void *sink, struct pt_regs *regs, long ret)
 {
 	enum ktracer_syscall_abi abi = ktracer_arch_syscall_abi();
 	int nr = ktracer_arch_syscall_nr(regs);
-	struct ktracer_sys_exit_event *event;
-	struct ktracer_sink *sink = data;
-	struct ktracer_writer writer;
 	u8 flags;
 
 	if (!ktracer_sink_wants(sink, current))
 		return;
 	flags = syscall_flags(sink, abi, nr);
-	if (unlikely(flags & (KTRACER_SYSCALL_NOTE | KTRACER_SYSCALL_EXIT_NOTED)) &&
-	    swap_note(sink, false))
-		flags |= KTRACER_SYSCALL_EXIT;
-	if (!(flags & KTRACER_SYSCALL_EXIT))
-		return;
-
-	ktracer_tracepoint_enter();
-	if (ktracer_begin(&writer, sink, KTRACER_CONTEXT_TASK | KTRACER_TYPE_sys_exit, event)) {
-		event->nr = nr;
-		event->abi = abi;
-		event->ret = ret;
-		ktracer_field(event, path) = 0;
-		ktracer_field(event, data) = 0;
-		ktracer_end(&writer, event);
-	}
-	ktracer_tracepoint_leave();
+	if (likely(flags & KTRACER_SYSCALL_EXIT))
+		write_exit(sink, nr, abi, ret);
+	else if (flags & (KTRACER_SYSCALL_EXIT_SLOW | KTRACER_SYSCALL_EXIT_PAIRED))
+		write_exit_slow(sink, regs, ret, flags);
 }
 
 /* Exit comes first, so that no entry goes without its exit. */

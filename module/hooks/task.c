@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The lives of tasks: fork, exec, rename and exit. These keep the task table and the filter. */
 #include <linux/binfmts.h>
+#include <linux/cgroup.h>
 #include <linux/mm_types.h>
 #include <trace/events/sched.h>
 #include <trace/events/task.h>
+#ifdef CONFIG_CGROUPS
+#include <trace/events/cgroup.h>
+#endif
 
 #include "hooks/tracepoint.h"
 
@@ -18,12 +22,6 @@ static void write_whole(struct ktracer_sink *sink, enum ktracer_type type,
 	const struct kvec fields = { event + 1, size - sizeof(*event) };
 
 	ktracer_sink_write(sink, ktracer_context() | type, &fields, 1);
-}
-
-static void inherit_target(struct ktracer_sink *sink, pid_t tid, pid_t from)
-{
-	if (sink->targets)
-		assign_bit(tid, sink->targets, test_bit(from, sink->targets));
 }
 
 /* Unlike sched_process_fork, task_newtask also sees the kernel's io_uring and vhost workers. */
@@ -42,7 +40,7 @@ static void on_fork(void *data, struct task_struct *child, u64 clone_flags)
 		return;
 
 	ktracer_tracepoint_enter();
-	inherit_target(sink, child->pid, current->pid);
+	ktracer_targets_fork(&sink->targets, child);
 	copy_comm(event.child_comm, child->comm);
 	ktracer_tasks_name(&sink->tasks, child, event.child_comm, ktracer_clock_read());
 	write_whole(sink, KTRACER_TYPE_sched_process_fork, (void *)&event, sizeof(event));
@@ -61,10 +59,9 @@ static void on_exec(void *data, struct task_struct *task, pid_t old_pid, struct 
 	struct ktracer_sink *sink = data;
 
 	ktracer_tracepoint_enter();
-	if (old_pid != task->pid) {
-		inherit_target(sink, task->pid, old_pid);
+	ktracer_targets_exec(&sink->targets, old_pid);
+	if (old_pid != task->pid)
 		ktracer_tasks_rekey(&sink->tasks, old_pid, task->pid);
-	}
 	ktracer_sink_write_string(sink, ktracer_context() | KTRACER_TYPE_sched_process_exec, &event,
 				  sizeof(event), bprm->filename, strnlen(bprm->filename, PATH_MAX));
 	ktracer_tracepoint_leave();
@@ -115,3 +112,30 @@ const struct ktracer_tracepoint ktracer_task_tracepoints[] = {
 			      KTRACER_EITHER(task_newtask, on_fork, on_fork_long)),
 	{}
 };
+
+#ifdef CONFIG_CGROUPS
+static void on_cgroup_attach(void *data, struct cgroup *cgroup, const char *path,
+			     struct task_struct *task, bool group)
+{
+	struct ktracer_sink *sink = data;
+
+	ktracer_targets_move(&sink->targets, task, group);
+}
+
+static const struct ktracer_tracepoint cgroup_tracepoints[] = {
+	KTRACER_TRACEPOINT_AS("the cgroup filter", cgroup_attach_task, on_cgroup_attach),
+	{}
+};
+#else
+static const struct ktracer_tracepoint cgroup_tracepoints[] = { {} };
+#endif
+
+/* Adds what every list that is not empty needs. */
+int ktracer_plan_tasks(struct ktracer_plan *plan)
+{
+	int err = ktracer_plan_table(plan, ktracer_task_tracepoints);
+
+	if (!err && plan->sink->targets.cgroup)
+		err = ktracer_plan_table(plan, cgroup_tracepoints);
+	return err;
+}

@@ -39,6 +39,7 @@ static void instance_start(struct ktracer_instance *instance)
 	u64 since = instance->started_ns ? ktracer_clock_read() : KTRACER_TIME_NS;
 
 	ktracer_tasks_scan(&instance->sink.tasks, since);
+	ktracer_targets_scan(&instance->sink.targets);
 	instance->started_ns = instance->started_ns ?: ktime_get_ns();
 	ktracer_rings_pause(&instance->sink.rings, false);
 }
@@ -102,6 +103,21 @@ int ktracer_instance_configure(struct ktracer_instance *instance, const char *ev
 	if (!instance->hooks.count)
 		ktracer_clock_put();
 	return err;
+}
+
+/**
+ * ktracer_instance_stop() - end a recording, and wait for the events that are under way
+ * @instance: the instance, whose hooks stay until it is destroyed
+ *
+ * Context: Process context.
+ */
+void ktracer_instance_stop(struct ktracer_instance *instance)
+{
+	ktracer_hook_set_poll(&instance->hooks);
+	ktracer_rings_pause(&instance->sink.rings, true);
+	instance->stopped_ns = instance->stopped_ns ?: ktime_get_ns();
+	/* Writers have preemption disabled. */
+	synchronize_rcu();
 }
 
 /**
@@ -206,12 +222,13 @@ void ktracer_instance_destroy(struct ktracer_instance *instance)
 }
 
 /* Sets up what all instances share. */
-int ktracer_instances_init(void)
+int __init ktracer_instances_init(void)
 {
 	int err = ktracer_clock_init();
 
 	if (err)
 		return err;
+	ktracer_syscalls_init();
 	err = ktracer_anchor_init_texts();
 	if (err)
 		goto exit_clock;

@@ -13,6 +13,7 @@
  * @events: the list that they came from
  * @nonce: tells it from every other instance
  * @started_ns: when it first recorded, or 0
+ * @stopped_ns: when it was stopped for good, or 0
  * @anchor: leads to the rest, in a memory dump
  * @status: its settings as text, for @anchor
  * @node: among all instances
@@ -23,6 +24,7 @@ struct ktracer_instance {
 	char *events;
 	u64 nonce;
 	u64 started_ns;
+	u64 stopped_ns;
 	struct ktracer_anchor *anchor;
 	struct ktracer_buffer status;
 	struct list_head node;
@@ -37,6 +39,7 @@ struct ktracer_instance *ktracer_instance_create(enum ktracer_mode mode, size_t 
 						 struct ktracer_error *error);
 int ktracer_instance_configure(struct ktracer_instance *instance, const char *events,
 			       struct ktracer_error *error);
+void ktracer_instance_stop(struct ktracer_instance *instance);
 void ktracer_instance_destroy(struct ktracer_instance *instance);
 
 size_t ktracer_status_size(const struct ktracer_instance *instance);

@@ -6,6 +6,12 @@
 #include "instance/instance.h"
 #include "ring/snapshot.h"
 
+static const char *const scopes[] = {
+	[KTRACER_SCOPE_ALL] = "all",
+	[KTRACER_SCOPE_TASKS] = "tasks",
+	[KTRACER_SCOPE_CGROUP] = "cgroup",
+};
+
 /* Bytes that ktracer_status_print() can need. */
 size_t ktracer_status_size(const struct ktracer_instance *instance)
 {
@@ -32,6 +38,8 @@ void ktracer_status_print_settings(const struct ktracer_instance *instance, stru
 		       rings->mode == KTRACER_MODE_STREAM ? "stream" : "overwrite",
 		       rings->size / 1024, ktracer_clock_uses_cycles() ? "cycles" : "monotonic",
 		       instance->started_ns, instance->hooks.count);
+	seq_buf_printf(out, "scope: %s\nstopped_ns: %llu\n", scopes[instance->sink.targets.scope],
+		       instance->stopped_ns);
 }
 
 /**

@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Which syscalls point to what, and copying that without a page fault. */
+#include <linux/socket.h>
+#include <linux/string.h>
+#include <linux/uaccess.h>
+
+#include "event/payload.h"
+
+/* clang-format off */
+#define NOTHING { KTRACER_PAYLOAD_NONE }
+#define STRING(arg) { KTRACER_PAYLOAD_STRING, arg }
+#define OTHER(kind, arg) { KTRACER_PAYLOAD_##kind, arg }
+#define STRUCT(arg, size) { KTRACER_PAYLOAD_STRUCT, arg, size }
+
+/* Each name has a space on both sides. The first row that has it wins. */
+static const struct row {
+	struct ktracer_payload_rule rule;
+	const char *names;
+	bool compat_only;
+} rows[] = {
+	{ { STRING(0), NOTHING },
+	  " access acct chdir chmod chown chown32 chroot creat delete_module fsopen lchown " },
+	{ { STRING(0), NOTHING },
+	  " lchown32 listxattr llistxattr lstat lstat64 memfd_create mkdir mknod mq_open " },
+	{ { STRING(0), NOTHING },
+	  " mq_unlink oldlstat oldstat open readlink rmdir stat stat64 statfs statfs64 swapoff " },
+	{ { STRING(0), NOTHING },
+	  " swapon truncate truncate64 umount umount2 unlink uselib utime utimes " },
+	{ { STRING(1), NOTHING },
+	  " faccessat faccessat2 fchmodat fchmodat2 fchownat file_getattr file_setattr fspick " },
+	{ { STRING(1), NOTHING },
+	  " fstatat64 futimesat inotify_add_watch listxattrat mkdirat mknodat mount_setattr " },
+	{ { STRING(1), NOTHING },
+	  " name_to_handle_at newfstatat open_tree open_tree_attr openat quotactl readlinkat " },
+	{ { STRING(1), NOTHING }, " statx unlinkat utimensat utimensat_time64 " },
+	{ { STRING(5), NOTHING }, " fanotify_mark ", true },
+	{ { STRING(4), NOTHING }, " fanotify_mark " },
+	{ { STRING(0), STRING(1) }, " link mount pivot_root rename symlink " },
+	{ { STRING(0), STRING(2) }, " symlinkat " },
+	{ { STRING(1), STRING(3) }, " linkat move_mount renameat renameat2 " },
+	{ { STRING(0), STRING(1) },
+	  " getxattr lgetxattr lremovexattr lsetxattr removexattr setxattr " },
+	{ { NOTHING, STRING(1) }, " fgetxattr fremovexattr fsetxattr " },
+	{ { STRING(1), STRING(3) }, " getxattrat removexattrat setxattrat " },
+	{ { STRING(0), OTHER(ARGV, 1) }, " execve " },
+	{ { STRING(1), OTHER(ARGV, 2) }, " execveat " },
+	{ { STRING(1), STRUCT(2, 24) }, " openat2 " },
+	{ { NOTHING, STRUCT(0, 64) }, " clone3 " },
+	{ { NOTHING, OTHER(TIMESPEC, 0) }, " nanosleep " },
+	{ { NOTHING, OTHER(TIMESPEC, 2) }, " clock_nanosleep " },
+	{ { NOTHING, STRUCT(2, 16) }, " clock_nanosleep_time64 " },
+	{ { NOTHING, OTHER(ADDRESS, 1) }, " bind connect " },
+	{ { NOTHING, OTHER(ADDRESS, 4) }, " sendto " },
+	{ { NOTHING, OTHER(FD_PAIR, 0) }, " pipe pipe2 " },
+	{ { NOTHING, OTHER(FD_PAIR, 3) }, " socketpair " },
+	{ { NOTHING, OTHER(ADDRESS_OUT, 1) }, " accept accept4 getpeername getsockname " },
+	{ { NOTHING, OTHER(ADDRESS_OUT, 4) }, " recvfrom " },
+};
+
+/* clang-format on */
+
+/* What to copy for the syscall of that name, or NULL. */
+const struct ktracer_payload_rule *ktracer_payload_rule(const char *syscall,
+							enum ktracer_syscall_abi abi)
+{
+	const struct row *row;
+	char word[48];
+
+	snprintf(word, sizeof(word), " %s ", syscall);
+	for (row = rows; row < rows + ARRAY_SIZE(rows); row++)
+		if ((!row->compat_only || abi == KTRACER_ABI_COMPAT) && strstr(row->names, word))
+			return &row->rule;
+	return NULL;
+}
+
+static long copy_bytes(void *to, u64 from, size_t size)
+{
+	return copy_from_user_nofault(to, u64_to_user_ptr(from), size) ?: (long)size;
+}
+
+/* The length includes the NUL, if that fitted. */
+static long copy_string(char *to, u64 from, long room)
+{
+	long length;
+
+	pagefault_disable();
+	length = strncpy_from_user(to, u64_to_user_ptr(from), room);
+	pagefault_enable();
+	return length < 0 ? length : min(length + 1, room);
+}
+
+static long copy_argv(char *to, u64 from, size_t pointer_size)
+{
+	long length = 0, part;
+	u64 pointer;
+
+	for (;; from += pointer_size) {
+		pointer = 0;
+		part = copy_bytes(&pointer, from, pointer_size);
+		if (part < 0)
+			return part;
+		if (!pointer)
+			return length;
+		/* More would follow, so it must not end as a whole list does. */
+		if (length == KTRACER_PAYLOAD_MAX)
+			return length - (to[length - 1] == '\0');
+		part = copy_string(to + length, pointer, KTRACER_PAYLOAD_MAX - length);
+		if (part < 0)
+			return part;
+		length += part;
+	}
+}
+
+static long copy_address(void *to, u64 from, u32 size)
+{
+	return copy_bytes(to, from, min_t(u32, size, sizeof(struct sockaddr_storage)));
+}
+
+/**
+ * ktracer_payload_copy() - copy from the current task's memory
+ * @to: room for KTRACER_PAYLOAD_MAX bytes
+ * @payload: what to copy
+ * @args: the syscall's arguments
+ * @abi: its ABI
+ *
+ * Context: Task context; it may be atomic.
+ * Return: The bytes copied, which are 0 for a NULL pointer, or -EFAULT.
+ */
+long ktracer_payload_copy(void *to, struct ktracer_payload payload, const u64 *args,
+			  enum ktracer_syscall_abi abi)
+{
+	size_t word = abi == KTRACER_ABI_NATIVE ? sizeof(u64) : sizeof(u32);
+	u64 from = args[payload.arg];
+	u32 size;
+
+	switch (from ? payload.kind : KTRACER_PAYLOAD_NONE) {
+	case KTRACER_PAYLOAD_STRING:
+		return copy_string(to, from, KTRACER_PAYLOAD_MAX);
+	case KTRACER_PAYLOAD_ARGV:
+		return copy_argv(to, from, word);
+	case KTRACER_PAYLOAD_STRUCT:
+		return copy_bytes(to, from, payload.size);
+	case KTRACER_PAYLOAD_TIMESPEC:
+		return copy_bytes(to, from, 2 * word);
+	case KTRACER_PAYLOAD_ADDRESS:
+		return copy_address(to, from, args[payload.arg + 1]);
+	case KTRACER_PAYLOAD_FD_PAIR:
+		return copy_bytes(to, from, 2 * sizeof(int));
+	case KTRACER_PAYLOAD_ADDRESS_OUT:
+		if (copy_bytes(&size, args[payload.arg + 1], sizeof(size)) < 0)
+			return -EFAULT;
+		return copy_address(to, from, size);
+	default:
+		return 0;
+	}
+}

@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The task filter. Hooks test one bit; all the thinking is done when tasks come, go or move. */
+#include <linux/cgroup.h>
+#include <linux/pid.h>
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+
+#include "event/targets.h"
+#include "ring/buffer.h"
+
+static bool targets_in_cgroup(const struct ktracer_targets *targets, struct task_struct *task)
+{
+	bool inside;
+
+	if (!targets->cgroup || task->tgid == targets->reader)
+		return false;
+	rcu_read_lock();
+	inside = task_under_cgroup_hierarchy(task, targets->cgroup);
+	rcu_read_unlock();
+	return inside;
+}
+
+static bool targets_include(const struct ktracer_targets *targets, struct task_struct *task)
+{
+	if (task->tgid == targets->reader || task->pid == targets->awaited)
+		return false;
+	if (targets->scope == KTRACER_SCOPE_ALL)
+		return true;
+	if (targets->scope == KTRACER_SCOPE_CGROUP)
+		return targets_in_cgroup(targets, task);
+
+	for (; task->pid && task->tgid != targets->reader;
+	     task = rcu_dereference(task->real_parent))
+		if (test_bit(task->tgid, targets->bits))
+			return true;
+	return false;
+}
+
+/**
+ * ktracer_targets_scan() - decide for each task that exists
+ * @targets: the filter, which the hooks now keep current
+ *
+ * Context: Process context.
+ */
+void ktracer_targets_scan(struct ktracer_targets *targets)
+{
+	struct task_struct *process, *thread;
+
+	if (!targets->bits)
+		return;
+	rcu_read_lock();
+	for_each_process_thread(process, thread) {
+		raw_spin_lock(&targets->lock);
+		assign_bit(thread->pid, targets->bits, targets_include(targets, thread));
+		raw_spin_unlock(&targets->lock);
+	}
+	rcu_read_unlock();
+}
+
+/**
+ * ktracer_targets_fork() - decide for a new child of the current task
+ * @targets: the filter
+ * @child: which has not run yet
+ *
+ * Context: Task context.
+ */
+void ktracer_targets_fork(struct ktracer_targets *targets, struct task_struct *child)
+{
+	bool wanted;
+
+	if (!targets->bits)
+		return;
+	raw_spin_lock(&targets->lock);
+	/* It can start in another cgroup than its parent's, so that reason is not inherited. */
+	wanted = test_bit(current->pid, targets->bits) && !targets_in_cgroup(targets, current);
+	assign_bit(child->pid, targets->bits, wanted || targets_in_cgroup(targets, child));
+	if (child->pid == targets->awaited)
+		WRITE_ONCE(targets->awaited, -1);
+	raw_spin_unlock(&targets->lock);
+}
+
+/**
+ * ktracer_targets_exec() - follow the current task into or through an execve
+ * @targets: the filter
+ * @old_tid: its tid at the start of the call
+ *
+ * Context: Task context.
+ */
+void ktracer_targets_exec(struct ktracer_targets *targets, pid_t old_tid)
+{
+	bool awaited;
+
+	if (!targets->bits)
+		return;
+	raw_spin_lock(&targets->lock);
+	awaited = old_tid == targets->awaited;
+	assign_bit(current->pid, targets->bits, awaited || test_bit(old_tid, targets->bits));
+	if (awaited)
+		WRITE_ONCE(targets->awaited, -1);
+	raw_spin_unlock(&targets->lock);
+}
+
+/**
+ * ktracer_targets_move() - decide again for a task that has changed its cgroup
+ * @targets: a filter by cgroup
+ * @task: the task
+ * @group: whether all its threads have
+ *
+ * Context: Task context.
+ */
+void ktracer_targets_move(struct ktracer_targets *targets, struct task_struct *task, bool group)
+{
+	struct task_struct *thread;
+
+	rcu_read_lock();
+	for_each_thread(task, thread) {
+		if (!group && thread != task)
+			continue;
+		raw_spin_lock(&targets->lock);
+		assign_bit(thread->pid, targets->bits, targets_include(targets, thread));
+		raw_spin_unlock(&targets->lock);
+	}
+	rcu_read_unlock();
+}
+
+/* The process of a pid in the caller's namespace, as the initial namespace numbers it; or 0. */
+static pid_t find_process(pid_t vpid)
+{
+	struct task_struct *task;
+	pid_t pid;
+
+	rcu_read_lock();
+	task = vpid > 0 ? pid_task(find_vpid(vpid), PIDTYPE_PID) : NULL;
+	pid = task ? task->tgid : 0;
+	rcu_read_unlock();
+	return pid;
+}
+
+/* Before the scan: makes a process and its descendants targets. Returns 0 or -ESRCH. */
+int ktracer_targets_add_process(struct ktracer_targets *targets, pid_t vpid)
+{
+	pid_t pid = find_process(vpid);
+
+	if (!pid)
+		return -ESRCH;
+	set_bit(pid, targets->bits);
+	return 0;
+}
+
+/* Before the scan: makes a process a target from its next execve. Returns 0 or -ESRCH. */
+int ktracer_targets_await(struct ktracer_targets *targets, pid_t vpid)
+{
+	targets->awaited = find_process(vpid) ?: -1;
+	return targets->awaited < 0 ? -ESRCH : 0;
+}
+
+/* Before the scan: takes the cgroup from a descriptor of its directory. */
+int ktracer_targets_set_cgroup(struct ktracer_targets *targets, int fd)
+{
+#ifdef CONFIG_CGROUPS
+	struct cgroup *cgroup = cgroup_get_from_fd(fd);
+
+	if (IS_ERR(cgroup))
+		return PTR_ERR(cgroup);
+	targets->cgroup = cgroup;
+	return 0;
+#else
+	return -EOPNOTSUPP;
+#endif
+}
+
+/**
+ * ktracer_targets_init() - start a filter that leaves out the calling process
+ * @targets: zeroed, and not yet seen by any hook
+ * @scope: whom it is to take
+ *
+ * Context: Process context.
+ * Return: 0 or -ENOMEM.
+ */
+int ktracer_targets_init(struct ktracer_targets *targets, enum ktracer_scope scope)
+{
+	targets->bits = kvzalloc(BITS_TO_LONGS(PID_MAX_LIMIT) * sizeof(long), KTRACER_GFP_LARGE);
+	if (!targets->bits)
+		return -ENOMEM;
+	raw_spin_lock_init(&targets->lock);
+	targets->awaited = -1;
+	targets->reader = current->tgid;
+	targets->scope = scope;
+	/* No scan meets the idle tasks. */
+	assign_bit(0, targets->bits, scope == KTRACER_SCOPE_ALL);
+	return 0;
+}
+
+void ktracer_targets_destroy(struct ktracer_targets *targets)
+{
+#ifdef CONFIG_CGROUPS
+	if (targets->cgroup)
+		cgroup_put(targets->cgroup);
+#endif
+	kvfree(targets->bits);
+}

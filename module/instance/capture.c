@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Captures: the instances that belong to one reader, with its choice of tasks. */
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+#include "hooks/list.h"
+#include "instance/capture.h"
+
+static atomic_t captures;
+
+static int capture_add_pids(struct ktracer_targets *targets, const struct ktracer_start *start,
+			    struct ktracer_error *error)
+{
+	const s32 __user *pids = u64_to_user_ptr(start->pids);
+	u32 i;
+	s32 pid;
+
+	if (start->pid_count > KTRACER_PIDS_MAX)
+		return ktracer_refuse(error, -E2BIG, "more than %d pids", KTRACER_PIDS_MAX);
+	for (i = 0; i < start->pid_count; i++) {
+		if (get_user(pid, pids + i))
+			return -EFAULT;
+		if (ktracer_targets_add_process(targets, pid))
+			return ktracer_refuse(error, -ESRCH, "pid %d: no such process", pid);
+	}
+	return 0;
+}
+
+static int capture_choose_tasks(struct ktracer_targets *targets, const struct ktracer_start *start,
+				struct ktracer_error *error)
+{
+	int err = ktracer_targets_init(targets, start->scope);
+
+	if (err)
+		return err;
+	if (start->command && ktracer_targets_await(targets, start->command))
+		return ktracer_refuse(error, -ESRCH, "the command has already ended");
+	if (start->scope == KTRACER_SCOPE_TASKS)
+		return capture_add_pids(targets, start, error);
+	if (start->scope != KTRACER_SCOPE_CGROUP)
+		return 0;
+
+	err = ktracer_targets_set_cgroup(targets, start->cgroup);
+	if (err == -EOPNOTSUPP)
+		return ktracer_refuse(error, err, "this kernel was built without CONFIG_CGROUPS");
+	return err ? ktracer_refuse(error, err, "the cgroup is not a directory of cgroup2") : 0;
+}
+
+static int capture_configure(struct ktracer_instance *capture, const struct ktracer_start *start,
+			     struct ktracer_error *error)
+{
+	char *events = kvmalloc(KTRACER_LIST_MAX + 2, KTRACER_GFP_LARGE);
+	long length;
+	int err;
+
+	if (!events)
+		return -ENOMEM;
+	/* One byte too many is enough for the parser to refuse it. */
+	length = strncpy_from_user(events, u64_to_user_ptr(start->events), KTRACER_LIST_MAX + 1);
+	events[KTRACER_LIST_MAX + 1] = '\0';
+	err = length < 0 ? length : ktracer_instance_configure(capture, events, error);
+	kvfree(events);
+	return err;
+}
+
+static int capture_check(const struct ktracer_start *start, struct ktracer_error *error)
+{
+	if (start->abi != KTRACER_ABI)
+		return ktracer_refuse(error, -EPROTO,
+				      "the module has ABI %d, the reader %u; rebuild both",
+				      KTRACER_ABI, start->abi);
+	if (start->mode > KTRACER_MODE_STREAM || start->scope > KTRACER_SCOPE_CGROUP ||
+	    memchr_inv(start->reserved, 0, sizeof(start->reserved)))
+		return ktracer_refuse(error, -EINVAL, "the module is too old for these settings");
+	return 0;
+}
+
+/**
+ * ktracer_capture_create() - make a capture for the calling process, and start it
+ * @start: its settings, whose addresses are the caller's
+ * @error: why it was refused
+ *
+ * Context: Process context.
+ * Return: The instance, or an error pointer.
+ */
+struct ktracer_instance *ktracer_capture_create(const struct ktracer_start *start,
+						struct ktracer_error *error)
+{
+	struct ktracer_instance *capture;
+	size_t size;
+	int err;
+
+	err = capture_check(start, error) ?:
+		      ktracer_instance_ring_size(start->buffer_kb, &size, error);
+	if (err)
+		return ERR_PTR(err);
+	if (!atomic_add_unless(&captures, 1, KTRACER_CAPTURES_MAX))
+		return ERR_PTR(ktracer_refuse(error, -EBUSY, "%d captures are running already",
+					      KTRACER_CAPTURES_MAX));
+	capture = ktracer_instance_create(start->mode, size, error);
+	if (IS_ERR(capture)) {
+		atomic_dec(&captures);
+		return capture;
+	}
+
+	err = capture_choose_tasks(&capture->sink.targets, start, error);
+	err = err ?: capture_configure(capture, start, error);
+	if (!err)
+		return capture;
+	ktracer_capture_destroy(capture);
+	return ERR_PTR(err);
+}
+
+void ktracer_capture_destroy(struct ktracer_instance *capture)
+{
+	ktracer_instance_destroy(capture);
+	atomic_dec(&captures);
+}
