@@ -17,7 +17,7 @@ enum ktracer_payload_kind {
 	KTRACER_PAYLOAD_TIMESPEC,
 	/* Its length is the next argument. */
 	KTRACER_PAYLOAD_ADDRESS,
-	/* These are results, and are read at exit. An address's length is behind the next argument. */
+	/* Results, which are read at exit. The next argument points to an address's length. */
 	KTRACER_PAYLOAD_FD_PAIR,
 	KTRACER_PAYLOAD_ADDRESS_OUT,
 };

@@ -179,7 +179,7 @@ int ktracer_targets_set_cgroup(struct ktracer_targets *targets, int fd)
  */
 int ktracer_targets_init(struct ktracer_targets *targets, enum ktracer_scope scope)
 {
-	targets->bits = kvzalloc(BITS_TO_LONGS(PID_MAX_LIMIT) * sizeof(long), KTRACER_GFP_LARGE);
+	targets->bits = kvzalloc(PID_MAX_LIMIT / BITS_PER_BYTE, KTRACER_GFP_LARGE);
 	if (!targets->bits)
 		return -ENOMEM;
 	raw_spin_lock_init(&targets->lock);

@@ -3,8 +3,8 @@
  * The "capture" file. Each open of it, read-only, can hold one private instance, which lives until
  * the file is closed and unmapped.
  *
- *	START, then in stream mode: poll, CURSORS and the mapped records, again and again; then STOP,
- *	and CURSORS for the rest. In overwrite mode, VIEW gives copies of the rings.
+ *	START, then in stream mode: poll, CURSORS and the mapped records, again and again; then
+ *	STOP, and CURSORS for the rest. In overwrite mode, VIEW gives copies of the rings.
  *
  * poll() reports POLLIN while any ring is a quarter full. Give it a timeout: a quiet ring wakes
  * nobody. mmap() with PROT_READ and MAP_SHARED, of twice the ring's size at CPU times that length,
