@@ -172,7 +172,7 @@ static __poll_t capture_poll(struct file *file, poll_table *table)
 	poll_wait(file, &rings->readers, table);
 	for_each_possible_cpu(cpu) {
 		ring = ktracer_rings_of(rings, cpu);
-		if (ktracer_ring_reserved(ring) - READ_ONCE(ring->tail) >= rings->size / 4)
+		if ((ktracer_ring_reserved(ring) ^ READ_ONCE(ring->tail)) >= rings->size / 4)
 			return EPOLLIN | EPOLLRDNORM;
 	}
 	return 0;

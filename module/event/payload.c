@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Which syscalls point to what, and copying that without a page fault. */
+#include <linux/mm_types.h>
+#include <linux/sched.h>
 #include <linux/socket.h>
 #include <linux/string.h>
 #include <linux/uaccess.h>
@@ -116,6 +118,25 @@ static long copy_address(void *to, u64 from, u32 size)
 	return copy_bytes(to, from, min_t(u32, size, sizeof(struct sockaddr_storage)));
 }
 
+static long copy_new_argv(char *to, const struct mm_struct *mm)
+{
+	size_t size = mm->arg_end - mm->arg_start;
+	long length = copy_bytes(to, mm->arg_start, min_t(size_t, size, KTRACER_PAYLOAD_MAX));
+
+	return length > 0 && size > length ? length - (to[length - 1] == '\0') : length;
+}
+
+/* At entry, the room for a resulting address. The kernel replaces it with the uncut length. */
+u8 ktracer_payload_room(struct ktracer_payload payload, const u64 *args)
+{
+	u32 size;
+
+	if (payload.kind != KTRACER_PAYLOAD_ADDRESS_OUT ||
+	    copy_bytes(&size, args[payload.arg + 1], sizeof(size)) < 0)
+		return 0;
+	return min_t(u32, size, sizeof(struct sockaddr_storage));
+}
+
 /**
  * ktracer_payload_copy() - copy from the current task's memory
  * @to: room for KTRACER_PAYLOAD_MAX bytes
@@ -133,6 +154,9 @@ long ktracer_payload_copy(void *to, struct ktracer_payload payload, const u64 *a
 	u64 from = args[payload.arg];
 	u32 size;
 
+	if (payload.kind == KTRACER_PAYLOAD_NEW_ARGV)
+		return copy_new_argv(to, current->mm);
+
 	switch (from ? payload.kind : KTRACER_PAYLOAD_NONE) {
 	case KTRACER_PAYLOAD_STRING:
 		return copy_string(to, from, KTRACER_PAYLOAD_MAX);
@@ -149,7 +173,7 @@ long ktracer_payload_copy(void *to, struct ktracer_payload payload, const u64 *a
 	case KTRACER_PAYLOAD_ADDRESS_OUT:
 		if (copy_bytes(&size, args[payload.arg + 1], sizeof(size)) < 0)
 			return -EFAULT;
-		return copy_address(to, from, size);
+		return copy_address(to, from, min_t(u32, size, payload.size));
 	default:
 		return 0;
 	}

@@ -20,13 +20,15 @@ enum ktracer_payload_kind {
 	/* Results, which are read at exit. The next argument points to an address's length. */
 	KTRACER_PAYLOAD_FD_PAIR,
 	KTRACER_PAYLOAD_ADDRESS_OUT,
+	/* The arguments of the program that an exec has just loaded. */
+	KTRACER_PAYLOAD_NEW_ARGV,
 };
 
 /**
  * struct ktracer_payload - one thing to copy
  * @kind: an enum ktracer_payload_kind
  * @arg: which argument points to it
- * @size: its bytes, for KTRACER_PAYLOAD_STRUCT
+ * @size: its bytes, for a structure; the caller's room, for a resulting address
  */
 struct ktracer_payload {
 	u8 kind;
@@ -42,6 +44,7 @@ struct ktracer_payload_rule {
 
 const struct ktracer_payload_rule *ktracer_payload_rule(const char *syscall,
 							enum ktracer_syscall_abi abi);
+u8 ktracer_payload_room(struct ktracer_payload payload, const u64 *args);
 long ktracer_payload_copy(void *to, struct ktracer_payload payload, const u64 *args,
 			  enum ktracer_syscall_abi abi);
 

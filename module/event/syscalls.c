@@ -99,8 +99,9 @@ bool ktracer_syscalls_select(struct ktracer_syscalls *syscalls, const char *glob
 {
 	int abi;
 
+	/* If it succeeds, it exits as execve. */
 	if (name_matches(glob, "execveat"))
-		syscalls_mark(syscalls, "execve", KTRACER_SYSCALL_EXIT_PAIRED);
+		syscalls_mark(syscalls, "execve", KTRACER_SYSCALL_EXIT_SLOW);
 	/* These exit as -1, which nothing else that exists does. */
 	if (name_matches(glob, "rt_sigreturn") || name_matches(glob, "sigreturn"))
 		for (abi = 0; abi < KTRACER_SYSCALL_ABIS; abi++)

@@ -15,8 +15,6 @@
 #define KTRACER_SYSCALL_EXIT 0x2
 #define KTRACER_SYSCALL_ENTER_SLOW 0x4
 #define KTRACER_SYSCALL_EXIT_SLOW 0x8
-/* Another call can exit under this number: record the exit if an entry was. */
-#define KTRACER_SYSCALL_EXIT_PAIRED 0x10
 
 /**
  * struct ktracer_syscalls - what to record of each syscall

@@ -8,18 +8,6 @@
 #include "event/targets.h"
 #include "ring/buffer.h"
 
-static bool targets_in_cgroup(const struct ktracer_targets *targets, struct task_struct *task)
-{
-	bool inside;
-
-	if (!targets->cgroup || task->tgid == targets->reader)
-		return false;
-	rcu_read_lock();
-	inside = task_under_cgroup_hierarchy(task, targets->cgroup);
-	rcu_read_unlock();
-	return inside;
-}
-
 static bool targets_include(const struct ktracer_targets *targets, struct task_struct *task)
 {
 	if (task->tgid == targets->reader || task->pid == targets->awaited)
@@ -27,13 +15,25 @@ static bool targets_include(const struct ktracer_targets *targets, struct task_s
 	if (targets->scope == KTRACER_SCOPE_ALL)
 		return true;
 	if (targets->scope == KTRACER_SCOPE_CGROUP)
-		return targets_in_cgroup(targets, task);
+		return task_under_cgroup_hierarchy(task, targets->cgroup);
 
 	for (; task->pid && task->tgid != targets->reader;
 	     task = rcu_dereference(task->real_parent))
 		if (test_bit(task->tgid, targets->bits))
 			return true;
 	return false;
+}
+
+/* The lock nests inside the cgroup tracepoint's, which can be taken in an interrupt. */
+static void targets_decide(struct ktracer_targets *targets, struct task_struct *task)
+{
+	unsigned long flags;
+
+	rcu_read_lock();
+	raw_spin_lock_irqsave(&targets->lock, flags);
+	assign_bit(task->pid, targets->bits, targets_include(targets, task));
+	raw_spin_unlock_irqrestore(&targets->lock, flags);
+	rcu_read_unlock();
 }
 
 /**
@@ -49,11 +49,8 @@ void ktracer_targets_scan(struct ktracer_targets *targets)
 	if (!targets->bits)
 		return;
 	rcu_read_lock();
-	for_each_process_thread(process, thread) {
-		raw_spin_lock(&targets->lock);
-		assign_bit(thread->pid, targets->bits, targets_include(targets, thread));
-		raw_spin_unlock(&targets->lock);
-	}
+	for_each_process_thread(process, thread)
+		targets_decide(targets, thread);
 	rcu_read_unlock();
 }
 
@@ -66,17 +63,19 @@ void ktracer_targets_scan(struct ktracer_targets *targets)
  */
 void ktracer_targets_fork(struct ktracer_targets *targets, struct task_struct *child)
 {
-	bool wanted;
+	unsigned long flags;
 
 	if (!targets->bits)
 		return;
-	raw_spin_lock(&targets->lock);
-	/* It can start in another cgroup than its parent's, so that reason is not inherited. */
-	wanted = test_bit(current->pid, targets->bits) && !targets_in_cgroup(targets, current);
-	assign_bit(child->pid, targets->bits, wanted || targets_in_cgroup(targets, child));
-	if (child->pid == targets->awaited)
+	if (child->pid == READ_ONCE(targets->awaited))
 		WRITE_ONCE(targets->awaited, -1);
-	raw_spin_unlock(&targets->lock);
+	if (targets->scope != KTRACER_SCOPE_TASKS) {
+		targets_decide(targets, child);
+		return;
+	}
+	raw_spin_lock_irqsave(&targets->lock, flags);
+	assign_bit(child->pid, targets->bits, test_bit(current->pid, targets->bits));
+	raw_spin_unlock_irqrestore(&targets->lock, flags);
 }
 
 /**
@@ -88,16 +87,17 @@ void ktracer_targets_fork(struct ktracer_targets *targets, struct task_struct *c
  */
 void ktracer_targets_exec(struct ktracer_targets *targets, pid_t old_tid)
 {
-	bool awaited;
+	bool awaited = old_tid == READ_ONCE(targets->awaited);
 
 	if (!targets->bits)
 		return;
-	raw_spin_lock(&targets->lock);
-	awaited = old_tid == targets->awaited;
-	assign_bit(current->pid, targets->bits, awaited || test_bit(old_tid, targets->bits));
 	if (awaited)
 		WRITE_ONCE(targets->awaited, -1);
-	raw_spin_unlock(&targets->lock);
+	/* It has its leader's tid now, and only a cgroup tells the two apart. */
+	if (targets->scope == KTRACER_SCOPE_CGROUP)
+		targets_decide(targets, current);
+	else if (awaited)
+		set_bit(current->pid, targets->bits);
 }
 
 /**
@@ -113,13 +113,9 @@ void ktracer_targets_move(struct ktracer_targets *targets, struct task_struct *t
 	struct task_struct *thread;
 
 	rcu_read_lock();
-	for_each_thread(task, thread) {
-		if (!group && thread != task)
-			continue;
-		raw_spin_lock(&targets->lock);
-		assign_bit(thread->pid, targets->bits, targets_include(targets, thread));
-		raw_spin_unlock(&targets->lock);
-	}
+	for_each_thread(task, thread)
+		if (group || thread == task)
+			targets_decide(targets, thread);
 	rcu_read_unlock();
 }
 

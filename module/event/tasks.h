@@ -21,7 +21,7 @@
 struct ktracer_task_slot {
 	struct ktracer_task task;
 	u32 scan;
-	u8 notes;
+	u16 notes;
 } __aligned(64);
 
 /**

@@ -10,6 +10,8 @@
 #define NOTE_ENTERED 0x1
 #define NOTE_PATH 0x2
 #define NOTE_DATA 0x4
+/* Above those, the room that the caller gave for a result. */
+#define NOTE_ROOM_SHIFT 8
 
 static __always_inline u8 syscall_flags(const struct ktracer_sink *sink,
 					enum ktracer_syscall_abi abi, int nr)
@@ -26,7 +28,7 @@ static void get_args(u64 *args, const struct pt_regs *regs, enum ktracer_syscall
 }
 
 /* Sets the current task's notes, and returns what they were. */
-static u8 swap_notes(struct ktracer_sink *sink, u8 notes)
+static u16 swap_notes(struct ktracer_sink *sink, u16 notes)
 {
 	struct ktracer_task_slot *slot = ktracer_tasks_find(&sink->tasks, current->pid);
 
@@ -83,7 +85,8 @@ static noinline void write_enter_slow(struct ktracer_sink *sink, const struct pt
 	memcpy(event.args, args, sizeof(args));
 	notes = write_payloads(sink, KTRACER_TYPE_sys_enter, &event, sizeof(event), rule, notes,
 			       args);
-	swap_notes(sink, NOTE_ENTERED | notes);
+	swap_notes(sink, NOTE_ENTERED | notes |
+				 ktracer_payload_room(rule->data, args) << NOTE_ROOM_SHIFT);
 }
 
 static __always_inline void write_enter(struct ktracer_sink *sink, const struct pt_regs *regs,
@@ -168,28 +171,37 @@ static __always_inline void write_exit(struct ktracer_sink *sink, int nr,
 }
 
 static noinline void write_exit_slow(struct ktracer_sink *sink, const struct pt_regs *regs,
-				     long ret, u8 flags)
+				     long ret)
 {
 	struct ktracer_sys_exit_event event = {
 		.nr = ktracer_arch_syscall_nr(regs),
 		.abi = ktracer_arch_syscall_abi(),
 		.ret = ret,
 	};
-	const struct ktracer_payload_rule *rule = ktracer_syscall_rule(event.abi, event.nr);
-	u8 notes = swap_notes(sink, 0);
+	struct ktracer_payload_rule rule = *ktracer_syscall_rule(event.abi, event.nr);
+	u16 notes = swap_notes(sink, 0);
 	u64 args[SYSCALL_ARGS];
 
-	if (!(flags & KTRACER_SYSCALL_EXIT_SLOW) && !(notes & NOTE_ENTERED))
-		return;
-	if (ktracer_payload_is_result(rule->data) && ret >= 0)
+	if (is_exec(&rule)) {
+		/* Every exec ends under this number, also those that are not selected. */
+		if (!(notes & NOTE_ENTERED))
+			return;
+		/* Neither the registers nor the memory are any longer those of the call. */
+		if (!ret) {
+			notes &= ~NOTE_PATH;
+			rule.data.kind = KTRACER_PAYLOAD_NEW_ARGV;
+		}
+	} else if (ktracer_payload_is_result(rule.data) && ret >= 0) {
 		notes |= NOTE_DATA;
-	/* After an exec, neither the registers nor the memory are those of the call. */
-	if (!(notes & (NOTE_PATH | NOTE_DATA)) || (is_exec(rule) && !ret)) {
+		rule.data.size = notes >> NOTE_ROOM_SHIFT;
+	}
+
+	if (!(notes & (NOTE_PATH | NOTE_DATA))) {
 		write_exit(sink, event.nr, event.abi, ret);
 		return;
 	}
 	get_args(args, regs, event.abi);
-	write_payloads(sink, KTRACER_TYPE_sys_exit, &event, sizeof(event), rule, notes, args);
+	write_payloads(sink, KTRACER_TYPE_sys_exit, &event, sizeof(event), &rule, notes, args);
 }
 
 static void on_exit(void *sink, struct pt_regs *regs, long ret)
@@ -203,8 +215,8 @@ static void on_exit(void *sink, struct pt_regs *regs, long ret)
 	flags = syscall_flags(sink, abi, nr);
 	if (likely(flags & KTRACER_SYSCALL_EXIT))
 		write_exit(sink, nr, abi, ret);
-	else if (flags & (KTRACER_SYSCALL_EXIT_SLOW | KTRACER_SYSCALL_EXIT_PAIRED))
-		write_exit_slow(sink, regs, ret, flags);
+	else if (flags & KTRACER_SYSCALL_EXIT_SLOW)
+		write_exit_slow(sink, regs, ret);
 }
 
 /* Exit comes first, so that no entry goes without its exit. */

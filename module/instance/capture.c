@@ -33,7 +33,8 @@ static int capture_choose_tasks(struct ktracer_targets *targets, const struct kt
 
 	if (err)
 		return err;
-	if (start->command && ktracer_targets_await(targets, start->command))
+	if (start->command && start->scope != KTRACER_SCOPE_CGROUP &&
+	    ktracer_targets_await(targets, start->command))
 		return ktracer_refuse(error, -ESRCH, "the command has already ended");
 	if (start->scope == KTRACER_SCOPE_TASKS)
 		return capture_add_pids(targets, start, error);

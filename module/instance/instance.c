@@ -114,8 +114,8 @@ int ktracer_instance_configure(struct ktracer_instance *instance, const char *ev
 void ktracer_instance_stop(struct ktracer_instance *instance)
 {
 	ktracer_hook_set_poll(&instance->hooks);
-	ktracer_rings_pause(&instance->sink.rings, true);
 	instance->stopped_ns = instance->stopped_ns ?: ktime_get_ns();
+	ktracer_rings_pause(&instance->sink.rings, true);
 	/* Writers have preemption disabled. */
 	synchronize_rcu();
 }

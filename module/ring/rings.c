@@ -113,10 +113,14 @@ void ktracer_rings_destroy(struct ktracer_rings *rings)
  */
 void ktracer_rings_pause(struct ktracer_rings *rings, bool paused)
 {
+	unsigned long flags;
 	unsigned int cpu;
 
+	/* Too briefly for a task to go from a CPU that records to one that does not. */
+	local_irq_save(flags);
 	for_each_possible_cpu(cpu)
 		ktracer_ring_pause(ktracer_rings_of(rings, cpu), paused);
+	local_irq_restore(flags);
 }
 
 int ktracer_rings_register(void)

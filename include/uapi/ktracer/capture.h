@@ -6,8 +6,10 @@
  *	START, then in stream mode: poll, CURSORS and the mapped records, again and again; then
  *	STOP, and CURSORS for the rest. In overwrite mode, VIEW gives copies of the rings.
  *
- * poll() reports POLLIN while any ring is a quarter full. Give it a timeout: a quiet ring wakes
- * nobody. mmap() with PROT_READ and MAP_SHARED, of twice the ring's size at CPU times that length,
+ * After START, poll() reports POLLIN while any ring has been written past the quarter that its
+ * tail is in. Give it a timeout: a quiet ring wakes nobody.
+ *
+ * mmap() with PROT_READ and MAP_SHARED, of twice the ring's size at CPU times that length,
  * maps that CPU's ring twice, end to end. It fails with ENXIO until the CPU has been online.
  */
 #ifndef _UAPI_KTRACER_CAPTURE_H
@@ -39,7 +41,8 @@ enum ktracer_scope {
  * @buffer_kb: KiB of ring per CPU; set to what that was rounded up to
  * @events: the address of an event list, ended by a NUL
  * @scope: an enum ktracer_scope
- * @command: 0, or a child of the caller that joins the scope at its next execve
+ * @command: 0, or a child of the caller that joins the scope at its next execve; ignored for
+ *	KTRACER_SCOPE_CGROUP
  * @pids: for KTRACER_SCOPE_TASKS, the address of an array of __s32
  * @pid_count: how many
  * @cgroup: for KTRACER_SCOPE_CGROUP, a descriptor of its cgroup2 directory
@@ -115,7 +118,7 @@ struct ktracer_view {
 
 /* Makes the instance and starts it, whole or not at all. */
 #define KTRACER_IOC_START _IOWR(KTRACER_IOC_MAGIC, 0x40, struct ktracer_start)
-/* Ends the recording on every CPU at once. The rings, the counters and the views stay. */
+/* Ends the recording, on one CPU right after another. The rings and the views stay. */
 #define KTRACER_IOC_STOP _IO(KTRACER_IOC_MAGIC, 0x41)
 #define KTRACER_IOC_CURSORS _IOWR(KTRACER_IOC_MAGIC, 0x42, struct ktracer_cursors)
 #define KTRACER_IOC_VIEW _IOW(KTRACER_IOC_MAGIC, 0x43, struct ktracer_view)
