@@ -5,6 +5,7 @@
 
 #include <ktracer/record.h>
 
+#include "symbols/errno_names.h"
 #include "timeline/labels.h"
 #include "timeline/task.h"
 #include "timeline/type.h"
@@ -90,6 +91,17 @@ static inline struct bytes event_bytes(const struct event *event, enum role role
 
 	field_locate(&event->type->roles[role], event->data, event->size, &content);
 	return content;
+}
+
+/* Whether a syscall or a function returned an error. A restart is not one. */
+static inline bool event_has_failed(const struct event *event)
+{
+	enum event_kind kind = event->type->kind;
+	int64_t ret = event_number(event, ROLE_RESULT);
+
+	if (kind != EVENT_SYS_EXIT && kind != EVENT_KRETPROBE)
+		return false;
+	return errno_is_error(ret) && !errno_is_restart(ret);
 }
 
 const char *event_context_name(enum event_context context);
