@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A timeline for programs: one JSON object a line. Documentation/ktrace-read.md lists the keys. */
 #include "base/json.h"
+#include "read/json_syscall.h"
 #include "read/view.h"
 #include "symbols/errno_names.h"
 
@@ -96,6 +97,7 @@ static void write_sys_enter(struct view *view, const struct event *event)
 	write_syscall(view, event);
 	json_key(view->out, "args");
 	write_value(view->out, event, &event->type->roles[ROLE_ARGS], true);
+	json_syscall_details(view->out, event);
 }
 
 static void write_return(struct view *view, const struct event *event)
@@ -113,6 +115,7 @@ static void write_sys_exit(struct view *view, const struct event *event)
 	write_return(view, event);
 	if (error)
 		json_string(view->out, "errno", error);
+	json_syscall_details(view->out, event);
 }
 
 /* The name of the function, or failing that the address. */

@@ -40,6 +40,11 @@ enum event_context {
  * @syscall.nr: the number
  * @syscall.abi: an enum ktracer_syscall_abi
  * @syscall.entry: for an exit with a duration, the @sequence of its entry
+ * @syscall.signature: what its arguments mean; never NULL
+ * @syscall.args: its SYSCALL_ARGUMENTS registers; NULL for an exit without a duration
+ * @syscall.path: the path that this event has, as timeline/copy.h describes
+ * @syscall.data: its other copy, of the type that signature_data_type() gives
+ * @syscall.returns_fd: for an exit, whether its result is known to be a new descriptor
  * @lost: for EVENT_LOST
  * @lost.count: events missing
  * @lost.cause: an enum ktracer_lost_cause, or LOST_UNKNOWN
@@ -66,6 +71,11 @@ struct event {
 			int64_t nr;
 			uint32_t abi;
 			uint64_t entry;
+			const struct signature *signature;
+			const uint64_t *args;
+			struct bytes path;
+			struct bytes data;
+			bool returns_fd;
 		} syscall;
 		struct {
 			uint64_t count;
@@ -91,6 +101,14 @@ static inline struct bytes event_bytes(const struct event *event, enum role role
 
 	field_locate(&event->type->roles[role], event->data, event->size, &content);
 	return content;
+}
+
+/* What a descriptor refers to at a syscall's entry or exit: untrusted bytes, empty if unknown. */
+static inline struct bytes event_fd_name(const struct event *event, int fd)
+{
+	const struct open_file *file = fd_table_find(event->task->fds, fd);
+
+	return file ? (struct bytes){ file->name, file->size } : (struct bytes){};
 }
 
 /* Whether a syscall or a function returned an error. A restart is not one. */

@@ -37,7 +37,7 @@ static const struct kind_rule rules[] = {
 	    [ROLE_CPU] = "dest_cpu" } },
 	{ "sched", "sched_process_fork", EVENT_FORK,
 	  { [ROLE_TID] = "child_pid", [ROLE_PID] = "?child_tgid", [ROLE_COMM] = "child_comm",
-	    [ROLE_OLD_COMM] = "?parent_comm" } },
+	    [ROLE_OLD_COMM] = "?parent_comm", [ROLE_FLAGS] = "?clone_flags" } },
 	{ "sched", "sched_process_exec", EVENT_EXEC,
 	  { [ROLE_TID] = "pid", [ROLE_OLD_TID] = "old_pid", [ROLE_TEXT] = "filename" } },
 	{ "sched", "sched_process_exit", EVENT_EXIT,
@@ -47,11 +47,13 @@ static const struct kind_rule rules[] = {
 	  { [ROLE_TID] = "pid", [ROLE_PID] = "?tgid", [ROLE_OLD_COMM] = "oldcomm",
 	    [ROLE_COMM] = "newcomm" } },
 	{ "raw_syscalls", "sys_enter", EVENT_SYS_ENTER,
-	  { [ROLE_NUMBER] = "nr", [ROLE_ABI] = "abi", [ROLE_ARGS] = "args" } },
+	  { [ROLE_NUMBER] = "nr", [ROLE_ABI] = "abi", [ROLE_ARGS] = "args",
+	    [ROLE_PATH] = "?path", [ROLE_DATA] = "?data" } },
 	{ "raw_syscalls", "sys_enter", EVENT_SYS_ENTER,
 	  { [ROLE_NUMBER] = "id", [ROLE_ARGS] = "args" } },
 	{ "raw_syscalls", "sys_exit", EVENT_SYS_EXIT,
-	  { [ROLE_NUMBER] = "nr", [ROLE_ABI] = "abi", [ROLE_RESULT] = "ret" } },
+	  { [ROLE_NUMBER] = "nr", [ROLE_ABI] = "abi", [ROLE_RESULT] = "ret",
+	    [ROLE_PATH] = "?path", [ROLE_DATA] = "?data" } },
 	{ "raw_syscalls", "sys_exit", EVENT_SYS_EXIT,
 	  { [ROLE_NUMBER] = "id", [ROLE_RESULT] = "ret" } },
 	{ "irq", "irq_handler_entry", EVENT_IRQ_ENTRY,
@@ -78,6 +80,8 @@ static bool suits_role(const struct field *field, enum role role)
 {
 	if (role == ROLE_COMM || role == ROLE_OLD_COMM || role == ROLE_TEXT)
 		return field->is_string;
+	if (role == ROLE_PATH || role == ROLE_DATA)
+		return field->is_dynamic;
 	return field->is_array == (role == ROLE_ARGS);
 }
 
@@ -95,6 +99,9 @@ static bool fill_roles(struct event_type *type, const struct kind_rule *rule)
 		else if (*name != '?')
 			return false;
 	}
+	/* The final NUL of a copy tells that it is whole, so it must not be trimmed. */
+	type->roles[ROLE_PATH].is_string = false;
+	type->roles[ROLE_DATA].is_string = false;
 	return true;
 }
 

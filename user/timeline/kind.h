@@ -50,6 +50,9 @@ enum event_kind {
  * @ROLE_NUMBER: which syscall, interrupt or softirq
  * @ROLE_ABI: an enum ktracer_syscall_abi
  * @ROLE_ARGS: a syscall's registers
+ * @ROLE_PATH: what its first path points to
+ * @ROLE_DATA: what another of its pointers does
+ * @ROLE_FLAGS: the clone flags of a fork
  * @ROLE_RESULT: a return value or exit code
  * @ROLE_FUNCTION: an address in the kernel's code
  * @ROLE_CALLER: where that function was called from
@@ -71,6 +74,9 @@ enum role {
 	ROLE_NUMBER,
 	ROLE_ABI,
 	ROLE_ARGS,
+	ROLE_PATH,
+	ROLE_DATA,
+	ROLE_FLAGS,
 	ROLE_RESULT,
 	ROLE_FUNCTION,
 	ROLE_CALLER,

@@ -121,6 +121,7 @@ struct task *task_table_get(struct task_table *table, int32_t tid)
  */
 void task_table_renew(struct task_table *table, struct task *task)
 {
+	task_release(task);
 	*task = (struct task){
 		.tid = task->tid,
 		.pid = TASK_PID_UNKNOWN,
@@ -139,7 +140,10 @@ void task_table_retire(struct task_table *table, const struct task *task)
 	size_t slot = table->exit_count++ % TASK_EXITS_KEPT;
 	struct task *old = find_task(table, table->exits[slot].tid);
 
-	if (old && old != task && old->serial == table->exits[slot].serial) {
+	/* Threads that outlive their leader find their descriptors through it. */
+	if (old && old != task && old->serial == table->exits[slot].serial &&
+	    !(old->tid == old->pid && old->fds && old->fds->references > 1)) {
+		task_release(old);
 		*cache_slot(table, old->tid) = NULL;
 		HASH_DEL(table->tasks, old);
 		free(old);
@@ -160,10 +164,34 @@ void task_table_release(struct task_table *table)
 	while (task) {
 		struct task *next = task->hh.next;
 
+		task_release(task);
 		free(task);
 		task = next;
 	}
 	free(table->names);
+}
+
+/**
+ * task_clear_syscall() - free what a task keeps for the exit of its call
+ * @task: the task
+ */
+void task_clear_syscall(struct task *task)
+{
+	open_file_put(task->syscall.file);
+	task->syscall.file = NULL;
+	saved_clear(&task->syscall.path);
+	saved_clear(&task->syscall.data);
+}
+
+/**
+ * task_release() - free what a task holds; it stays valid
+ * @task: the task
+ */
+void task_release(struct task *task)
+{
+	task_clear_syscall(task);
+	fd_table_put(task->fds);
+	task->fds = NULL;
 }
 
 /**

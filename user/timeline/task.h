@@ -8,8 +8,10 @@
 #include <uthash.h>
 
 #include "source/source.h"
+#include "symbols/signature.h"
 #include "timeline/clock.h"
-#include "timeline/field.h"
+#include "timeline/copy.h"
+#include "timeline/fd_table.h"
 
 #define TASK_PID_UNKNOWN (-1)
 #define TASK_CACHE_SIZE 1024
@@ -33,12 +35,24 @@ struct moment {
  * @nr: its number
  * @abi: an enum ktracer_syscall_abi
  * @has_execed: whether it has replaced the program, which changes the number that it exits with
+ * @lacks_path: whether its entry has no path
+ * @signature: what its arguments mean
+ * @args: its registers
+ * @file: what its first argument referred to, if the exit will need that
+ * @path: its path, likewise
+ * @data: its other copy, likewise
  */
 struct open_syscall {
 	struct moment entry;
 	int64_t nr;
 	uint32_t abi;
 	bool has_execed;
+	bool lacks_path;
+	const struct signature *signature;
+	uint64_t args[SYSCALL_ARGUMENTS];
+	struct open_file *file;
+	struct saved path;
+	struct saved data;
 };
 
 /**
@@ -51,6 +65,8 @@ struct open_syscall {
  * @is_seen: whether any event has involved it
  * @comm: its name: untrusted bytes, ended by a NUL
  * @syscall: the call that it is in
+ * @fds: its descriptors, or NULL; use event_fd_name()
+ * @shares_oddly: for a leader, whether its process may not have exactly one table to itself
  * @runnable: since when it has waited for a CPU
  * @hh: its place in the table
  */
@@ -63,6 +79,8 @@ struct task {
 	bool is_seen;
 	char comm[24];
 	struct open_syscall syscall;
+	struct fd_table *fds;
+	bool shares_oddly;
 	struct moment runnable;
 	UT_hash_handle hh;
 };
@@ -99,6 +117,8 @@ struct task *task_table_get(struct task_table *table, int32_t tid);
 void task_table_renew(struct task_table *table, struct task *task);
 void task_table_retire(struct task_table *table, const struct task *task);
 void task_table_release(struct task_table *table);
+void task_clear_syscall(struct task *task);
+void task_release(struct task *task);
 void task_set_name(struct task *task, struct bytes name);
 
 static inline const char *task_name(const struct task *task)

@@ -18,6 +18,7 @@ int tracker_init(struct tracker *tracker, const struct source *source, struct cl
 	tracker->source = source;
 	tracker->clock = clock;
 	tracker->switches_since = UINT64_MAX;
+	descriptors_init(&tracker->descriptors, &tracker->tasks, &source->status);
 	tracker->cpus = calloc(source->stream_count + 1, sizeof(*tracker->cpus));
 	if (!tracker->cpus)
 		return error_no_memory(error);
@@ -82,24 +83,52 @@ static struct task *find_task(struct tracker *tracker, const struct event *event
 	return tid ? task_table_get(&tracker->tasks, tid) : &tracker->cpus[event->stream].idle;
 }
 
-static void describe_syscall(const struct tracker *tracker, struct event *event, int64_t nr,
-			     uint32_t abi)
+static void describe_syscall(struct tracker *tracker, struct event *event, int64_t nr, uint32_t abi)
 {
+	const char *name = syscall_table_name(&tracker->source->syscalls, abi, nr);
+
+	if (name && !tracker->signatures[abi][nr])
+		tracker->signatures[abi][nr] = signature_find(name, abi);
+	event->syscall.signature = name ? tracker->signatures[abi][nr] : signature_find(NULL, abi);
 	event->syscall.nr = nr;
 	event->syscall.abi = abi;
-	event->syscall.name = syscall_table_name(&tracker->source->syscalls, abi, nr);
+	event->syscall.name = name;
 	event->syscall.entry = 0;
+	event->syscall.args = NULL;
+	event->syscall.path = event_bytes(event, ROLE_PATH);
+	event->syscall.data = event_bytes(event, ROLE_DATA);
+	event->syscall.returns_fd = false;
 }
 
 static void track_sys_enter(struct tracker *tracker, struct event *event)
 {
+	const struct field *field = &event->type->roles[ROLE_ARGS];
+	struct open_syscall *call = &event->task->syscall;
+	struct bytes args = event_bytes(event, ROLE_ARGS);
+
 	describe_syscall(tracker, event, event_number(event, ROLE_NUMBER),
 			 event_number(event, ROLE_ABI));
-	event->task->syscall = (struct open_syscall){
-		.entry = moment_of(event),
-		.nr = event->syscall.nr,
-		.abi = event->syscall.abi,
-	};
+	task_clear_syscall(event->task);
+	call->entry = moment_of(event);
+	call->nr = event->syscall.nr;
+	call->abi = event->syscall.abi;
+	call->has_execed = false;
+	call->lacks_path = !event->syscall.path.size;
+	call->signature = event->syscall.signature;
+	for (size_t i = 0, at = 0; i < SYSCALL_ARGUMENTS; i++, at += field->width)
+		call->args[i] = at + field->width <= args.size ? field_load(field, args.data + at) : 0;
+	event->syscall.args = call->args;
+}
+
+/* The memory that an exec's pointers led to is gone by its exit. */
+static void take_exec_path(struct event *event)
+{
+	const struct open_syscall *call = &event->task->syscall;
+
+	event->syscall.path = saved_bytes(&call->path);
+	if (event->syscall.path.size)
+		event->syscall.path.size++;
+	event->syscall.data.size = 0;
 }
 
 /* sigreturn exits as number -1, and any exec as the execve of the new program's ABI. */
@@ -113,6 +142,9 @@ static void track_sys_exit(struct tracker *tracker, struct event *event)
 	if (event->has_duration) {
 		describe_syscall(tracker, event, call->nr, call->abi);
 		event->syscall.entry = call->entry.sequence;
+		event->syscall.args = call->args;
+		if (call->has_execed)
+			take_exec_path(event);
 	} else {
 		describe_syscall(tracker, event, nr, event_number(event, ROLE_ABI));
 	}
@@ -160,13 +192,19 @@ static int track_exec(struct tracker *tracker, struct event *event)
 		return -ENOMEM;
 	if (old != task) {
 		uint64_t leader = task->serial;
+		struct fd_table *fds = old->fds;
 
+		old->fds = NULL;
+		task_release(task);
+		task->fds = fds;
 		task->syscall = old->syscall;
 		task->serial = old->serial;
-		old->syscall.entry.sequence = 0;
+		old->syscall = (struct open_syscall){};
 		old->serial = leader;
 	}
 	task->syscall.has_execed = true;
+	if (task->syscall.lacks_path)
+		saved_set(&task->syscall.path, event_bytes(event, ROLE_TEXT));
 	return 0;
 }
 
@@ -256,6 +294,27 @@ static int track_subject(struct tracker *tracker, struct event *event)
 	}
 }
 
+static int track_descriptors(struct tracker *tracker, struct event *event)
+{
+	struct task *task = event->task;
+
+	switch (event->type->kind) {
+	case EVENT_SYS_ENTER:
+	case EVENT_SYS_EXIT:
+	case EVENT_FORK:
+	case EVENT_EXEC:
+	case EVENT_RECONFIGURE:
+		return descriptors_apply(&tracker->descriptors, event,
+					 tracker->open_gaps ? event->sequence : tracker->last_gap);
+	case EVENT_EXIT:
+		if (task->tid != task->pid || !task->fds || task->fds->references == 1)
+			task_release(task);
+		return 0;
+	default:
+		return 0;
+	}
+}
+
 /**
  * tracker_apply() - take the next event of the timeline into account, and complete it
  * @tracker: the tracker
@@ -267,6 +326,7 @@ int tracker_apply(struct tracker *tracker, struct event *event)
 {
 	const struct event_type *type = event->type;
 
+	descriptors_settle(&tracker->descriptors);
 	event->context = context_of(field_number(&type->flags, event->data));
 	event->task = NULL;
 	event->subject = NULL;
@@ -283,10 +343,11 @@ int tracker_apply(struct tracker *tracker, struct event *event)
 	if (!event->task)
 		return -ENOMEM;
 	event->task->is_seen = true;
-	if (type_has(type, ROLE_TID))
-		return track_subject(tracker, event);
-	track_current(tracker, event);
-	return 0;
+	if (!type_has(type, ROLE_TID))
+		track_current(tracker, event);
+	else if (track_subject(tracker, event))
+		return -ENOMEM;
+	return track_descriptors(tracker, event);
 }
 
 /**
@@ -296,5 +357,7 @@ int tracker_apply(struct tracker *tracker, struct event *event)
 void tracker_release(struct tracker *tracker)
 {
 	task_table_release(&tracker->tasks);
+	for (size_t i = 0; tracker->cpus && i < tracker->source->stream_count; i++)
+		task_release(&tracker->cpus[i].idle);
 	free(tracker->cpus);
 }

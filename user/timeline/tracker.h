@@ -3,7 +3,7 @@
 #ifndef TIMELINE_TRACKER_H
 #define TIMELINE_TRACKER_H
 
-#include "timeline/event.h"
+#include "timeline/descriptors.h"
 
 /**
  * struct tracked_cpu - the state of one stream
@@ -26,6 +26,8 @@ struct tracked_cpu {
  * @open_gaps: how many of those are in a gap
  * @last_gap: the sequence of the last event that ended a gap or changed what is recorded
  * @switches_since: the sequence from which switches are known to be recorded, or UINT64_MAX
+ * @descriptors: what the descriptors of the tasks refer to
+ * @signatures: by ABI and number, for the syscalls met so far
  */
 struct tracker {
 	const struct source *source;
@@ -35,6 +37,8 @@ struct tracker {
 	size_t open_gaps;
 	uint64_t last_gap;
 	uint64_t switches_since;
+	struct descriptors descriptors;
+	const struct signature *signatures[SYSCALL_ABIS][SYSCALL_NUMBERS];
 };
 
 int tracker_init(struct tracker *tracker, const struct source *source, struct clock *clock,
