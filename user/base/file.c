@@ -52,6 +52,22 @@ static int load_all(int fd, size_t limit, char **data, size_t *size)
 	}
 }
 
+/* Like file_load(), for the rest of a file that is open already. */
+int file_load_open(int fd, size_t limit, char **data, size_t *size)
+{
+	int err;
+
+	*data = NULL;
+	*size = 0;
+	err = load_all(fd, limit, data, size);
+	if (err) {
+		free(*data);
+		*data = NULL;
+		*size = 0;
+	}
+	return err;
+}
+
 /**
  * file_load() - read a whole file into memory
  * @folder: what @name is relative to
@@ -71,12 +87,7 @@ int file_load(int folder, const char *name, size_t limit, char **data, size_t *s
 	fd = openat(folder, name, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		return -errno;
-	err = load_all(fd, limit, data, size);
+	err = file_load_open(fd, limit, data, size);
 	close(fd);
-	if (err) {
-		free(*data);
-		*data = NULL;
-		*size = 0;
-	}
 	return err;
 }

@@ -6,6 +6,7 @@
 #include <sys/types.h>
 
 ssize_t file_read(int fd, void *buffer, size_t size);
+int file_load_open(int fd, size_t limit, char **data, size_t *size);
 int file_load(int folder, const char *name, size_t limit, char **data, size_t *size);
 
 #endif

@@ -1,9 +1,128 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+
+#include <ktracer/capture.h>
+
+#include "base/number.h"
+#include "base/units.h"
 #include "read/capture_options.h"
 
-const struct option_spec settings_specs[] = { {} };
-const struct option_spec capture_specs[] = { {} };
+static struct settings *settings_of(void *target)
+{
+	return &((struct capture_options *)target)->settings;
+}
+
+static int add_events(void *target, const char *value, struct error *error)
+{
+	struct settings *settings = settings_of(target);
+	const char **lists;
+
+	if (!*value)
+		return error_set(error, -EINVAL, "an empty list; name events, such as syscalls");
+	lists = reallocarray(settings->lists, settings->list_count + 1, sizeof(*lists));
+	if (!lists)
+		return error_no_memory(error);
+	lists[settings->list_count++] = value;
+	settings->lists = lists;
+	return 0;
+}
+
+static int set_buffer(void *target, const char *value, struct error *error)
+{
+	uint64_t *size = &settings_of(target)->buffer_kb;
+	int err = units_parse_size(value, size, error);
+
+	return err || *size ? err : error_set(error, -EINVAL, "too small; a ring needs some KiB");
+}
+
+static int check_one_target(const struct settings *settings, struct error *error)
+{
+	if (settings->all + !!settings->pid_count + !!settings->cgroup > 1)
+		return error_set(error, -EINVAL, "choose one of -a, -p and --cgroup");
+	return 0;
+}
+
+static int set_all(void *target, const char *value, struct error *error)
+{
+	settings_of(target)->all = true;
+	return check_one_target(settings_of(target), error);
+}
+
+static int add_pid(struct settings *settings, const char *word, struct error *error)
+{
+	int32_t *pids;
+	uint64_t pid;
+
+	if (number_parse(word, 10, &pid) || !pid || pid > INT32_MAX)
+		return error_set(error, -EINVAL, "not a list of process ids, such as 120,135");
+	if (settings->pid_count == KTRACER_PIDS_MAX)
+		return error_set(error, -E2BIG, "more than %d processes; use --cgroup or -a",
+				 KTRACER_PIDS_MAX);
+	pids = reallocarray(settings->pids, settings->pid_count + 1, sizeof(*pids));
+	if (!pids)
+		return error_no_memory(error);
+	pids[settings->pid_count++] = pid;
+	settings->pids = pids;
+	return 0;
+}
+
+/* White space separates too, for -p "$(pidof NAME)". */
+static int add_pids(void *target, const char *value, struct error *error)
+{
+	char *copy = strdup(value), *rest = copy;
+	const char *word;
+	int err = 0;
+
+	if (!copy)
+		return error_no_memory(error);
+	while (!err && (word = strsep(&rest, ", \n")))
+		err = add_pid(settings_of(target), word, error);
+	free(copy);
+	return err ?: check_one_target(settings_of(target), error);
+}
+
+static int set_cgroup(void *target, const char *value, struct error *error)
+{
+	struct settings *settings = settings_of(target);
+
+	if (settings->cgroup || !*value)
+		return error_set(error, -EINVAL, "name one cgroup; those below it are traced too");
+	settings->cgroup = value;
+	return check_one_target(settings, error);
+}
+
+static int set_duration(void *target, const char *value, struct error *error)
+{
+	uint64_t *ns = &settings_of(target)->duration;
+	int err = units_parse_time(value, ns, error);
+
+	return err || *ns ? err : error_set(error, -EINVAL, "too short; leave it out for no limit");
+}
+
+static int set_overwrite(void *target, const char *value, struct error *error)
+{
+	settings_of(target)->overwrite = true;
+	return 0;
+}
+
+const struct option_spec settings_specs[] = {
+	{ "events", 'e', "LIST", "the events to record; repeatable", add_events },
+	{ "buffer", 'b', "SIZE", "the size of each CPU's ring, such as 4M", set_buffer },
+	{}
+};
+
+const struct option_spec capture_specs[] = {
+	{ "all", 'a', NULL, "trace every task, even with a command", set_all },
+	{ "process", 'p', "PID,...", "trace these processes and their descendants", add_pids },
+	{ "cgroup", 0, "PATH", "trace the tasks in this cgroup or below it", set_cgroup },
+	{ "duration", 0, "TIME", "stop after this long", set_duration },
+	{ "overwrite", 0, NULL, "keep only the newest events, in memory, until the end",
+	  set_overwrite },
+	{}
+};
 
 void capture_options_release(struct capture_options *options)
 {
+	free(options->settings.lists);
+	free(options->settings.pids);
 }

@@ -2,6 +2,9 @@
 /* One line for each mode, in the order of --help. NAME_mode is defined in NAME.c. */
 /* clang-format off */
 MODE(replay)
+MODE(follow)
+MODE(set)
+MODE(mark)
 MODE(info)
 MODE(help)
 MODE(version)

@@ -90,6 +90,9 @@ struct source_ops {
  * @clock_point_count: how many
  * @streams: one for each CPU, in rising order
  * @stream_count: how many
+ * @is_live: whether its streams and its calibration can still grow. The end of a stream then only
+ *	means "no more yet", and a stream's @pending that events are being dropped.
+ * @horizon: while it is live, the time before which its streams are complete
  * @symbols: its kernel's functions; use source_find_symbol()
  * @symbols_tried: whether they have been asked for
  * @symbols_error: the negative errno with which loading them failed, or 0
@@ -107,6 +110,8 @@ struct source {
 	size_t clock_point_count;
 	struct stream *streams;
 	size_t stream_count;
+	bool is_live;
+	uint64_t horizon;
 	struct kallsyms symbols;
 	bool symbols_tried;
 	int symbols_error;

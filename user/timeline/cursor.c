@@ -46,7 +46,7 @@ static int peek(struct cursor *cursor, struct error *error)
 	if (unlikely(!cursor->block.size)) {
 		const struct stream *stream = stream_of(cursor);
 
-		cursor->head = stream->pending ? HEAD_PENDING : HEAD_END;
+		cursor->head = stream->pending && !cursor->source->is_live ? HEAD_PENDING : HEAD_END;
 		if (cursor->time < stream->end)
 			cursor->time = stream->end;
 		return 0;
@@ -81,6 +81,20 @@ int cursor_start(struct cursor *cursor, struct error *error)
 	if (stream_of(cursor)->overwritten)
 		cursor->head = HEAD_OVERWRITTEN;
 	return err;
+}
+
+/**
+ * cursor_resume() - find the head again, after a live source has grown
+ * @cursor: started, and advanced past what was taken from it
+ * @error: describes a failure
+ *
+ * Return: 0 or a negative errno.
+ */
+int cursor_resume(struct cursor *cursor, struct error *error)
+{
+	int err = cursor->block.size ? 0 : read_block(cursor, error);
+
+	return err ?: peek(cursor, error);
 }
 
 static const struct ktracer_extension *next_extension(const struct cursor *cursor)
@@ -219,8 +233,10 @@ bool cursor_is_in_gap(const struct cursor *cursor)
 {
 	const struct field *cause;
 
+	if (cursor->head == HEAD_END)
+		return cursor->source->is_live && stream_of(cursor)->pending;
 	if (cursor->head != HEAD_EVENT)
-		return cursor->head != HEAD_END;
+		return true;
 	if (cursor->type->kind != EVENT_LOST)
 		return false;
 	cause = &cursor->type->roles[ROLE_CAUSE];

@@ -47,6 +47,7 @@ struct cursor {
 };
 
 int cursor_start(struct cursor *cursor, struct error *error);
+int cursor_resume(struct cursor *cursor, struct error *error);
 int cursor_take(struct cursor *cursor, struct event *event, char *buffer, struct error *error);
 int cursor_advance(struct cursor *cursor, struct error *error);
 bool cursor_is_in_gap(const struct cursor *cursor);

@@ -5,8 +5,12 @@
 #include "timeline/timeline.h"
 #include "timeline/tracker.h"
 
+/* The most by which a newer calibration of a live source moves the time of a recent event. */
+#define RECALIBRATION_NS 2000
+
 /**
  * struct timeline - the merge of a source's streams
+ * @source: the recording
  * @types: the types of its events
  * @clock: its clock
  * @tracker: its tasks and gaps
@@ -14,10 +18,13 @@
  * @cursors: one for each stream
  * @heap: those that have not ended, with the earliest head first
  * @heap_size: how many
+ * @has_event: whether the top of the heap has been taken, and not yet advanced
+ * @is_waiting: whether a live source has been read up to its horizon
  * @event: the current event, which came from the top of the heap
  * @buffer: its bytes
  */
 struct timeline {
+	struct source *source;
 	struct type_table types;
 	struct clock clock;
 	struct tracker tracker;
@@ -25,6 +32,8 @@ struct timeline {
 	struct cursor *cursors;
 	struct cursor **heap;
 	size_t heap_size;
+	bool has_event;
+	bool is_waiting;
 	struct event event;
 	char buffer[EVENT_BUFFER_SIZE];
 };
@@ -50,6 +59,18 @@ static void sift_down(struct timeline *timeline, size_t place)
 	heap[place] = moving;
 }
 
+static void order_heap(struct timeline *timeline)
+{
+	for (size_t i = timeline->heap_size / 2; i-- > 0;)
+		sift_down(timeline, i);
+}
+
+static void note_gap(struct timeline *timeline, const struct cursor *cursor)
+{
+	if (cursor_is_in_gap(cursor) && !timeline->tracker.cpus[cursor->stream].is_in_gap)
+		tracker_open_gap(&timeline->tracker, cursor->stream);
+}
+
 static int start_streams(struct timeline *timeline, struct source *source, struct error *error)
 {
 	struct timeline_totals *totals = &timeline->totals;
@@ -71,8 +92,7 @@ static int start_streams(struct timeline *timeline, struct source *source, struc
 			return err;
 		if (cursor->head == HEAD_END)
 			continue;
-		if (cursor_is_in_gap(cursor))
-			tracker_open_gap(&timeline->tracker, i);
+		note_gap(timeline, cursor);
 		totals->overwritten += source->streams[i].overwritten;
 		if (cursor->head == HEAD_OVERWRITTEN && totals->covered_from < cursor->time)
 			totals->covered_from = cursor->time;
@@ -80,8 +100,7 @@ static int start_streams(struct timeline *timeline, struct source *source, struc
 			totals->first = cursor->time;
 		timeline->heap[timeline->heap_size++] = cursor;
 	}
-	for (size_t i = timeline->heap_size / 2; i-- > 0;)
-		sift_down(timeline, i);
+	order_heap(timeline);
 	if (!totals->overwritten)
 		totals->covered_from = totals->first;
 	return 0;
@@ -102,6 +121,7 @@ int timeline_open(struct timeline **result, struct source *source, struct error 
 
 	if (!timeline)
 		return error_no_memory(error);
+	timeline->source = source;
 	err = clock_init(&timeline->clock, source->clock_points, source->clock_point_count, error);
 	if (!err)
 		err = type_table_init(&timeline->types, source->tep, error);
@@ -126,10 +146,41 @@ static int leave_event(struct timeline *timeline, struct error *error)
 		return err;
 	if (cursor->head == HEAD_END)
 		timeline->heap[0] = timeline->heap[--timeline->heap_size];
-	else if (cursor_is_in_gap(cursor))
-		tracker_open_gap(&timeline->tracker, cursor->stream);
+	note_gap(timeline, cursor);
 	sift_down(timeline, 0);
+	timeline->has_event = false;
 	return 0;
+}
+
+static int resume_streams(struct timeline *timeline, struct error *error)
+{
+	const struct source *source = timeline->source;
+	int err;
+
+	err = clock_init(&timeline->clock, source->clock_points, source->clock_point_count, error);
+	if (err)
+		return err;
+	timeline->heap_size = 0;
+	for (size_t i = 0; i < source->stream_count; i++) {
+		struct cursor *cursor = &timeline->cursors[i];
+
+		err = cursor_resume(cursor, error);
+		if (err)
+			return err;
+		note_gap(timeline, cursor);
+		if (cursor->head != HEAD_END)
+			timeline->heap[timeline->heap_size++] = cursor;
+	}
+	order_heap(timeline);
+	if (!timeline->event.sequence && timeline->heap_size)
+		timeline->totals.first = timeline->totals.covered_from = timeline->heap[0]->time;
+	timeline->is_waiting = false;
+	return 0;
+}
+
+static bool is_at_horizon(const struct timeline *timeline)
+{
+	return !timeline->heap_size || timeline->heap[0]->time >= timeline->source->horizon;
 }
 
 static void count_event(struct timeline_totals *totals, const struct event *event)
@@ -150,23 +201,32 @@ static void count_event(struct timeline_totals *totals, const struct event *even
  * @result: receives the event
  * @error: describes a failure
  *
- * Return: 1, 0 after the last event, or a negative errno.
+ * Return: 1, 0 after the last event, or a negative errno. -EAGAIN is no failure: a live source
+ * must grow before the next call, and must not change at any other time.
  */
 int timeline_next(struct timeline *timeline, const struct event **result, struct error *error)
 {
 	struct event *event = &timeline->event;
 	int err;
 
-	if (event->sequence && timeline->heap_size) {
+	if (timeline->has_event)
 		err = leave_event(timeline, error);
-		if (err)
-			return err;
+	else
+		err = timeline->is_waiting ? resume_streams(timeline, error) : 0;
+	if (err)
+		return err;
+	if (timeline->source->is_live && is_at_horizon(timeline)) {
+		timeline->is_waiting = true;
+		return -EAGAIN;
 	}
 	if (!timeline->heap_size)
 		return 0;
 	err = cursor_take(timeline->heap[0], event, timeline->buffer, error);
 	if (err)
 		return err;
+	timeline->has_event = true;
+	if (timeline->source->horizon && timeline->totals.last - event->time < RECALIBRATION_NS)
+		event->time = timeline->totals.last;
 	event->sequence++;
 	if (tracker_apply(&timeline->tracker, event))
 		return error_no_memory(error);
@@ -208,4 +268,16 @@ void timeline_close(struct timeline *timeline)
 	tracker_release(&timeline->tracker);
 	type_table_release(&timeline->types);
 	free(timeline);
+}
+
+/* Tells whether a stream's events are known to be missing at the current event. */
+bool timeline_is_in_gap(const struct timeline *timeline, size_t stream)
+{
+	return timeline->tracker.cpus[stream].is_in_gap;
+}
+
+/* Tells whether any stream's are. */
+bool timeline_has_gap(const struct timeline *timeline)
+{
+	return timeline->tracker.open_gaps;
 }

@@ -34,6 +34,8 @@ int timeline_open(struct timeline **result, struct source *source, struct error 
 int timeline_next(struct timeline *timeline, const struct event **result, struct error *error);
 const struct timeline_totals *timeline_totals(const struct timeline *timeline);
 const struct type_table *timeline_types(const struct timeline *timeline);
+bool timeline_is_in_gap(const struct timeline *timeline, size_t stream);
+bool timeline_has_gap(const struct timeline *timeline);
 void timeline_close(struct timeline *timeline);
 
 #endif

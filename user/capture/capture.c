@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/signalfd.h>
+#include <time.h>
+#include <unistd.h>
+
+#include <ktracer/ring.h>
+
+#include "base/units.h"
+#include "capture/capture.h"
+#include "capture/event_list.h"
+
+/* The default ring, in KiB, shrinks on a machine with many CPUs. */
+#define RING_MOST 8192
+#define RING_LEAST 2048
+#define RINGS_TOTAL (256 * 1024)
+
+enum { WAIT_RINGS, WAIT_SIGNALS, WAIT_PROCESS, WAIT_OUTPUT, WAIT_COUNT };
+
+static uint64_t now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
+}
+
+static uint64_t default_buffer_kb(void)
+{
+	long cpus = sysconf(_SC_NPROCESSORS_ONLN), size = RING_MOST;
+
+	while (size > RING_LEAST && size * cpus > RINGS_TOTAL)
+		size /= 2;
+	return size;
+}
+
+/* The signals stay blocked for good, so that none cuts the finishing of a file short. */
+static int catch_signals(struct capture *capture, struct error *error)
+{
+	struct sigaction hangup;
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGINT);
+	sigaddset(&set, SIGTERM);
+	sigaddset(&set, SIGCHLD);
+	/* nohup asks to outlive the terminal. */
+	if (sigaction(SIGHUP, NULL, &hangup) || hangup.sa_handler != SIG_IGN)
+		sigaddset(&set, SIGHUP);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	capture->signals = signalfd(-1, &set, SFD_CLOEXEC);
+	return capture->signals < 0 ? error_set(error, -errno, "cannot catch signals: %m") : 0;
+}
+
+/**
+ * capture_open() - start recording, with the command held until capture_begin()
+ * @capture: receives the capture; needs no closing after a failure
+ * @settings: what to record
+ * @default_events: the event list, if @settings have none
+ * @command: the words of a program to run, or NULL
+ * @error: describes a failure
+ *
+ * Return: 0 or a negative errno.
+ */
+int capture_open(struct capture *capture, const struct settings *settings,
+		 const char *default_events, char **command, struct error *error)
+{
+	struct ktracer_start start = {
+		.mode = settings->overwrite ? KTRACER_MODE_OVERWRITE : KTRACER_MODE_STREAM,
+		.buffer_kb = settings->buffer_kb ?: default_buffer_kb(),
+	};
+	char *events = NULL;
+	int err;
+
+	*capture = (struct capture){
+		.instance.fd = -1,
+		.target.cgroup = -1,
+		.signals = -1,
+		.output = -1,
+		.duration = settings->duration,
+		.farewell = SIGTERM,
+	};
+	err = event_list_expand(&events, settings, default_events, error);
+	if (!err && command)
+		err = command_prepare(&capture->command, command, error);
+	start.events = (uintptr_t)events;
+	start.command = capture->command.pid;
+	err = err ?: target_open(&capture->target, settings, &start, error);
+	err = err ?: catch_signals(capture, error);
+	err = err ?: instance_start(&capture->instance, &start, error);
+	free(events);
+	if (err)
+		capture_close(capture);
+	return err;
+}
+
+/* Runs the command, if there is one, and starts counting the duration. */
+int capture_begin(struct capture *capture, struct error *error)
+{
+	capture->deadline = now() + capture->duration;
+	return command_release(&capture->command, error);
+}
+
+/* Returns whether the signal asks for an end, which SIGCHLD does not. */
+static bool take_signal(struct capture *capture)
+{
+	struct signalfd_siginfo info;
+
+	if (read(capture->signals, &info, sizeof(info)) != sizeof(info) ||
+	    info.ssi_signo == SIGCHLD)
+		return false;
+	/* Ctrl-C goes to the whole process group, and a second one may mean more to the command. */
+	if (info.ssi_signo == SIGINT && info.ssi_code == SI_KERNEL)
+		capture->farewell = 0;
+	else
+		capture->farewell = info.ssi_signo;
+	return true;
+}
+
+static bool ends_capture(struct capture *capture, const struct pollfd *ready)
+{
+	bool has_command = capture->command.name;
+
+	if (ready[WAIT_SIGNALS].revents &&
+	    (take_signal(capture) || (has_command && command_has_ended(&capture->command))))
+		return true;
+	if (ready[WAIT_PROCESS].revents && target_drop_process(&capture->target) && !has_command)
+		return true;
+	capture->is_unheard = ready[WAIT_OUTPUT].revents;
+	return capture->is_unheard || (capture->duration && now() >= capture->deadline);
+}
+
+/**
+ * capture_wait() - wait until a ring is worth reading or the capture is over
+ * @capture: the capture, whose @is_over tells the two apart
+ * @timeout: the most ns to wait
+ * @error: describes a failure
+ *
+ * Return: 0 or a negative errno.
+ */
+int capture_wait(struct capture *capture, uint64_t timeout, struct error *error)
+{
+	struct pollfd ready[WAIT_COUNT] = {
+		[WAIT_RINGS] = { capture->instance.fd, POLLIN, 0 },
+		[WAIT_SIGNALS] = { capture->signals, POLLIN, 0 },
+		[WAIT_PROCESS] = { target_next_process(&capture->target), POLLIN, 0 },
+		[WAIT_OUTPUT] = { capture->output, 0, 0 },
+	};
+	struct timespec limit;
+
+	if (capture->instance.overwrites)
+		ready[WAIT_RINGS].fd = -1;
+	if (capture->duration) {
+		uint64_t time = now();
+
+		if (time + timeout > capture->deadline)
+			timeout = time < capture->deadline ? capture->deadline - time : 0;
+	}
+	limit = (struct timespec){ timeout / NSEC_PER_SEC, timeout % NSEC_PER_SEC };
+	if (ppoll(ready, WAIT_COUNT, &limit, NULL) < 0 && errno != EINTR)
+		return error_set(error, -errno, "cannot wait for events: %m");
+	if (ends_capture(capture, ready))
+		capture->is_over = true;
+	return 0;
+}
+
+/* Frees the instance and asks a command that still runs to end, without waiting for it. */
+void capture_dismiss(struct capture *capture)
+{
+	command_cancel(&capture->command);
+	if (!command_has_ended(&capture->command) && capture->farewell)
+		kill(capture->command.pid, capture->farewell);
+	capture->farewell = 0;
+	instance_close(&capture->instance);
+}
+
+/**
+ * capture_close() - end a capture, and wait for its command; a further signal kills that
+ * @capture: the capture
+ *
+ * Return: the command's status, or 0 if there was none.
+ */
+int capture_close(struct capture *capture)
+{
+	capture_dismiss(capture);
+	while (!command_has_ended(&capture->command))
+		if (take_signal(capture))
+			kill(capture->command.pid, SIGKILL);
+	target_close(&capture->target);
+	if (capture->signals >= 0)
+		close(capture->signals);
+	return capture->command.status;
+}

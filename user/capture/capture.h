@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One capture from start to end: its instance, its target, its command, and what ends it. */
+#ifndef CAPTURE_CAPTURE_H
+#define CAPTURE_CAPTURE_H
+
+#include "capture/command.h"
+#include "capture/instance.h"
+#include "capture/target.h"
+
+/**
+ * struct capture - a started capture
+ * @instance: its instance
+ * @target: what it is narrowed to
+ * @command: the program that it runs, or none
+ * @signals: a signalfd of the signals that end it, and of SIGCHLD
+ * @output: a descriptor whose hang-up ends it, or -1
+ * @duration: the ns that it may last, or 0
+ * @deadline: when those are over, in CLOCK_MONOTONIC
+ * @farewell: the signal to give a command that outlasts it, or 0 if the terminal has given one
+ * @is_unheard: whether @output has hung up
+ * @is_over: whether it is time to stop
+ */
+struct capture {
+	struct instance instance;
+	struct target target;
+	struct command command;
+	int signals;
+	int output;
+	uint64_t duration;
+	uint64_t deadline;
+	int farewell;
+	bool is_unheard;
+	bool is_over;
+};
+
+int capture_open(struct capture *capture, const struct settings *settings,
+		 const char *default_events, char **command, struct error *error);
+int capture_begin(struct capture *capture, struct error *error);
+int capture_wait(struct capture *capture, uint64_t timeout, struct error *error);
+void capture_dismiss(struct capture *capture);
+int capture_close(struct capture *capture);
+
+#endif

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The module's files that lockdown closes, and changes to the flight recorder. */
+#ifndef CAPTURE_CONTROL_H
+#define CAPTURE_CONTROL_H
+
+#include <stdint.h>
+
+#include "base/error.h"
+
+int control_open(const char *name, int flags, struct error *error);
+int control_set(const char *events, uint64_t buffer_kb, struct error *error);
+int control_mark(const char *text, struct error *error);
+
+#endif

@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <ktracer/record.h>
+#include <ktracer/ring.h>
+
+#include "base/file.h"
+#include "capture/control.h"
+#include "capture/instance.h"
+#include "source/folder.h"
+
+#define VIEW_LIMIT (256 * 1024 * 1024)
+
+static int failed(int err, const char *what, struct error *error)
+{
+	return error_set(error, err, "%s/capture: cannot %s: %m", folder_path(), what);
+}
+
+/**
+ * instance_start() - make an instance, which records from then on
+ * @instance: receives it; needs no closing after a failure
+ * @start: its settings, but for the ABI
+ * @error: describes a failure
+ *
+ * Return: 0 or a negative errno.
+ */
+int instance_start(struct instance *instance, struct ktracer_start *start, struct error *error)
+{
+	int err;
+
+	*instance = (struct instance){ .fd = control_open("capture", O_RDONLY, error) };
+	if (instance->fd < 0)
+		return instance->fd;
+	start->abi = KTRACER_ABI;
+	if (ioctl(instance->fd, KTRACER_IOC_START, start)) {
+		err = start->error[0] ? error_set(error, -errno, "%s", start->error) :
+					failed(-errno, "start", error);
+		goto close;
+	}
+	instance->cursors = calloc(start->cpus, sizeof(*instance->cursors));
+	instance->rings = calloc(start->cpus, sizeof(*instance->rings));
+	if (!instance->cursors || !instance->rings) {
+		err = error_no_memory(error);
+		goto close;
+	}
+	instance->cpus = start->cpus;
+	instance->ring_size = start->buffer_kb * 1024;
+	instance->overwrites = start->mode == KTRACER_MODE_OVERWRITE;
+	return 0;
+
+close:
+	instance_close(instance);
+	return err;
+}
+
+/* Gives the rings back all that was taken from them, and learns what they hold now. */
+int instance_sync(struct instance *instance, struct error *error)
+{
+	struct ktracer_cursors request = {
+		.cursors = (uintptr_t)instance->cursors,
+		.count = instance->cpus,
+	};
+
+	if (ioctl(instance->fd, KTRACER_IOC_CURSORS, &request))
+		return failed(-errno, "read the rings' positions", error);
+	instance->time = request.time;
+	return 0;
+}
+
+/**
+ * instance_take() - take the whole events that the last instance_sync() found in a ring
+ * @instance: an instance in stream mode
+ * @cpu: whose ring
+ * @records: receives them, in place; valid until the next instance_sync(), and may be empty
+ * @error: describes a failure
+ *
+ * Return: 0 or a negative errno.
+ */
+int instance_take(struct instance *instance, uint32_t cpu, struct iovec *records,
+		  struct error *error)
+{
+	struct ktracer_cursor *cursor = &instance->cursors[cpu];
+	size_t length = 2 * instance->ring_size;
+
+	*records = (struct iovec){ .iov_len = cursor->head - cursor->tail };
+	if (!records->iov_len)
+		return 0;
+	/* Not at the start: a CPU has no ring until it comes online. */
+	if (!instance->rings[cpu]) {
+		void *ring = mmap(NULL, length, PROT_READ, MAP_SHARED, instance->fd, cpu * length);
+
+		if (ring == MAP_FAILED)
+			return failed(-errno, "map a ring", error);
+		instance->rings[cpu] = ring;
+	}
+	records->iov_base = (char *)instance->rings[cpu] + cursor->tail % instance->ring_size;
+	cursor->tail = cursor->head;
+	return 0;
+}
+
+/* Returns a descriptor from which to read a view, or -ENXIO if it is of an impossible CPU. */
+int instance_open_view(struct instance *instance, enum ktracer_view_kind kind, uint32_t cpu,
+		       struct error *error)
+{
+	struct ktracer_view view = { .kind = kind, .cpu = cpu };
+	int fd = ioctl(instance->fd, KTRACER_IOC_VIEW, &view);
+
+	return fd < 0 ? failed(-errno, "open a view", error) : fd;
+}
+
+/* Reads a view as file_load() reads a file. */
+int instance_load(struct instance *instance, enum ktracer_view_kind kind, char **data, size_t *size,
+		  struct error *error)
+{
+	int fd = instance_open_view(instance, kind, 0, error), err;
+
+	if (fd < 0)
+		return fd;
+	err = file_load_open(fd, VIEW_LIMIT, data, size);
+	close(fd);
+	return err ? failed(err, "read a view", error) : 0;
+}
+
+/* Ends the recording, and leaves the final positions in the cursors. */
+int instance_stop(struct instance *instance, struct error *error)
+{
+	if (ioctl(instance->fd, KTRACER_IOC_STOP))
+		return failed(-errno, "stop", error);
+	return instance_sync(instance, error);
+}
+
+/* Does nothing to an instance that is already closed. */
+void instance_close(struct instance *instance)
+{
+	for (uint32_t cpu = 0; cpu < instance->cpus; cpu++)
+		if (instance->rings[cpu])
+			munmap(instance->rings[cpu], 2 * instance->ring_size);
+	free(instance->rings);
+	free(instance->cursors);
+	if (instance->fd >= 0)
+		close(instance->fd);
+	*instance = (struct instance){ .fd = -1 };
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A private instance of the module, through the interface of <ktracer/capture.h>. */
+#ifndef CAPTURE_INSTANCE_H
+#define CAPTURE_INSTANCE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/uio.h>
+
+#include <ktracer/capture.h>
+
+#include "base/error.h"
+
+/**
+ * struct instance - a started instance
+ * @fd: its capture file
+ * @cpus: the highest CPU, plus one
+ * @ring_size: bytes in each ring
+ * @overwrites: whether they keep the newest events, so that nobody need empty them
+ * @cursors: by CPU, as of the last instance_sync()
+ * @rings: by CPU; NULL until that ring has held something
+ * @time: when @cursors were read
+ */
+struct instance {
+	int fd;
+	uint32_t cpus;
+	size_t ring_size;
+	bool overwrites;
+	struct ktracer_cursor *cursors;
+	void **rings;
+	uint64_t time;
+};
+
+int instance_start(struct instance *instance, struct ktracer_start *start, struct error *error);
+int instance_sync(struct instance *instance, struct error *error);
+int instance_take(struct instance *instance, uint32_t cpu, struct iovec *records,
+		  struct error *error);
+int instance_open_view(struct instance *instance, enum ktracer_view_kind kind, uint32_t cpu,
+		       struct error *error);
+int instance_load(struct instance *instance, enum ktracer_view_kind kind, char **data, size_t *size,
+		  struct error *error);
+int instance_stop(struct instance *instance, struct error *error);
+void instance_close(struct instance *instance);
+
+#endif

@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/units.h"
+#include "capture/live.h"
+#include "source/formats.h"
+
+/* For a writer that had read the clock, and was held up before it claimed its records. */
+#define MARGIN (100 * NSEC_PER_MSEC)
+#define ROUND (50 * NSEC_PER_MSEC)
+
+struct batch {
+	char *records;
+	size_t size;
+	size_t capacity;
+};
+
+/*
+ * Records are copied out, so that those which must wait for the margin take up no room in the
+ * ring. The timeline reads one batch while the other fills.
+ */
+struct queue {
+	struct batch reading;
+	struct batch filling;
+};
+
+struct live {
+	struct capture *capture;
+	struct queue *queues;
+	uint64_t calibrated;
+};
+
+static int batch_append(struct batch *batch, const struct iovec *records)
+{
+	size_t size = batch->size + records->iov_len;
+
+	if (size > batch->capacity) {
+		char *larger = realloc(batch->records, size + size / 2);
+
+		if (!larger)
+			return -ENOMEM;
+		batch->records = larger;
+		batch->capacity = size + size / 2;
+	}
+	memcpy(batch->records + batch->size, records->iov_base, records->iov_len);
+	batch->size = size;
+	return 0;
+}
+
+static int load_clock(struct source *source, struct instance *instance, struct error *error)
+{
+	size_t size;
+	char *data;
+	int err = instance_load(instance, KTRACER_VIEW_CLOCK, &data, &size, error);
+
+	if (err)
+		return err;
+	free(source->clock_points);
+	source->clock_points = (void *)data;
+	source->clock_point_count = size / sizeof(*source->clock_points);
+	return 0;
+}
+
+static int load_metadata(struct source *source, struct instance *instance, struct error *error)
+{
+	size_t size;
+	char *data;
+	int err;
+
+	err = instance_load(instance, KTRACER_VIEW_STATUS, &data, &size, error);
+	if (err)
+		return err;
+	if (status_parse(&source->status, data))
+		return error_no_memory(error);
+	err = instance_load(instance, KTRACER_VIEW_TASKS, &data, &size, error);
+	if (err)
+		return err;
+	source->tasks = (void *)data;
+	source->task_count = size / sizeof(*source->tasks);
+	err = instance_load(instance, KTRACER_VIEW_SYSCALLS, &data, &size, error);
+	if (err)
+		return err;
+	if (syscall_table_parse(&source->syscalls, data))
+		return error_set(error, -EBADMSG, "the module's table of syscalls is damaged");
+	err = instance_load(instance, KTRACER_VIEW_FORMATS, &data, &size, error);
+	if (err)
+		return err;
+	err = formats_parse(source->tep, data, error);
+	free(data);
+	return err ?: load_clock(source, instance, error);
+}
+
+static int live_create(struct source *source, const char *path, struct error *error)
+{
+	source->name = "the capture";
+	source->is_live = true;
+	source->private = calloc(1, sizeof(struct live));
+	return source->private ? 0 : error_no_memory(error);
+}
+
+static int live_read(struct source *source, size_t stream, struct block *block, struct error *error)
+{
+	struct queue *queue = &((struct live *)source->private)->queues[stream];
+	struct batch next = queue->filling;
+
+	if (!next.size)
+		return 0;
+	queue->filling = queue->reading;
+	queue->filling.size = 0;
+	queue->reading = next;
+	*block = (struct block){ .encoding = BLOCK_RECORDS, .data = next.records, .size = next.size };
+	return 1;
+}
+
+static int live_load_symbols(struct source *source)
+{
+	FILE *file = fopen("/proc/kallsyms", "re");
+	int err;
+
+	if (!file)
+		return -errno;
+	err = kallsyms_load(&source->symbols, file, status_get(&source->status, "events"));
+	fclose(file);
+	return err;
+}
+
+static void live_close(struct source *source)
+{
+	struct live *live = source->private;
+
+	if (!live)
+		return;
+	for (size_t i = 0; i < source->stream_count; i++) {
+		free(live->queues[i].reading.records);
+		free(live->queues[i].filling.records);
+	}
+	free(live->queues);
+	free(live);
+}
+
+static const struct source_ops live_source = {
+	.open = live_create,
+	.read = live_read,
+	.load_symbols = live_load_symbols,
+	.close = live_close,
+};
+
+static int attach(struct source *source, struct capture *capture, struct error *error)
+{
+	struct live *live = source->private;
+	uint32_t cpus = capture->instance.cpus;
+
+	live->capture = capture;
+	live->queues = calloc(cpus, sizeof(*live->queues));
+	source->streams = calloc(cpus, sizeof(*source->streams));
+	if (!live->queues || !source->streams)
+		return error_no_memory(error);
+	for (uint32_t cpu = 0; cpu < cpus; cpu++)
+		source->streams[cpu].cpu = cpu;
+	source->stream_count = cpus;
+	return load_metadata(source, &capture->instance, error);
+}
+
+/**
+ * live_open() - make a source of a capture; it is empty until live_wait()
+ * @result: receives the source
+ * @capture: a capture in stream mode, which must outlive the source
+ * @error: describes a failure
+ *
+ * Return: 0 or a negative errno.
+ */
+int live_open(struct source **result, struct capture *capture, struct error *error)
+{
+	int err = source_open_as(result, &live_source, NULL, error);
+
+	if (err)
+		return err;
+	err = attach(*result, capture, error);
+	if (err)
+		source_close(*result);
+	return err;
+}
+
+static int drain(struct source *source, struct instance *instance, struct error *error)
+{
+	struct live *live = source->private;
+	bool has_taken = false;
+
+	for (uint32_t cpu = 0; cpu < instance->cpus; cpu++) {
+		struct iovec records;
+		int err = instance_take(instance, cpu, &records, error);
+
+		if (err)
+			return err;
+		source->streams[cpu].pending = instance->cursors[cpu].pending;
+		if (!records.iov_len)
+			continue;
+		if (batch_append(&live->queues[cpu].filling, &records))
+			return error_no_memory(error);
+		has_taken = true;
+	}
+	/* Printing is slow, so the rings get their room back first. */
+	return has_taken ? instance_sync(instance, error) : 0;
+}
+
+/**
+ * live_wait() - wait a moment, and add what has been recorded since to a source
+ * @data: the source, which ceases to be live when its capture is over
+ * @error: describes a failure
+ *
+ * Return: 0 or a negative errno.
+ */
+int live_wait(void *data, struct error *error)
+{
+	struct source *source = data;
+	struct live *live = source->private;
+	struct capture *capture = live->capture;
+	struct instance *instance = &capture->instance;
+	uint64_t time;
+	int err;
+
+	err = capture_wait(capture, ROUND, error);
+	if (err)
+		return err;
+	err = capture->is_over ? instance_stop(instance, error) : instance_sync(instance, error);
+	if (err)
+		return err;
+	time = instance->time;
+	source->horizon = time > MARGIN ? time - MARGIN : 0;
+	source->is_live = !capture->is_over;
+	for (size_t i = 0; capture->is_over && i < source->stream_count; i++)
+		source->streams[i].end = time;
+	err = drain(source, instance, error);
+	/* The calibration must reach past the events that are about to be shown. */
+	if (err || (source->is_live && source->horizon < live->calibrated))
+		return err;
+	live->calibrated = time;
+	return load_clock(source, instance, error);
+}

@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+#include <unistd.h>
+
+#include <ktracer/ring.h>
+
+#include "base/file.h"
+#include "base/units.h"
+#include "capture/recorder.h"
+
+/* A file that is cut short extrapolates its clock over at most this long. */
+#define CALIBRATION_PERIOD NSEC_PER_SEC
+
+static int save(struct recorder *recorder, enum ktracer_view_kind view, struct error *error)
+{
+	static const enum ktr_kind kinds[] = {
+		[KTRACER_VIEW_STATUS] = KTR_STATUS,	[KTRACER_VIEW_FORMATS] = KTR_FORMATS,
+		[KTRACER_VIEW_SYSCALLS] = KTR_SYSCALLS, [KTRACER_VIEW_TASKS] = KTR_TASKS,
+		[KTRACER_VIEW_CLOCK] = KTR_CLOCK,
+	};
+	size_t size;
+	char *data;
+	int err = instance_load(recorder->instance, view, &data, &size, error);
+
+	if (err)
+		return err;
+	err = ktr_writer_add(recorder->writer, kinds[view], data, size, error);
+	free(data);
+	return err;
+}
+
+/* Writes all that it takes to read the records that follow, should the file end among them. */
+int recorder_begin(struct recorder *recorder, struct error *error)
+{
+	int err = save(recorder, KTRACER_VIEW_STATUS, error);
+
+	err = err ?: save(recorder, KTRACER_VIEW_FORMATS, error);
+	err = err ?: save(recorder, KTRACER_VIEW_SYSCALLS, error);
+	err = err ?: save(recorder, KTRACER_VIEW_TASKS, error);
+	err = err ?: save(recorder, KTRACER_VIEW_CLOCK, error);
+	for (uint32_t cpu = 0; !err && cpu < recorder->instance->cpus; cpu++)
+		err = ktr_writer_stream(recorder->writer, &(struct stream){ .cpu = cpu }, error);
+	return err;
+}
+
+/**
+ * recorder_drain() - write all that the rings hold, straight from their mappings
+ * @recorder: that of an instance in stream mode
+ * @error: describes a failure
+ *
+ * Return: 0 or a negative errno.
+ */
+int recorder_drain(struct recorder *recorder, struct error *error)
+{
+	struct instance *instance = recorder->instance;
+	int err = instance_sync(instance, error);
+	bool has_written = false;
+
+	for (uint32_t cpu = 0; !err && cpu < instance->cpus; cpu++) {
+		struct iovec records;
+
+		err = instance_take(instance, cpu, &records, error);
+		if (err || !records.iov_len)
+			continue;
+		err = ktr_writer_records(recorder->writer, cpu, &records, 1, error);
+		has_written = true;
+	}
+	if (err || !has_written)
+		return err;
+	err = instance_sync(instance, error);
+	if (err || instance->time - recorder->calibrated < CALIBRATION_PERIOD)
+		return err;
+	recorder->calibrated = instance->time;
+	return save(recorder, KTRACER_VIEW_CLOCK, error);
+}
+
+static int save_snapshot(struct recorder *recorder, const char *data, size_t size,
+			 struct error *error)
+{
+	const struct ktracer_snapshot *header = (const void *)data;
+	struct iovec records = { (void *)(header + 1), size - sizeof(*header) };
+	struct stream stream;
+	int err;
+
+	if (size < sizeof(*header) || header->size != records.iov_len)
+		return error_set(error, -EBADMSG, "the module's copy of a ring is damaged");
+	stream = (struct stream){
+		.cpu = header->cpu,
+		.end = header->time,
+		.written = header->written,
+		.overwritten = header->overwritten,
+		.pending = header->pending,
+	};
+	/* The counters come first, so that records for which there is no room count as lost. */
+	err = ktr_writer_stream(recorder->writer, &stream, error);
+	if (err || !records.iov_len)
+		return err;
+	return ktr_writer_records(recorder->writer, header->cpu, &records, 1, error);
+}
+
+static int copy_ring(struct recorder *recorder, uint32_t cpu, struct error *error)
+{
+	int fd = instance_open_view(recorder->instance, KTRACER_VIEW_PER_CPU, cpu, error), err;
+	size_t size;
+	char *data;
+
+	if (fd < 0)
+		return fd == -ENXIO ? 0 : fd;
+	err = file_load_open(fd, SIZE_MAX, &data, &size);
+	close(fd);
+	if (err)
+		return error_set(error, err, "cannot copy the ring of CPU %u: %m", cpu);
+	err = save_snapshot(recorder, data, size, error);
+	free(data);
+	return err;
+}
+
+static int save_counters(struct recorder *recorder, uint32_t cpu, struct error *error)
+{
+	const struct ktracer_cursor *cursor = &recorder->instance->cursors[cpu];
+	struct stream stream = {
+		.cpu = cpu,
+		.end = recorder->instance->time,
+		.written = cursor->events + cursor->pending,
+		.pending = cursor->pending,
+	};
+
+	return ktr_writer_stream(recorder->writer, &stream, error);
+}
+
+/**
+ * recorder_end() - stop the instance, and write the rest
+ * @recorder: the recorder
+ * @err: how the recording has fared so far
+ * @error: describes the first failure
+ *
+ * It goes on after a failure: even a full disk has room set aside for the counters that say how
+ * much is missing.
+ *
+ * Return: @err, or else 0 or a negative errno.
+ */
+int recorder_end(struct recorder *recorder, int err, struct error *error)
+{
+	static const enum ktracer_view_kind views[] = {
+		KTRACER_VIEW_STATUS,
+		KTRACER_VIEW_CLOCK,
+		KTRACER_VIEW_TASKS,
+	};
+	struct instance *instance = recorder->instance;
+	struct error later;
+	int step;
+
+	step = instance_stop(instance, err ? &later : error);
+	err = err ?: step;
+	if (!err && !instance->overwrites)
+		err = recorder_drain(recorder, error);
+	for (uint32_t cpu = 0; cpu < instance->cpus; cpu++) {
+		step = instance->overwrites ? copy_ring(recorder, cpu, err ? &later : error) :
+					      save_counters(recorder, cpu, err ? &later : error);
+		err = err ?: step;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(views); i++) {
+		step = save(recorder, views[i], err ? &later : error);
+		err = err ?: step;
+	}
+	return err;
+}

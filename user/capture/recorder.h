@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Moving a capture's records and metadata into a .ktr file. */
+#ifndef CAPTURE_RECORDER_H
+#define CAPTURE_RECORDER_H
+
+#include "capture/instance.h"
+#include "capture/ktr_writer.h"
+
+/**
+ * struct recorder - zero but for @instance and @writer at first
+ * @instance: where the records come from
+ * @writer: where they go
+ * @calibrated: when the clock was last saved
+ */
+struct recorder {
+	struct instance *instance;
+	struct ktr_writer *writer;
+	uint64_t calibrated;
+};
+
+int recorder_begin(struct recorder *recorder, struct error *error);
+int recorder_drain(struct recorder *recorder, struct error *error);
+int recorder_end(struct recorder *recorder, int err, struct error *error);
+
+#endif

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "base/json.h"
+#include "capture/control.h"
+#include "read/console.h"
+#include "read/mode.h"
+
+static int mark_run(const struct options *options, struct error *error)
+{
+	struct terminal terminal;
+	int err;
+
+	if (!*options->value)
+		return error_set(error, -EINVAL, "--mark: the text is empty");
+	err = control_mark(options->value, error);
+	if (err || !options->json)
+		return err;
+	terminal_open(&terminal, false);
+	output_string(&terminal.out, "{\"text\":");
+	json_string_value(&terminal.out, options->value);
+	output_string(&terminal.out, "}\n");
+	return console_finish(&terminal, 0, error);
+}
+
+const struct mode mark_mode = {
+	.name = "mark",
+	.value = "TEXT",
+	.summary = "put a mark in the flight recorder and in every capture",
+	.run = mark_run,
+};

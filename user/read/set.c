@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/json.h"
+#include "base/number.h"
+#include "capture/control.h"
+#include "capture/event_list.h"
+#include "read/console.h"
+#include "read/mode.h"
+#include "source/folder.h"
+#include "source/status.h"
+
+#define STATUS_LIMIT (16 * 1024 * 1024)
+
+static int change(const struct settings *settings, struct error *error)
+{
+	char *events = NULL;
+	int err = settings->list_count ? event_list_expand(&events, settings, NULL, error) : 0;
+
+	if (!err && (events || settings->buffer_kb))
+		err = control_set(events, settings->buffer_kb, error);
+	free(events);
+	return err;
+}
+
+static int load_status(struct status *status, struct error *error)
+{
+	int folder = folder_open(error), err;
+	size_t size;
+	char *text;
+
+	if (folder < 0)
+		return folder;
+	err = file_load(folder, "status", STATUS_LIMIT, &text, &size);
+	close(folder);
+	if (err)
+		return folder_explain(err, "status", error);
+	return status_parse(status, text) ? error_no_memory(error) : 0;
+}
+
+static int show(const struct status *status, bool json, struct error *error)
+{
+	const char *events = status_get(status, "events");
+	struct terminal terminal;
+	struct output *out = &terminal.out;
+	uint64_t buffer_kb;
+
+	if (!events || number_parse(status_get(status, "buffer_kb"), 10, &buffer_kb))
+		return error_set(error, -EBADMSG, "%s/status: states no settings", folder_path());
+	terminal_open(&terminal, false);
+	if (json) {
+		output_string(out, "{\"events\":");
+		json_string_value(out, events);
+		json_unsigned(out, "buffer_kb", buffer_kb);
+		output_char(out, '}');
+	} else {
+		output_string(out, "events=");
+		escape_string(out, events);
+		output_string(out, " buffer_kb=");
+		output_unsigned(out, buffer_kb);
+	}
+	output_char(out, '\n');
+	return console_finish(&terminal, 0, error);
+}
+
+static int set_run(const struct options *options, struct error *error)
+{
+	struct status status = {};
+	int err = change(&options->capture.settings, error);
+
+	err = err ?: load_status(&status, error);
+	err = err ?: show(&status, options->json, error);
+	status_release(&status);
+	return err;
+}
+
+const struct mode set_mode = {
+	.name = "set",
+	.summary = "change what the flight recorder takes, and print its settings",
+	.takes = TAKES_SETTINGS,
+	.run = set_run,
+};
