@@ -2,7 +2,6 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/signalfd.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -11,6 +10,7 @@
 #include "base/units.h"
 #include "capture/capture.h"
 #include "capture/event_list.h"
+#include "capture/interrupt.h"
 
 /* The default ring, in KiB, shrinks on a machine with many CPUs. */
 #define RING_MOST 8192
@@ -34,26 +34,6 @@ static uint64_t default_buffer_kb(void)
 	while (size > RING_LEAST && size * cpus > RINGS_TOTAL)
 		size /= 2;
 	return size;
-}
-
-/* The signals stay blocked for good, so that none cuts the finishing of a file short. */
-static int catch_signals(struct capture *capture, struct error *error)
-{
-	struct sigaction hangup;
-	sigset_t set;
-
-	sigemptyset(&set);
-	sigaddset(&set, SIGINT);
-	sigaddset(&set, SIGTERM);
-	sigaddset(&set, SIGCHLD);
-	/* nohup asks to outlive the terminal. */
-	if (sigaction(SIGHUP, NULL, &hangup) || hangup.sa_handler != SIG_IGN)
-		sigaddset(&set, SIGHUP);
-	sigprocmask(SIG_BLOCK, &set, NULL);
-	signal(SIGPIPE, SIG_IGN);
-	signal(SIGXFSZ, SIG_IGN);
-	capture->signals = signalfd(-1, &set, SFD_CLOEXEC);
-	return capture->signals < 0 ? error_set(error, -errno, "cannot catch signals: %m") : 0;
 }
 
 /**
@@ -82,7 +62,6 @@ int capture_open(struct capture *capture, const struct settings *settings,
 		.signals = -1,
 		.output = -1,
 		.duration = settings->duration,
-		.farewell = SIGTERM,
 	};
 	err = event_list_expand(&events, settings, default_events, error);
 	if (!err && command)
@@ -90,8 +69,11 @@ int capture_open(struct capture *capture, const struct settings *settings,
 	start.events = (uintptr_t)events;
 	start.command = capture->command.pid;
 	err = err ?: target_open(&capture->target, settings, &start, error);
-	err = err ?: catch_signals(capture, error);
-	err = err ?: instance_start(&capture->instance, &start, error);
+	if (!err) {
+		capture->signals = interrupt_open(error);
+		err = capture->signals < 0 ? capture->signals :
+					     instance_start(&capture->instance, &start, error);
+	}
 	free(events);
 	if (err)
 		capture_close(capture);
@@ -101,32 +83,24 @@ int capture_open(struct capture *capture, const struct settings *settings,
 /* Runs the command, if there is one, and starts counting the duration. */
 int capture_begin(struct capture *capture, struct error *error)
 {
+	int err = command_release(&capture->command, error);
+
 	capture->deadline = now() + capture->duration;
-	return command_release(&capture->command, error);
-}
-
-/* Returns whether the signal asks for an end, which SIGCHLD does not. */
-static bool take_signal(struct capture *capture)
-{
-	struct signalfd_siginfo info;
-
-	if (read(capture->signals, &info, sizeof(info)) != sizeof(info) ||
-	    info.ssi_signo == SIGCHLD)
-		return false;
-	/* Ctrl-C goes to the whole process group, and a second one may mean more to the command. */
-	if (info.ssi_signo == SIGINT && info.ssi_code == SI_KERNEL)
-		capture->farewell = 0;
-	else
-		capture->farewell = info.ssi_signo;
-	return true;
+	/* It may have been killed while it was held, before SIGCHLD was caught. */
+	capture->is_over = capture->command.name && command_has_ended(&capture->command);
+	return err;
 }
 
 static bool ends_capture(struct capture *capture, const struct pollfd *ready)
 {
 	bool has_command = capture->command.name;
 
-	if (ready[WAIT_SIGNALS].revents &&
-	    (take_signal(capture) || (has_command && command_has_ended(&capture->command))))
+	if (ready[WAIT_SIGNALS].revents) {
+		interrupt_read(capture->signals);
+		if (has_command && command_has_ended(&capture->command))
+			return true;
+	}
+	if (interrupt_was_asked())
 		return true;
 	if (ready[WAIT_PROCESS].revents && target_drop_process(&capture->target) && !has_command)
 		return true;
@@ -152,6 +126,8 @@ int capture_wait(struct capture *capture, uint64_t timeout, struct error *error)
 	};
 	struct timespec limit;
 
+	if (capture->is_over)
+		return 0;
 	if (capture->instance.overwrites)
 		ready[WAIT_RINGS].fd = -1;
 	if (capture->duration) {
@@ -163,8 +139,7 @@ int capture_wait(struct capture *capture, uint64_t timeout, struct error *error)
 	limit = (struct timespec){ timeout / NSEC_PER_SEC, timeout % NSEC_PER_SEC };
 	if (ppoll(ready, WAIT_COUNT, &limit, NULL) < 0 && errno != EINTR)
 		return error_set(error, -errno, "cannot wait for events: %m");
-	if (ends_capture(capture, ready))
-		capture->is_over = true;
+	capture->is_over = ends_capture(capture, ready);
 	return 0;
 }
 
@@ -172,14 +147,14 @@ int capture_wait(struct capture *capture, uint64_t timeout, struct error *error)
 void capture_dismiss(struct capture *capture)
 {
 	command_cancel(&capture->command);
-	if (!command_has_ended(&capture->command) && capture->farewell)
-		kill(capture->command.pid, capture->farewell);
-	capture->farewell = 0;
+	if (!capture->is_dismissed && !command_has_ended(&capture->command))
+		kill(capture->command.pid, interrupt_farewell());
+	capture->is_dismissed = true;
 	instance_close(&capture->instance);
 }
 
 /**
- * capture_close() - end a capture, and wait for its command; a further signal kills that
+ * capture_close() - end a capture, and wait for its command; a signal that insists kills that
  * @capture: the capture
  *
  * Return: the command's status, or 0 if there was none.
@@ -188,7 +163,7 @@ int capture_close(struct capture *capture)
 {
 	capture_dismiss(capture);
 	while (!command_has_ended(&capture->command))
-		if (take_signal(capture))
+		if (interrupt_read(capture->signals))
 			kill(capture->command.pid, SIGKILL);
 	target_close(&capture->target);
 	if (capture->signals >= 0)

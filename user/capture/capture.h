@@ -12,11 +12,11 @@
  * @instance: its instance
  * @target: what it is narrowed to
  * @command: the program that it runs, or none
- * @signals: a signalfd of the signals that end it, and of SIGCHLD
+ * @signals: from interrupt_open()
  * @output: a descriptor whose hang-up ends it, or -1
  * @duration: the ns that it may last, or 0
  * @deadline: when those are over, in CLOCK_MONOTONIC
- * @farewell: the signal to give a command that outlasts it, or 0 if the terminal has given one
+ * @is_dismissed: whether the command has been asked to end
  * @is_unheard: whether @output has hung up
  * @is_over: whether it is time to stop
  */
@@ -28,7 +28,7 @@ struct capture {
 	int output;
 	uint64_t duration;
 	uint64_t deadline;
-	int farewell;
+	bool is_dismissed;
 	bool is_unheard;
 	bool is_over;
 };

@@ -86,7 +86,7 @@ static int load_metadata(struct source *source, struct instance *instance, struc
 	err = instance_load(instance, KTRACER_VIEW_FORMATS, &data, &size, error);
 	if (err)
 		return err;
-	err = formats_parse(source->tep, data, error);
+	err = formats_parse_trusted(source->tep, data, error);
 	free(data);
 	return err ?: load_clock(source, instance, error);
 }

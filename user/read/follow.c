@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <unistd.h>
 
+#include "capture/interrupt.h"
 #include "capture/live.h"
 #include "read/replay.h"
 
@@ -16,9 +17,11 @@ static int follow(struct capture *capture, const struct options *options, struct
 	/* A filter may let nothing through, so a failed write is not enough to notice. */
 	capture->output = STDOUT_FILENO;
 	err = capture_begin(capture, error);
+	interrupt_allow_abort(true);
 	if (!err)
 		err = replay_timeline(source, options, &(struct replay_live){ live_wait, source },
 				      error);
+	interrupt_allow_abort(false);
 	source_close(source);
 	return err;
 }

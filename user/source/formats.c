@@ -11,7 +11,8 @@
 #define SYSTEM_LINE "system: "
 #define TRIAL_CPU_SECONDS 60
 
-static int parse_all(struct tep_handle *tep, char *text, struct error *error)
+/* As formats_parse(), for text straight from the module. It forks no child for a capture to see. */
+int formats_parse_trusted(struct tep_handle *tep, char *text, struct error *error)
 {
 	if (strncmp(text, SYSTEM_LINE, strlen(SYSTEM_LINE)) != 0)
 		return error_set(error, -EBADMSG, "formats: does not start with a system");
@@ -55,7 +56,7 @@ static bool breaks_parser(struct tep_handle *tep, char *text, struct error *erro
 		for (size_t i = 0; i < ARRAY_SIZE(fatal); i++)
 			signal(fatal[i], give_up);
 		setrlimit(RLIMIT_CPU, &limit);
-		parse_all(tep, text, error);
+		formats_parse_trusted(tep, text, error);
 		_exit(EXIT_SUCCESS);
 	}
 	while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR)
@@ -76,5 +77,5 @@ int formats_parse(struct tep_handle *tep, char *text, struct error *error)
 	if (breaks_parser(tep, text, error))
 		return error_set(error, -EBADMSG,
 				 "formats: too damaged for libtraceevent to parse");
-	return parse_all(tep, text, error);
+	return formats_parse_trusted(tep, text, error);
 }

@@ -8,5 +8,6 @@
 #include "base/error.h"
 
 int formats_parse(struct tep_handle *tep, char *text, struct error *error);
+int formats_parse_trusted(struct tep_handle *tep, char *text, struct error *error);
 
 #endif

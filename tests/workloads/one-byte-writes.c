@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Usage: one-byte-writes BURSTS COUNT
+ *
+ * Stops its parent, the reader, for each of BURSTS bursts of COUNT one-byte writes, and lets it
+ * catch up in between. The writes go to /dev/null, with their serial number in place of an address.
+ */
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "argument.h"
+#include "pin.h"
+
+int main(int argc, char **argv)
+{
+	long bursts = argument(argc, argv, 1), count = argument(argc, argv, 2), serial = 0;
+	int fd = open("/dev/null", O_WRONLY);
+
+	pin(1);
+	for (long burst = 0; burst < bursts; burst++) {
+		if (burst)
+			usleep(500000);
+		kill(getppid(), SIGSTOP);
+		for (long n = 0; n < count; n++)
+			syscall(SYS_write, fd, serial++, 1);
+		kill(getppid(), SIGCONT);
+	}
+	return 0;
+}

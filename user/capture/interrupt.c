@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <signal.h>
+#include <sys/signalfd.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "capture/interrupt.h"
+
+/* timeout(1) signals its child and then the process group, which is one request. */
+#define ECHO_MS 300
+
+static sigset_t requests;
+static struct timespec first_time;
+static volatile sig_atomic_t was_asked, farewell = SIGTERM;
+
+/* Returns whether the request repeats an earlier one. */
+static bool note_request(int number, int code)
+{
+	struct timespec time;
+	long ms;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	if (!was_asked) {
+		/* Ctrl-C has reached the whole process group, and two may mean more to a command. */
+		farewell = number == SIGINT && code == SI_KERNEL ? 0 : number;
+		first_time = time;
+		was_asked = true;
+	}
+	ms = (time.tv_sec - first_time.tv_sec) * 1000 + (time.tv_nsec - first_time.tv_nsec) / 1000000;
+	return ms > ECHO_MS;
+}
+
+/**
+ * interrupt_open() - block the requests, so that none cuts the finishing of a file short
+ * @error: describes a failure
+ *
+ * Return: a descriptor that is readable after a request or SIGCHLD, or a negative errno.
+ */
+int interrupt_open(struct error *error)
+{
+	struct sigaction hangup;
+	sigset_t set;
+	int fd;
+
+	sigemptyset(&requests);
+	sigaddset(&requests, SIGINT);
+	sigaddset(&requests, SIGTERM);
+	/* nohup asks to outlive the terminal. */
+	if (sigaction(SIGHUP, NULL, &hangup) || hangup.sa_handler != SIG_IGN)
+		sigaddset(&requests, SIGHUP);
+	set = requests;
+	sigaddset(&set, SIGCHLD);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	fd = signalfd(-1, &set, SFD_CLOEXEC);
+	return fd < 0 ? error_set(error, -errno, "cannot catch signals: %m") : fd;
+}
+
+/* Waits for a signal from the descriptor, and returns whether it insists. */
+bool interrupt_read(int fd)
+{
+	struct signalfd_siginfo info;
+
+	if (read(fd, &info, sizeof(info)) != sizeof(info) || info.ssi_signo == SIGCHLD)
+		return false;
+	return note_request(info.ssi_signo, info.ssi_code);
+}
+
+static void handle_request(int number, siginfo_t *info, void *context)
+{
+	if (!note_request(number, info->si_code))
+		return;
+	signal(number, SIG_DFL);
+	raise(number);
+}
+
+/**
+ * interrupt_allow_abort() - choose whether a request that insists ends the program at once
+ * @is_allowed: true while output may block, or take long, and there is no file to finish
+ */
+void interrupt_allow_abort(bool is_allowed)
+{
+	const struct sigaction action = {
+		.sa_sigaction = handle_request,
+		.sa_mask = requests,
+		.sa_flags = SA_SIGINFO | SA_RESTART,
+	};
+
+	for (int number = 1; is_allowed && number < NSIG; number++)
+		if (sigismember(&requests, number) == 1)
+			sigaction(number, &action, NULL);
+	sigprocmask(is_allowed ? SIG_UNBLOCK : SIG_BLOCK, &requests, NULL);
+}
+
+bool interrupt_was_asked(void)
+{
+	return was_asked;
+}
+
+/* Returns the signal for a command that outlasts its capture, or 0 if the terminal gave it one. */
+int interrupt_farewell(void)
+{
+	return farewell;
+}

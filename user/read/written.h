@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Telling the user what a new recording holds, and how to see it. */
+#ifndef READ_WRITTEN_H
+#define READ_WRITTEN_H
+
+#include "capture/ktr_writer.h"
+
+#define WRITTEN_DEFAULT_PATH "trace.ktr"
+
+struct written_summary {
+	char text[96];
+};
+
+struct written_summary written_summarize(const struct ktr_totals *totals);
+int written_announce(const char *path, const struct ktr_totals *totals, bool json,
+		     struct error *error);
+
+#endif
