@@ -56,3 +56,32 @@ on_terminal() {
 	[[ $(on_terminal 'ktrace-read --info --no-pager') != *paged:* ]]
 	[[ $(ktrace-read --info) != *paged:* ]]
 }
+
+@test "--speed changes when events are shown, and nothing else" {
+	record_calls 50
+	diff <(ktrace-read --replay) <(ktrace-read --replay --speed 0.0001)
+	fails_with '--speed 0: not a number above 0' ktrace-read --replay --speed 0
+	fails_with '--speed nan: not a number' ktrace-read --replay --speed nan
+	fails_with '--speed 1s: not a number' ktrace-read --replay --speed 1s
+	fails_with '--speed: not for --follow' ktrace-read --follow --speed 1
+}
+
+@test "--speed shows what is due before it waits, and stops waiting when its reader leaves" {
+	record <<-END
+		1000 0 5 mark text=now
+		86400000000000 0 5 mark text=tomorrow
+	END
+	timeout 60 ktrace-read --replay --json --speed 1 2>"${errors:?}" |
+		dd bs=64k count=1 status=none >"$BATS_TEST_TMPDIR/first"
+	[[ $(jq -r .fields.text "$BATS_TEST_TMPDIR/first") == now ]]
+	[[ $(wc -l <"${errors:?}") == 1 ]]
+}
+
+@test "--speed does not wait for what a filter hides" {
+	record <<-END
+		loss 0 1 0
+		1000 0 5 mark text=now
+		86400000000000 0 5 mark text=tomorrow
+	END
+	timeout 60 ktrace-read --replay --speed 1 --time 1h.. | grep tomorrow
+}

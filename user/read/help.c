@@ -2,18 +2,27 @@
 #include "read/console.h"
 #include "read/options.h"
 
+static const char usage[] = "Usage: ktrace-read MODE [OPTION...] [FILE | -- COMMAND...]\n\n"
+			    "Gets events out of the ktracer module, and shows them.\n"
+			    "All but reading a FILE needs root.\n\n";
+
+static const char examples[] = "Examples:\n"
+			       "  sudo insmod ktracer.ko\n"
+			       "  sudo ktrace-read --replay\n"
+			       "  sudo ktrace-read --follow --failed -- ls /absent\n"
+			       "  sudo ktrace-read --record -- make\n"
+			       "  ktrace-read --replay --comm 'cc*' --min 1ms trace.ktr\n"
+			       "  ktrace-read --replay --lanes --time 10.38..10.59 trace.ktr\n";
+
 static int help_run(const struct options *options, struct error *error)
 {
 	struct terminal terminal;
 	struct output *out = &terminal.out;
 
 	terminal_open(&terminal, false);
-	output_string(out, "Usage: ktrace-read MODE [OPTION...]\n\n");
-	output_string(out, "Shows what the ktracer module has recorded. Run it as root.\n\n");
+	output_string(out, usage);
 	options_describe(out);
-	output_string(out, "Example:\n");
-	output_string(out, "  sudo insmod ktracer.ko\n");
-	output_string(out, "  sudo ktrace-read --replay\n");
+	output_string(out, examples);
 	return console_finish(&terminal, 0, error);
 }
 

@@ -150,6 +150,13 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 		if (tables.groups[i].used && group_needs[i] & ~options->mode->takes)
 			return error_set(error, -EINVAL, "--%s: not for --%s" SEE_HELP,
 					 tables.groups[i].used->name, options->mode->name);
+	if (options->replay.speed > 0 && options->mode != &replay_mode)
+		return error_set(error, -EINVAL, "--speed: not for --%s" SEE_HELP,
+				 options->mode->name);
+	if (options->replay.lanes && options->json)
+		return error_set(
+			error, -EINVAL,
+			"--lanes and --json: choose one; --json --event sched_switch has the same facts");
 	return take_operands(options, &operands, error);
 }
 

@@ -3,30 +3,70 @@
 
 #include "base/units.h"
 #include "read/console.h"
+#include "read/held.h"
+#include "read/pace.h"
 #include "read/replay.h"
 #include "read/view.h"
-#include "timeline/timeline.h"
+#include "timeline/filter_run.h"
+
+/* A moment in a note, as the replay prints it. */
+#define TIME_FORMAT "%llu.%06llu"
+#define TIME_PARTS(ns) (ns) / NSEC_PER_SEC, (ns) % NSEC_PER_SEC / NSEC_PER_USEC
+
+/**
+ * struct replay - a timeline on its way to the user
+ * @timeline: the events
+ * @filter: which of them pass
+ * @held: the entries that may pass once their exits do
+ * @pace: when they are shown, if it has a speed
+ * @ops: how
+ * @view: the state of that
+ * @passed: events that have passed, but for losses
+ */
+struct replay {
+	struct timeline *timeline;
+	struct filter_run filter;
+	struct held_calls held;
+	struct pace pace;
+	const struct view_ops *ops;
+	struct view view;
+	uint64_t passed;
+};
 
 static void introduce(const struct source *source, const struct timeline_totals *totals)
 {
-	uint64_t seconds = totals->covered_from / NSEC_PER_SEC;
-	uint64_t microseconds = totals->covered_from % NSEC_PER_SEC / NSEC_PER_USEC;
-
 	console_note("replaying %s: Linux %s, %zu CPU%s, events=%s", source->name,
 		     status_get(&source->status, "kernel") ?: "unknown", source->stream_count,
 		     source->stream_count == 1 ? "" : "s",
 		     status_get(&source->status, "events") ?: "unknown");
 	if (totals->overwritten)
-		console_note("all CPUs are covered from %" PRIu64 ".%06" PRIu64
+		console_note("all CPUs are covered from " TIME_FORMAT
 			     "; before that, events were overwritten",
-			     seconds, microseconds);
+			     TIME_PARTS(totals->covered_from));
 }
 
-static void conclude(const struct source *source, const struct timeline_totals *totals)
+static void explain_silence(const struct replay *replay, const struct timeline_totals *totals)
 {
+	if (replay->view.filter->times.count)
+		console_note("no event passes the filters; the recording covers " TIME_FORMAT
+			     ".." TIME_FORMAT,
+			     TIME_PARTS(totals->first), TIME_PARTS(totals->last));
+	else
+		console_note("no event passes the filters");
+}
+
+static void conclude(const struct replay *replay)
+{
+	const struct timeline_totals *totals = timeline_totals(replay->timeline);
+	const struct source *source = replay->view.source;
+
+	if (totals->events && !replay->passed)
+		explain_silence(replay, totals);
+	if (replay->view.caveat)
+		console_note("%s", replay->view.caveat);
 	if (totals->lost)
-		console_note("%" PRIu64 " events shown, %" PRIu64 " lost", totals->events,
-			     totals->lost);
+		console_note("%" PRIu64 " events %s, %" PRIu64 " lost", replay->passed,
+			     replay->ops == &lanes_view ? "read" : "shown", totals->lost);
 	else if (!totals->events)
 		console_note("%s holds no events", source->name);
 	if (source->symbols_error)
@@ -34,46 +74,112 @@ static void conclude(const struct source *source, const struct timeline_totals *
 			     strerror(-source->symbols_error));
 }
 
-static int show_events(struct timeline *timeline, const struct view_ops *ops, struct view *view,
-		       const struct replay_live *live, struct error *error)
+static void show_event(struct replay *replay, const struct event *event)
 {
+	const struct event *entry = held_calls_find(&replay->held, event);
+	struct view *view = &replay->view;
+
+	/* Losses pass from outside --time too, but are not worth waiting for there. */
+	if (replay->pace.speed > 0 && filter_numbers_pass(&view->filter->times, event->time))
+		pace_wait(&replay->pace, event->time, view->out);
+	if (entry) {
+		replay->ops->show(view, entry);
+		replay->passed++;
+	}
+	replay->ops->show(view, event);
+	replay->passed += event->type->kind != EVENT_LOST;
+}
+
+static int take_event(struct replay *replay, const struct event *event)
+{
+	int passes = filter_run_test(&replay->filter, event);
+
+	if (passes < 0)
+		return passes;
+	if (replay->ops->observe)
+		replay->ops->observe(&replay->view, event);
+	if (passes)
+		show_event(replay, event);
+	if (!filter_needs_outcome(replay->view.filter))
+		return 0;
+	held_calls_advance(&replay->held, event);
+	if (event->type->kind == EVENT_SYS_ENTER && filter_run_may_pass(&replay->filter, event))
+		return held_calls_add(&replay->held, event);
+	return 0;
+}
+
+static int show_events(struct replay *replay, const struct replay_live *live, struct error *error)
+{
+	struct output *out = replay->view.out;
 	const struct event *event;
 	int got = 0;
 
-	if (ops->begin)
-		ops->begin(view);
-	while (!view->out->error && (got = timeline_next(timeline, &event, error))) {
-		if (got > 0)
-			ops->show(view, event);
+	if (replay->ops->begin && replay->ops->begin(&replay->view))
+		return error_no_memory(error);
+	while (!out->error && (got = timeline_next(replay->timeline, &event, error))) {
+		if (got > 0 && take_event(replay, event))
+			got = error_no_memory(error);
 		else if (got == -EAGAIN && live)
-			got = output_flush(view->out) || !live->wait ? 0 : live->wait(live->data, error);
+			got = output_flush(out) || !live->wait ? 0 : live->wait(live->data, error);
 		if (got < 0)
 			break;
 	}
-	if (ops->end)
-		ops->end(view);
+	if (replay->ops->end)
+		replay->ops->end(&replay->view);
 	return got < 0 ? got : 0;
 }
 
+static int present(struct replay *replay, const struct options *options,
+		   const struct replay_live *live, struct error *error)
+{
+	struct terminal terminal;
+	int err;
+
+	if (!live)
+		introduce(replay->view.source, timeline_totals(replay->timeline));
+	/* A pager would hold back what is meant to be seen as it comes. */
+	terminal_open(&terminal, !options->no_pager && !live && options->replay.speed <= 0);
+	replay->view.out = &terminal.out;
+	err = console_finish(&terminal, show_events(replay, live, error), error);
+	replay->view.out = NULL;
+	if (!err)
+		conclude(replay);
+	return err;
+}
+
+/**
+ * replay_timeline() - print a source's events
+ * @source: the recording, not read yet
+ * @options: the command line
+ * @live: how to wait for more, or NULL if the source is complete
+ * @error: describes a failure
+ *
+ * Return: 0 or a negative errno; -EPIPE if the reader left.
+ */
 int replay_timeline(struct source *source, const struct options *options,
 		    const struct replay_live *live, struct error *error)
 {
-	struct timeline *timeline;
-	struct terminal terminal;
-	struct view view = { .out = &terminal.out, .source = source };
+	struct replay replay = {
+		.pace = { .speed = options->replay.speed },
+		.ops = options->replay.lanes ? &lanes_view : &text_view,
+		.view = { .source = source, .filter = &options->filter },
+	};
 	int err;
 
-	err = timeline_open(&timeline, source, error);
+	if (options->json)
+		replay.ops = &json_view;
+	err = timeline_open(&replay.timeline, source, error);
 	if (err)
 		return err;
-	if (!live)
-		introduce(source, timeline_totals(timeline));
-	terminal_open(&terminal, !options->no_pager && !live);
-	err = show_events(timeline, options->json ? &json_view : &text_view, &view, live, error);
-	err = console_finish(&terminal, err, error);
-	if (!err)
-		conclude(source, timeline_totals(timeline));
-	timeline_close(timeline);
+	replay.view.timeline = replay.timeline;
+	if (filter_run_init(&replay.filter, &options->filter, source,
+			    timeline_types(replay.timeline)))
+		err = error_no_memory(error);
+	else
+		err = present(&replay, options, live, error);
+	held_calls_release(&replay.held);
+	filter_run_release(&replay.filter);
+	timeline_close(replay.timeline);
 	return err;
 }
 
@@ -91,7 +197,7 @@ static int replay_run(const struct options *options, struct error *error)
 
 const struct mode replay_mode = {
 	.name = "replay",
-	.summary = "print the flight recorder's events, in order of time",
-	.takes = TAKES_FILE,
+	.summary = "print FILE, or else the flight recorder",
+	.takes = TAKES_FILE | TAKES_FILTER | TAKES_REPLAY,
 	.run = replay_run,
 };

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A timeline for people: one line an event, in columns. */
+#include <time.h>
+
 #include "base/units.h"
 #include "read/print.h"
+#include "read/text.h"
 
 #define CPU_WIDTH 5
 #define TASK_WIDTH 22
@@ -39,7 +42,7 @@ static const struct printer {
 	[EVENT_KRETPROBE] = { print_kretprobe, COLOR_MAGENTA },
 };
 
-static void end_line(struct view *view)
+void text_end_line(struct view *view)
 {
 	output_color(view->out, COLOR_NONE);
 	output_char(view->out, '\n');
@@ -48,7 +51,7 @@ static void end_line(struct view *view)
 static void abandon_entry(struct view *view)
 {
 	output_string(view->out, " ...");
-	end_line(view);
+	text_end_line(view);
 	view->open_entry = 0;
 }
 
@@ -56,7 +59,10 @@ static int time_width(const struct source *source)
 {
 	uint64_t end = 0;
 	int width = strlen("  0.000000");
+	struct timespec now;
 
+	if (source->is_live && !clock_gettime(CLOCK_MONOTONIC, &now))
+		end = now.tv_sec * NSEC_PER_SEC;
 	for (size_t i = 0; i < source->stream_count; i++)
 		if (end < source->streams[i].end)
 			end = source->streams[i].end;
@@ -65,19 +71,26 @@ static int time_width(const struct source *source)
 	return width;
 }
 
-static void text_begin(struct view *view)
+/* Prepares for the printers; text_end() must follow. */
+void text_start(struct view *view)
+{
+	trace_seq_init(&view->scratch);
+	view->time_width = time_width(view->source);
+}
+
+static int text_begin(struct view *view)
 {
 	struct output *out = view->out;
 
-	trace_seq_init(&view->scratch);
-	view->time_width = time_width(view->source);
+	text_start(view);
 	output_color(out, COLOR_BOLD);
 	output_spaces(out, view->time_width - (int)strlen("TIME"));
 	output_string(out, "TIME  CPU  ");
 	output_spaces(out, TASK_WIDTH + 1 - escape_string(out, "TASK"));
 	output_spaces(out, CONTEXT_WIDTH - escape_string(out, "CONTEXT"));
 	output_string(out, "EVENT");
-	end_line(view);
+	text_end_line(view);
+	return 0;
 }
 
 static void write_columns(struct view *view, const struct event *event)
@@ -97,22 +110,32 @@ static void write_columns(struct view *view, const struct event *event)
 	output_spaces(out, CONTEXT_WIDTH - columns);
 }
 
-static void text_show(struct view *view, const struct event *event)
+/**
+ * text_join() - end the line of a call: with its result, if that comes before anything else
+ * @view: the view
+ * @event: the next event to be shown
+ *
+ * Return: whether the event was that result, and needs no line of its own.
+ */
+bool text_join(struct view *view, const struct event *event)
+{
+	if (!view->open_entry)
+		return false;
+	if (event->type->kind != EVENT_SYS_EXIT || event->syscall.entry != view->open_entry) {
+		abandon_entry(view);
+		return false;
+	}
+	print_sys_result(view, event);
+	text_end_line(view);
+	view->open_entry = 0;
+	return true;
+}
+
+/* Writes the last column of a line. */
+void text_write_event(struct view *view, const struct event *event)
 {
 	const struct printer *printer = &printers[event->type->kind];
 
-	/* A call that returns before anything else happens takes one line. */
-	if (view->open_entry) {
-		if (event->type->kind == EVENT_SYS_EXIT &&
-		    event->syscall.entry == view->open_entry) {
-			print_sys_result(view, event);
-			end_line(view);
-			view->open_entry = 0;
-			return;
-		}
-		abandon_entry(view);
-	}
-	write_columns(view, event);
 	if (printer->color)
 		output_color(view->out, printer->color);
 	if (printer->print)
@@ -120,10 +143,18 @@ static void text_show(struct view *view, const struct event *event)
 	else
 		print_other(view, event);
 	if (!view->open_entry)
-		end_line(view);
+		text_end_line(view);
 }
 
-static void text_end(struct view *view)
+static void text_show(struct view *view, const struct event *event)
+{
+	if (text_join(view, event))
+		return;
+	write_columns(view, event);
+	text_write_event(view, event);
+}
+
+void text_end(struct view *view)
 {
 	if (view->open_entry)
 		abandon_entry(view);

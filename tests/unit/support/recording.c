@@ -22,8 +22,9 @@ struct recording {
 	struct tep_handle *tep;
 	FILE *tasks;
 	FILE *clock;
-	FILE *rings[RECORDING_CPUS];
-	struct ktracer_snapshot headers[RECORDING_CPUS];
+	uint32_t cpus;
+	FILE *rings[RECORDING_CPUS_MAX];
+	struct ktracer_snapshot headers[RECORDING_CPUS_MAX];
 	uint64_t latest;
 	size_t size;
 	char event[KTRACER_EVENT_MAX + KTRACER_RECORD_SIZE];
@@ -51,12 +52,24 @@ static uint64_t next_number(void)
 	return strtoull(next_word(), NULL, 0);
 }
 
-static uint32_t next_cpu(void)
+static void add_rings(struct recording *recording, uint32_t count)
+{
+	char path[PATH_MAX];
+
+	for (; recording->cpus < count; recording->cpus++) {
+		snprintf(path, sizeof(path), "per_cpu/cpu%u", recording->cpus);
+		recording->rings[recording->cpus] = create(recording, path);
+		fseek(recording->rings[recording->cpus], sizeof(struct ktracer_snapshot), SEEK_SET);
+	}
+}
+
+static uint32_t next_cpu(struct recording *recording)
 {
 	uint64_t cpu = next_number();
 
-	if (cpu >= RECORDING_CPUS)
+	if (cpu >= RECORDING_CPUS_MAX)
 		errx(1, "no such CPU");
+	add_rings(recording, cpu + 1);
 	return cpu;
 }
 
@@ -90,11 +103,15 @@ static void set_field(struct recording *recording, const struct tep_format_field
 
 	if (field->flags & TEP_FIELD_IS_DYNAMIC) {
 		size_t start = recording->size;
-		size_t size = copy_string(recording->event + start, KTRACER_EVENT_MAX - start - 1,
-					  value) +
-			      1;
-		uint32_t location = size << 16 | start;
+		size_t room = KTRACER_EVENT_MAX - start - 1;
+		size_t size = copy_string(recording->event + start, room, value);
+		uint32_t location;
 
+		if (*value && value[strlen(value) - 1] == '%')
+			recording->event[start + --size] = '\0';
+		else
+			size++;
+		location = size << 16 | start;
 		memcpy(at, &location, sizeof(location));
 		recording->size += size;
 	} else if (field->flags & TEP_FIELD_IS_STRING) {
@@ -145,7 +162,7 @@ static void write_records(struct recording *recording, uint32_t cpu)
 static void add_event(struct recording *recording, const char *time)
 {
 	struct ktracer_header header = { .time = raw_time(time) };
-	uint32_t cpu = next_cpu();
+	uint32_t cpu = next_cpu(recording);
 	struct tep_event *format;
 	struct ktracer_lost lost;
 	const char *name;
@@ -196,7 +213,7 @@ static void add_clock_point(struct recording *recording)
 
 static void add_loss(struct recording *recording)
 {
-	struct ktracer_snapshot *header = &recording->headers[next_cpu()];
+	struct ktracer_snapshot *header = &recording->headers[next_cpu(recording)];
 
 	header->overwritten = next_number();
 	header->pending = next_number();
@@ -244,6 +261,7 @@ static void write_metadata(struct recording *recording, const char *more_formats
 	fprintf(file, "abi: %d\nversion: 9.9\nkernel: 6.1.0-test\ninstance: %x\n", KTRACER_ABI,
 		INSTANCE);
 	fputs("events: sched,syscalls,kprobe:__x64_sys_getppid\nbuffer_kb: 16\n", file);
+	fputs("syscalls_since_ns: 1\nsyscalls_until_ns: 0\n", file);
 	fclose(file);
 	write_file(recording, "syscalls",
 		   "x86_64 0 read\nx86_64 1 write\nx86_64 15 rt_sigreturn\nx86_64 20 writev\n"
@@ -269,16 +287,12 @@ static void start_rings(struct recording *recording)
 
 	snprintf(path, sizeof(path), "%s/per_cpu", recording->folder);
 	mkdir(path, 0700);
-	for (int cpu = 0; cpu < RECORDING_CPUS; cpu++) {
-		snprintf(path, sizeof(path), "per_cpu/cpu%d", cpu);
-		recording->rings[cpu] = create(recording, path);
-		fseek(recording->rings[cpu], sizeof(struct ktracer_snapshot), SEEK_SET);
-	}
+	add_rings(recording, RECORDING_CPUS);
 }
 
 static void finish_rings(struct recording *recording)
 {
-	for (int cpu = 0; cpu < RECORDING_CPUS; cpu++) {
+	for (uint32_t cpu = 0; cpu < recording->cpus; cpu++) {
 		struct ktracer_snapshot *header = &recording->headers[cpu];
 
 		header->magic = KTRACER_SNAPSHOT_MAGIC;

@@ -8,8 +8,8 @@
  *	loss CPU OVERWRITTEN PENDING
  *
  * A time is in ns, or in cycles after a 'c'; so is the field "entered". An array's values are
- * separated by commas, and %XX in a string is a byte. There are RECORDING_CPUS CPUs, and the
- * snapshot is taken 1000 ns after the latest time in ns.
+ * separated by commas, and %XX in a string is a byte. There are RECORDING_CPUS CPUs, or as many
+ * as the script uses, and the snapshot is taken 1000 ns after the latest time in ns.
  */
 #ifndef SUPPORT_RECORDING_H
 #define SUPPORT_RECORDING_H
@@ -17,6 +17,7 @@
 #include <stdio.h>
 
 #define RECORDING_CPUS 4
+#define RECORDING_CPUS_MAX 64
 
 void recording_write(const char *folder, FILE *script, const char *more_formats);
 void recording_write_formats(FILE *file);
