@@ -173,3 +173,11 @@ check_script() {
 	columns 'sys_enter|sys_exit|reconfigure' event tid ts .name .nr .args .ret .duration_ns |
 		mawk -f "$vm/script.awk" "$scratch/script" -
 }
+
+# Compares the calls of the children workload with its output, in $scratch/children.
+check_children_names() {
+	equal "$(columns sys_enter pid tid comm .name)" "$(mawk '{
+		print $1, $1, "children getpgid"
+		print $1, $1, "child-" $2, "getsid"
+	}' "$scratch/children")"
+}

@@ -10,6 +10,7 @@ cpu1=/sys/devices/system/cpu/cpu1/online
 @test "a CPU that was offline at load is traced whenever it is up" {
 	local round rounds=3
 
+	[[ $KTRACER_KERNEL != 6.1 ]] || rounds=50
 	unload
 	put_for_test "$cpu1" 0
 	load_with events=syscall:copy_file_range,sched,irq,function:do_idle buffer_kb=1024

@@ -9,10 +9,7 @@ check_children() {
 	record syscall:getpgid,syscall:getsid
 	children "$1" >"$scratch/children"
 	replay
-	equal "$(columns sys_enter pid tid comm .name)" "$(mawk '{
-		print $1, $1, "children getpgid"
-		print $1, $1, "child-" $2, "getsid"
-	}' "$scratch/children")"
+	check_children_names
 }
 
 @test "a child has its parent's name until it takes its own" {

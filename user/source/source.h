@@ -93,6 +93,7 @@ struct source_ops {
  * @is_live: whether its streams and its calibration can still grow. The end of a stream then only
  *	means "no more yet", and a stream's @pending that events are being dropped.
  * @horizon: while it is live, the time before which its streams are complete
+ * @warning: why it is not whole, once that is known; its text is empty otherwise
  * @symbols: its kernel's functions; use source_find_symbol()
  * @symbols_tried: whether they have been asked for
  * @symbols_error: the negative errno with which loading them failed, or 0
@@ -112,6 +113,7 @@ struct source {
 	size_t stream_count;
 	bool is_live;
 	uint64_t horizon;
+	struct error warning;
 	struct kallsyms symbols;
 	bool symbols_tried;
 	int symbols_error;

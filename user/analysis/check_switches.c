@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Each switch starts from the task that the last one ended on, and no task runs on two CPUs. */
+#include <stdlib.h>
+
+#include "analysis/check_rules.h"
+
+/**
+ * struct running - what a CPU's last switch says
+ * @is_known: whether there has been one since the CPU's last gap
+ * @cpu: the CPU
+ * @next: the task switched to
+ * @next.tid: its tid
+ * @next.pid: its process
+ * @next.comm: its name
+ * @prev_tid: the task switched from, which is current until the stacks have been switched
+ * @suspect: a finding that holds unless the CPU's events end, or have a gap, before its next switch
+ * @suspect_pid: the process whose exec would explain it, or 0
+ */
+struct running {
+	bool is_known;
+	uint32_t cpu;
+	struct {
+		int32_t tid;
+		int32_t pid;
+		char comm[24];
+	} next;
+	int32_t prev_tid;
+	struct finding suspect;
+	int32_t suspect_pid;
+};
+
+int switch_rules_init(struct switch_rules *rules, size_t streams)
+{
+	rules->cpus = calloc(streams + 1, sizeof(*rules->cpus));
+	rules->count = streams;
+	return rules->cpus ? 0 : -ENOMEM;
+}
+
+/* Returns the process of @task if that and the running task could have swapped tids, or 0. */
+static int32_t swapping_process(const struct running *running, const struct task *task)
+{
+	if (task->pid <= 0 || task->pid != running->next.pid)
+		return 0;
+	return task->tid == task->pid || running->next.tid == task->pid ? task->pid : 0;
+}
+
+static void confirm(struct switch_rules *rules, struct check *check, struct running *running)
+{
+	if (running->suspect_pid && rules->swap_count < SWAPS_MAX) {
+		rules->swaps[rules->swap_count].pid = running->suspect_pid;
+		rules->swaps[rules->swap_count++].finding = running->suspect;
+	} else {
+		findings_add(&check->findings, &running->suspect);
+	}
+	running->suspect.text[0] = '\0';
+}
+
+/* The old leader may still be on a CPU, under the tid that the thread had. */
+static void excuse_swaps(struct switch_rules *rules, int32_t pid)
+{
+	for (size_t i = rules->swap_count; i-- > 0;)
+		if (rules->swaps[i].pid == pid)
+			rules->swaps[i] = rules->swaps[--rules->swap_count];
+	for (size_t i = 0; i < rules->count; i++)
+		if (rules->cpus[i].next.pid == pid)
+			switch_rules_forget(rules, i);
+}
+
+static void suspect_others(struct switch_rules *rules, const struct event *event)
+{
+	const struct task *task = event->subject;
+
+	for (size_t i = 0; task->tid && i < rules->count; i++) {
+		struct running *other = &rules->cpus[i];
+
+		if (i == event->stream || !other->is_known || other->next.tid != task->tid ||
+		    other->suspect.text[0])
+			continue;
+		finding_describe(&other->suspect, FINDING_TWO_CPUS, event,
+				 "switch to %s/%d, which still runs on CPU %u", FINDING_TASK(task),
+				 other->cpu);
+		other->suspect_pid = swapping_process(other, task);
+	}
+}
+
+static void apply_switch(struct switch_rules *rules, struct check *check, const struct event *event)
+{
+	struct running *running = &rules->cpus[event->stream];
+	const struct task *prev = event->prev.task, *next = event->subject;
+
+	if (running->is_known && prev->tid != running->next.tid) {
+		finding_describe(&running->suspect, FINDING_SWITCH, event,
+				 "switch from %s/%d, but the last one was to %s/%d",
+				 FINDING_TASK(prev), running->next.comm, running->next.tid);
+		running->suspect_pid = swapping_process(running, prev);
+	}
+	if (running->suspect.text[0])
+		confirm(rules, check, running);
+	check->switches += running->is_known;
+	suspect_others(rules, event);
+
+	running->is_known = true;
+	running->cpu = event->cpu;
+	running->prev_tid = prev->tid;
+	running->next.tid = next->tid;
+	running->next.pid = next->pid;
+	strcpy(running->next.comm, task_name(next) ?: "?");
+}
+
+void switch_rules_apply(struct switch_rules *rules, struct check *check, const struct event *event)
+{
+	struct running *running = &rules->cpus[event->stream];
+	const struct task *task = event->task;
+
+	if (event->type->kind == EVENT_EXEC && event_number(event, ROLE_OLD_TID) != task->tid) {
+		excuse_swaps(rules, task->tid);
+	} else if (event->type->kind == EVENT_SWITCH) {
+		apply_switch(rules, check, event);
+	} else if (task->tid == running->next.tid) {
+		running->prev_tid = task->tid;
+	} else if (running->is_known && task->tid != running->prev_tid &&
+		   !running->suspect.text[0]) {
+		finding_describe(&running->suspect, FINDING_SWITCH, event,
+				 "%s of %s/%d, but the last switch was to %s/%d", event->type->name,
+				 FINDING_TASK(task), running->next.comm, running->next.tid);
+		running->suspect_pid = swapping_process(running, task);
+	}
+}
+
+void switch_rules_forget(struct switch_rules *rules, size_t stream)
+{
+	rules->cpus[stream].is_known = false;
+	rules->cpus[stream].suspect.text[0] = '\0';
+}
+
+/* Reports what no exec has explained, and frees @rules. */
+void switch_rules_finish(struct switch_rules *rules, struct check *check)
+{
+	for (size_t i = 0; i < rules->swap_count; i++)
+		findings_add(&check->findings, &rules->swaps[i].finding);
+	free(rules->cpus);
+}
