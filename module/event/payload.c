@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Which syscalls point to what, and copying that without a page fault. */
 #include <linux/mm_types.h>
+#include <linux/net.h>
+#include <linux/nospec.h>
 #include <linux/sched.h>
 #include <linux/socket.h>
 #include <linux/string.h>
@@ -57,6 +59,35 @@ static const struct row {
 	{ { NOTHING, OTHER(FD_PAIR, 3) }, " socketpair " },
 	{ { NOTHING, OTHER(ADDRESS_OUT, 1) }, " accept accept4 getpeername getsockname " },
 	{ { NOTHING, OTHER(ADDRESS_OUT, 4) }, " recvfrom " },
+	{ { NOTHING, OTHER(SOCKETCALL, 1) }, " socketcall " },
+};
+
+#define SOCKETCALL_ARGS 6
+
+static const struct socketcall {
+	u8 args;
+	struct ktracer_payload data;
+} socketcalls[] = {
+	[SYS_SOCKET] = { 3 },
+	[SYS_BIND] = { 3, OTHER(ADDRESS, 1) },
+	[SYS_CONNECT] = { 3, OTHER(ADDRESS, 1) },
+	[SYS_LISTEN] = { 2 },
+	[SYS_ACCEPT] = { 3, OTHER(ADDRESS_OUT, 1) },
+	[SYS_GETSOCKNAME] = { 3, OTHER(ADDRESS_OUT, 1) },
+	[SYS_GETPEERNAME] = { 3, OTHER(ADDRESS_OUT, 1) },
+	[SYS_SOCKETPAIR] = { 4, OTHER(FD_PAIR, 3) },
+	[SYS_SEND] = { 4 },
+	[SYS_RECV] = { 4 },
+	[SYS_SENDTO] = { 6, OTHER(ADDRESS, 4) },
+	[SYS_RECVFROM] = { 6, OTHER(ADDRESS_OUT, 4) },
+	[SYS_SHUTDOWN] = { 2 },
+	[SYS_SETSOCKOPT] = { 5 },
+	[SYS_GETSOCKOPT] = { 5 },
+	[SYS_SENDMSG] = { 3 },
+	[SYS_RECVMSG] = { 3 },
+	[SYS_ACCEPT4] = { 4, OTHER(ADDRESS_OUT, 1) },
+	[SYS_RECVMMSG] = { 5 },
+	[SYS_SENDMMSG] = { 4 },
 };
 
 /* clang-format on */
@@ -126,6 +157,47 @@ static long copy_new_argv(char *to, const struct mm_struct *mm)
 	return length > 0 && size > length ? length - (to[length - 1] == '\0') : length;
 }
 
+/* From socketcall()'s own arguments, fills @inner with those of the call that it stands for. */
+static const struct socketcall *read_socketcall(u64 *inner, const u64 *args)
+{
+	u32 words[SOCKETCALL_ARGS] = {}, number = args[0];
+	const struct socketcall *call;
+	unsigned int i;
+
+	if (!number || number >= ARRAY_SIZE(socketcalls))
+		return NULL;
+	call = &socketcalls[array_index_nospec(number, ARRAY_SIZE(socketcalls))];
+	if (copy_bytes(words, args[1], min(call->args * sizeof(u32), sizeof(words))) < 0)
+		return NULL;
+	for (i = 0; i < SOCKETCALL_ARGS; i++)
+		inner[i] = words[i];
+	return call;
+}
+
+static long copy_socketcall(u32 *to, const u64 *args)
+{
+	u64 inner[SOCKETCALL_ARGS];
+	const struct socketcall *call = read_socketcall(inner, args);
+	long length = 0;
+	unsigned int i;
+
+	if (!call)
+		return -EFAULT;
+	for (i = 0; i < SOCKETCALL_ARGS; i++)
+		to[i] = inner[i];
+	if (call->data.kind == KTRACER_PAYLOAD_ADDRESS)
+		length = copy_address(to + i, inner[call->data.arg], inner[call->data.arg + 1]);
+	return SOCKETCALL_ARGS * sizeof(u32) + max(length, 0L);
+}
+
+/* Replaces socketcall()'s arguments by those of the call that it stands for, and gives its data. */
+struct ktracer_payload ktracer_payload_unpack(u64 *args)
+{
+	const struct socketcall *call = read_socketcall(args, args);
+
+	return call ? call->data : (struct ktracer_payload)NOTHING;
+}
+
 /* At entry, the room for a resulting address. The kernel replaces it with the uncut length. */
 u8 ktracer_payload_room(struct ktracer_payload payload, const u64 *args)
 {
@@ -168,6 +240,8 @@ long ktracer_payload_copy(void *to, struct ktracer_payload payload, const u64 *a
 		return copy_bytes(to, from, 2 * word);
 	case KTRACER_PAYLOAD_ADDRESS:
 		return copy_address(to, from, args[payload.arg + 1]);
+	case KTRACER_PAYLOAD_SOCKETCALL:
+		return copy_socketcall(to, args);
 	case KTRACER_PAYLOAD_FD_PAIR:
 		return copy_bytes(to, from, 2 * sizeof(int));
 	case KTRACER_PAYLOAD_ADDRESS_OUT:

@@ -17,6 +17,8 @@ enum ktracer_payload_kind {
 	KTRACER_PAYLOAD_TIMESPEC,
 	/* Its length is the next argument. */
 	KTRACER_PAYLOAD_ADDRESS,
+	/* The arguments of the call that i386's socketcall() stands for, then that call's data. */
+	KTRACER_PAYLOAD_SOCKETCALL,
 	/* Results, which are read at exit. The next argument points to an address's length. */
 	KTRACER_PAYLOAD_FD_PAIR,
 	KTRACER_PAYLOAD_ADDRESS_OUT,
@@ -44,6 +46,7 @@ struct ktracer_payload_rule {
 
 const struct ktracer_payload_rule *ktracer_payload_rule(const char *syscall,
 							enum ktracer_syscall_abi abi);
+struct ktracer_payload ktracer_payload_unpack(u64 *args);
 u8 ktracer_payload_room(struct ktracer_payload payload, const u64 *args);
 long ktracer_payload_copy(void *to, struct ktracer_payload payload, const u64 *args,
 			  enum ktracer_syscall_abi abi);

@@ -110,6 +110,19 @@ bool ktracer_syscalls_select(struct ktracer_syscalls *syscalls, const char *glob
 	return syscalls_mark(syscalls, glob, 0);
 }
 
+bool ktracer_syscalls_has_all(const struct ktracer_syscalls *syscalls)
+{
+	const u8 entry = KTRACER_SYSCALL_ENTER | KTRACER_SYSCALL_ENTER_SLOW;
+	int abi, nr;
+
+	for (abi = 0; abi < KTRACER_SYSCALL_ABIS; abi++)
+		for (nr = 0; nr < abis[abi].count; nr++)
+			if (abis[abi].names[nr] &&
+			    !(syscalls->flags[abi][ktracer_syscall_slot(nr)] & entry))
+				return false;
+	return true;
+}
+
 /* Adds to a selection that handlers may be reading. */
 void ktracer_syscalls_merge(struct ktracer_syscalls *into, const struct ktracer_syscalls *from)
 {

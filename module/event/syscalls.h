@@ -34,6 +34,7 @@ void ktracer_syscalls_init(void);
 const struct ktracer_payload_rule *ktracer_syscall_rule(enum ktracer_syscall_abi abi, int nr);
 void ktracer_syscalls_select_all(struct ktracer_syscalls *syscalls);
 bool ktracer_syscalls_select(struct ktracer_syscalls *syscalls, const char *glob);
+bool ktracer_syscalls_has_all(const struct ktracer_syscalls *syscalls);
 void ktracer_syscalls_merge(struct ktracer_syscalls *into, const struct ktracer_syscalls *from);
 void ktracer_syscalls_print(struct seq_buf *out);
 

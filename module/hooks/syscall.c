@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* "syscalls" and "syscall:NAME". */
+#include <linux/err.h>
 #include <trace/events/syscalls.h>
 
 #include "hooks/tracepoint.h"
@@ -79,14 +80,19 @@ static noinline void write_enter_slow(struct ktracer_sink *sink, const struct pt
 	struct ktracer_sys_enter_event event = { .nr = nr, .abi = ktracer_arch_syscall_abi() };
 	const struct ktracer_payload_rule *rule = ktracer_syscall_rule(event.abi, nr);
 	u8 notes = NOTE_PATH | (ktracer_payload_is_result(rule->data) ? 0 : NOTE_DATA);
+	struct ktracer_payload data = rule->data;
 	u64 args[SYSCALL_ARGS];
 
 	get_args(args, regs, event.abi);
 	memcpy(event.args, args, sizeof(args));
 	notes = write_payloads(sink, KTRACER_TYPE_sys_enter, &event, sizeof(event), rule, notes,
 			       args);
-	swap_notes(sink, NOTE_ENTERED | notes |
-				 ktracer_payload_room(rule->data, args) << NOTE_ROOM_SHIFT);
+	if (data.kind == KTRACER_PAYLOAD_SOCKETCALL) {
+		notes = 0;
+		data = ktracer_payload_unpack(args);
+	}
+	swap_notes(sink,
+		   NOTE_ENTERED | notes | ktracer_payload_room(data, args) << NOTE_ROOM_SHIFT);
 }
 
 static __always_inline void write_enter(struct ktracer_sink *sink, const struct pt_regs *regs,
@@ -182,6 +188,9 @@ static noinline void write_exit_slow(struct ktracer_sink *sink, const struct pt_
 	u16 notes = swap_notes(sink, 0);
 	u64 args[SYSCALL_ARGS];
 
+	get_args(args, regs, event.abi);
+	if (rule.data.kind == KTRACER_PAYLOAD_SOCKETCALL)
+		rule.data = ktracer_payload_unpack(args);
 	if (is_exec(&rule)) {
 		/* Every exec ends under this number, also those that are not selected. */
 		if (!(notes & NOTE_ENTERED))
@@ -200,7 +209,6 @@ static noinline void write_exit_slow(struct ktracer_sink *sink, const struct pt_
 		write_exit(sink, event.nr, event.abi, ret);
 		return;
 	}
-	get_args(args, regs, event.abi);
 	write_payloads(sink, KTRACER_TYPE_sys_exit, &event, sizeof(event), &rule, notes, args);
 }
 
@@ -212,6 +220,9 @@ static void on_exit(void *sink, struct pt_regs *regs, long ret)
 
 	if (!ktracer_sink_wants(sink, current))
 		return;
+	/* A 32-bit sigreturn restores the interrupted call's error without its sign. */
+	if (unlikely(abi != KTRACER_ABI_NATIVE) && (u32)ret >= (u32)-MAX_ERRNO && !(ret >> 32))
+		ret = (s32)ret;
 	flags = syscall_flags(sink, abi, nr);
 	if (likely(flags & KTRACER_SYSCALL_EXIT))
 		write_exit(sink, nr, abi, ret);

@@ -51,6 +51,19 @@ static void instance_note_change(struct ktracer_instance *instance, const char *
 				strnlen(events, KTRACER_MARK_MAX));
 }
 
+/* The events that mark changes can be overwritten, and a reader must know if it sees each close. */
+static void instance_note_syscalls(struct ktracer_instance *instance, bool has_all)
+{
+	bool had_all = instance->syscalls_since_ns && !instance->syscalls_until_ns;
+
+	if (has_all && !had_all) {
+		instance->syscalls_since_ns = ktime_get_ns();
+		instance->syscalls_until_ns = 0;
+	} else if (had_all && !has_all) {
+		instance->syscalls_until_ns = ktime_get_ns();
+	}
+}
+
 static int instance_apply(struct ktracer_instance *instance, struct ktracer_plan *plan,
 			  const char *events)
 {
@@ -59,6 +72,7 @@ static int instance_apply(struct ktracer_instance *instance, struct ktracer_plan
 
 	if (err)
 		return err;
+	instance_note_syscalls(instance, ktracer_syscalls_has_all(&plan->syscalls));
 	/* The rings open only now, so that a recording starts with all its hooks or none. */
 	if (!was_recording && plan->count)
 		instance_start(instance);

@@ -20,13 +20,13 @@ load helpers
 	END
 	shows ktrace-read --replay <<'END'
       TIME  CPU  TASK                   CONTEXT  EVENT
- 10.386490    1  worker/134                      read(3, 0x7ffc10, 0x40, 0, 0, 0) ...
+ 10.386490    1  worker/134                      read(3, 0x7ffc10, 64) ...
  10.386503    1  worker/134                      sleeps (S); switch to idle
  10.587391    0  main/133               irq      wakes worker/134 on CPU 1
  10.587400    1  idle                   softirq  worker/134 is runnable on CPU 1
  10.587604    1  idle                            switch to worker/134, after 213 us runnable
  10.587611    1  worker/134                      ... read = 6  <201.1 ms>
- 10.587650    1  worker/134                      write(9, 0, 0, 0, 0, 0) = -1 EBADF  <14 us>
+ 10.587650    1  worker/134                      write(9, NULL, 0) = -1 EBADF  <14 us>
  10.587700    1  worker/134             nmi      is preempted (R+); switch to ?/99
  10.587800    0  main/133                        syscall_400(0, 0, 0, 0, 0, 0) ...
 END

@@ -34,8 +34,9 @@ static enum argument_type fcntl_argument(uint32_t command)
 static enum argument_type futex_argument(uint32_t op, int index, enum argument_type type)
 {
 	static const uint8_t counts[] = {
-		[FUTEX_WAIT] = 4,     [FUTEX_WAKE] = 3,	     [FUTEX_REQUEUE] = 5,    [FUTEX_LOCK_PI] = 4,
-		[FUTEX_LOCK_PI2] = 4, [FUTEX_UNLOCK_PI] = 2, [FUTEX_TRYLOCK_PI] = 2,
+		[FUTEX_WAIT] = 4,	[FUTEX_WAKE] = 3,     [FUTEX_REQUEUE] = 5,
+		[FUTEX_LOCK_PI] = 4,	[FUTEX_LOCK_PI2] = 4, [FUTEX_UNLOCK_PI] = 2,
+		[FUTEX_TRYLOCK_PI] = 2,
 	};
 
 	op &= FUTEX_CMD_MASK;

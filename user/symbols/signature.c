@@ -46,3 +46,21 @@ const struct signature *signature_find(const char *name, uint32_t abi)
 		found = search(compat, ARRAY_SIZE(compat), name);
 	return found ?: search(common, ARRAY_SIZE(common), name) ?: &unknown;
 }
+
+/**
+ * signature_find_socket_call() - look up, as slowly, the call that i386's socketcall() stands for
+ * @number: its first argument, from 1 to below SOCKET_CALLS
+ *
+ * Return: its signature.
+ */
+const struct signature *signature_find_socket_call(uint32_t number)
+{
+	static const char *const names[SOCKET_CALLS] = {
+		NULL,	       "socket",      "bind",	    "connect",	  "listen",  "accept",
+		"getsockname", "getpeername", "socketpair", "send",	  "recv",    "sendto",
+		"recvfrom",    "shutdown",    "setsockopt", "getsockopt", "sendmsg", "recvmsg",
+		"accept4",     "recvmmsg",    "sendmmsg",
+	};
+
+	return signature_find(names[number], KTRACER_ABI_COMPAT);
+}

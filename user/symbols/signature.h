@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #define SYSCALL_ARGUMENTS 6
+#define SOCKET_CALLS 21
 
 enum argument_type {
 	ARG_NONE,
@@ -118,6 +119,7 @@ struct signature {
 };
 
 const struct signature *signature_find(const char *name, uint32_t abi);
+const struct signature *signature_find_socket_call(uint32_t number);
 
 static inline bool argument_is_data(enum argument_type type)
 {

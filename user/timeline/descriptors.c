@@ -6,21 +6,12 @@
 #include "timeline/descriptors.h"
 #include "timeline/fd_calls.h"
 
-static bool lists_all_syscalls(const char *list, size_t size)
+static uint64_t time_of(const struct status *status, const char *key)
 {
-	static const char *const forms[] = { "syscalls", "syscalls+stack", "syscall:*" };
+	const char *text = status_get(status, key);
+	uint64_t time;
 
-	while (size) {
-		const char *comma = memchr(list, ',', size);
-		size_t length = comma ? (size_t)(comma - list) : size;
-
-		for (size_t i = 0; i < ARRAY_SIZE(forms); i++)
-			if (length == strlen(forms[i]) && !memcmp(list, forms[i], length))
-				return true;
-		list += length + !!comma;
-		size -= length + !!comma;
-	}
-	return false;
+	return text && !number_parse(text, 10, &time) && time ? time : UINT64_MAX;
 }
 
 /**
@@ -32,16 +23,9 @@ static bool lists_all_syscalls(const char *list, size_t size)
 void descriptors_init(struct descriptors *state, struct task_table *tasks,
 		      const struct status *status)
 {
-	const char *since = status_get(status, "syscalls_since_ns");
-	const char *list = status_get(status, "events");
-	uint64_t time;
-
 	state->tasks = tasks;
-	state->complete_from = UINT64_MAX;
-	if (since && !number_parse(since, 10, &time) && time)
-		state->complete_from = time;
-	else if (list && lists_all_syscalls(list, strlen(list)))
-		state->complete_from = 0;
+	state->complete_from = time_of(status, "syscalls_since_ns");
+	state->complete_until = time_of(status, "syscalls_until_ns");
 }
 
 static void set_table(struct task *task, struct fd_table *table)
@@ -149,7 +133,7 @@ static int apply_return(struct descriptors *state, struct event *event)
 /**
  * descriptors_apply() - take an event into account
  * @state: the state
- * @event: a syscall's entry or exit, a fork, an exec or a change of the event list
+ * @event: a syscall's entry or exit, a fork or an exec
  * @last_gap: the sequence of the last event before which others may be missing; it may be this one
  *
  * Return: 0 or -ENOMEM.
@@ -157,11 +141,10 @@ static int apply_return(struct descriptors *state, struct event *event)
 int descriptors_apply(struct descriptors *state, struct event *event, uint64_t last_gap)
 {
 	struct task *task = event->task;
-	struct bytes list;
 
 	if (last_gap > state->last_gap)
 		state->last_gap = last_gap;
-	if (event->time < state->complete_from)
+	if (event->time < state->complete_from || event->time >= state->complete_until)
 		state->last_gap = event->sequence;
 	if (attach(state, task, event->sequence))
 		return -ENOMEM;
@@ -180,10 +163,6 @@ int descriptors_apply(struct descriptors *state, struct event *event, uint64_t l
 	case EVENT_EXEC:
 		task->shares_oddly = false;
 		return task->fds ? copy_table(state, task, event, task->syscall.entry.sequence) : 0;
-	case EVENT_RECONFIGURE:
-		list = event_bytes(event, ROLE_TEXT);
-		state->complete_from = lists_all_syscalls(list.data, list.size) ? 0 : UINT64_MAX;
-		return 0;
 	default:
 		return 0;
 	}

@@ -19,7 +19,7 @@ enum event_context {
 
 /* Causes that this version does not know are counted as the first, which none has. */
 #define LOST_UNKNOWN 0
-#define LOST_CAUSES (KTRACER_LOST_MISSED + 1)
+#define LOST_CAUSES (KTRACER_LOST_DAMAGED + 1)
 
 /**
  * struct event - valid, with all that it points to, until the next is asked for
@@ -36,7 +36,7 @@ enum event_context {
  * @has_duration: whether @duration is known for certain
  * @duration: for a return, since the call; for a switch, how long @subject was runnable
  * @syscall: for EVENT_SYS_ENTER and EVENT_SYS_EXIT; a paired exit is described as its entry was
- * @syscall.name: a C identifier, or NULL
+ * @syscall.name: a C identifier, or NULL; for socketcall(), the call that it stands for
  * @syscall.nr: the number
  * @syscall.abi: an enum ktracer_syscall_abi
  * @syscall.entry: for an exit with a duration, the @sequence of its entry

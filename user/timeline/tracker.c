@@ -100,6 +100,26 @@ static void describe_syscall(struct tracker *tracker, struct event *event, int64
 	event->syscall.returns_fd = false;
 }
 
+/* Shows socketcall() as the call that it stands for, whose arguments start its data. */
+static void unpack_socket_call(struct tracker *tracker, struct event *event)
+{
+	const size_t size = SYSCALL_ARGUMENTS * sizeof(uint32_t);
+	struct open_syscall *call = &event->task->syscall;
+	struct bytes data = event->syscall.data;
+	uint32_t number = call->args[0];
+
+	if (data.size < size || !number || number >= SOCKET_CALLS)
+		return;
+	if (!tracker->socket_calls[number])
+		tracker->socket_calls[number] = signature_find_socket_call(number);
+	call->signature = tracker->socket_calls[number];
+	for (size_t i = 0; i < SYSCALL_ARGUMENTS; i++)
+		call->args[i] = copy_number(data, i * sizeof(uint32_t), sizeof(uint32_t));
+	event->syscall.signature = call->signature;
+	event->syscall.name = call->signature->name;
+	event->syscall.data = (struct bytes){ data.data + size, data.size - size };
+}
+
 static void track_sys_enter(struct tracker *tracker, struct event *event)
 {
 	const struct field *field = &event->type->roles[ROLE_ARGS];
@@ -116,11 +136,14 @@ static void track_sys_enter(struct tracker *tracker, struct event *event)
 	call->lacks_path = !event->syscall.path.size;
 	call->signature = event->syscall.signature;
 	for (size_t i = 0, at = 0; i < SYSCALL_ARGUMENTS; i++, at += field->width)
-		call->args[i] = at + field->width <= args.size ? field_load(field, args.data + at) : 0;
+		call->args[i] = at + field->width <= args.size ? field_load(field, args.data + at) :
+								 0;
 	event->syscall.args = call->args;
+	if (call->signature->types[0] == ARG_SOCKETCALL)
+		unpack_socket_call(tracker, event);
 }
 
-/* The memory that an exec's pointers led to is gone by its exit. */
+/* An exec's path is gone by its exit, but the event of the exec has it. */
 static void take_exec_path(struct event *event)
 {
 	const struct open_syscall *call = &event->task->syscall;
@@ -128,7 +151,6 @@ static void take_exec_path(struct event *event)
 	event->syscall.path = saved_bytes(&call->path);
 	if (event->syscall.path.size)
 		event->syscall.path.size++;
-	event->syscall.data.size = 0;
 }
 
 /* sigreturn exits as number -1, and any exec as the execve of the new program's ABI. */
@@ -141,6 +163,8 @@ static void track_sys_exit(struct tracker *tracker, struct event *event)
 		measure(tracker, &call->entry, event);
 	if (event->has_duration) {
 		describe_syscall(tracker, event, call->nr, call->abi);
+		event->syscall.signature = call->signature;
+		event->syscall.name = call->signature->name ?: event->syscall.name;
 		event->syscall.entry = call->entry.sequence;
 		event->syscall.args = call->args;
 		if (call->has_execed)
@@ -303,7 +327,6 @@ static int track_descriptors(struct tracker *tracker, struct event *event)
 	case EVENT_SYS_EXIT:
 	case EVENT_FORK:
 	case EVENT_EXEC:
-	case EVENT_RECONFIGURE:
 		return descriptors_apply(&tracker->descriptors, event,
 					 tracker->open_gaps ? event->sequence : tracker->last_gap);
 	case EVENT_EXIT:

@@ -28,6 +28,7 @@ struct tracked_cpu {
  * @switches_since: the sequence from which switches are known to be recorded, or UINT64_MAX
  * @descriptors: what the descriptors of the tasks refer to
  * @signatures: by ABI and number, for the syscalls met so far
+ * @socket_calls: likewise, by socketcall()'s first argument
  */
 struct tracker {
 	const struct source *source;
@@ -39,6 +40,7 @@ struct tracker {
 	uint64_t switches_since;
 	struct descriptors descriptors;
 	const struct signature *signatures[SYSCALL_ABIS][SYSCALL_NUMBERS];
+	const struct signature *socket_calls[SOCKET_CALLS];
 };
 
 int tracker_init(struct tracker *tracker, const struct source *source, struct clock *clock,
