@@ -207,6 +207,7 @@ static void write_json(struct output *out, const struct info *info)
 			json_unsigned(out, facts[i].key, number);
 	}
 	write_json_totals(out, info->totals);
+	json_string(out, "warning", source->warning.text[0] ? source->warning.text : NULL);
 
 	output_string(out, ",\"cpus\":[");
 	for (size_t i = 0; i < source->stream_count; i++) {
@@ -254,6 +255,8 @@ static int info_run(const struct options *options, struct error *error)
 	else
 		write_text(&terminal.out, &info);
 	err = console_finish(&terminal, 0, error);
+	if (!err && source->warning.text[0])
+		console_note("%s", source->warning.text);
 release:
 	free(info.types);
 	free(info.cpus);

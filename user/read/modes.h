@@ -3,6 +3,7 @@
 /* clang-format off */
 MODE(replay)
 MODE(follow)
+MODE(snapshot)
 MODE(set)
 MODE(mark)
 MODE(check)

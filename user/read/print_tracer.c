@@ -86,6 +86,7 @@ void print_lost(struct view *view, const struct event *event)
 		[KTRACER_LOST_FULL] = "the ring was full",
 		[KTRACER_LOST_OVERWRITTEN] = "overwritten; this CPU is covered from here",
 		[KTRACER_LOST_MISSED] = "the kernel missed the probe on ",
+		[KTRACER_LOST_DAMAGED] = "the file is damaged here",
 	};
 
 	output_string(view->out, "LOST ");

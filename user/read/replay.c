@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/units.h"
 #include "read/console.h"
@@ -9,9 +10,7 @@
 #include "read/view.h"
 #include "timeline/filter_run.h"
 
-/* A moment in a note, as the replay prints it. */
-#define TIME_FORMAT "%llu.%06llu"
-#define TIME_PARTS(ns) (ns) / NSEC_PER_SEC, (ns) % NSEC_PER_SEC / NSEC_PER_USEC
+#define TIME_SIZE 32
 
 /**
  * struct replay - a timeline on its way to the user
@@ -33,24 +32,36 @@ struct replay {
 	uint64_t passed;
 };
 
+/* A moment for a note, as the replay prints it. */
+static const char *spell_time(char text[TIME_SIZE], uint64_t ns)
+{
+	snprintf(text, TIME_SIZE, "%llu.%06llu", ns / NSEC_PER_SEC,
+		 ns % NSEC_PER_SEC / NSEC_PER_USEC);
+	return text;
+}
+
 static void introduce(const struct source *source, const struct timeline_totals *totals)
 {
+	char from[TIME_SIZE];
+
 	console_note("replaying %s: Linux %s, %zu CPU%s, events=%s", source->name,
 		     status_get(&source->status, "kernel") ?: "unknown", source->stream_count,
 		     source->stream_count == 1 ? "" : "s",
 		     status_get(&source->status, "events") ?: "unknown");
 	if (totals->overwritten)
-		console_note("all CPUs are covered from " TIME_FORMAT
-			     "; before that, events were overwritten",
-			     TIME_PARTS(totals->covered_from));
+		console_note("all CPUs are covered from %s; before that, events were overwritten",
+			     spell_time(from, totals->covered_from));
 }
 
 static void explain_silence(const struct replay *replay, const struct timeline_totals *totals)
 {
-	if (replay->view.filter->times.count)
-		console_note("no event passes the filters; the recording covers " TIME_FORMAT
-			     ".." TIME_FORMAT,
-			     TIME_PARTS(totals->first), TIME_PARTS(totals->last));
+	char first[TIME_SIZE], last[TIME_SIZE];
+
+	if (replay->view.source->skips)
+		console_note("no event passes the filters; --info gives the time that is covered");
+	else if (replay->view.filter->times.count)
+		console_note("no event passes the filters; the recording covers %s..%s",
+			     spell_time(first, totals->first), spell_time(last, totals->last));
 	else
 		console_note("no event passes the filters");
 }
@@ -69,6 +80,8 @@ static void conclude(const struct replay *replay)
 			     replay->ops == &lanes_view ? "read" : "shown", totals->lost);
 	else if (!totals->events)
 		console_note("%s holds no events", source->name);
+	if (source->warning.text[0])
+		console_note("%s", source->warning.text);
 	if (source->symbols_error)
 		console_note("no kernel symbols: %s; check sysctl kernel.kptr_restrict",
 			     strerror(-source->symbols_error));
@@ -147,6 +160,18 @@ static int present(struct replay *replay, const struct options *options,
 	return err;
 }
 
+static void seek(struct source *source, const struct filter_numbers *times)
+{
+	uint64_t from = UINT64_MAX, to = 0;
+
+	for (size_t i = 0; i < times->count; i++) {
+		from = times->ranges[i].first < from ? times->ranges[i].first : from;
+		to = times->ranges[i].last > to ? times->ranges[i].last : to;
+	}
+	if (times->count)
+		source_seek(source, from, to);
+}
+
 /**
  * replay_timeline() - print a source's events
  * @source: the recording, not read yet
@@ -168,6 +193,7 @@ int replay_timeline(struct source *source, const struct options *options,
 
 	if (options->json)
 		replay.ops = &json_view;
+	seek(source, &options->filter.times);
 	err = timeline_open(&replay.timeline, source, error);
 	if (err)
 		return err;

@@ -163,26 +163,9 @@ static int debugfs_read(struct source *source, size_t stream, struct block *bloc
 	return snapshot_read(&debugfs->snapshots.rings[stream], block, error);
 }
 
-/* A copy of the folder may come from another kernel, and bring that kernel's symbols along. */
 static int debugfs_load_symbols(struct source *source)
 {
-	struct debugfs *debugfs = source->private;
-	int fd = openat(debugfs->folder, "kallsyms", O_RDONLY | O_CLOEXEC);
-	FILE *file;
-	int err;
-
-	if (fd < 0)
-		fd = open("/proc/kallsyms", O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return -errno;
-	file = fdopen(fd, "r");
-	if (!file) {
-		close(fd);
-		return -ENOMEM;
-	}
-	err = kallsyms_load(&source->symbols, file, status_get(&source->status, "events"));
-	fclose(file);
-	return err;
+	return folder_load_symbols(&source->symbols, status_get(&source->status, "events"));
 }
 
 static void debugfs_close(struct source *source)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
+#include <limits.h>
 #include <inttypes.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -90,4 +91,28 @@ int folder_check_abi(uint64_t abi, struct error *error)
 			 "%s: the module has ABI %" PRIu64 " but this program reads ABI %d; %s",
 			 folder_path(), abi, KTRACER_ABI,
 			 "build both from the same sources, and reload the module");
+}
+
+/**
+ * folder_load_symbols() - load the traced kernel's functions
+ * @table: an empty table
+ * @events: as for kallsyms_load()
+ *
+ * A copy of the folder may come from another kernel, and bring that kernel's symbols along.
+ *
+ * Return: 0 or a negative errno.
+ */
+int folder_load_symbols(struct kallsyms *table, const char *events)
+{
+	char path[PATH_MAX];
+	FILE *file;
+	int err;
+
+	snprintf(path, sizeof(path), "%s/kallsyms", folder_path());
+	file = fopen(path, "re") ?: fopen("/proc/kallsyms", "re");
+	if (!file)
+		return -errno;
+	err = kallsyms_load(table, file, events);
+	fclose(file);
+	return err;
 }

@@ -6,10 +6,12 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "symbols/kallsyms.h"
 
 const char *folder_path(void);
 int folder_open(struct error *error);
 int folder_explain(int err, const char *name, struct error *error);
 int folder_check_abi(uint64_t abi, struct error *error);
+int folder_load_symbols(struct kallsyms *table, const char *events);
 
 #endif

@@ -43,6 +43,7 @@ struct ktr_header {
  * @KTR_PACKED: the same, as ktr_codec.h transforms them
  * @KTR_INDEX: a struct ktr_entry for each chunk before it
  * @KTR_END: the offset of the index as 64 bits, or 0; the last chunk of a complete file
+ * @KTR_LANDMARKS: packed copies of those events of one CPU that a reader needs even if it skips
  */
 enum ktr_kind {
 	KTR_STATUS = 1,
@@ -56,17 +57,17 @@ enum ktr_kind {
 	KTR_PACKED = 9,
 	KTR_INDEX = 10,
 	KTR_END = 11,
+	KTR_LANDMARKS = 12,
 };
 
 /* Bits of ktr_chunk.flags. */
 #define KTR_ZSTD 0x1 /* the payload is one zstd frame that states its size */
-#define KTR_HAS_LOSS 0x2 /* there are lost events among its records */
 
 /**
  * struct ktr_chunk - the start of a chunk; its payload follows, with no padding
  * @magic: KTR_CHUNK_MAGIC
  * @kind: an enum ktr_kind
- * @flags: KTR_ZSTD, KTR_HAS_LOSS
+ * @flags: KTR_ZSTD
  * @size: bytes of payload
  * @cpu: whose events it holds; this and the next four fields are 0 in other chunks
  * @before: that CPU's events in earlier chunks, where a lost event counts as those it stands for

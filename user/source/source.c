@@ -1,12 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "source/source.h"
 
 static const struct source_ops *const kinds[] = {
 	&debugfs_source,
+	&ktr_source,
 };
+
+static int refuse(const char *path, struct error *error)
+{
+	const char *why = "it does not start as a .ktr file does";
+	struct stat status;
+
+	if (stat(path, &status))
+		return error_set(error, -errno, "%s: %m", path);
+	if (S_ISDIR(status.st_mode))
+		why = "it is a folder";
+	else if (!S_ISREG(status.st_mode))
+		why = "it is not a regular file; save it as one first";
+	else if (!status.st_size)
+		why = "it is empty";
+	return error_set(error, -EMEDIUMTYPE, "%s: not a recording: %s", path, why);
+}
 
 /**
  * source_open() - open a recording of whatever kind
@@ -23,8 +41,7 @@ int source_open(struct source **result, const char *path, struct error *error)
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
 		if (kinds[i]->recognizes(path))
 			return source_open_as(result, kinds[i], path, error);
-	return error_set(error, -EMEDIUMTYPE,
-			 "%s: not a recording; name no file to read the flight recorder", path);
+	return refuse(path, error);
 }
 
 static char *resolve_function(void *source, unsigned long long *address, char **module)
@@ -71,6 +88,20 @@ int source_open_as(struct source **result, const struct source_ops *ops, const c
 	}
 	*result = source;
 	return 0;
+}
+
+/**
+ * source_seek() - let a source skip what lies far outside a span of time
+ * @source: the recording, not read yet
+ * @from: the start of the span, in ns
+ * @to: its end
+ *
+ * Events outside the span may still come. Those that name tasks or count losses always do.
+ */
+void source_seek(struct source *source, uint64_t from, uint64_t to)
+{
+	if (source->ops->seek)
+		source->ops->seek(source, from, to);
 }
 
 /**

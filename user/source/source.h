@@ -45,6 +45,7 @@ struct block {
 /**
  * struct stream - what is known of one CPU's events before they are read
  * @cpu: the CPU
+ * @start: the raw time of its first event, if that is skipped; else 0
  * @end: when the stream was cut off, in ns; 0 if unknown
  * @written: all the events that the CPU made, kept or not; 0 if unknown
  * @overwritten: events missing before the first block
@@ -52,6 +53,7 @@ struct block {
  */
 struct stream {
 	uint32_t cpu;
+	uint64_t start;
 	uint64_t end;
 	uint64_t written;
 	uint64_t overwritten;
@@ -66,6 +68,7 @@ struct source;
  * @open: fills in the source; @close is called even if it fails
  * @read: gives the next block of a stream and returns 1, or returns 0 at its end
  * @load_symbols: fills in the source's symbols; called at most once, when one is first needed
+ * @seek: does source_seek(); NULL if this kind cannot skip
  * @close: releases the source's private state
  */
 struct source_ops {
@@ -73,6 +76,7 @@ struct source_ops {
 	int (*open)(struct source *source, const char *path, struct error *error);
 	int (*read)(struct source *source, size_t stream, struct block *block, struct error *error);
 	int (*load_symbols)(struct source *source);
+	void (*seek)(struct source *source, uint64_t from, uint64_t to);
 	void (*close)(struct source *source);
 };
 
@@ -93,10 +97,11 @@ struct source_ops {
  * @is_live: whether its streams and its calibration can still grow. The end of a stream then only
  *	means "no more yet", and a stream's @pending that events are being dropped.
  * @horizon: while it is live, the time before which its streams are complete
- * @warning: why it is not whole, once that is known; its text is empty otherwise
  * @symbols: its kernel's functions; use source_find_symbol()
  * @symbols_tried: whether they have been asked for
  * @symbols_error: the negative errno with which loading them failed, or 0
+ * @warning: how it is cut or damaged, if it is; empty text otherwise. Reading may find out more.
+ * @skips: whether source_seek() has made it leave events out
  */
 struct source {
 	const struct source_ops *ops;
@@ -113,17 +118,19 @@ struct source {
 	size_t stream_count;
 	bool is_live;
 	uint64_t horizon;
-	struct error warning;
 	struct kallsyms symbols;
 	bool symbols_tried;
 	int symbols_error;
+	struct error warning;
+	bool skips;
 };
 
-extern const struct source_ops debugfs_source;
+extern const struct source_ops debugfs_source, ktr_source;
 
 int source_open(struct source **result, const char *path, struct error *error);
 int source_open_as(struct source **result, const struct source_ops *ops, const char *path,
 		   struct error *error);
+void source_seek(struct source *source, uint64_t from, uint64_t to);
 const struct symbol *source_find_symbol(struct source *source, uint64_t address);
 void source_close(struct source *source);
 

@@ -46,7 +46,8 @@ static int peek(struct cursor *cursor, struct error *error)
 	if (unlikely(!cursor->block.size)) {
 		const struct stream *stream = stream_of(cursor);
 
-		cursor->head = stream->pending && !cursor->source->is_live ? HEAD_PENDING : HEAD_END;
+		cursor->head = stream->pending && !cursor->source->is_live ? HEAD_PENDING :
+									     HEAD_END;
 		if (cursor->time < stream->end)
 			cursor->time = stream->end;
 		return 0;
@@ -78,8 +79,11 @@ int cursor_start(struct cursor *cursor, struct error *error)
 {
 	int err = read_block(cursor, error) ?: peek(cursor, error);
 
-	if (stream_of(cursor)->overwritten)
-		cursor->head = HEAD_OVERWRITTEN;
+	if (!stream_of(cursor)->overwritten)
+		return err;
+	cursor->head = HEAD_OVERWRITTEN;
+	if (stream_of(cursor)->start)
+		clock_convert(cursor->clock, stream_of(cursor)->start, &cursor->time);
 	return err;
 }
 

@@ -23,7 +23,7 @@ const char *event_context_name(enum event_context context)
  * event_cause_name() - name a cause of loss
  * @cause: less than LOST_CAUSES
  *
- * Return: "full", "overwritten", "missed" or "unknown".
+ * Return: "full", "overwritten", "missed", "damaged" or "unknown".
  */
 const char *event_cause_name(unsigned int cause)
 {
@@ -32,6 +32,7 @@ const char *event_cause_name(unsigned int cause)
 		[KTRACER_LOST_FULL] = "full",
 		[KTRACER_LOST_OVERWRITTEN] = "overwritten",
 		[KTRACER_LOST_MISSED] = "missed",
+		[KTRACER_LOST_DAMAGED] = "damaged",
 	};
 
 	return names[cause];

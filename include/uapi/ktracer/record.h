@@ -74,11 +74,13 @@ union ktracer_record {
  * @KTRACER_LOST_FULL: the ring had no room for them, between its previous event and this one
  * @KTRACER_LOST_OVERWRITTEN: newer events took their place; a snapshot's header counts these
  * @KTRACER_LOST_MISSED: the kernel skipped a probe's handler, on any CPU, since the last poll
+ * @KTRACER_LOST_DAMAGED: their part of a file is corrupt or cut off; only a reader reports this
  */
 enum ktracer_lost_cause {
 	KTRACER_LOST_FULL = 1,
 	KTRACER_LOST_OVERWRITTEN = 2,
 	KTRACER_LOST_MISSED = 3,
+	KTRACER_LOST_DAMAGED = 4,
 };
 
 /**

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Turning a raw .ktr file into a packed, compressed and indexed one. */
+#ifndef CAPTURE_KTR_FINISH_H
+#define CAPTURE_KTR_FINISH_H
+
+#include <stdint.h>
+
+#include "base/error.h"
+
+int ktr_finish(int fd, const char *path, uint64_t *size, struct error *error);
+
+#endif

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "capture/ktr_symbols.h"
+#include "source/folder.h"
+
+/* Where x86-64 keeps the code of the kernel, its modules and BPF; above are small negatives. */
+#define TEXT_START 0xffffffff80000000ULL
+#define TEXT_END 0xffffffffff000000ULL
+
+static void note_address(struct ktr_symbols *symbols, uint64_t address)
+{
+	const struct symbol *symbol;
+
+	if (!symbols->used && !symbols->error) {
+		symbols->error = folder_load_symbols(&symbols->table, symbols->events);
+		if (!symbols->error) {
+			symbols->used = calloc(symbols->table.count, sizeof(*symbols->used));
+			symbols->error = symbols->used ? 0 : -ENOMEM;
+		}
+	}
+	symbol = symbols->used ? kallsyms_find(&symbols->table, address) : NULL;
+	if (symbol)
+		symbols->used[symbol - symbols->table.symbols] = true;
+}
+
+/* Any aligned word may be an address, so that stacks and events of every format are covered. */
+void ktr_symbols_note(struct ktr_symbols *symbols, const struct ktr_records *event)
+{
+	for (size_t i = 0; i < event->count; i++) {
+		const union ktracer_record *record = &event->records[i];
+		const __u64 *words = i ? record->extension.payload : record->payload;
+		size_t count = i ? ARRAY_SIZE(record->extension.payload) : ARRAY_SIZE(record->payload);
+
+		for (size_t word = 0; word < count; word++)
+			if (unlikely(words[word] >= TEXT_START && words[word] < TEXT_END))
+				note_address(symbols, words[word]);
+	}
+}
+
+/* Fills an empty buffer with lines as in /proc/kallsyms. Returns 0 or -ENOMEM. */
+int ktr_symbols_list(const struct ktr_symbols *symbols, struct ktr_buffer *text)
+{
+	FILE *file = open_memstream(&text->data, &text->size);
+
+	if (!file)
+		return -ENOMEM;
+	for (size_t i = 0; symbols->used && i < symbols->table.count; i++)
+		if (symbols->used[i])
+			fprintf(file, "%016" PRIx64 " t %s\n", symbols->table.symbols[i].address,
+				symbols->table.symbols[i].name);
+	return fclose(file) ? -ENOMEM : 0;
+}
+
+void ktr_symbols_release(struct ktr_symbols *symbols)
+{
+	free(symbols->used);
+	kallsyms_release(&symbols->table);
+}

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "capture/ktr_writer.h"
+#include "read/console.h"
+#include "read/mode.h"
+#include "read/written.h"
+#include "source/folder.h"
+#include "source/ktr_file.h"
+
+static int copy_file(struct ktr_writer *writer, enum ktr_kind kind, const char *name,
+		     struct error *error)
+{
+	int folder = folder_open(error), err;
+	size_t size;
+	char *text;
+
+	if (folder < 0)
+		return folder;
+	err = file_load(folder, name, KTR_METADATA_MAX, &text, &size);
+	close(folder);
+	if (err)
+		return folder_explain(err, name, error);
+	err = ktr_writer_add(writer, kind, text, size, error);
+	free(text);
+	return err;
+}
+
+/* The counters come before the records, so that those for which there is no room count as lost. */
+static int copy_metadata(struct ktr_writer *writer, const struct source *source,
+			 struct error *error)
+{
+	int err = copy_file(writer, KTR_STATUS, "status", error);
+
+	err = err ?: copy_file(writer, KTR_FORMATS, "formats", error);
+	err = err ?: copy_file(writer, KTR_SYSCALLS, "syscalls", error);
+	err = err ?: ktr_writer_add(writer, KTR_CLOCK, source->clock_points,
+				    source->clock_point_count * sizeof(*source->clock_points), error);
+	err = err ?: ktr_writer_add(writer, KTR_TASKS, source->tasks,
+				    source->task_count * sizeof(*source->tasks), error);
+	for (size_t i = 0; !err && i < source->stream_count; i++)
+		err = ktr_writer_stream(writer, &source->streams[i], error);
+	return err;
+}
+
+/* The bytes before the last event that starts in a block, which may go on in the next. */
+static size_t before_last_event(const struct block *block)
+{
+	const union ktracer_record *records = block->data;
+	size_t count = block->size / sizeof(*records) - 1;
+
+	while (count && records[count].header.type == KTRACER_TYPE_EXTENSION)
+		count--;
+	return count * sizeof(*records);
+}
+
+static int copy_stream(struct ktr_writer *writer, struct source *source, size_t stream,
+		       struct error *error)
+{
+	uint32_t cpu = source->streams[stream].cpu;
+	struct ktr_buffer held = {};
+	struct block block;
+	int err;
+
+	while ((err = source->ops->read(source, stream, &block, error)) > 0) {
+		size_t size = before_last_event(&block);
+
+		if (size) {
+			const struct iovec parts[] = { { held.data, held.size },
+						       { (void *)block.data, size } };
+
+			err = ktr_writer_records(writer, cpu, parts, ARRAY_SIZE(parts), error);
+			if (err)
+				break;
+			held.size = 0;
+		}
+		if (ktr_buffer_append(&held, (const char *)block.data + size, block.size - size)) {
+			err = error_no_memory(error);
+			break;
+		}
+	}
+	err = err ?: ktr_writer_records(writer, cpu, &(struct iovec){ held.data, held.size }, 1,
+					error);
+	free(held.data);
+	return err;
+}
+
+static int save(struct source *source, const struct options *options, struct error *error)
+{
+	const char *path = options->output ?: WRITTEN_DEFAULT_PATH;
+	struct ktr_writer *writer;
+	struct ktr_totals totals;
+	struct error later;
+	int err, reported;
+
+	err = ktr_writer_create(&writer, path, error);
+	if (err)
+		return err;
+	err = copy_metadata(writer, source, error);
+	for (size_t i = 0; !err && i < source->stream_count; i++)
+		err = copy_stream(writer, source, i, error);
+	if (err && !ktr_writer_totals(writer)->events) {
+		ktr_writer_abandon(writer);
+		return err;
+	}
+	if (ktr_writer_finish(writer, &totals, &later))
+		console_note("%s", later.text);
+	reported = written_announce(path, &totals, options->json, err ? &later : error);
+	return err ?: reported;
+}
+
+static int snapshot_run(const struct options *options, struct error *error)
+{
+	struct source *source;
+	int err = source_open(&source, NULL, error);
+
+	if (err)
+		return err;
+	signal(SIGXFSZ, SIG_IGN);
+	err = save(source, options, error);
+	source_close(source);
+	return err;
+}
+
+const struct mode snapshot_mode = {
+	.name = "snapshot",
+	.summary = "save the flight recorder to a file",
+	.takes = TAKES_OUTPUT,
+	.run = snapshot_run,
+};

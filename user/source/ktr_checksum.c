@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <string.h>
+
+#include "source/ktr_checksum.h"
+
+#define CRC32C_POLYNOMIAL 0x82f63b78U
+
+static uint32_t add_bytes(uint32_t crc, const uint8_t *bytes, size_t size)
+{
+	static uint32_t table[256];
+
+	if (!table[255]) {
+		for (uint32_t i = 0; i < 256; i++) {
+			uint32_t value = i;
+
+			for (int bit = 0; bit < 8; bit++)
+				value = value >> 1 ^ (value & 1 ? CRC32C_POLYNOMIAL : 0);
+			table[i] = value;
+		}
+	}
+	while (size--)
+		crc = crc >> 8 ^ table[(crc ^ *bytes++) & 0xff];
+	return crc;
+}
+
+#ifdef __x86_64__
+__attribute__((target("sse4.2"))) static uint32_t add_words(uint32_t crc, const uint8_t *bytes,
+							    size_t size)
+{
+	for (uint64_t word; size >= sizeof(word); bytes += sizeof(word), size -= sizeof(word)) {
+		memcpy(&word, bytes, sizeof(word));
+		crc = __builtin_ia32_crc32di(crc, word);
+	}
+	return add_bytes(crc, bytes, size);
+}
+#endif
+
+/* CRC32C, continued from @crc, which is 0 at the start. */
+uint32_t ktr_checksum(uint32_t crc, const void *data, size_t size)
+{
+#ifdef __x86_64__
+	if (__builtin_cpu_supports("sse4.2"))
+		return ~add_words(~crc, data, size);
+#endif
+	return ~add_bytes(~crc, data, size);
+}
