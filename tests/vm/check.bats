@@ -54,7 +54,7 @@ without_switch() {
 	flood 1 5
 	flood 0 2000
 	replay
-	from=$(columns sys_enter cpu ts | grep -m 1 '^0 ')
+	from=$(columns 'sys_enter|sys_exit' cpu ts | grep -m 1 '^0 ')
 	equal "$(columns sys_enter cpu | grep -c 1)" 5
 	equal "$(columns lost cpu .cause)" '0 overwritten'
 	[[ $(ktrace-read --info --json) =~ \"covered_from_ns\":([0-9]+) ]]
