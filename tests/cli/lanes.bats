@@ -66,7 +66,7 @@ END
 		echo "task $((100 + cpu)) 100 long-name-$cpu"
 		echo "$((cpu + 1))000 $cpu 0 sched_switch prev_pid=0 next_pid=$((100 + cpu))"
 	done | record
-	shows sed -n '1p;$p' <(lanes 120) <<'END'
+	shows sed -n '1p;17p' <(lanes 120) <<'END'
       TIME  0    1    2    3    4    5    6    7    8    9    10   11   12   13   14   15
   0.000016  100  101  102  103  104  105  106  107  108  109  110  111  112  113  114 *115  long-name-15/115
 END

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <float.h>
+
 #include "base/units.h"
 #include "read/pace.h"
 #include "support/suite.h"
@@ -40,7 +42,7 @@ START_TEST(short_waits_are_saved_up)
 
 START_TEST(extremes_do_not_wrap)
 {
-	struct pace pace = started_at(1e-300);
+	struct pace pace = started_at(DBL_MIN);
 
 	ck_assert_uint_eq(pace_delay(&pace, 6000 * MS, 100 * MS), 0);
 	ck_assert_uint_eq(pace_delay(&pace, UINT64_MAX, 100 * MS), INT64_MAX);

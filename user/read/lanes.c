@@ -29,7 +29,7 @@ struct lane {
 	bool is_shown;
 	bool is_known;
 	int32_t tid;
-	char comm[sizeof((struct task){}.comm)];
+	char comm[sizeof(((struct task *)NULL)->comm)];
 };
 
 /**
@@ -270,7 +270,7 @@ static void lanes_end(struct view *view)
 	text_end(view);
 	if (view->lanes->time && !view->lanes->has_switches)
 		view->caveat =
-			"no switch was recorded, so each lane shows who was last seen there; add -e sched";
+			"no switch was recorded, so lanes show who was last seen; add -e sched";
 	free(view->lanes);
 }
 

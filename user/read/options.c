@@ -154,9 +154,7 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 		return error_set(error, -EINVAL, "--speed: not for --%s" SEE_HELP,
 				 options->mode->name);
 	if (options->replay.lanes && options->json)
-		return error_set(
-			error, -EINVAL,
-			"--lanes and --json: choose one; --json --event sched_switch has the same facts");
+		return error_set(error, -EINVAL, "--lanes and --json: choose one" SEE_HELP);
 	return take_operands(options, &operands, error);
 }
 

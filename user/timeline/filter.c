@@ -102,9 +102,8 @@ static int parse_times(void *list, char *item, struct error *error)
 	int err = 0;
 
 	if (!dots || !strcmp(item, "..") || dots[2] == '.')
-		return error_set(
-			error, -EINVAL,
-			"not a range of time; write it like 10.38..10.6, 10.38.. or ..10.6");
+		return error_set(error, -EINVAL,
+				 "not a range; write it like 1.2..1.5, 1.2.. or ..1.5");
 	*dots = '\0';
 	from = trim(item);
 	to = trim(dots + 2);
