@@ -2,6 +2,7 @@
 /* One line for each mode, in the order of --help. NAME_mode is defined in NAME.c. */
 /* clang-format off */
 MODE(replay)
+MODE(record)
 MODE(follow)
 MODE(snapshot)
 MODE(set)

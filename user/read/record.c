@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
+#include <sys/resource.h>
+
+#include "base/units.h"
+#include "capture/capture.h"
+#include "capture/interrupt.h"
+#include "capture/recorder.h"
+#include "read/console.h"
+#include "read/mode.h"
+#include "read/progress.h"
+#include "read/written.h"
+
+#define DEFAULT_EVENTS "sched,syscalls,irq"
+
+/* The longest that an event waits in a quiet ring, and so the most that kill -9 takes away. */
+#define ROUND (250 * NSEC_PER_MSEC)
+
+static void show_progress(const struct progress *progress, const struct recorder *recorder)
+{
+	const struct instance *instance = recorder->instance;
+	struct ktr_totals totals = *ktr_writer_totals(recorder->writer);
+	uint64_t written = 0;
+
+	for (uint32_t cpu = 0; cpu < instance->cpus; cpu++) {
+		written += instance->cursors[cpu].events;
+		totals.lost += instance->cursors[cpu].pending;
+	}
+	if (instance->overwrites)
+		progress_draw(progress, "%" PRIu64 " events, the newest kept in memory", written);
+	else
+		progress_draw(progress, "%s", written_summarize(&totals).text);
+}
+
+static int record_until_over(struct capture *capture, struct recorder *recorder,
+			     struct error *error)
+{
+	struct instance *instance = &capture->instance;
+	struct progress progress;
+	int err;
+
+	progress_init(&progress, capture->command.name);
+	while (!(err = capture_wait(capture, ROUND, error)) && !capture->is_over) {
+		err = instance->overwrites ? instance_sync(instance, error) :
+					     recorder_drain(recorder, error);
+		if (err)
+			break;
+		if (progress_is_due(&progress, instance->time))
+			show_progress(&progress, recorder);
+	}
+	progress_erase(&progress);
+	return err;
+}
+
+/* Whatever ended the recording, the file keeps what it has. @err is the failure that did, or 0. */
+static int finish(struct ktr_writer *writer, const char *path, const struct options *options,
+		  int err, struct error *error)
+{
+	struct ktr_totals totals = *ktr_writer_totals(writer);
+	struct error later;
+	int step;
+
+	if (err && !totals.events) {
+		ktr_writer_abandon(writer);
+		return err;
+	}
+	if (err)
+		console_note("the recording was cut short; keeping what was written");
+	step = ktr_writer_finish(writer, &totals, err ? &later : error);
+	err = err ?: step;
+	if (!err && totals.lost && !options->capture.settings.overwrite)
+		console_note(
+			"events were lost; give larger rings with -b, or fewer events with -e");
+	step = written_announce(path, &totals, options->json, err ? &later : error);
+	return err ?: step;
+}
+
+static int record(struct capture *capture, const struct options *options, struct error *error)
+{
+	const char *path = options->output ?: WRITTEN_DEFAULT_PATH;
+	struct recorder recorder = { .instance = &capture->instance };
+	int priority = getpriority(PRIO_PROCESS, 0), err;
+
+	/* Opening a FIFO waits for its reader. */
+	interrupt_allow_abort(true);
+	err = ktr_writer_create(&recorder.writer, path, error);
+	interrupt_allow_abort(false);
+	if (err)
+		return err;
+	/* A fair share of a CPU is not enough to keep up with hundreds of busy tasks. */
+	setpriority(PRIO_PROCESS, 0, PRIO_MIN);
+	err = recorder_begin(&recorder, error) ?: capture_begin(capture, error);
+	if (!err)
+		err = recorder_end(&recorder, record_until_over(capture, &recorder, error), error);
+	setpriority(PRIO_PROCESS, 0, priority);
+	capture_dismiss(capture);
+	return finish(recorder.writer, path, options, err, error);
+}
+
+static int record_run(const struct options *options, struct error *error)
+{
+	struct capture capture;
+	int err, status;
+
+	/* First, so that settings which the module refuses displace no earlier recording. */
+	err = capture_open(&capture, &options->capture.settings, DEFAULT_EVENTS, options->command,
+			   error);
+	if (err)
+		return err;
+	err = record(&capture, options, error);
+	status = capture_close(&capture);
+	/* A closed pipe ends a replay quietly, but here it has cost a recording. */
+	return err == -EPIPE ? -EIO : err ?: status;
+}
+
+const struct mode record_mode = {
+	.name = "record",
+	.summary = "write events to a file, until a command ends or Ctrl-C",
+	.takes = TAKES_OUTPUT | TAKES_SETTINGS | TAKES_CAPTURE | TAKES_COMMAND,
+	.run = record_run,
+};
