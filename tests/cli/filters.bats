@@ -115,15 +115,19 @@ passes() {
 @test "a held entry keeps its own path, name and descriptor" {
 	record <<-END
 		task 5 5 old
+		task 6 5 thread
 		1000 0 5 sys_enter nr=257 args=-100 path=/first
 		2000 0 5 sys_exit nr=257 ret=3
 		3000 0 5 sys_enter nr=257 args=3 path=missing
 		4000 1 7 sys_enter nr=257 args=-100 path=/another
 		5000 1 7 task_rename pid=5 tgid=5 oldcomm=old newcomm=new
+		5200 2 6 sys_enter nr=3 args=3
+		5400 2 6 sys_exit nr=3
 		6000 0 5 sys_exit nr=257 ret=-2
 	END
+	printf 'x86_64 257 openat\nx86_64 3 close\n' >>"$KTRACER_DIR/syscalls"
 	ktrace-read --replay --json | grep '"ts":3000' | tee "$BATS_TEST_TMPDIR/entry" |
-		jq -e '[.comm, .fields.path] == ["old", "missing"]'
+		jq -e '[.comm, .fields.path, .fields.file] == ["old", "missing", "/first"]'
 	ktrace-read --replay --json --failed | grep sys_enter | diff "$BATS_TEST_TMPDIR/entry" -
 	passes '1 2 3 5' --comm old
 }
@@ -166,4 +170,21 @@ passes() {
 	fails_with 'write 1..2' ktrace-read --replay --time 2..1
 	fails_with '--min soon: not a time' ktrace-read --replay --min soon
 	fails_with '--failed: not for --info' ktrace-read --info --failed
+}
+
+@test "in a long file, --time leaves --min and --lanes all that they need" {
+	local file=$BATS_TEST_TMPDIR/long.ktr
+
+	awk 'BEGIN {
+		print "task 107 107 hog\n1 1 6 sys_enter nr=0\n2 2 0 sched_switch next_pid=107"
+		for (i = 1; i <= 300000; i++)
+			print 1000 * i, 0, 5, "softirq_raise"
+		print "400000000 1 6 sys_exit nr=0"
+	}' | record
+	ktrace-read --snapshot -o "$file"
+	passes 400000 --time 0.4.. "$file"
+	passes 400000 --time 0.4.. --min 399ms "$file"
+	ktrace-read --replay --time 0.4.. --lanes --event read "$file" | grep hog/107
+	passes '' --time 0.35..0.36 "$file"
+	grep -q 'no event passes the filters' "${errors:?}"
 }

@@ -71,14 +71,14 @@ static void conclude(const struct replay *replay)
 	const struct timeline_totals *totals = timeline_totals(replay->timeline);
 	const struct source *source = replay->view.source;
 
-	if (totals->events && !replay->passed)
+	if ((totals->events || source->skips) && !replay->passed)
 		explain_silence(replay, totals);
 	if (replay->view.caveat)
 		console_note("%s", replay->view.caveat);
 	if (totals->lost)
 		console_note("%" PRIu64 " events %s, %" PRIu64 " lost", replay->passed,
 			     replay->ops == &lanes_view ? "read" : "shown", totals->lost);
-	else if (!totals->events)
+	else if (!totals->events && !source->skips)
 		console_note("%s holds no events", source->name);
 	if (source->warning.text[0])
 		console_note("%s", source->warning.text);
@@ -160,16 +160,18 @@ static int present(struct replay *replay, const struct options *options,
 	return err;
 }
 
-static void seek(struct source *source, const struct filter_numbers *times)
+/* Lanes need to know who ran last, and --min when a call began, however long ago that was. */
+static void seek(struct source *source, const struct options *options)
 {
+	const struct filter_numbers *times = &options->filter.times;
 	uint64_t from = UINT64_MAX, to = 0;
 
 	for (size_t i = 0; i < times->count; i++) {
 		from = times->ranges[i].first < from ? times->ranges[i].first : from;
 		to = times->ranges[i].last > to ? times->ranges[i].last : to;
 	}
-	if (times->count)
-		source_seek(source, from, to);
+	if (times->count && !options->replay.lanes)
+		source_seek(source, options->filter.has_min ? 0 : from, to);
 }
 
 /**
@@ -193,7 +195,7 @@ int replay_timeline(struct source *source, const struct options *options,
 
 	if (options->json)
 		replay.ops = &json_view;
-	seek(source, &options->filter.times);
+	seek(source, options);
 	err = timeline_open(&replay.timeline, source, error);
 	if (err)
 		return err;
