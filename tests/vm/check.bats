@@ -53,6 +53,7 @@ without_switch() {
 	record syscall:copy_file_range 16
 	flood 1 5
 	flood 0 2000
+	control events=none
 	replay
 	from=$(columns 'sys_enter|sys_exit' cpu ts | grep -m 1 '^0 ')
 	equal "$(columns sys_enter cpu | grep -c 1)" 5
