@@ -17,7 +17,13 @@
 #define RING_LEAST 2048
 #define RINGS_TOTAL (256 * 1024)
 
-enum { WAIT_RINGS, WAIT_SIGNALS, WAIT_PROCESS, WAIT_OUTPUT, WAIT_COUNT };
+enum {
+	WAIT_RINGS,
+	WAIT_SIGNALS,
+	WAIT_PROCESS,
+	WAIT_OUTPUT,
+	WAIT_COUNT
+};
 
 static uint64_t now(void)
 {
@@ -161,9 +167,11 @@ void capture_dismiss(struct capture *capture)
  */
 int capture_close(struct capture *capture)
 {
+	struct pollfd signals = { capture->signals, POLLIN, 0 };
+
 	capture_dismiss(capture);
 	while (!command_has_ended(&capture->command))
-		if (interrupt_read(capture->signals))
+		if (poll(&signals, 1, -1) > 0 && interrupt_read(capture->signals))
 			kill(capture->command.pid, SIGKILL);
 	target_close(&capture->target);
 	if (capture->signals >= 0)

@@ -26,7 +26,8 @@ static bool note_request(int number, int code)
 		first_time = time;
 		was_asked = true;
 	}
-	ms = (time.tv_sec - first_time.tv_sec) * 1000 + (time.tv_nsec - first_time.tv_nsec) / 1000000;
+	ms = (time.tv_sec - first_time.tv_sec) * 1000 +
+	     (time.tv_nsec - first_time.tv_nsec) / 1000000;
 	return ms > ECHO_MS;
 }
 
@@ -53,11 +54,12 @@ int interrupt_open(struct error *error)
 	sigprocmask(SIG_BLOCK, &set, NULL);
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
-	fd = signalfd(-1, &set, SFD_CLOEXEC);
+	/* A handler may take the signal between poll() and read(). */
+	fd = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
 	return fd < 0 ? error_set(error, -errno, "cannot catch signals: %m") : fd;
 }
 
-/* Waits for a signal from the descriptor, and returns whether it insists. */
+/* Takes a signal from the descriptor, if there is one, and returns whether it insists. */
 bool interrupt_read(int fd)
 {
 	struct signalfd_siginfo info;

@@ -66,8 +66,9 @@ static int finish(struct ktr_writer *writer, const char *path, const struct opti
 	}
 	if (err)
 		console_note("the recording was cut short; keeping what was written");
-	step = ktr_writer_finish(writer, &totals, err ? &later : error);
-	err = err ?: step;
+	/* The raw file is whole, so this is no failure of the capture. */
+	if (ktr_writer_finish(writer, &totals, &later))
+		console_note("%s", later.text);
 	if (!err && totals.lost && !options->capture.settings.overwrite)
 		console_note(
 			"events were lost; give larger rings with -b, or fewer events with -e");
