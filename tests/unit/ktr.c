@@ -269,7 +269,7 @@ START_TEST(later_metadata_holds_and_repeats_are_dropped)
 	ck_assert(!ktr_output_add(&output, KTR_CLOCK, points, sizeof(points)));
 	ck_assert(!ktr_file_open(&file, &error) && !ktr_metadata_load(&metadata, &file, &error));
 	ck_assert_uint_eq(metadata.parts[KTR_CLOCK].size, sizeof(points));
-	ck_assert_mem_eq(metadata.parts[KTR_CLOCK].data, points, sizeof(points));
+	ck_assert(!memcmp(metadata.parts[KTR_CLOCK].data, points, sizeof(points)));
 	ck_assert(!status_parse(&status, strdup(metadata.parts[KTR_STATUS].data)));
 	ck_assert_str_eq(status_get(&status, "a"), "3");
 	ck_assert_str_eq(status_get(&status, "b"), "2");

@@ -36,8 +36,9 @@ static int append(struct ktr_archive *archive, struct ktr_chunk chunk, const voi
 			err = -ENOMEM;
 	}
 	entry.chunk.flags = KTR_ZSTD;
-	err = err ?: ktr_output_append(&archive->output, &entry.chunk,
-				       &(struct iovec){ out.dst, out.pos }, 1);
+	err = err   ?:
+		      ktr_output_append(&archive->output, &entry.chunk,
+					&(struct iovec){ out.dst, out.pos }, 1);
 	free(out.dst);
 	return err ?: ktr_buffer_append(&archive->index, &entry, sizeof(entry));
 }
@@ -78,7 +79,8 @@ int ktr_archive_event(struct ktr_archive *archive, struct ktr_batch *batch,
 		      const struct ktr_records *event)
 {
 	struct ktr_records *records = &batch->records;
-	int err = records->count + event->count > batch->most ? ktr_archive_flush(archive, batch) : 0;
+	int err = records->count + event->count > batch->most ? ktr_archive_flush(archive, batch) :
+								0;
 
 	if (err)
 		return err;

@@ -135,7 +135,8 @@ static int write_symbols(struct finish *finish)
 static int write_all(struct finish *finish)
 {
 	static const enum ktr_kind first[] = {
-		KTR_STATUS, KTR_FORMATS, KTR_SYSCALLS, KTR_CLOCK, KTR_TASKS, KTR_SYMBOLS, KTR_STREAMS,
+		KTR_STATUS, KTR_FORMATS, KTR_SYSCALLS, KTR_CLOCK,
+		KTR_TASKS,  KTR_SYMBOLS, KTR_STREAMS,
 	};
 	/* No event can be read or counted without these, so no one damaged place may take them. */
 	static const enum ktr_kind spares[] = { KTR_FORMATS, KTR_CLOCK, KTR_STREAMS };
@@ -159,10 +160,12 @@ static int find_landmarks(struct finish *finish, struct error *error)
 
 	finish->tep = tep_alloc();
 	tep_set_loglevel(TEP_LOG_NONE);
-	err = text && finish->tep ? formats_parse(finish->tep, text, error) : error_no_memory(error);
+	err = text && finish->tep ? formats_parse(finish->tep, text, error) :
+				    error_no_memory(error);
 	free(text);
 	for (size_t i = 0; !err && i < ARRAY_SIZE(names); i++) {
-		const struct tep_event *format = tep_find_event_by_name(finish->tep, NULL, names[i]);
+		const struct tep_event *format = tep_find_event_by_name(finish->tep, NULL,
+									names[i]);
 
 		if (format)
 			finish->is_landmark[(uint16_t)format->id] = true;
@@ -188,7 +191,8 @@ static int prepare_batches(struct finish *finish)
 	for (uint32_t cpu = 0; cpu < finish->cpu_count; cpu++)
 		finish->cpus[cpu] = (struct cpu_batches){
 			.events = { .chunk = { .kind = KTR_PACKED, .cpu = cpu }, .most = most },
-			.landmarks = { .chunk = { .kind = KTR_LANDMARKS, .cpu = cpu }, .most = most },
+			.landmarks = { .chunk = { .kind = KTR_LANDMARKS, .cpu = cpu },
+				       .most = most },
 		};
 	return 0;
 }

@@ -31,7 +31,8 @@ void ktr_symbols_note(struct ktr_symbols *symbols, const struct ktr_records *eve
 	for (size_t i = 0; i < event->count; i++) {
 		const union ktracer_record *record = &event->records[i];
 		const __u64 *words = i ? record->extension.payload : record->payload;
-		size_t count = i ? ARRAY_SIZE(record->extension.payload) : ARRAY_SIZE(record->payload);
+		size_t count = i ? ARRAY_SIZE(record->extension.payload) :
+				   ARRAY_SIZE(record->payload);
 
 		for (size_t word = 0; word < count; word++)
 			if (unlikely(words[word] >= TEXT_START && words[word] < TEXT_END))

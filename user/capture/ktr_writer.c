@@ -59,8 +59,9 @@ static void set_room_aside(struct ktr_writer *writer)
 	struct rlimit limit;
 
 	if (!getrlimit(RLIMIT_FSIZE, &limit) && limit.rlim_cur != RLIM_INFINITY) {
-		writer->limit = limit.rlim_cur -
-				(limit.rlim_cur / 8 < RESERVE_SIZE ? limit.rlim_cur / 8 : RESERVE_SIZE);
+		writer->limit = limit.rlim_cur - (limit.rlim_cur / 8 < RESERVE_SIZE ?
+							  limit.rlim_cur / 8 :
+							  RESERVE_SIZE);
 		if (limit.rlim_cur < RESERVE_SIZE)
 			return;
 	}
@@ -301,7 +302,8 @@ int ktr_writer_finish(struct ktr_writer *writer, struct ktr_totals *totals, stru
 	if (writer->is_regular) {
 		err = ktr_finish(writer->output.fd, writer->path, &writer->totals.bytes, &cause);
 		if (err)
-			error_format(error, err, "%s: left uncompressed, but it can be replayed: %s",
+			error_format(error, err,
+				     "%s: left uncompressed, but it can be replayed: %s",
 				     writer->name, cause.text);
 	}
 	if (totals)

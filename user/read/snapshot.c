@@ -37,10 +37,13 @@ static int copy_metadata(struct ktr_writer *writer, const struct source *source,
 
 	err = err ?: copy_file(writer, KTR_FORMATS, "formats", error);
 	err = err ?: copy_file(writer, KTR_SYSCALLS, "syscalls", error);
-	err = err ?: ktr_writer_add(writer, KTR_CLOCK, source->clock_points,
-				    source->clock_point_count * sizeof(*source->clock_points), error);
-	err = err ?: ktr_writer_add(writer, KTR_TASKS, source->tasks,
-				    source->task_count * sizeof(*source->tasks), error);
+	err = err   ?:
+		      ktr_writer_add(writer, KTR_CLOCK, source->clock_points,
+				     source->clock_point_count * sizeof(*source->clock_points),
+				     error);
+	err = err   ?:
+		      ktr_writer_add(writer, KTR_TASKS, source->tasks,
+				     source->task_count * sizeof(*source->tasks), error);
 	for (size_t i = 0; !err && i < source->stream_count; i++)
 		err = ktr_writer_stream(writer, &source->streams[i], error);
 	return err;
@@ -82,8 +85,9 @@ static int copy_stream(struct ktr_writer *writer, struct source *source, size_t 
 			break;
 		}
 	}
-	err = err ?: ktr_writer_records(writer, cpu, &(struct iovec){ held.data, held.size }, 1,
-					error);
+	err = err   ?:
+		      ktr_writer_records(writer, cpu, &(struct iovec){ held.data, held.size }, 1,
+					 error);
 	free(held.data);
 	return err;
 }

@@ -124,11 +124,6 @@ static int describe_streams(struct source *source, struct error *error)
 	return 0;
 }
 
-static bool debugfs_recognizes(const char *path)
-{
-	return !path;
-}
-
 static int debugfs_open(struct source *source, const char *path, struct error *error)
 {
 	struct debugfs *debugfs = calloc(1, sizeof(*debugfs));
@@ -181,7 +176,6 @@ static void debugfs_close(struct source *source)
 }
 
 const struct source_ops debugfs_source = {
-	.recognizes = debugfs_recognizes,
 	.open = debugfs_open,
 	.read = debugfs_read,
 	.load_symbols = debugfs_load_symbols,

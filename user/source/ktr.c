@@ -48,7 +48,8 @@ static int report_missing(const struct ktr_file *file, const char *what, struct 
 {
 	if (file->damage_count)
 		return error_set(error, -EBADMSG,
-				 "%s: damaged at byte %" PRIu64 ", and cannot be read without its %s",
+				 "%s: damaged at byte %" PRIu64
+				 ", and cannot be read without its %s",
 				 file->name, file->damage_offset, what);
 	return error_set(error, -EBADMSG, "%s: cut short at byte %" PRIu64 ", before its %s",
 			 file->name, file->size, what);
@@ -119,7 +120,7 @@ static int describe_streams(struct source *source, struct error *error)
 
 static bool ktr_recognizes(const char *path)
 {
-	int fd = path ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	char magic[sizeof(KTR_MAGIC) - 1];
 	ssize_t size;
 
@@ -190,7 +191,8 @@ static void ktr_seek(struct source *source, uint64_t from, uint64_t to)
 		uint64_t start = first_time(file, source->streams[i].cpu);
 
 		ktr->readers[i].window = &ktr->window;
-		if (ktr_is_before(start, &ktr->window.from) || !ktr_is_before(start, &ktr->window.to))
+		if (ktr_is_before(start, &ktr->window.from) ||
+		    !ktr_is_before(start, &ktr->window.to))
 			source->streams[i].start = start;
 	}
 }

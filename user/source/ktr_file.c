@@ -47,8 +47,8 @@ static int check_header(struct ktr_file *file, struct error *error)
 		return error_set(error, -EBADMSG, "%s: its header is damaged", file->name);
 	if (header.version > KTR_VERSION || header.abi > KTRACER_ABI)
 		return error_set(error, -EPROTONOSUPPORT,
-				 "%s: too new: format %u with ABI %u, but this program reads format %d with ABI %d; upgrade ktracer",
-				 file->name, header.version, header.abi, KTR_VERSION, KTRACER_ABI);
+				 "%s: too new (format %u, ABI %u); upgrade ktracer", file->name,
+				 header.version, header.abi);
 	file->nonce = header.nonce;
 	return 0;
 }

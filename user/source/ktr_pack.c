@@ -149,7 +149,8 @@ static void put_event(struct ktr_packer *packer, const union ktracer_record *eve
 	struct definition definition;
 	uint32_t *old;
 
-	definition.start = (struct ktr_definition){ words[0], length, choose_slot(event, length), 0 };
+	definition.start = (struct ktr_definition){ words[0], length, choose_slot(event, length),
+						    0 };
 	old = packer->state.heads[definition.start.slot];
 	if (event->header.tid != previous->tid)
 		add_change(packer, &definition, words, KTR_WORD_TID, previous->tid);

@@ -25,7 +25,8 @@ static void trim(struct ktr_reader *reader)
 	if (reader->window) {
 		while (first < end && phase_of(reader, first->header.time) < reader->phase)
 			first += ktr_event_length(first, end - first);
-		for (last = first; last < end && phase_of(reader, last->header.time) <= reader->phase;)
+		for (last = first;
+		     last < end && phase_of(reader, last->header.time) <= reader->phase;)
 			last += ktr_event_length(last, end - last);
 	}
 	reader->waiting = (struct ktr_records){ first, last - first };
@@ -108,7 +109,8 @@ static int step(struct ktr_reader *reader)
 {
 	const struct ktr_entry *entry;
 
-	if (reader->next == reader->file->count || (!reader->window && reader->phase != KTR_INSIDE)) {
+	if (reader->next == reader->file->count ||
+	    (!reader->window && reader->phase != KTR_INSIDE)) {
 		end_phase(reader);
 		return 0;
 	}

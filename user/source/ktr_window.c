@@ -10,7 +10,7 @@ static uint64_t cycles_at(const struct source *source, uint64_t ns)
 {
 	const struct ktracer_clock_point *point = source->clock_points;
 	size_t count = source->clock_point_count, low = 0;
-	long double rate, cycles;
+	double rate, cycles;
 
 	if (!count)
 		return 0;
@@ -21,10 +21,10 @@ static uint64_t cycles_at(const struct source *source, uint64_t ns)
 	}
 	point += low;
 	if (ns >= point->ns && low + 1 < count && point[1].ns > point->ns)
-		rate = (long double)(point[1].cycles - point->cycles) / (point[1].ns - point->ns);
+		rate = (double)(point[1].cycles - point->cycles) / (point[1].ns - point->ns);
 	else
-		rate = (long double)(1ULL << point->shift % 64) / (point->mult ?: 1);
-	cycles = point->cycles + ((long double)ns - point->ns) * rate;
+		rate = (double)(1ULL << point->shift % 64) / (point->mult ?: 1);
+	cycles = (double)point->cycles + (double)(int64_t)(ns - point->ns) * rate;
 	if (cycles < 0)
 		return 0;
 	return cycles < KTRACER_TIME_NS ? (uint64_t)cycles : KTRACER_TIME_NS;

@@ -22,7 +22,7 @@ struct ktr_window {
 };
 
 void ktr_window_choose(struct ktr_window *window, const struct source *source,
-		      const struct ktr_file *file, uint64_t from, uint64_t to);
+		       const struct ktr_file *file, uint64_t from, uint64_t to);
 
 static inline bool ktr_is_before(uint64_t raw, const struct ktr_moment *moment)
 {

@@ -6,7 +6,6 @@
 #include "source/source.h"
 
 static const struct source_ops *const kinds[] = {
-	&debugfs_source,
 	&ktr_source,
 };
 
@@ -36,7 +35,9 @@ static int refuse(const char *path, struct error *error)
  */
 int source_open(struct source **result, const char *path, struct error *error)
 {
-	if (path && access(path, R_OK))
+	if (!path)
+		return source_open_as(result, &debugfs_source, NULL, error);
+	if (access(path, R_OK))
 		return error_set(error, -errno, "%s: %m", path);
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
 		if (kinds[i]->recognizes(path))

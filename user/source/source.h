@@ -64,7 +64,7 @@ struct source;
 
 /**
  * struct source_ops - one kind of source; those that can fail return a negative errno
- * @recognizes: whether a path, or NULL for the flight recorder, holds this kind
+ * @recognizes: whether a file holds this kind; NULL for a kind that is no file
  * @open: fills in the source; @close is called even if it fails
  * @read: gives the next block of a stream and returns 1, or returns 0 at its end
  * @load_symbols: fills in the source's symbols; called at most once, when one is first needed
