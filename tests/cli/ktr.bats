@@ -162,29 +162,41 @@ spoil() {
 @test "--time skips distant chunks, and names, durations and losses stay right" {
 	awk 'BEGIN {
 		print "clock 0 0 1 1\nclock 4000000 2000000 1 1\ntask 5 5 first\nloss 0 11 0"
-		for (i = 1; i <= 640000; i++) {
+		for (i = 1; i <= 400000; i++) {
 			at = "c" 20 * i " " i % 2 " "
 			if (i == 20000)
 				print at 5, "task_rename pid=5 tgid=5 newcomm=second"
 			else if (i == 20001)
 				print at 5, "sched_process_fork child_pid=6 child_tgid=6 child_comm=child"
-			else if (i == 30000 || i == 630000)
+			else if (i == 30000 || i == 390000)
 				print at 5, "lost count=7 cause=1"
-			else if (i == 300000 || i == 320001)
+			else if (i == 180000 || i == 200001)
 				print at 6, i % 2 ? "sys_exit" : "sys_enter"
 			else
 				print at 5, "softirq_raise vec=" i % 7
 		}
 	}' | record ''
 	save
-	ktrace-read --replay --json --time 3200us..3201us >expected
+	ktrace-read --replay --json --time 2000us..2001us >expected
 	grep -q '"comm":"child".*"duration_ns":200010' expected
 	grep -q '"comm":"second"' expected
 	[[ $(grep -c '"lost"' expected) == 3 ]]
 
 	# Damage that goes unnoticed shows that those chunks are not read.
 	chunks trace.ktr 9 | sed -n '1p;$p' | while read -r at _; do spoil trace.ktr $((at + 60)); done
-	shows ktrace-read --replay --json --time 3200us..3201us trace.ktr <expected
+	shows ktrace-read --replay --json --time 2000us..2001us trace.ktr <expected
 	run ! grep damaged "$errors"
 	[[ $(info trace.ktr '.lost_by_cause.damaged > 0') == true ]]
+}
+
+@test "steady calls with a byte of jitter in their times take under 2 bytes an event" {
+	awk 'BEGIN {
+		for (i = 0; i < 30000; i++) {
+			task = int(i / 20) % 40
+			print now += 900 + int(rand() * 256), 0, 100 + task, "sys_enter args=" task ",8,100"
+			print now += 4000 + int(rand() * 256), 0, 100 + task, "sys_exit ret=100"
+		}
+	}' | record ''
+	save
+	(($(stat -c %s trace.ktr) < 2 * 60000))
 }

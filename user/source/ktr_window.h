@@ -7,7 +7,7 @@
 #include "source/source.h"
 
 /* Events read on each side of the span, so that calls which cross its edges are seen whole. */
-#define KTR_WINDOW_MARGIN 200000
+#define KTR_WINDOW_MARGIN 100000
 
 /* One moment on both of the clocks that raw times can be in. */
 struct ktr_moment {
