@@ -110,9 +110,17 @@ run_guest() {
 		"$top/tests/vm/guest/bats-suite" "$folder" "${selected[@]}"
 }
 
+# run_on_host SUITE KERNEL FILE: for tests that boot their own guests.
+run_on_host() {
+	[[ ! $filter ]] || (($(bats --count --filter "$filter" "$3"))) || return 0
+	build user-asan || { record fail "$1: the programs did not build" && return; }
+	KTRACER_KERNEL=$2 PATH=$top/build/asan:$PATH tally "$1" \
+		bats --tap --print-output-on-failure --filter "${filter:-.}" "$3"
+}
+
 # job_vm KERNEL [--mttcg]
 job_vm() {
-	local suite="vm $1${2:+ mttcg}" file mode shared=() alone=()
+	local suite="vm $1${2:+ mttcg}" file mode shared=() alone=() hosted=()
 
 	while read -r file; do
 		mode=''
@@ -120,6 +128,7 @@ job_vm() {
 		[[ $mode == "${2:-}" && " $(kernels_of "$file") " == *" $1 "* ]] || continue
 		case $file in
 		*.alone.bats) alone+=("$file") ;;
+		*.host.bats) hosted+=("$file") ;;
 		*) shared+=("$file") ;;
 		esac
 	done < <(bats_files tests/vm)
@@ -127,5 +136,8 @@ job_vm() {
 	run_guest "$suite" "$*" "${shared[@]}"
 	for file in "${alone[@]}"; do
 		run_guest "$suite" "$*" "$file"
+	done
+	for file in "${hosted[@]}"; do
+		run_on_host "$suite" "$1" "$file"
 	done
 }

@@ -75,7 +75,7 @@ check_hops() {
 }
 
 # Prints the events and the gaps that account for the calls of one-byte-writes. Each entry must have
-# the serial number that the events and the losses before it imply.
+# the serial number that the events and the losses before it imply. Needs stay_on_cpu0.
 account_for_writes() {
 	columns 'sys_enter|sys_exit|lost' event cpu .args .count | mawk '
 		$2 != 1 { next }

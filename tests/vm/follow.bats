@@ -29,6 +29,7 @@
 }
 
 @test "live gaps are in place, and add up" {
+	stay_on_cpu0
 	follow -e syscall:write -b 16 -- one-byte-writes 3 5000
 	matches "$(account_for_writes)" '^30000 events, ([3-9]|[0-9]{2,}) gaps$'
 }

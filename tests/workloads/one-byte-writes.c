@@ -4,6 +4,7 @@
  *
  * Stops its parent, the reader, for each of BURSTS bursts of COUNT one-byte writes, and lets it
  * catch up in between. The writes go to /dev/null, with their serial number in place of an address.
+ * They are made on CPU 1, which it leaves before it exits.
  */
 #include <fcntl.h>
 #include <signal.h>
@@ -27,5 +28,6 @@ int main(int argc, char **argv)
 			syscall(SYS_write, fd, serial++, 1);
 		kill(getppid(), SIGCONT);
 	}
+	pin(0);
 	return 0;
 }

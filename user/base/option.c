@@ -8,6 +8,7 @@
 #define SUMMARY_COLUMN 26
 
 /* getopt_long() returns a row's index after this, which lies beyond any character. */
+#define QUOTED_MAX 120
 #define FIRST_LONG 0x100
 #define OPERAND 1
 
@@ -58,6 +59,7 @@ static int apply(const struct index *index, int found, struct error *error)
 	int row = found >= FIRST_LONG ? found - FIRST_LONG : 0;
 	const struct option_spec *spec;
 	struct error cause;
+	const char *cut;
 	int err;
 
 	while (found < FIRST_LONG && index->specs[row]->letter != found)
@@ -69,9 +71,13 @@ static int apply(const struct index *index, int found, struct error *error)
 		return 0;
 	if (!spec->value)
 		return error_set(error, err, "%s", cause.text);
+	/* A long value must not push the cause out of the message. */
+	cut = strlen(optarg) > QUOTED_MAX ? "..." : "";
 	if (found < FIRST_LONG)
-		return error_set(error, err, "-%c %s: %s", found, optarg, cause.text);
-	return error_set(error, err, "--%s %s: %s", spec->name, optarg, cause.text);
+		return error_set(error, err, "-%c %.*s%s: %s", found, QUOTED_MAX, optarg, cut,
+				 cause.text);
+	return error_set(error, err, "--%s %.*s%s: %s", spec->name, QUOTED_MAX, optarg, cut,
+			 cause.text);
 }
 
 /**

@@ -34,9 +34,9 @@ int control_open(const char *name, int flags, struct error *error)
 		return fd;
 	/* Permissions give EACCES. debugfs gives EPERM for lockdown alone. */
 	if (err == -EPERM && can_read)
-		return error_set(error, err, "%s/%s: refused by kernel lockdown; %s", folder_path(),
-				 name,
-				 "boot without Secure Boot, or use --replay or --snapshot, which still work");
+		return error_set(
+			error, err, "%s/%s: refused by kernel lockdown; %s", folder_path(), name,
+			"boot without Secure Boot, or use --replay or --snapshot, which still work");
 	return folder_explain(err, name, error);
 }
 
@@ -101,7 +101,8 @@ int control_mark(const char *text, struct error *error)
 		return fd;
 	err = write_once(fd, text);
 	if (err == -EMSGSIZE)
-		return error_set(error, err, "--mark: %zu bytes are too long for a mark; shorten it",
+		return error_set(error, err,
+				 "--mark: %zu bytes are too long for a mark; shorten it",
 				 strlen(text));
 	return err ? folder_explain(err, "mark", error) : 0;
 }

@@ -109,7 +109,9 @@ static int live_read(struct source *source, size_t stream, struct block *block, 
 	queue->filling = queue->reading;
 	queue->filling.size = 0;
 	queue->reading = next;
-	*block = (struct block){ .encoding = BLOCK_RECORDS, .data = next.records, .size = next.size };
+	*block = (struct block){ .encoding = BLOCK_RECORDS,
+				 .data = next.records,
+				 .size = next.size };
 	return 1;
 }
 
@@ -223,6 +225,8 @@ int live_wait(void *data, struct error *error)
 	err = capture_wait(capture, ROUND, error);
 	if (err)
 		return err;
+	if (capture->is_unheard)
+		return error_set(error, -EPIPE, "standard output: %m");
 	err = capture->is_over ? instance_stop(instance, error) : instance_sync(instance, error);
 	if (err)
 		return err;

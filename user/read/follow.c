@@ -40,7 +40,7 @@ static int follow_run(const struct options *options, struct error *error)
 		return err;
 	err = follow(&capture, options, error);
 	status = capture_close(&capture);
-	return err ?: capture.is_unheard ? -EPIPE : status;
+	return err ?: status;
 }
 
 const struct mode follow_mode = {

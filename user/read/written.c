@@ -19,8 +19,9 @@ struct written_summary written_summarize(const struct ktr_totals *totals)
 
 	for (; size >= 1024 && unit + 1 < ARRAY_SIZE(units); unit++)
 		size /= 1024;
-	snprintf(summary.text, sizeof(summary.text), "%" PRIu64 " events, %.1f %s, %" PRIu64 " lost",
-		 totals->events, size, units[unit], totals->lost);
+	snprintf(summary.text, sizeof(summary.text),
+		 "%" PRIu64 " events, %.1f %s, %" PRIu64 " lost", totals->events, size, units[unit],
+		 totals->lost);
 	return summary;
 }
 
