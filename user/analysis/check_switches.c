@@ -87,6 +87,7 @@ static void apply_switch(struct switch_rules *rules, struct check *check, const 
 {
 	struct running *running = &rules->cpus[event->stream];
 	const struct task *prev = event->prev.task, *next = event->subject;
+	static const char unnamed[sizeof(next->comm)] = "?";
 
 	if (running->is_known && prev->tid != running->next.tid) {
 		finding_describe(&running->suspect, FINDING_SWITCH, event,
@@ -104,7 +105,7 @@ static void apply_switch(struct switch_rules *rules, struct check *check, const 
 	running->prev_tid = prev->tid;
 	running->next.tid = next->tid;
 	running->next.pid = next->pid;
-	strcpy(running->next.comm, task_name(next) ?: "?");
+	memcpy(running->next.comm, next->is_named ? next->comm : unnamed, sizeof(unnamed));
 }
 
 void switch_rules_apply(struct switch_rules *rules, struct check *check, const struct event *event)

@@ -27,7 +27,4 @@ void task_map_remove(struct task_map *map, void *state);
 void *task_map_next(const struct task_map *map, void *state);
 void task_map_release(struct task_map *map);
 
-#define task_map_for_each(state, map) \
-	for (state = task_map_next(map, NULL); state; state = task_map_next(map, state))
-
 #endif
