@@ -19,7 +19,7 @@ replay_file() {
 
 # capture ARGUMENT...: records, and replays the file.
 capture() {
-	ktrace-read --record -o "$file" "$@" && replay_file
+	ktrace-read --record -o "$file" "$@" && replay_file "$file"
 }
 
 follow() {

@@ -11,7 +11,7 @@
 	stay_on_cpu0
 	totals=$(ktrace-read --record -o "$file" --json -e syscall:write -b 64 -- \
 		one-byte-writes 4 250000)
-	replay_file
+	replay_file "$file"
 	matches "$(account_for_writes)" '^2000000 events, ([4-9]|[0-9]{2,}) gaps$'
 	lost=$(lost_total)
 	((lost > 1900000))

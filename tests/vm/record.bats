@@ -104,17 +104,16 @@ on_terminal() {
 }
 
 @test "a full disk stops the recording, which keeps what fits and counts the rest" {
-	local info
+	local cut=$scratch/small/trace.ktr info
 
 	mkdir "$scratch/small"
 	mount -t tmpfs -o size=2M tmpfs "$scratch/small"
 	defer umount "$scratch/small"
-	file=$scratch/small/trace.ktr
-	run ktrace-read --record -o "$file" -b 1M -e syscall:copy_file_range -- flood 1 0
+	run ktrace-read --record -o "$cut" -b 1M -e syscall:copy_file_range -- flood 1 0
 	equal "$status" 2
 	contains "$output" 'No space left'
-	contains "$output" "--replay $file"
-	info=$(ktrace-read --info --json "$file")
+	contains "$output" "--replay $cut"
+	info=$(ktrace-read --info --json "$cut")
 	(($(number_of recorded "$info") > 10000 && $(number_of lost "$info") > 0))
 	[[ $info =~ \"cpu\":1,\"written\":([0-9]+),\"recorded\":([0-9]+),\"lost\":([0-9]+) ]]
 	equal "$((BASH_REMATCH[2] + BASH_REMATCH[3]))" "${BASH_REMATCH[1]}"

@@ -3,8 +3,8 @@
  * Usage: family FOLDER
  *
  * Starts a thread and a child, makes FOLDER/ready, and waits for FOLDER/go. It then starts another
- * thread and another child, which has a child of its own. Each of the six calls getsid() once, after
- * the go, and prints its tid.
+ * thread and another child, which has a child of its own. Each of the six calls getsid() once,
+ * after the go, and prints its tid.
  */
 #include <err.h>
 #include <fcntl.h>

@@ -6,9 +6,9 @@
 
 #define OPTIONS_MAX 64
 #define SUMMARY_COLUMN 26
+#define QUOTED_MAX 120
 
 /* getopt_long() returns a row's index after this, which lies beyond any character. */
-#define QUOTED_MAX 120
 #define FIRST_LONG 0x100
 #define OPERAND 1
 

@@ -34,9 +34,8 @@ int control_open(const char *name, int flags, struct error *error)
 		return fd;
 	/* Permissions give EACCES. debugfs gives EPERM for lockdown alone. */
 	if (err == -EPERM && can_read)
-		return error_set(
-			error, err, "%s/%s: refused by kernel lockdown; %s", folder_path(), name,
-			"boot without Secure Boot, or use --replay or --snapshot, which still work");
+		return error_set(error, err, "%s/%s: refused by kernel lockdown; %s", folder_path(),
+				 name, "boot without Secure Boot, or use --replay or --snapshot");
 	return folder_explain(err, name, error);
 }
 

@@ -136,7 +136,7 @@ int instance_stop(struct instance *instance, struct error *error)
 /* Does nothing to an instance that is already closed. */
 void instance_close(struct instance *instance)
 {
-	for (uint32_t cpu = 0; cpu < instance->cpus; cpu++)
+	for (uint32_t cpu = 0; instance->rings && cpu < instance->cpus; cpu++)
 		if (instance->rings[cpu])
 			munmap(instance->rings[cpu], 2 * instance->ring_size);
 	free(instance->rings);

@@ -21,7 +21,7 @@ static bool note_request(int number, int code)
 
 	clock_gettime(CLOCK_MONOTONIC, &time);
 	if (!was_asked) {
-		/* Ctrl-C has reached the whole process group, and two may mean more to a command. */
+		/* Ctrl-C has reached the command too, to which a second may mean more. */
 		farewell = number == SIGINT && code == SI_KERNEL ? 0 : number;
 		first_time = time;
 		was_asked = true;

@@ -7,6 +7,6 @@
 #include "source/source.h"
 
 int live_open(struct source **result, struct capture *capture, struct error *error);
-int live_wait(void *source, struct error *error);
+int live_wait(void *data, struct error *error);
 
 #endif

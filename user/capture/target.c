@@ -77,10 +77,8 @@ static int open_processes(struct target *target, const struct settings *settings
 		int pid = settings->pids[i], fd = syscall(SYS_pidfd_open, pid, 0);
 
 		if (fd < 0 && (errno == EINVAL || errno == ENOENT))
-			return error_set(
-				error, -EINVAL,
-				"-p %d: a thread; name its process, the Tgid in /proc/%d/status",
-				pid, pid);
+			return error_set(error, -EINVAL, "-p %d: a thread; %s", pid,
+					 "name its process, the Tgid in /proc/TID/status");
 		if (fd < 0)
 			return error_set(error, -errno, "-p %d: %m", pid);
 		target->pidfds[target->count++] = fd;

@@ -75,7 +75,7 @@ static int add_pids(void *target, const char *value, struct error *error)
 
 	if (!copy)
 		return error_no_memory(error);
-	while (!err && (word = strsep(&rest, ", \n")))
+	while (!err && (word = strsep(&rest, " ,\n")))
 		err = add_pid(settings_of(target), word, error);
 	free(copy);
 	return err ?: check_one_target(settings_of(target), error);

@@ -70,8 +70,7 @@ static int finish(struct ktr_writer *writer, const char *path, const struct opti
 	if (ktr_writer_finish(writer, &totals, &later))
 		console_note("%s", later.text);
 	if (!err && totals.lost && !options->capture.settings.overwrite)
-		console_note(
-			"events were lost; give larger rings with -b, or fewer events with -e");
+		console_note("events were lost; try larger rings (-b) or fewer events (-e)");
 	step = written_announce(path, &totals, options->json, err ? &later : error);
 	return err ?: step;
 }

@@ -172,8 +172,10 @@ static int resume_streams(struct timeline *timeline, struct error *error)
 			timeline->heap[timeline->heap_size++] = cursor;
 	}
 	order_heap(timeline);
-	if (!timeline->event.sequence && timeline->heap_size)
-		timeline->totals.first = timeline->totals.covered_from = timeline->heap[0]->time;
+	if (!timeline->event.sequence && timeline->heap_size) {
+		timeline->totals.first = timeline->heap[0]->time;
+		timeline->totals.covered_from = timeline->totals.first;
+	}
 	timeline->is_waiting = false;
 	return 0;
 }
