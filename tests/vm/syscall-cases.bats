@@ -15,9 +15,9 @@ run_case() {
 	control none
 }
 
-# The text of the case's calls, one a line, without what differs between runs.
+# calls [FILE]: the text of the case's calls, one a line, without what differs between runs.
 calls() {
-	ktrace-read --replay 2>/dev/null | mawk '
+	ktrace-read --replay "$@" 2>/dev/null | mawk '
 		$3 !~ /^(case|true)\// { next }
 		{
 			sub(/^ *[^ ]+ +[^ ]+ +[^ ]+ +/, "")
@@ -78,6 +78,24 @@ in_both_abis() {
 		sendto(-1, NULL, 0, MSG_DONTWAIT, {AF_INET6, "[::]:443"}, 28) = -1 EBADF
 		socketpair(AF_UNIX, SOCK_DGRAM, 0, ADDRESS) = 0 [6<socketpair#N>, 7<socketpair#N>]
 	END
+}
+
+@test "a recorded command shows its arguments, and reads as it does in the flight recorder" {
+	local expected
+
+	run_case files
+	expected=$(calls)
+	rm -r ./*
+	ktrace-read --record -e syscalls -o ../trace.ktr -- syscall-cases files
+	equal "$(calls ../trace.ktr)" "$expected"
+	contains "$expected" 'fsync(9<folder/file>)'
+	matches "$(ktrace-read --replay ../trace.ktr)" \
+		'execve\("[^"]*/syscall-cases", \["syscall-cases", "files"\], 0x'
+}
+
+@test "a 32-bit program's exec shows its arguments" {
+	run_case exec 32
+	equal "$(calls | head -n 1)" 'i386:execve("/bin/true", ["true", "", "a b"], ADDRESS) = 0'
 }
 
 @test "a child's return from fork, vfork or clone3 has no entry and no duration" {
@@ -164,10 +182,11 @@ signatures() {
 	# The upper half of an offset is an argument that 64-bit kernels ignore.
 	equal "$(mawk '
 		NR == FNR { count[$1] = NF - 1; next }
-		/^name:/ { name = substr($2, length("sys_enter_") + 1) }
+		/^name:/ { name = substr($2, length("sys_enter_") + 1); fields = 0 }
+		/field:/ && !/ (common_|__)[a-z_]+;|__data_loc/ { fields++ }
 		/^print fmt/ && name in count {
 			seen++
-			if (gsub(/REC->/, "") != count[name])
+			if (fields != count[name])
 				print name
 		}
 		END { if (seen < 300) print "only", seen }' \

@@ -124,6 +124,15 @@ static void use_untouched_pages(void)
 	execv(program, argv);
 }
 
+static void execute(void)
+{
+	char path[] = "/bin/true", words[] = "true\0\0a b";
+	char *argv[] = { words, words + 5, words + 6, NULL };
+
+	begin();
+	execv(path, argv);
+}
+
 static void use_long_paths(void)
 {
 	static const size_t lengths[] = { 0, 63, 64, 255, 4095, 4096, 5000 };
@@ -176,28 +185,39 @@ static void interrupt_read(int flags)
 	syscall(SYS_read, wakeup[0], &byte, 1);
 }
 
+static void interrupt_for_good(void)
+{
+	interrupt_read(0);
+}
+
+static void interrupt_and_restart(void)
+{
+	interrupt_read(SA_RESTART);
+}
+
+static const struct {
+	const char *name;
+	void (*run)(void);
+} cases[] = {
+	{ "files", use_files },
+	{ "sockets", use_sockets },
+	{ "children", make_children },
+	{ "untouched", use_untouched_pages },
+	{ "exec", execute },
+	{ "long", use_long_paths },
+	{ "interrupt", interrupt_for_good },
+	{ "restart", interrupt_and_restart },
+};
+
 int main(int argc, char **argv)
 {
-	const char *name = argc == 2 ? argv[1] : "";
-
 	close_range(3, ~0U, 0);
-	if (!strcmp(name, "files"))
-		use_files();
-	else if (!strcmp(name, "sockets"))
-		use_sockets();
-	else if (!strcmp(name, "children"))
-		make_children();
-	else if (!strcmp(name, "untouched"))
-		use_untouched_pages();
-	else if (!strcmp(name, "long"))
-		use_long_paths();
-	else if (!strcmp(name, "interrupt"))
-		interrupt_read(0);
-	else if (!strcmp(name, "restart"))
-		interrupt_read(SA_RESTART);
-	else
-		errx(2,
-		     "usage: syscall-cases files|sockets|children|untouched|long|interrupt|restart");
-	end();
-	return 0;
+	for (size_t i = 0; argc == 2 && i < sizeof(cases) / sizeof(*cases); i++) {
+		if (!strcmp(argv[1], cases[i].name)) {
+			cases[i].run();
+			end();
+			return 0;
+		}
+	}
+	errx(2, "usage: syscall-cases CASE");
 }
