@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* One pass over a timeline: the rules about its streams, and when the other rules can be trusted. */
+/* One pass over a timeline: the rules about its streams, and when the others can be trusted. */
 #include <inttypes.h>
 #include <stdlib.h>
 

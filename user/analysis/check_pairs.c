@@ -66,8 +66,8 @@ static void apply_entry(struct pair_rules *rules, struct check *check, const str
 {
 	if (last && last->entry && rules->is_paired[last->entry->index])
 		findings_report(&check->findings, FINDING_PAIR, event,
-				"%s/%d enters %s, but its last %s had no exit",
-				FINDING_TASK(event->task), name_of(event), last->entry->name);
+				"%s enters %s, but its last %s had no exit",
+				task_label(event->task).text, name_of(event), last->entry->name);
 }
 
 static void apply_exit(struct pair_rules *rules, struct check *check, const struct event *event,
@@ -86,8 +86,8 @@ static void apply_exit(struct pair_rules *rules, struct check *check, const stru
 		check->refused++;
 	} else if (rules->is_paired[event->type->index]) {
 		findings_report(&check->findings, FINDING_PAIR, event,
-				"%s/%d returns from %s, which it had not entered",
-				FINDING_TASK(event->task), name_of(event));
+				"%s returns from %s, which it had not entered",
+				task_label(event->task).text, name_of(event));
 	}
 }
 

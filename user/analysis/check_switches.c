@@ -11,7 +11,7 @@
  * @next: the task switched to
  * @next.tid: its tid
  * @next.pid: its process
- * @next.comm: its name
+ * @next.label: its name and tid
  * @prev_tid: the task switched from, which is current until the stacks have been switched
  * @suspect: a finding that holds unless the CPU's events end, or have a gap, before its next switch
  * @suspect_pid: the process whose exec would explain it, or 0
@@ -22,7 +22,7 @@ struct running {
 	struct {
 		int32_t tid;
 		int32_t pid;
-		char comm[24];
+		struct task_label label;
 	} next;
 	int32_t prev_tid;
 	struct finding suspect;
@@ -77,7 +77,7 @@ static void suspect_others(struct switch_rules *rules, const struct event *event
 		    other->suspect.text[0])
 			continue;
 		finding_describe(&other->suspect, FINDING_TWO_CPUS, event,
-				 "switch to %s/%d, which still runs on CPU %u", FINDING_TASK(task),
+				 "switch to %s, which still runs on CPU %u", task_label(task).text,
 				 other->cpu);
 		other->suspect_pid = swapping_process(other, task);
 	}
@@ -87,12 +87,11 @@ static void apply_switch(struct switch_rules *rules, struct check *check, const 
 {
 	struct running *running = &rules->cpus[event->stream];
 	const struct task *prev = event->prev.task, *next = event->subject;
-	static const char unnamed[sizeof(next->comm)] = "?";
 
 	if (running->is_known && prev->tid != running->next.tid) {
 		finding_describe(&running->suspect, FINDING_SWITCH, event,
-				 "switch from %s/%d, but the last one was to %s/%d",
-				 FINDING_TASK(prev), running->next.comm, running->next.tid);
+				 "switch from %s, but the last one was to %s",
+				 task_label(prev).text, running->next.label.text);
 		running->suspect_pid = swapping_process(running, prev);
 	}
 	if (running->suspect.text[0])
@@ -105,7 +104,7 @@ static void apply_switch(struct switch_rules *rules, struct check *check, const 
 	running->prev_tid = prev->tid;
 	running->next.tid = next->tid;
 	running->next.pid = next->pid;
-	memcpy(running->next.comm, next->is_named ? next->comm : unnamed, sizeof(unnamed));
+	running->next.label = task_label(next);
 }
 
 void switch_rules_apply(struct switch_rules *rules, struct check *check, const struct event *event)
@@ -122,8 +121,8 @@ void switch_rules_apply(struct switch_rules *rules, struct check *check, const s
 	} else if (running->is_known && task->tid != running->prev_tid &&
 		   !running->suspect.text[0]) {
 		finding_describe(&running->suspect, FINDING_SWITCH, event,
-				 "%s of %s/%d, but the last switch was to %s/%d", event->type->name,
-				 FINDING_TASK(task), running->next.comm, running->next.tid);
+				 "%s of %s, but the last switch was to %s", event->type->name,
+				 task_label(task).text, running->next.label.text);
 		running->suspect_pid = swapping_process(running, task);
 	}
 }

@@ -45,9 +45,6 @@ struct findings {
 	struct finding kept[2 * FINDINGS_KEPT];
 };
 
-/* For "%s/%d" in a finding. */
-#define FINDING_TASK(task) task_name(task) ?: "?", (task)->tid
-
 __printf(4, 5) const
 	struct finding *finding_describe(struct finding *finding, enum finding_kind kind,
 					 const struct event *event, const char *format, ...);

@@ -207,3 +207,13 @@ void task_set_name(struct task *task, struct bytes name)
 	task->comm[size] = '\0';
 	task->is_named = true;
 }
+
+struct task_label task_label(const struct task *task)
+{
+	struct task_label label = { "idle" };
+
+	if (task->tid)
+		snprintf(label.text, sizeof(label.text), "%s/%d", task_name(task) ?: "?",
+			 task->tid);
+	return label;
+}

@@ -110,6 +110,12 @@ struct task_table {
 	size_t exit_count;
 };
 
+/* A task as a sentence names it, such as "sh/147"; untrusted bytes. */
+struct task_label {
+	char text[40];
+};
+
+struct task_label task_label(const struct task *task);
 int task_table_init(struct task_table *table, const struct source *source, struct clock *clock,
 		    struct error *error);
 int task_table_advance(struct task_table *table, uint64_t time);
