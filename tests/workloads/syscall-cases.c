@@ -127,7 +127,7 @@ static void use_untouched_pages(void)
 static void execute(void)
 {
 	char path[] = "/bin/true", words[] = "true\0\0a b";
-	char *argv[] = { words, words + 5, words + 6, NULL };
+	char *argv[4] = { words, words + 5, words + 6, NULL };
 
 	begin();
 	execv(path, argv);
