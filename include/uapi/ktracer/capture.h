@@ -21,6 +21,13 @@
 #define KTRACER_ERROR_SIZE 256
 #define KTRACER_CAPTURES_MAX 16
 #define KTRACER_PIDS_MAX 4096
+#define KTRACER_FORMATS_MAX (32 << 20)
+
+/* Limits on what an event list holds. */
+#define KTRACER_DEFINED_TYPE_MIN 1024
+#define KTRACER_DEFINED_TYPE_MAX 65000
+#define KTRACER_FETCHES_MAX 16
+#define KTRACER_RETURN_PROBES_MAX 2048
 
 /**
  * enum ktracer_scope - whose syscalls and probes a capture takes; never the calling process's
@@ -47,6 +54,10 @@ enum ktracer_scope {
  * @pid_count: how many
  * @cgroup: for KTRACER_SCOPE_CGROUP, a descriptor of its cgroup2 directory
  * @cpus: set to the number of cursors that KTRACER_IOC_CURSORS takes: the highest CPU, plus one
+ * @formats_at: for KTRACER_IOC_SET, the size of the formats file as the caller read it; the call
+ *	fails with EAGAIN if it has grown since. Ignored without @formats.
+ * @formats: 0, or the address of text to add to the formats, ended by a NUL
+ * @label: 0, or the address of what to call the event list in the status, ended by a NUL
  * @reserved: zero
  * @error: set to why the call failed, ended by a NUL
  */
@@ -61,7 +72,10 @@ struct ktracer_start {
 	__u32 pid_count;
 	__s32 cgroup;
 	__u32 cpus;
-	__u32 reserved[5];
+	__u32 formats_at;
+	__u64 formats;
+	__u64 label;
+	__u64 reserved[4];
 	char error[KTRACER_ERROR_SIZE];
 };
 
@@ -102,6 +116,8 @@ enum ktracer_view_kind {
 	KTRACER_VIEW_TASKS = 3,
 	KTRACER_VIEW_CLOCK = 4,
 	KTRACER_VIEW_PER_CPU = 5,
+	KTRACER_VIEW_SKIPPED = 6,
+	KTRACER_VIEW_SYMBOLS = 7,
 };
 
 /**
@@ -122,5 +138,10 @@ struct ktracer_view {
 #define KTRACER_IOC_STOP _IO(KTRACER_IOC_MAGIC, 0x41)
 #define KTRACER_IOC_CURSORS _IOWR(KTRACER_IOC_MAGIC, 0x42, struct ktracer_cursors)
 #define KTRACER_IOC_VIEW _IOW(KTRACER_IOC_MAGIC, 0x43, struct ktracer_view)
+/*
+ * Changes the flight recorder, whole or not at all. It reads only abi, buffer_kb, events, and the
+ * fields from formats_at on. A size or a list of 0 stays as it is.
+ */
+#define KTRACER_IOC_SET _IOWR(KTRACER_IOC_MAGIC, 0x44, struct ktracer_start)
 
 #endif

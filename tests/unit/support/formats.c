@@ -35,10 +35,10 @@ struct definition {
 #define ARRAY(type, name, count) { #type, #name "[" #count "]", sizeof(type) * (count) },
 #define DYNAMIC(type, name) { "__data_loc " #type "[]", #name, sizeof(u32) },
 #define LAYOUT(name, ...) { #name, (const struct declaration[]){ __VA_ARGS__ {} }, 0, 0, 0 },
-#define EVENT(system, name, layout, ...) { #layout, NULL, #system, #name, #__VA_ARGS__ },
+#define EVENT_AS(type, system, name, layout, ...) { #layout, NULL, #system, #name, #__VA_ARGS__ },
 
 static const struct definition definitions[] = {
-	EVENT(ktracer, lost, lost, "count=%llu", REC->count)
+	EVENT_AS(lost, ktracer, lost, lost, "count=%llu", REC->count)
 	LAYOUT(lost,
 	       FIELD(u64, count)
 	       FIELD(u32, cause)

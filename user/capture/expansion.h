@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* An event list on its way to the module. Documentation/expanded-lists.md has the grammar. */
+#ifndef CAPTURE_EXPANSION_H
+#define CAPTURE_EXPANSION_H
+
+#include <stdbool.h>
+
+#include "base/error.h"
+
+/**
+ * struct item - one item of a user's list
+ * @text: all of it, for messages
+ * @kind: what precedes its first colon, such as "kprobe" or "block"
+ * @argument: what follows that, without "+stack"; NULL if there is no colon
+ * @wants_stack: whether it ends in "+stack"
+ */
+struct item {
+	const char *text;
+	const char *kind;
+	const char *argument;
+	bool wants_stack;
+};
+
+struct expansion;
+
+/*
+ * Adds one of the module's items, with "+stack" if @item has that. If the module refuses or skips
+ * it, the message calls it @label.
+ */
+__printf(5, 6) int expansion_add(struct expansion *expansion, const struct item *item,
+				 const char *label, struct error *error, const char *format, ...);
+
+/*
+ * Returns the type of the events that have this format, or a negative errno. @body starts with
+ * "format:\n" and ends with the line "print fmt: ...\n". Equal formats get one type.
+ */
+int expansion_define(struct expansion *expansion, const char *system, const char *name,
+		     const char *body, struct error *error);
+
+/* Adds a sentence for the user, who sees it before the recording starts. */
+__printf(2, 3) void expansion_note(struct expansion *expansion, const char *format, ...);
+
+/* Each expands one item, and is a row of the table in event_list.c. */
+typedef int(expand_fn)(struct expansion *expansion, const struct item *item, struct error *error);
+
+expand_fn expand_kernel_probe, expand_functions, expand_user_probe, expand_trace_events;
+
+#endif
