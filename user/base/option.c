@@ -17,6 +17,7 @@ struct index {
 	char shorts[2 * OPTIONS_MAX + 3];
 	const struct option_spec *specs[OPTIONS_MAX];
 	struct option_group *groups[OPTIONS_MAX];
+	int rows_by_letter[FIRST_LONG];
 	int count;
 };
 
@@ -32,6 +33,7 @@ static void index_group(struct index *index, struct option_group *group)
 			.val = FIRST_LONG + index->count,
 		};
 		index->specs[index->count] = spec;
+		index->rows_by_letter[(unsigned char)spec->letter] = index->count;
 		index->groups[index->count++] = group;
 		if (spec->letter)
 			*letter++ = spec->letter;
@@ -56,15 +58,12 @@ static int refuse(int found, const char *word, struct error *error)
 
 static int apply(const struct index *index, int found, struct error *error)
 {
-	int row = found >= FIRST_LONG ? found - FIRST_LONG : 0;
-	const struct option_spec *spec;
+	int row = found >= FIRST_LONG ? found - FIRST_LONG : index->rows_by_letter[found];
+	const struct option_spec *spec = index->specs[row];
 	struct error cause;
 	const char *cut;
 	int err;
 
-	while (found < FIRST_LONG && index->specs[row]->letter != found)
-		row++;
-	spec = index->specs[row];
 	index->groups[row]->used = spec;
 	err = spec->apply(index->groups[row]->target, spec->value ? optarg : spec->name, &cause);
 	if (!err)
