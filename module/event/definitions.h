@@ -6,12 +6,15 @@
  * LAYOUT(name, fields) gives struct ktracer_<name>_event, whose fields follow the header. They must
  * leave no hole, and the first 16 bytes of them fit in one record.
  * EVENT(system, name, layout, print format...) gives KTRACER_TYPE_<name>.
+ * EVENT_AS(type, system, name, ...) gives KTRACER_TYPE_<type>, for a second event of one name.
  *
  * An event that the kernel also has keeps the kernel's names, but for the task names that a reader
  * can supply.
  */
 
 /* clang-format off */
+
+#define EVENT(system, name, ...) EVENT_AS(name, system, name, __VA_ARGS__)
 
 LAYOUT(switch,
 	FIELD(pid_t, prev_pid)
@@ -151,21 +154,43 @@ LAYOUT(function,
 	FIELD(unsigned long, caller))
 EVENT(ktracer, function, function, "%ps <- %ps", REC->func, REC->caller)
 
-LAYOUT(kprobe,
-	FIELD(unsigned long, func))
-EVENT(ktracer, kprobe, kprobe, "%pS", REC->func)
+/* Beneath a graph probe. "common_sp" is the low half of the stack pointer at a function's entry. */
+LAYOUT(nested,
+	FIELD(unsigned long, func)
+	FIELD(unsigned long, caller)
+	FIELD(u32, common_sp))
+EVENT_AS(nested, graph, function, nested, "%ps <- %ps", REC->func, REC->caller)
 
-/* "entered" is the raw time at which the function was called. */
+/* A probe's fetches follow, in formats that a reader defines. */
+LAYOUT(probe,
+	FIELD(unsigned long, func)
+	FIELD(u32, common_missing)
+	FIELD(u32, common_sp))
+EVENT(ktracer, kprobe, probe, "%pS", REC->func)
+EVENT(ktracer, call_enter, probe, "%ps", REC->func)
+EVENT(ktracer, uprobe, probe, "0x%lx", REC->func)
+
+/* "entered" is the raw time at which the function was called, or 0. */
 LAYOUT(return,
 	FIELD(unsigned long, func)
 	FIELD(s64, ret)
-	FIELD(u64, entered))
+	FIELD(u64, entered)
+	FIELD(u32, common_sp))
 EVENT(ktracer, kretprobe, return, "%ps = %lld", REC->func, REC->ret)
+EVENT(ktracer, call_exit, return, "%ps = %lld", REC->func, REC->ret)
+
+/* The kernel stack of the last event in this context, innermost first. */
+LAYOUT(stack,
+	FIELD(u32, is_cut)
+	DYNAMIC(u64, frames))
+EVENT(ktracer, stack, stack, "cut=%u", REC->is_cut)
 
 LAYOUT(text,
 	DYNAMIC(char, text))
 EVENT(ktracer, mark, text, "%s", __get_str(text))
 /* The event list became "text". Up to here, events of the old list are all that was recorded. */
 EVENT(ktracer, reconfigure, text, "events=%s", __get_str(text))
+
+#undef EVENT
 
 /* clang-format on */

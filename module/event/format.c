@@ -24,7 +24,7 @@ struct format {
 #define ARRAY(type, name, count) { #type " " #name "[" #count "]", sizeof(type[count]) },
 #define DYNAMIC(type, name) { "__data_loc " #type "[] " #name, sizeof(u32) },
 #define LAYOUT(name, fields) static const struct field name##_fields[] = { fields {} };
-#define EVENT(system, name, layout, ...)
+#define EVENT_AS(type, system, name, layout, ...)
 #include "event/definitions.h"
 
 LAYOUT(common,
@@ -39,12 +39,12 @@ LAYOUT(lost,
 	FIELD(u32, cause)
 	FIELD(u32, reserved)
 	FIELD(unsigned long, func))
-#undef EVENT
+#undef EVENT_AS
 #undef LAYOUT
 
 #define LAYOUT(name, fields)
-#define EVENT(system, name, layout, ...) \
-	{ #system, #name, layout##_fields, #__VA_ARGS__, KTRACER_TYPE_##name },
+#define EVENT_AS(type, system, name, layout, ...) \
+	{ #system, #name, layout##_fields, #__VA_ARGS__, KTRACER_TYPE_##type },
 static const struct format formats[] = {
 #include "event/definitions.h"
 	{ "ktracer", "lost", lost_fields, "\"count=%llu cause=%u\", REC->count, REC->cause",

@@ -10,14 +10,14 @@
 
 /* clang-format off */
 #define LAYOUT(name, fields)
-#define EVENT(system, name, layout, ...) KTRACER_TYPE_##name,
+#define EVENT_AS(type, system, name, layout, ...) KTRACER_TYPE_##type,
 enum ktracer_type {
 	KTRACER_TYPE_NONE,
 #include "event/definitions.h"
 	KTRACER_TYPES
 };
 
-#undef EVENT
+#undef EVENT_AS
 #undef LAYOUT
 
 #define FIELD(type, name) type name;
@@ -28,9 +28,9 @@ enum ktracer_type {
 		struct ktracer_header header;	\
 		fields				\
 	} __packed __aligned(4);
-#define EVENT(system, name, layout, ...)
+#define EVENT_AS(type, system, name, layout, ...)
 #include "event/definitions.h"
-#undef EVENT
+#undef EVENT_AS
 #undef LAYOUT
 #undef DYNAMIC
 #undef ARRAY

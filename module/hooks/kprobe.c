@@ -41,13 +41,15 @@ static int on_hit(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	struct probe_hook *self = container_of(kprobe, struct probe_hook, probe.kp);
 	struct ktracer_sink *sink = self->hook.sink;
-	struct ktracer_kprobe_event *event;
+	struct ktracer_probe_event *event;
 	struct ktracer_writer writer;
 
 	if (ktracer_sink_wants(sink, current) &&
 	    ktracer_begin(&writer, sink, probe_context(kprobe, regs) | KTRACER_TYPE_kprobe,
 			  event)) {
 		event->func = self->func;
+		event->common_missing = 0;
+		event->common_sp = kernel_stack_pointer(regs);
 		ktracer_end(&writer, event);
 	}
 	return 0;
@@ -81,6 +83,7 @@ static int on_return(struct kretprobe_instance *call, struct pt_regs *regs)
 		event->func = self->func;
 		event->ret = regs_return_value(regs);
 		ktracer_field(event, entered) = *(u64 *)call->data;
+		ktracer_field(event, common_sp) = 0;
 		ktracer_end(&writer, event);
 	}
 	return 0;
