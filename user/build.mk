@@ -5,14 +5,14 @@
 # which the programs and the tests take what they use.
 
 CFLAGS ?= -O2 -g
-USER_PACKAGES := libtraceevent libzstd
+USER_PACKAGES := libbpf libdw libelf libtraceevent libzstd
 
 # As system headers, the libraries' are exempt from our warnings.
 USER_CPPFLAGS := -D_GNU_SOURCE= -Iuser -Iinclude/uapi \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(USER_PACKAGES)))
 USER_CFLAGS := -std=gnu11 -Wall -Wextra -Werror -Wshadow -Wvla -Wmissing-prototypes \
 	-Wstrict-prototypes -Wdeclaration-after-statement -Wno-unused-parameter
-USER_LIBS := $(shell pkg-config --libs $(USER_PACKAGES))
+USER_LIBS := $(shell pkg-config --libs $(USER_PACKAGES)) -liberty
 SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 USER_SOURCES := $(wildcard user/*/*.c)

@@ -11,6 +11,7 @@
 #include "capture/capture.h"
 #include "capture/event_list.h"
 #include "capture/interrupt.h"
+#include "capture/refusal.h"
 
 /* The default ring, in KiB, shrinks on a machine with many CPUs. */
 #define RING_MOST 8192
@@ -42,24 +43,45 @@ static uint64_t default_buffer_kb(void)
 	return size;
 }
 
+static int start_instance(struct capture *capture, struct ktracer_start *start,
+			  struct event_list *list, const struct settings *settings,
+			  struct error *error)
+{
+	int err = instance_start(&capture->instance, start, error);
+	char *skipped;
+	size_t size;
+
+	if (err) {
+		refusal_reword(&list->expansion, error);
+		return err;
+	}
+	err = instance_load(&capture->instance, KTRACER_VIEW_SKIPPED, &skipped, &size, error);
+	if (err)
+		return err;
+	refusal_note_skipped(&list->expansion, skipped, settings->verbose);
+	free(skipped);
+	return 0;
+}
+
 /**
  * capture_open() - start recording, with the command held until capture_begin()
  * @capture: receives the capture; needs no closing after a failure
  * @settings: what to record
  * @default_events: the event list, if @settings have none
  * @command: the words of a program to run, or NULL
+ * @note: takes what the user should know about the events
  * @error: describes a failure
  *
  * Return: 0 or a negative errno.
  */
 int capture_open(struct capture *capture, const struct settings *settings,
-		 const char *default_events, char **command, struct error *error)
+		 const char *default_events, char **command, note_fn *note, struct error *error)
 {
 	struct ktracer_start start = {
 		.mode = settings->overwrite ? KTRACER_MODE_OVERWRITE : KTRACER_MODE_STREAM,
 		.buffer_kb = settings->buffer_kb ?: default_buffer_kb(),
 	};
-	char *events = NULL;
+	struct event_list list = { .expansion.note = note };
 	int err;
 
 	*capture = (struct capture){
@@ -69,18 +91,18 @@ int capture_open(struct capture *capture, const struct settings *settings,
 		.output = -1,
 		.duration = settings->duration,
 	};
-	err = event_list_expand(&events, settings, default_events, error);
+	err = event_list_expand(&list, settings, default_events, error);
 	if (!err && command)
 		err = command_prepare(&capture->command, command, error);
-	start.events = (uintptr_t)events;
+	event_list_attach(&list, &start);
 	start.command = capture->command.pid;
 	err = err ?: target_open(&capture->target, settings, &start, error);
 	if (!err) {
 		capture->signals = interrupt_open(error);
 		err = capture->signals < 0 ? capture->signals :
-					     instance_start(&capture->instance, &start, error);
+					     start_instance(capture, &start, &list, settings, error);
 	}
-	free(events);
+	event_list_release(&list);
 	if (err)
 		capture_close(capture);
 	return err;

@@ -4,6 +4,7 @@
 #define CAPTURE_CAPTURE_H
 
 #include "capture/command.h"
+#include "capture/expansion.h"
 #include "capture/instance.h"
 #include "capture/target.h"
 
@@ -34,7 +35,7 @@ struct capture {
 };
 
 int capture_open(struct capture *capture, const struct settings *settings,
-		 const char *default_events, char **command, struct error *error);
+		 const char *default_events, char **command, note_fn *note, struct error *error);
 int capture_begin(struct capture *capture, struct error *error);
 int capture_wait(struct capture *capture, uint64_t timeout, struct error *error);
 void capture_dismiss(struct capture *capture);

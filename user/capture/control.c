@@ -1,15 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
-#include <inttypes.h>
 #include <stdbool.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
+
+#include <ktracer/record.h>
+#include <ktracer/ring.h>
 
 #include "base/file.h"
 #include "capture/control.h"
+#include "capture/event_list.h"
+#include "capture/refusal.h"
 #include "source/folder.h"
+
+#define TEXT_LIMIT (2 * KTRACER_FORMATS_MAX)
+#define SET_ATTEMPTS 32
 
 /**
  * control_open() - open one of the module's files
@@ -47,42 +54,94 @@ static int write_once(int fd, const char *text)
 	return err;
 }
 
-static int explain_refusal(int err, struct error *error)
+static int load(const char *name, char **text, size_t *size, struct error *error)
 {
-	int fd = control_open("error", O_RDONLY, error);
-	ssize_t size = 0;
+	int fd = control_open(name, O_RDONLY, error), err;
 
-	if (fd >= 0) {
-		size = file_read(fd, error->text, sizeof(error->text));
-		close(fd);
-	}
-	if (size <= 1)
-		return folder_explain(err, "control", error);
-	error->text[size - 1] = '\0';
+	if (fd < 0)
+		return fd;
+	err = file_load_open(fd, TEXT_LIMIT, text, size);
+	close(fd);
+	return err ? folder_explain(err, name, error) : 0;
+}
+
+/* Events of earlier lists are still in the rings, so their types must keep their meaning. */
+static int expand_for_recorder(struct event_list *list, const struct settings *settings,
+			       struct ktracer_start *start, struct error *error)
+{
+	char *formats = NULL;
+	struct error unread;
+	size_t size = 0;
+	int err = 0;
+
+	/* Whatever hides the file fails the change too, but a fault in the list is told first. */
+	if (!load("formats", &formats, &size, &unread))
+		err = expansion_inherit(&list->expansion, formats, error);
+	free(formats);
+	err = err ?: event_list_expand(list, settings, NULL, error);
+	event_list_attach(list, start);
+	start->formats_at = size;
 	return err;
+}
+
+static int send_settings(struct ktracer_start *start, const struct event_list *list,
+			 struct error *error)
+{
+	int fd = control_open("capture", O_RDONLY, error), err;
+
+	if (fd < 0)
+		return fd;
+	err = ioctl(fd, KTRACER_IOC_SET, start) ? -errno : 0;
+	close(fd);
+	if (!err)
+		return 0;
+	if (!start->error[0])
+		return folder_explain(err, "capture", error);
+	error_format(error, err, "%s", start->error);
+	refusal_reword(&list->expansion, error);
+	return err;
+}
+
+static int try_set(const struct settings *settings, struct event_list *list, note_fn *note,
+		   struct error *error)
+{
+	struct ktracer_start start = { .abi = KTRACER_ABI, .buffer_kb = settings->buffer_kb };
+	int err = settings->list_count ? expand_for_recorder(list, settings, &start, error) : 0;
+	char *skipped;
+	size_t size;
+
+	err = err ?: send_settings(&start, list, error);
+	if (err || !settings->list_count)
+		return err;
+	err = load("skipped", &skipped, &size, error);
+	if (err)
+		return err;
+	list->expansion.note = note;
+	refusal_note_skipped(&list->expansion, skipped, settings->verbose);
+	free(skipped);
+	return 0;
 }
 
 /**
  * control_set() - change the flight recorder's settings, all or none of them
- * @events: its new event list, or NULL
- * @buffer_kb: its new KiB of ring per CPU, or 0
+ * @settings: its new event lists and size of ring; what they lack stays as it is
+ * @note: takes what the user should know about the events
  * @error: describes a failure
  *
  * Return: 0 or a negative errno.
  */
-int control_set(const char *events, uint64_t buffer_kb, struct error *error)
+int control_set(const struct settings *settings, note_fn *note, struct error *error)
 {
-	char size[48] = "", *text;
-	int fd, err;
+	int err = -EAGAIN;
 
-	if (buffer_kb)
-		snprintf(size, sizeof(size), " buffer_kb=%" PRIu64, buffer_kb);
-	if (asprintf(&text, "%s%s%s\n", events ? "events=" : "", events ?: "", size) < 0)
-		return error_no_memory(error);
-	fd = control_open("control", O_WRONLY, error);
-	err = fd < 0 ? fd : write_once(fd, text);
-	free(text);
-	return err && fd >= 0 ? explain_refusal(err, error) : err;
+	/* EAGAIN: another change came between reading the formats and adding to them. */
+	for (int attempt = 0; attempt < SET_ATTEMPTS && err == -EAGAIN; attempt++) {
+		struct event_list list = { .expansion.note = attempt ? NULL : note };
+
+		err = try_set(settings, &list, note, error);
+		event_list_release(&list);
+	}
+	return err;
 }
 
 /**

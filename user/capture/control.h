@@ -3,12 +3,11 @@
 #ifndef CAPTURE_CONTROL_H
 #define CAPTURE_CONTROL_H
 
-#include <stdint.h>
-
-#include "base/error.h"
+#include "capture/expansion.h"
+#include "capture/settings.h"
 
 int control_open(const char *name, int flags, struct error *error);
-int control_set(const char *events, uint64_t buffer_kb, struct error *error);
+int control_set(const struct settings *settings, note_fn *note, struct error *error);
 int control_mark(const char *text, struct error *error);
 
 #endif

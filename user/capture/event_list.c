@@ -4,35 +4,149 @@
 
 #include "capture/event_list.h"
 
+#define STACK_FLAG "+stack"
+
+static int pass_through(struct expansion *expansion, const struct item *item, struct error *error)
+{
+	return expansion_add(expansion, item, item->text, error, "%s%s%s", item->kind,
+			     item->argument ? ":" : "", item->argument ?: "");
+}
+
+/* For items of the form KIND:ARGUMENT. The last row takes every other kind. */
+static const struct expander {
+	const char *kind;
+	expand_fn *expand;
+} expanders[] = {
+	{ "syscall", pass_through },
+	{ NULL, pass_through },
+};
+
+static expand_fn *find_expander(const struct item *item)
+{
+	const struct expander *expander = expanders;
+
+	if (!item->argument)
+		return pass_through;
+	while (expander->kind && strcmp(expander->kind, item->kind))
+		expander++;
+	return expander->expand;
+}
+
+/* Cuts up @words, which is a copy of @text. */
+static int expand_item(struct expansion *expansion, const char *text, char *words,
+		       struct error *error)
+{
+	size_t length = strlen(words), flag = strlen(STACK_FLAG);
+	struct item item = { .text = text };
+
+	item.wants_stack = length > flag && !strcmp(words + length - flag, STACK_FLAG);
+	if (item.wants_stack)
+		words[length - flag] = '\0';
+	item.kind = strsep(&words, ":");
+	item.argument = words;
+	return find_expander(&item)(expansion, &item, error);
+}
+
+/* Finds the comma or NUL that ends the first item of @rest, a part of @list. */
+static int measure_item(const char *list, const char *rest, size_t *length, struct error *error)
+{
+	const char *at;
+	int depth = 0;
+
+	for (at = rest; *at && (depth || *at != ',') && depth >= 0; at++) {
+		if (strchr("\t\r\n", *at) || (*at == ' ' && !depth))
+			return error_set(error, -EINVAL,
+					 "%s: holds a space; separate events with commas alone",
+					 list);
+		depth += (*at == '(') - (*at == ')');
+	}
+	if (depth)
+		return error_set(error, -EINVAL, "%s: its parentheses do not match", list);
+	if (at == rest)
+		return error_set(error, -EINVAL, "\"%s\": has an empty item; %s", list,
+				 "name an event, or \"none\"");
+	*length = at - rest;
+	return 0;
+}
+
+static int expand_list(struct expansion *expansion, const char *list, struct error *error)
+{
+	const char *rest = list;
+	size_t length;
+	int err;
+
+	while (!(err = measure_item(list, rest, &length, error))) {
+		char *text = strndup(rest, length), *words = strndup(rest, length);
+
+		err = text && words ? expand_item(expansion, text, words, error) :
+				      error_no_memory(error);
+		free(text);
+		free(words);
+		if (err || !rest[length])
+			break;
+		rest += length + 1;
+	}
+	return err;
+}
+
+/* The status is made of words, so the spaces that arguments may have are left out. */
+static char *join(const char *const *lists, size_t count)
+{
+	size_t size = 1;
+	char *text, *end;
+
+	for (size_t i = 0; i < count; i++)
+		size += strlen(lists[i]) + 1;
+	text = calloc(1, size);
+	end = text;
+	for (size_t i = 0; text && i < count; i++) {
+		if (i)
+			*end++ = ',';
+		for (const char *at = lists[i]; *at; at++)
+			if (*at != ' ')
+				*end++ = *at;
+	}
+	return text;
+}
+
 /**
  * event_list_expand() - make the module's event list
- * @result: receives the list, for the caller to free
+ * @list: an empty list, which needs releasing after a failure too
  * @settings: the user's lists
  * @fallback: the list to take if there are none
  * @error: describes a failure
  *
  * Return: 0 or a negative errno.
  */
-int event_list_expand(char **result, const struct settings *settings, const char *fallback,
-		      struct error *error)
+int event_list_expand(struct event_list *list, const struct settings *settings,
+		      const char *fallback, struct error *error)
 {
 	const char *const *lists = settings->list_count ? settings->lists : &fallback;
-	size_t count = settings->list_count ?: 1, size = 0;
-	char *end;
+	size_t count = settings->list_count ?: 1;
+	int err = 0;
 
-	for (size_t i = 0; i < count; i++) {
-		/* The control file would take what follows for another setting. */
-		if (strpbrk(lists[i], " \t\r\n"))
-			return error_set(error, -EINVAL,
-					 "%s: holds a space; separate events with commas alone",
-					 lists[i]);
-		size += strlen(lists[i]) + 1;
-	}
-	end = malloc(size);
-	if (!end)
-		return error_no_memory(error);
-	*result = end;
-	for (size_t i = 0; i < count; i++)
-		end = stpcpy(stpcpy(end, i ? "," : ""), lists[i]);
-	return 0;
+	for (size_t i = 0; i < count && !err; i++)
+		err = expand_list(&list->expansion, lists[i], error);
+	if (err)
+		return err;
+	list->label = join(lists, count);
+	list->events = expansion_list(&list->expansion);
+	list->formats = expansion_formats(&list->expansion);
+	return list->label && list->events && list->formats ? 0 : error_no_memory(error);
+}
+
+/* Makes @start point into @list. */
+void event_list_attach(const struct event_list *list, struct ktracer_start *start)
+{
+	start->events = (uintptr_t)list->events;
+	start->label = (uintptr_t)list->label;
+	start->formats = list->formats && *list->formats ? (uintptr_t)list->formats : 0;
+}
+
+void event_list_release(struct event_list *list)
+{
+	expansion_release(&list->expansion);
+	free(list->label);
+	free(list->events);
+	free(list->formats);
 }

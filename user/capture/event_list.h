@@ -3,10 +3,28 @@
 #ifndef CAPTURE_EVENT_LIST_H
 #define CAPTURE_EVENT_LIST_H
 
-#include "base/error.h"
+#include <ktracer/capture.h>
+
+#include "capture/expansion.h"
 #include "capture/settings.h"
 
-int event_list_expand(char **result, const struct settings *settings, const char *fallback,
-		      struct error *error);
+/**
+ * struct event_list - what the module is sent; all zero is an empty one
+ * @expansion: its items, with the user's names for them
+ * @label: the user's lists, joined
+ * @events: the module's list
+ * @formats: those that @events need and the module lacks
+ */
+struct event_list {
+	struct expansion expansion;
+	char *label;
+	char *events;
+	char *formats;
+};
+
+int event_list_expand(struct event_list *list, const struct settings *settings,
+		      const char *fallback, struct error *error);
+void event_list_attach(const struct event_list *list, struct ktracer_start *start);
+void event_list_release(struct event_list *list);
 
 #endif

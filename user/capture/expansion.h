@@ -21,11 +21,36 @@ struct item {
 	bool wants_stack;
 };
 
-struct expansion;
+/* Tells the user something, on behalf of a layer that does not print. */
+typedef __printf(1, 2) void(note_fn)(const char *format, ...);
+
+/**
+ * struct expansion - a list being expanded; all zero is an empty one
+ * @note: takes the notes, or NULL
+ * @entries: the module's items, by their text and in their order
+ * @definitions: the formats, by their content
+ * @last_type: the highest type in use
+ * @return_probes: how many of @entries take a return probe at once
+ * @kernel: what is known of the kernel's functions, once an item has needed that
+ */
+struct expansion {
+	note_fn *note;
+	struct expansion_entry *entries;
+	struct expansion_definition *definitions;
+	unsigned int last_type;
+	size_t return_probes;
+	struct kernel *kernel;
+};
+
+int expansion_inherit(struct expansion *expansion, const char *formats, struct error *error);
+char *expansion_list(const struct expansion *expansion);
+char *expansion_formats(const struct expansion *expansion);
+const char *expansion_label(const struct expansion *expansion, const char *text, size_t length);
+void expansion_release(struct expansion *expansion);
 
 /*
  * Adds one of the module's items, with "+stack" if @item has that. If the module refuses or skips
- * it, the message calls it @label.
+ * it, the message calls it @label. An item that is there already is not added again.
  */
 __printf(5, 6) int expansion_add(struct expansion *expansion, const struct item *item,
 				 const char *label, struct error *error, const char *format, ...);

@@ -18,6 +18,7 @@
  * @cgroup: the cgroup to trace, or NULL
  * @duration: the ns after which to stop, or 0
  * @overwrite: whether to keep only the newest events
+ * @verbose: whether to name everything that is skipped
  */
 struct settings {
 	const char **lists;
@@ -29,6 +30,7 @@ struct settings {
 	const char *cgroup;
 	uint64_t duration;
 	bool overwrite;
+	bool verbose;
 };
 
 #endif

@@ -105,9 +105,16 @@ static int set_overwrite(void *target, const char *value, struct error *error)
 	return 0;
 }
 
+static int set_verbose(void *target, const char *value, struct error *error)
+{
+	settings_of(target)->verbose = true;
+	return 0;
+}
+
 const struct option_spec settings_specs[] = {
 	{ "events", 'e', "LIST", "the events to record; repeatable", add_events },
 	{ "buffer", 'b', "SIZE", "the size of each CPU's ring, such as 4M", set_buffer },
+	{ "verbose", 0, NULL, "name every event and function that a glob leaves out", set_verbose },
 	{}
 };
 

@@ -104,7 +104,7 @@ static int record_run(const struct options *options, struct error *error)
 
 	/* First, so that settings which the module refuses displace no earlier recording. */
 	err = capture_open(&capture, &options->capture.settings, DEFAULT_EVENTS, options->command,
-			   error);
+			   console_note, error);
 	if (err)
 		return err;
 	err = record(&capture, options, error);

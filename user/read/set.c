@@ -7,24 +7,12 @@
 #include "base/json.h"
 #include "base/number.h"
 #include "capture/control.h"
-#include "capture/event_list.h"
 #include "read/console.h"
 #include "read/mode.h"
 #include "source/folder.h"
 #include "source/status.h"
 
 #define STATUS_LIMIT (16 * 1024 * 1024)
-
-static int change(const struct settings *settings, struct error *error)
-{
-	char *events = NULL;
-	int err = settings->list_count ? event_list_expand(&events, settings, NULL, error) : 0;
-
-	if (!err && (events || settings->buffer_kb))
-		err = control_set(events, settings->buffer_kb, error);
-	free(events);
-	return err;
-}
 
 static int load_status(struct status *status, struct error *error)
 {
@@ -68,9 +56,12 @@ static int show(const struct status *status, bool json, struct error *error)
 
 static int set_run(const struct options *options, struct error *error)
 {
+	const struct settings *settings = &options->capture.settings;
 	struct status status = {};
-	int err = change(&options->capture.settings, error);
+	int err = 0;
 
+	if (settings->list_count || settings->buffer_kb)
+		err = control_set(settings, console_note, error);
 	err = err ?: load_status(&status, error);
 	err = err ?: show(&status, options->json, error);
 	status_release(&status);
