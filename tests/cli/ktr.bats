@@ -62,8 +62,8 @@ spoil() {
 	read -r at size _ < <(chunks trace.ktr 6)
 	dd if=trace.ktr bs=1 skip=$((at + 56)) count="$size" status=none >symbols.zst
 	shows zstd -dc symbols.zst <<-EOF
-		ffffffff81002000 t ksys_read
-		ffffffff81003000 t __x64_sys_getppid
+		ffffffff81002000 1000 0 ksys_read
+		ffffffff81003000 40000 0 __x64_sys_getppid
 	EOF
 }
 

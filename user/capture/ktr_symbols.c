@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "capture/ktr_symbols.h"
@@ -20,8 +19,13 @@ static void note_address(struct ktr_symbols *symbols, uint64_t address)
 			symbols->error = symbols->used ? 0 : -ENOMEM;
 		}
 	}
-	symbol = symbols->used ? kallsyms_find(&symbols->table, address) : NULL;
+	if (!symbols->used)
+		return;
+	symbol = kallsyms_find(&symbols->table, address);
 	if (symbol)
+		symbols->used[symbol - symbols->table.symbols] = true;
+	/* Times are still raw here, so whatever has held the address is kept. */
+	for (symbol = NULL; (symbol = kallsyms_find_gone(&symbols->table, address, symbol));)
 		symbols->used[symbol - symbols->table.symbols] = true;
 }
 
@@ -40,7 +44,7 @@ void ktr_symbols_note(struct ktr_symbols *symbols, const struct ktr_records *eve
 	}
 }
 
-/* Fills an empty buffer with lines as in /proc/kallsyms. Returns 0 or -ENOMEM. */
+/* Fills an empty buffer with lines for kallsyms_load(). Returns 0 or -ENOMEM. */
 int ktr_symbols_list(const struct ktr_symbols *symbols, struct ktr_buffer *text)
 {
 	FILE *file = open_memstream(&text->data, &text->size);
@@ -49,8 +53,7 @@ int ktr_symbols_list(const struct ktr_symbols *symbols, struct ktr_buffer *text)
 		return -ENOMEM;
 	for (size_t i = 0; symbols->used && i < symbols->table.count; i++)
 		if (symbols->used[i])
-			fprintf(file, "%016" PRIx64 " t %s\n", symbols->table.symbols[i].address,
-				symbols->table.symbols[i].name);
+			kallsyms_write(&symbols->table.symbols[i], file);
 	return fclose(file) ? -ENOMEM : 0;
 }
 

@@ -2,8 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/number.h"
 #include "base/units.h"
 #include "capture/live.h"
+#include "source/folder.h"
 #include "source/formats.h"
 
 /* For a writer that had read the clock, and was held up before it claimed its records. */
@@ -29,6 +31,7 @@ struct live {
 	struct capture *capture;
 	struct queue *queues;
 	uint64_t calibrated;
+	uint64_t module_changes;
 };
 
 static int batch_append(struct batch *batch, const struct iovec *records)
@@ -86,6 +89,7 @@ static int load_metadata(struct source *source, struct instance *instance, struc
 	err = instance_load(instance, KTRACER_VIEW_FORMATS, &data, &size, error);
 	if (err)
 		return err;
+	source->plugins = formats_load_plugins(source->tep, data);
 	err = formats_parse_trusted(source->tep, data, error);
 	free(data);
 	return err ?: load_clock(source, instance, error);
@@ -115,16 +119,29 @@ static int live_read(struct source *source, size_t stream, struct block *block, 
 	return 1;
 }
 
+static uint64_t count_module_changes(struct live *live)
+{
+	struct status status = {};
+	struct error ignored;
+	uint64_t count;
+	size_t size;
+	char *text;
+
+	if (instance_load(&live->capture->instance, KTRACER_VIEW_STATUS, &text, &size, &ignored))
+		return live->module_changes;
+	if (status_parse(&status, text) ||
+	    number_parse(status_get(&status, "module_changes"), 10, &count))
+		count = live->module_changes;
+	status_release(&status);
+	return count;
+}
+
 static int live_load_symbols(struct source *source)
 {
-	FILE *file = fopen("/proc/kallsyms", "re");
-	int err;
+	struct live *live = source->private;
 
-	if (!file)
-		return -errno;
-	err = kallsyms_load(&source->symbols, file, status_get(&source->status, "events"));
-	fclose(file);
-	return err;
+	live->module_changes = count_module_changes(live);
+	return folder_load_symbols(&source->symbols, status_get(&source->status, "events"));
 }
 
 static void live_close(struct source *source)
@@ -236,6 +253,8 @@ int live_wait(void *data, struct error *error)
 	for (size_t i = 0; capture->is_over && i < source->stream_count; i++)
 		source->streams[i].end = time;
 	err = drain(source, instance, error);
+	if (source->symbols_tried && count_module_changes(live) != live->module_changes)
+		source_forget_symbols(source);
 	/* The calibration must reach past the events that are about to be shown. */
 	if (err || (source->is_live && source->horizon < live->calibrated))
 		return err;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A timeline for programs: one JSON object a line. Documentation/ktrace-read.md lists the keys. */
 #include "base/json.h"
+#include "read/json_probe.h"
 #include "read/json_syscall.h"
 #include "read/view.h"
 #include "symbols/errno_names.h"
@@ -118,43 +119,23 @@ static void write_sys_exit(struct view *view, const struct event *event)
 	json_syscall_details(view->out, event);
 }
 
-/* The name of the function, or failing that the address. */
-static void write_symbol(struct view *view, const struct event *event, enum role role)
+static void write_mark(struct view *view, const struct event *event)
 {
-	uint64_t address = event_number(event, role);
-	const struct symbol *symbol = source_find_symbol(view->source, address);
-
-	if (symbol)
-		json_string_value(view->out, symbol->name);
-	else
-		json_hex_value(view->out, address);
-}
-
-static void write_probe(struct view *view, const struct event *event)
-{
-	output_string(view->out, "\"func\":");
-	write_symbol(view, event, ROLE_FUNCTION);
-	json_hex(view->out, "address", event_number(event, ROLE_FUNCTION));
-}
-
-static void write_function(struct view *view, const struct event *event)
-{
-	write_probe(view, event);
-	json_key(view->out, "caller");
-	write_symbol(view, event, ROLE_CALLER);
-}
-
-static void write_kretprobe(struct view *view, const struct event *event)
-{
-	write_probe(view, event);
-	write_return(view, event);
+	write_fields(view, event);
+	if (event->span.edge == SPAN_NONE)
+		return;
+	json_string(view->out, "span", event->span.edge == SPAN_BEGIN ? "begin" : "end");
+	json_string(view->out, "name", event->span.name);
+	json_unsigned(view->out, "depth", event->depth);
+	if (event->has_duration)
+		json_unsigned(view->out, "duration_ns", event->duration);
 }
 
 static void write_hrtimer(struct view *view, const struct event *event)
 {
 	write_fields(view, event);
 	json_key(view->out, "func");
-	write_symbol(view, event, ROLE_FUNCTION);
+	json_symbol(view, event_number(event, ROLE_FUNCTION));
 }
 
 static void write_lost(struct view *view, const struct event *event)
@@ -164,7 +145,7 @@ static void write_lost(struct view *view, const struct event *event)
 	json_string(view->out, "cause", event_cause_name(event->lost.cause));
 	if (event->lost.cause == KTRACER_LOST_MISSED) {
 		output_char(view->out, ',');
-		write_probe(view, event);
+		json_probe_place(view, event);
 	}
 }
 
@@ -180,9 +161,14 @@ static void (*const writers[EVENT_KINDS])(struct view *view, const struct event 
 	[EVENT_SYS_ENTER] = write_sys_enter,
 	[EVENT_SYS_EXIT] = write_sys_exit,
 	[EVENT_HRTIMER_ENTRY] = write_hrtimer,
-	[EVENT_FUNCTION] = write_function,
-	[EVENT_KPROBE] = write_probe,
-	[EVENT_KRETPROBE] = write_kretprobe,
+	[EVENT_MARK] = write_mark,
+	[EVENT_FUNCTION] = json_probe_function,
+	[EVENT_KPROBE] = json_probe_entry,
+	[EVENT_UPROBE] = json_probe_entry,
+	[EVENT_CALL_ENTER] = json_probe_entry,
+	[EVENT_KRETPROBE] = json_probe_return,
+	[EVENT_CALL_EXIT] = json_probe_return,
+	[EVENT_STACK] = json_probe_stack,
 	/* clang-format on */
 };
 

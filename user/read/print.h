@@ -40,10 +40,21 @@ void print_vector(struct view *view, const struct event *event);
 void print_softirq(struct view *view, const struct event *event);
 void print_hrtimer(struct view *view, const struct event *event);
 
-/* print_tracer.c */
+/* print_probe.c */
+void print_indent(struct view *view, const struct event *event);
+bool print_has_arguments(const struct event *event);
+void print_probe_arguments(struct view *view, const struct event *event);
 void print_call(struct view *view, const struct event *event);
+void print_caller(struct view *view, uint64_t address);
 void print_kprobe(struct view *view, const struct event *event);
+void print_return(struct view *view, const struct event *event);
 void print_kretprobe(struct view *view, const struct event *event);
+void print_call_enter(struct view *view, const struct event *event);
+void print_call_exit(struct view *view, const struct event *event);
+void print_frames(struct view *view, const struct event *event, bool has_heading);
+void print_stack(struct view *view, const struct event *event);
+
+/* print_tracer.c */
 void print_mark(struct view *view, const struct event *event);
 void print_reconfigure(struct view *view, const struct event *event);
 void print_lost(struct view *view, const struct event *event);

@@ -1,50 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The events that the tracer itself makes: probes, marks and losses. */
+/* The events that the tracer itself makes: marks and losses. */
 #include "read/print.h"
-#include "symbols/errno_names.h"
 
-/**
- * print_call() - show a function's entry, and its caller
- * @view: the view
- * @event: the event
- */
-void print_call(struct view *view, const struct event *event)
+static void print_span(struct view *view, const struct event *event)
 {
-	print_function(view, event_number(event, ROLE_FUNCTION), false);
-	output_string(view->out, " <- ");
-	print_function(view, event_number(event, ROLE_CALLER), false);
-}
-
-/**
- * print_kprobe() - show a probe's hit
- * @view: the view
- * @event: the event
- */
-void print_kprobe(struct view *view, const struct event *event)
-{
-	output_string(view->out, "kprobe ");
-	print_function(view, event_number(event, ROLE_FUNCTION), true);
-}
-
-/**
- * print_kretprobe() - show a function's return; its type is unknown, so an errno is only a hint
- * @view: the view
- * @event: the event
- */
-void print_kretprobe(struct view *view, const struct event *event)
-{
-	int64_t ret = event_number(event, ROLE_RESULT);
-	const char *name = errno_name(ret);
-
-	output_string(view->out, "kretprobe ");
-	print_function(view, event_number(event, ROLE_FUNCTION), false);
-	output_string(view->out, " = ");
-	print_result(view, ret);
-	if (name) {
-		output_string(view->out, " (");
-		output_string(view->out, name);
-		output_char(view->out, ')');
-	}
+	print_indent(view, event);
+	output_string(view->out, event->span.edge == SPAN_BEGIN ? "begin: " : "end: ");
+	escape_string(view->out, event->span.name ?: "?");
 	print_duration(view, event);
 }
 
@@ -57,6 +19,10 @@ void print_mark(struct view *view, const struct event *event)
 {
 	struct bytes text = event_bytes(event, ROLE_TEXT);
 
+	if (event->span.edge != SPAN_NONE) {
+		print_span(view, event);
+		return;
+	}
 	if (text.size && text.data[text.size - 1] == '\n')
 		text.size--;
 	output_string(view->out, "mark: ");

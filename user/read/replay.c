@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "read/console.h"
 #include "read/held.h"
+#include "read/held_probes.h"
 #include "read/pace.h"
 #include "read/replay.h"
 #include "read/view.h"
@@ -17,6 +18,7 @@
  * @timeline: the events
  * @filter: which of them pass
  * @held: the entries that may pass once their exits do
+ * @held_probes: likewise for functions, and the stacks of both
  * @pace: when they are shown, if it has a speed
  * @ops: how
  * @view: the state of that
@@ -26,6 +28,7 @@ struct replay {
 	struct timeline *timeline;
 	struct filter_run filter;
 	struct held_calls held;
+	struct held_probes held_probes;
 	struct pace pace;
 	const struct view_ops *ops;
 	struct view view;
@@ -87,18 +90,29 @@ static void conclude(const struct replay *replay)
 			     strerror(-source->symbols_error));
 }
 
+static void show_entry(struct replay *replay, const struct event *event)
+{
+	const struct event *entry = held_calls_find(&replay->held, event), *stack;
+
+	if (!entry)
+		entry = held_probes_find(&replay->held_probes, event, EVENT_CALL_ENTER);
+	if (!entry)
+		return;
+	replay->ops->show(&replay->view, entry);
+	stack = held_probes_find(&replay->held_probes, event, EVENT_STACK);
+	if (stack)
+		replay->ops->show(&replay->view, stack);
+	replay->passed += stack ? 2 : 1;
+}
+
 static void show_event(struct replay *replay, const struct event *event)
 {
-	const struct event *entry = held_calls_find(&replay->held, event);
 	struct view *view = &replay->view;
 
 	/* Losses pass from outside --time too, but are not worth waiting for there. */
 	if (replay->pace.speed > 0 && filter_numbers_pass(&view->filter->times, event->time))
 		pace_wait(&replay->pace, event->time, view->out);
-	if (entry) {
-		replay->ops->show(view, entry);
-		replay->passed++;
-	}
+	show_entry(replay, event);
 	replay->ops->show(view, event);
 	replay->passed += event->type->kind != EVENT_LOST;
 }
@@ -118,6 +132,10 @@ static int take_event(struct replay *replay, const struct event *event)
 	held_calls_advance(&replay->held, event);
 	if (event->type->kind == EVENT_SYS_ENTER && filter_run_may_pass(&replay->filter, event))
 		return held_calls_add(&replay->held, event);
+	held_probes_advance(&replay->held_probes, event);
+	if (event->type->kind == EVENT_STACK ||
+	    (event->type->kind == EVENT_CALL_ENTER && filter_run_may_pass(&replay->filter, event)))
+		return held_probes_add(&replay->held_probes, event);
 	return 0;
 }
 
@@ -205,6 +223,7 @@ int replay_timeline(struct source *source, const struct options *options,
 		err = error_no_memory(error);
 	else
 		err = present(&replay, options, live, error);
+	held_probes_release(&replay.held_probes);
 	held_calls_release(&replay.held);
 	filter_run_release(&replay.filter);
 	timeline_close(replay.timeline);

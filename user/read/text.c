@@ -40,6 +40,10 @@ static const struct printer {
 	[EVENT_FUNCTION] = { print_call, COLOR_MAGENTA },
 	[EVENT_KPROBE] = { print_kprobe, COLOR_MAGENTA },
 	[EVENT_KRETPROBE] = { print_kretprobe, COLOR_MAGENTA },
+	[EVENT_UPROBE] = { print_kprobe, COLOR_MAGENTA },
+	[EVENT_CALL_ENTER] = { print_call_enter, COLOR_MAGENTA },
+	[EVENT_CALL_EXIT] = { print_call_exit, COLOR_MAGENTA },
+	[EVENT_STACK] = { print_stack, COLOR_DIM },
 };
 
 void text_end_line(struct view *view)
@@ -48,11 +52,17 @@ void text_end_line(struct view *view)
 	output_char(view->out, '\n');
 }
 
-static void abandon_entry(struct view *view)
+static void close_line(struct view *view)
 {
-	output_string(view->out, " ...");
+	if (!view->open_entry && !view->open_function)
+		return;
+	if (view->open_entry)
+		output_string(view->out, " ...");
+	else if (view->open_caller)
+		print_caller(view, view->open_caller);
 	text_end_line(view);
 	view->open_entry = 0;
+	view->open_function = 0;
 }
 
 static int time_width(const struct source *source)
@@ -76,6 +86,7 @@ void text_start(struct view *view)
 {
 	trace_seq_init(&view->scratch);
 	view->time_width = time_width(view->source);
+	view->event_column = view->time_width + CPU_WIDTH + 2 + TASK_WIDTH + 1 + CONTEXT_WIDTH;
 }
 
 static int text_begin(struct view *view)
@@ -110,25 +121,68 @@ static void write_columns(struct view *view, const struct event *event)
 	output_spaces(out, CONTEXT_WIDTH - columns);
 }
 
+static bool is_entry(const struct event *event)
+{
+	return event->type->kind == EVENT_FUNCTION || event->type->kind == EVENT_CALL_ENTER;
+}
+
+/* The second event of one entry needs a line only for arguments that came too late. */
+static bool join_twin(struct view *view, const struct event *event)
+{
+	if (!is_entry(event) || !view_has_shown(view, event->call.twin))
+		return false;
+	if (event->type->kind == EVENT_FUNCTION)
+		return true;
+	if (view->open_function != event->call.twin)
+		return !print_has_arguments(event);
+	print_probe_arguments(view, event);
+	view->open_function = 0;
+	view->open_entry = event->sequence;
+	view->last_shown = event->sequence;
+	return true;
+}
+
+static bool join_result(struct view *view, const struct event *event)
+{
+	if (!view->open_entry || event_entry(event) != view->open_entry)
+		return false;
+	if (event->type->kind == EVENT_SYS_EXIT)
+		print_sys_result(view, event);
+	else
+		print_return(view, event);
+	text_end_line(view);
+	view->open_entry = 0;
+	view->last_shown = event->sequence;
+	return true;
+}
+
+static bool join_stack(struct view *view, const struct event *event)
+{
+	if (event->type->kind != EVENT_STACK || !event->stack.sequence ||
+	    event->stack.sequence != view->last_shown)
+		return false;
+	output_color(view->out, printers[EVENT_STACK].color);
+	print_frames(view, event, false);
+	text_end_line(view);
+	return true;
+}
+
 /**
- * text_join() - end the line of a call: with its result, if that comes before anything else
+ * text_join() - add an event to the last line if it belongs there, and else end that line
  * @view: the view
  * @event: the next event to be shown
  *
- * Return: whether the event was that result, and needs no line of its own.
+ * Return: whether the event was that line's arguments, result or stack, and needs no other.
  */
 bool text_join(struct view *view, const struct event *event)
 {
-	if (!view->open_entry)
-		return false;
-	if (event->type->kind != EVENT_SYS_EXIT || event->syscall.entry != view->open_entry) {
-		abandon_entry(view);
-		return false;
-	}
-	print_sys_result(view, event);
-	text_end_line(view);
-	view->open_entry = 0;
-	return true;
+	if (join_twin(view, event) || join_result(view, event))
+		return true;
+	close_line(view);
+	if (join_stack(view, event))
+		return true;
+	view->last_shown = 0;
+	return false;
 }
 
 /* Writes the last column of a line. */
@@ -142,7 +196,10 @@ void text_write_event(struct view *view, const struct event *event)
 		printer->print(view, event);
 	else
 		print_other(view, event);
-	if (!view->open_entry)
+	view->last_shown = event->sequence;
+	if (is_entry(event))
+		view->entries[event->sequence % VIEW_ENTRIES_KEPT] = event->sequence;
+	if (!view->open_entry && !view->open_function)
 		text_end_line(view);
 }
 
@@ -156,8 +213,7 @@ static void text_show(struct view *view, const struct event *event)
 
 void text_end(struct view *view)
 {
-	if (view->open_entry)
-		abandon_entry(view);
+	close_line(view);
 	trace_seq_destroy(&view->scratch);
 }
 

@@ -7,6 +7,8 @@
 #include "timeline/filter.h"
 #include "timeline/timeline.h"
 
+#define VIEW_ENTRIES_KEPT 1024
+
 struct lanes;
 
 /**
@@ -17,7 +19,12 @@ struct lanes;
  * @filter: what chose the events
  * @scratch: for what libtraceevent prints
  * @time_width: the columns of a time
- * @open_entry: the sequence of a syscall entry whose line awaits its result, or 0
+ * @event_column: the columns before an event's description
+ * @open_entry: the sequence of an entry whose line awaits its result, or 0
+ * @open_function: that of a graph's function whose line awaits its arguments, or 0
+ * @open_caller: the address to end that line with if none come, or 0
+ * @last_shown: the sequence of the event that the last line ends with
+ * @entries: the sequences of function entries lately shown, by their low bits
  * @lanes: the state of lanes_view
  * @caveat: what the user should be told after the output, or NULL
  */
@@ -28,7 +35,12 @@ struct view {
 	const struct filter *filter;
 	struct trace_seq scratch;
 	int time_width;
+	int event_column;
 	uint64_t open_entry;
+	uint64_t open_function;
+	uint64_t open_caller;
+	uint64_t last_shown;
+	uint64_t entries[VIEW_ENTRIES_KEPT];
 	struct lanes *lanes;
 	const char *caveat;
 };
@@ -46,6 +58,11 @@ struct view_ops {
 	void (*show)(struct view *view, const struct event *event);
 	void (*end)(struct view *view);
 };
+
+static inline bool view_has_shown(const struct view *view, uint64_t entry)
+{
+	return entry && view->entries[entry % VIEW_ENTRIES_KEPT] == entry;
+}
 
 extern const struct view_ops text_view;
 extern const struct view_ops json_view;

@@ -94,7 +94,7 @@ int folder_check_abi(uint64_t abi, struct error *error)
 }
 
 /**
- * folder_load_symbols() - load the traced kernel's functions
+ * folder_load_symbols() - load the traced kernel's functions, and those that it once had
  * @table: an empty table
  * @events: as for kallsyms_load()
  *
@@ -105,14 +105,18 @@ int folder_check_abi(uint64_t abi, struct error *error)
 int folder_load_symbols(struct kallsyms *table, const char *events)
 {
 	char path[PATH_MAX];
-	FILE *file;
+	FILE *file, *history;
 	int err;
 
 	snprintf(path, sizeof(path), "%s/kallsyms", folder_path());
 	file = fopen(path, "re") ?: fopen("/proc/kallsyms", "re");
 	if (!file)
 		return -errno;
-	err = kallsyms_load(table, file, events);
+	snprintf(path, sizeof(path), "%s/symbols", folder_path());
+	history = fopen(path, "re");
+	err = kallsyms_load_with(table, file, history, events);
+	if (history)
+		fclose(history);
 	fclose(file);
 	return err;
 }

@@ -37,7 +37,7 @@ struct ktr_header {
  * @KTR_SYSCALLS: the syscall tables, likewise; the latest chunk holds
  * @KTR_TASKS: struct ktracer_task entries; chunks add up
  * @KTR_CLOCK: struct ktracer_clock_point entries; chunks add up, and repeats are dropped
- * @KTR_SYMBOLS: lines as in /proc/kallsyms; chunks add up
+ * @KTR_SYMBOLS: lines for kallsyms_load(); chunks add up
  * @KTR_STREAMS: struct ktr_stream entries; the latest for each CPU holds
  * @KTR_RECORDS: whole events of one CPU, as its ring held them
  * @KTR_PACKED: the same, as ktr_codec.h transforms them

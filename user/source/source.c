@@ -106,7 +106,7 @@ void source_seek(struct source *source, uint64_t from, uint64_t to)
 }
 
 /**
- * source_find_symbol() - find the kernel function that holds an address
+ * source_find_symbol() - find the kernel function that held an address at the current event
  * @source: the recording
  * @address: the address
  *
@@ -118,7 +118,14 @@ const struct symbol *source_find_symbol(struct source *source, uint64_t address)
 		source->symbols_tried = true;
 		source->symbols_error = source->ops->load_symbols(source);
 	}
-	return kallsyms_find(&source->symbols, address);
+	return kallsyms_find_at(&source->symbols, address, source->now);
+}
+
+/* Has the symbols loaded anew when one is next needed. Those found so far cease to be valid. */
+void source_forget_symbols(struct source *source)
+{
+	kallsyms_release(&source->symbols);
+	source->symbols_tried = false;
 }
 
 /**
@@ -133,6 +140,7 @@ void source_close(struct source *source)
 	free(source->clock_points);
 	free(source->tasks);
 	syscall_table_release(&source->syscalls);
+	tep_unload_plugins(source->plugins, source->tep);
 	tep_free(source->tep);
 	status_release(&source->status);
 	free(source);

@@ -67,7 +67,7 @@ struct source;
  * @recognizes: whether a file holds this kind; NULL for a kind that is no file
  * @open: fills in the source; @close is called even if it fails
  * @read: gives the next block of a stream and returns 1, or returns 0 at its end
- * @load_symbols: fills in the source's symbols; called at most once, when one is first needed
+ * @load_symbols: fills in the source's symbols; called when one is first needed
  * @seek: does source_seek(); NULL if this kind cannot skip
  * @close: releases the source's private state
  */
@@ -87,6 +87,7 @@ struct source_ops {
  * @name: what to call it in a sentence
  * @status: its versions, settings and counters
  * @tep: its event formats
+ * @plugins: those that libtraceevent has loaded for them, or NULL
  * @syscalls: the names of its syscalls
  * @tasks: the names of its tasks, in no order
  * @task_count: how many
@@ -97,6 +98,7 @@ struct source_ops {
  * @is_live: whether its streams and its calibration can still grow. The end of a stream then only
  *	means "no more yet", and a stream's @pending that events are being dropped.
  * @horizon: while it is live, the time before which its streams are complete
+ * @now: the time of the event being read, at which addresses are named
  * @symbols: its kernel's functions; use source_find_symbol()
  * @symbols_tried: whether they have been asked for
  * @symbols_error: the negative errno with which loading them failed, or 0
@@ -109,6 +111,7 @@ struct source {
 	const char *name;
 	struct status status;
 	struct tep_handle *tep;
+	struct tep_plugin_list *plugins;
 	struct syscall_table syscalls;
 	struct ktracer_task *tasks;
 	size_t task_count;
@@ -118,6 +121,7 @@ struct source {
 	size_t stream_count;
 	bool is_live;
 	uint64_t horizon;
+	uint64_t now;
 	struct kallsyms symbols;
 	bool symbols_tried;
 	int symbols_error;
@@ -132,6 +136,7 @@ int source_open_as(struct source **result, const struct source_ops *ops, const c
 		   struct error *error);
 void source_seek(struct source *source, uint64_t from, uint64_t to);
 const struct symbol *source_find_symbol(struct source *source, uint64_t address);
+void source_forget_symbols(struct source *source);
 void source_close(struct source *source);
 
 #endif

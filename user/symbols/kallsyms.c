@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
-#include <stdbool.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,7 +10,7 @@
 /* kallsyms gives no sizes. An address this far past a symbol is in code that has none. */
 #define LARGEST_FUNCTION (256 * 1024)
 
-static int append(struct kallsyms *table, size_t *capacity, uint64_t address, const char *name)
+static int append(struct kallsyms *table, size_t *capacity, struct symbol symbol)
 {
 	struct symbol *symbols = table->symbols;
 
@@ -21,33 +21,63 @@ static int append(struct kallsyms *table, size_t *capacity, uint64_t address, co
 			return -ENOMEM;
 		table->symbols = symbols;
 	}
-	symbols[table->count].address = address;
-	symbols[table->count].name = strdup(name);
-	if (!symbols[table->count].name)
-		return -ENOMEM;
-	table->count++;
+	if (symbol.name) {
+		symbol.name = strdup(symbol.name);
+		if (!symbol.name)
+			return -ENOMEM;
+	}
+	symbols[table->count++] = symbol;
 	return 0;
 }
 
-static int read_functions(struct kallsyms *table, FILE *file)
+static bool is_function(const char *type, const char *name)
 {
-	size_t capacity = 0;
+	return strchr("tTwW", *type) && strcmp(name, "_etext") != 0 &&
+	       strcmp(name, "_einittext") != 0;
+}
+
+/*
+ * Takes "ADDRESS TYPE NAME" or "ADDRESS SIZE UNTIL NAME". What is not a function gets no name, and
+ * serves only to end the one before it.
+ */
+static bool parse_line(char *line, struct symbol *symbol)
+{
+	const char *address = strsep(&line, " "), *second = strsep(&line, " ");
+	char *third = strsep(&line, " \t\n");
+	uint64_t size, until;
+
+	*symbol = (struct symbol){ .until = SYMBOL_PRESENT, .size = LARGEST_FUNCTION };
+	/* Under kptr_restrict, every address reads as zero. */
+	if (!third || !*third || !*second || number_parse(address, 16, &symbol->address) ||
+	    !symbol->address)
+		return false;
+	if (number_parse(third, 10, &until)) {
+		symbol->name = is_function(second, third) ? third : NULL;
+		return true;
+	}
+	symbol->name = strsep(&line, " \t\n");
+	if (!symbol->name || !*symbol->name || number_parse(second, 16, &size))
+		return false;
+	symbol->until = until ?: SYMBOL_PRESENT;
+	symbol->size = size < LARGEST_FUNCTION ? size : LARGEST_FUNCTION;
+	return true;
+}
+
+static int read_symbols(struct kallsyms *table, size_t *capacity, FILE *file)
+{
+	struct symbol symbol;
 	char line[1024];
 	int err = 0;
 
-	while (!err && fgets(line, sizeof(line), file)) {
-		char *rest = line;
-		const char *number = strsep(&rest, " "), *type = strsep(&rest, " ");
-		const char *name = strsep(&rest, "\t\n");
-		uint64_t address;
-
-		if (!name || !*name || !*type || !strchr("tTwW", *type))
-			continue;
-		/* Under kptr_restrict, every address reads as zero. */
-		if (!number_parse(number, 16, &address) && address)
-			err = append(table, &capacity, address, name);
-	}
+	while (!err && fgets(line, sizeof(line), file))
+		if (parse_line(line, &symbol))
+			err = append(table, capacity, symbol);
 	return !err && ferror(file) ? -EIO : err;
+}
+
+static bool is_present(const struct symbol *symbol)
+{
+	return symbol->until == SYMBOL_PRESENT;
 }
 
 /* Of the names of one address, those with fewer leading underscores are better known. */
@@ -55,8 +85,14 @@ static int compare_symbols(const void *left, const void *right)
 {
 	const struct symbol *a = left, *b = right;
 
+	if (is_present(a) != is_present(b))
+		return is_present(a) ? -1 : 1;
 	if (a->address != b->address)
 		return a->address < b->address ? -1 : 1;
+	if (a->until != b->until)
+		return a->until < b->until ? -1 : 1;
+	if (!a->name || !b->name)
+		return !a->name - !b->name;
 	return (int)strspn(a->name, "_") - (int)strspn(b->name, "_") ?: strcmp(a->name, b->name);
 }
 
@@ -71,7 +107,7 @@ static bool is_probed(const char *name, const char *events)
 	return false;
 }
 
-/* Keeps one name for each address. */
+/* Keeps one name for each address and time. */
 static void drop_aliases(struct kallsyms *table, const char *events)
 {
 	struct symbol *symbols = table->symbols;
@@ -81,12 +117,15 @@ static void drop_aliases(struct kallsyms *table, const char *events)
 		size_t best = first;
 
 		for (end = first + 1; end < table->count; end++) {
-			if (symbols[end].address != symbols[first].address)
+			if (symbols[end].address != symbols[first].address ||
+			    symbols[end].until != symbols[first].until)
 				break;
-			if (is_probed(symbols[end].name, events))
+			if (symbols[end].name && is_probed(symbols[end].name, events))
 				best = end;
 		}
 		for (size_t i = first; i < end; i++) {
+			if (symbols[best].size < symbols[i].size)
+				symbols[best].size = symbols[i].size;
 			if (i != best) {
 				free(symbols[i].name);
 				symbols[i].name = NULL;
@@ -97,38 +136,68 @@ static void drop_aliases(struct kallsyms *table, const char *events)
 	table->count = kept;
 }
 
+/* Ends each present function at the next symbol, and drops those that are no functions. */
+static void find_ends(struct kallsyms *table)
+{
+	const struct symbol *end = table->symbols + table->count;
+	uint64_t furthest = 0;
+	size_t kept = 0;
+
+	for (struct symbol *symbol = table->symbols; symbol < end; symbol++) {
+		const struct symbol *next = symbol + 1;
+
+		if (!symbol->name)
+			continue;
+		if (is_present(symbol)) {
+			if (next < end && is_present(next) && symbol_holds(symbol, next->address))
+				symbol->size = next->address - symbol->address;
+			table->present++;
+		} else {
+			if (furthest < symbol->address + symbol->size)
+				furthest = symbol->address + symbol->size;
+			symbol->reach = furthest - symbol->address;
+		}
+		table->symbols[kept++] = *symbol;
+	}
+	table->count = kept;
+}
+
 /**
- * kallsyms_load() - fill an empty table
+ * kallsyms_load_with() - fill an empty table
  * @table: the table; left empty on failure
- * @file: in the format of /proc/kallsyms
+ * @file: lines as in /proc/kallsyms, or as in the module's file "symbols"
+ * @history: more of them, or NULL. It is read last, so a module that goes meanwhile is in one.
  * @events: an event list, or NULL; a function with several names gets the one that is used there
  *
- * Return: 0, -ENODATA if the file gives no addresses, or another negative errno.
+ * Return: 0, -ENODATA if the files give no addresses, or another negative errno.
  */
-int kallsyms_load(struct kallsyms *table, FILE *file, const char *events)
+int kallsyms_load_with(struct kallsyms *table, FILE *file, FILE *history, const char *events)
 {
-	int err = read_functions(table, file);
+	size_t capacity = 0;
+	int err = read_symbols(table, &capacity, file);
 
+	if (!err && history && table->count)
+		err = read_symbols(table, &capacity, history);
+	if (!err && table->count) {
+		qsort(table->symbols, table->count, sizeof(*table->symbols), compare_symbols);
+		drop_aliases(table, events);
+		find_ends(table);
+	}
 	if (err || !table->count) {
 		kallsyms_release(table);
 		return err ?: -ENODATA;
 	}
-	qsort(table->symbols, table->count, sizeof(*table->symbols), compare_symbols);
-	drop_aliases(table, events);
 	return 0;
 }
 
-/**
- * kallsyms_find() - find the function that holds an address
- * @table: the table
- * @address: the address
- *
- * Return: the function, or NULL.
- */
-const struct symbol *kallsyms_find(const struct kallsyms *table, uint64_t address)
+int kallsyms_load(struct kallsyms *table, FILE *file, const char *events)
 {
-	size_t low = 0, high = table->count;
+	return kallsyms_load_with(table, file, NULL, events);
+}
 
+/* Returns the index of the first symbol in a part of the table that starts after an address. */
+static size_t search(const struct kallsyms *table, size_t low, size_t high, uint64_t address)
+{
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 
@@ -137,9 +206,60 @@ const struct symbol *kallsyms_find(const struct kallsyms *table, uint64_t addres
 		else
 			high = middle;
 	}
-	if (!low || address - table->symbols[low - 1].address >= LARGEST_FUNCTION)
+	return low;
+}
+
+/* Returns the present function that holds an address, or NULL. */
+const struct symbol *kallsyms_find(const struct kallsyms *table, uint64_t address)
+{
+	size_t after = search(table, 0, table->present, address);
+
+	if (!after || !symbol_holds(&table->symbols[after - 1], address))
 		return NULL;
-	return &table->symbols[low - 1];
+	return &table->symbols[after - 1];
+}
+
+/**
+ * kallsyms_find_gone() - go through the functions that once held an address
+ * @table: the table
+ * @address: the address
+ * @previous: the last result, or NULL at first
+ *
+ * Return: another of them, or NULL.
+ */
+const struct symbol *kallsyms_find_gone(const struct kallsyms *table, uint64_t address,
+					const struct symbol *previous)
+{
+	size_t after = previous ? (size_t)(previous - table->symbols) :
+				  search(table, table->present, table->count, address);
+
+	while (after > table->present) {
+		const struct symbol *symbol = &table->symbols[--after];
+
+		if (symbol_holds(symbol, address))
+			return symbol;
+		if (address - symbol->address >= symbol->reach)
+			break;
+	}
+	return NULL;
+}
+
+/* Returns the function that held an address at a time in ns, or NULL. */
+const struct symbol *kallsyms_find_at(const struct kallsyms *table, uint64_t address, uint64_t time)
+{
+	const struct symbol *symbol = NULL, *best = NULL;
+
+	while ((symbol = kallsyms_find_gone(table, address, symbol)))
+		if (symbol->until >= time && (!best || symbol->until < best->until))
+			best = symbol;
+	return best ?: kallsyms_find(table, address);
+}
+
+/* Writes a line that kallsyms_load() takes. It has the size, as the neighbours may be left out. */
+void kallsyms_write(const struct symbol *symbol, FILE *file)
+{
+	fprintf(file, "%016" PRIx64 " %" PRIx32 " %" PRIu64 " %s\n", symbol->address, symbol->size,
+		is_present(symbol) ? 0 : symbol->until, symbol->name);
 }
 
 /**
@@ -151,6 +271,5 @@ void kallsyms_release(struct kallsyms *table)
 	for (size_t i = 0; i < table->count; i++)
 		free(table->symbols[i].name);
 	free(table->symbols);
-	table->symbols = NULL;
-	table->count = 0;
+	*table = (struct kallsyms){};
 }

@@ -3,31 +3,53 @@
 #ifndef SYMBOLS_KALLSYMS_H
 #define SYMBOLS_KALLSYMS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
+
+#define SYMBOL_PRESENT UINT64_MAX
 
 /**
  * struct symbol - one function
  * @address: where it starts
+ * @until: when it went away, in ns; or SYMBOL_PRESENT
  * @name: untrusted bytes
+ * @size: its bytes; where the listing gives none, those up to the next symbol
+ * @reach: for one that is gone, how far past @address it or any before it in the table extends
  */
 struct symbol {
 	uint64_t address;
+	uint64_t until;
 	char *name;
+	uint32_t size;
+	uint32_t reach;
 };
 
 /**
  * struct kallsyms - all zero is an empty table
- * @symbols: sorted, one for each address
- * @count: how many
+ * @symbols: those present, one for each address, and then those gone; each part by address
+ * @count: how many in all
+ * @present: how many in the first part
  */
 struct kallsyms {
 	struct symbol *symbols;
 	size_t count;
+	size_t present;
 };
 
 int kallsyms_load(struct kallsyms *table, FILE *file, const char *events);
+int kallsyms_load_with(struct kallsyms *table, FILE *file, FILE *history, const char *events);
 const struct symbol *kallsyms_find(const struct kallsyms *table, uint64_t address);
+const struct symbol *kallsyms_find_gone(const struct kallsyms *table, uint64_t address,
+					const struct symbol *previous);
+const struct symbol *kallsyms_find_at(const struct kallsyms *table, uint64_t address,
+				      uint64_t time);
+void kallsyms_write(const struct symbol *symbol, FILE *file);
 void kallsyms_release(struct kallsyms *table);
+
+static inline bool symbol_holds(const struct symbol *symbol, uint64_t address)
+{
+	return address - symbol->address < symbol->size;
+}
 
 #endif

@@ -17,6 +17,26 @@ enum event_context {
 	CONTEXT_NMI,
 };
 
+#define CONTEXTS (CONTEXT_NMI + 1)
+
+enum span_edge {
+	SPAN_NONE,
+	SPAN_BEGIN,
+	SPAN_END,
+};
+
+/**
+ * struct stack_owner - the event that a stack belongs to
+ * @sequence: its place in the timeline; 0 if it is missing, and the rest is not known
+ * @time: its time
+ * @type: its type
+ */
+struct stack_owner {
+	uint64_t sequence;
+	uint64_t time;
+	const struct event_type *type;
+};
+
 /* Causes that this version does not know are counted as the first, which none has. */
 #define LOST_UNKNOWN 0
 #define LOST_CAUSES (KTRACER_LOST_DAMAGED + 1)
@@ -34,7 +54,9 @@ enum event_context {
  * @task: the current task; NULL for a loss that no record stands for
  * @subject: the task in ROLE_TID, or NULL
  * @has_duration: whether @duration is known for certain
- * @duration: for a return, since the call; for a switch, how long @subject was runnable
+ * @duration: for a return or a span's end, since its start; for a switch, how long @subject was
+ *	runnable
+ * @depth: for a call or a span, how many others it lies within; probe_name() names either
  * @syscall: for EVENT_SYS_ENTER and EVENT_SYS_EXIT; a paired exit is described as its entry was
  * @syscall.name: a C identifier, or NULL; for socketcall(), the call that it stands for
  * @syscall.nr: the number
@@ -51,6 +73,14 @@ enum event_context {
  * @prev: for EVENT_SWITCH
  * @prev.task: the task switched from
  * @prev.state: its state, in the kernel's letters
+ * @call: for EVENT_FUNCTION, EVENT_CALL_ENTER, EVENT_CALL_EXIT and EVENT_KRETPROBE
+ * @call.entry: for an exit, the @sequence of its EVENT_CALL_ENTER, or 0
+ * @call.twin: for the second of two events that tell of one entry, the @sequence of the first; or 0
+ * @call.is_from_parent: whether ROLE_CALLER lies in the function that this one is shown beneath
+ * @span: for EVENT_MARK
+ * @span.edge: whether it begins or ends a span
+ * @span.name: that span's name, in untrusted bytes; NULL if its beginning was not seen
+ * @stack: for EVENT_STACK
  */
 struct event {
 	const struct event_type *type;
@@ -65,6 +95,7 @@ struct event {
 	struct task *subject;
 	bool has_duration;
 	uint64_t duration;
+	uint32_t depth;
 	union {
 		struct {
 			const char *name;
@@ -85,6 +116,16 @@ struct event {
 			struct task *task;
 			char state[STATE_LETTERS_SIZE];
 		} prev;
+		struct {
+			uint64_t entry;
+			uint64_t twin;
+			bool is_from_parent;
+		} call;
+		struct {
+			enum span_edge edge;
+			const char *name;
+		} span;
+		struct stack_owner stack;
 	};
 };
 
@@ -111,13 +152,47 @@ static inline struct bytes event_fd_name(const struct event *event, int fd)
 	return file ? (struct bytes){ file->name, file->size } : (struct bytes){};
 }
 
+static inline struct moment event_moment(const struct event *event)
+{
+	return (struct moment){ event->sequence, event->time, event->stream };
+}
+
+/* The sequence of the entry that an exit is paired with; 0 if there is none, and for others. */
+static inline uint64_t event_entry(const struct event *event)
+{
+	if (event->type->kind == EVENT_SYS_EXIT)
+		return event->syscall.entry;
+	return event->type->kind == EVENT_CALL_EXIT ? event->call.entry : 0;
+}
+
+/* What was returned. Without a type, an errno in the low half alone is taken to be an int. */
+static inline int64_t event_result(const struct event *event)
+{
+	int64_t ret = event_number(event, ROLE_RESULT);
+
+	if (event->type->has_untyped_result && ret == (uint32_t)ret && errno_is_error((int32_t)ret))
+		return (int32_t)ret;
+	return ret;
+}
+
+static inline size_t event_frame_count(const struct event *event)
+{
+	return event_bytes(event, ROLE_FRAMES).size / sizeof(uint64_t);
+}
+
+static inline uint64_t event_frame(const struct event *event, size_t index)
+{
+	return field_load(&event->type->roles[ROLE_FRAMES],
+			  event_bytes(event, ROLE_FRAMES).data + index * sizeof(uint64_t));
+}
+
 /* Whether a syscall or a function returned an error. A restart is not one. */
 static inline bool event_has_failed(const struct event *event)
 {
 	enum event_kind kind = event->type->kind;
-	int64_t ret = event_number(event, ROLE_RESULT);
+	int64_t ret = event_result(event);
 
-	if (kind != EVENT_SYS_EXIT && kind != EVENT_KRETPROBE)
+	if (kind != EVENT_SYS_EXIT && kind != EVENT_KRETPROBE && kind != EVENT_CALL_EXIT)
 		return false;
 	return errno_is_error(ret) && !errno_is_restart(ret);
 }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "timeline/filter_run.h"
+#include "timeline/probe.h"
 
 /* Room for a prefix and the longest name of a kernel symbol. */
 #define NAME_SIZE 640
@@ -53,8 +54,9 @@ int filter_run_init(struct filter_run *run, const struct filter *filter, struct 
 		.is_empty = filter_is_empty(filter),
 		.type_passes = calloc(types->count + 1, sizeof(bool)),
 		.names_types = calloc(filter->events.count + 1, sizeof(bool)),
+		.passed = calloc(source->stream_count + 1, sizeof(*run->passed)),
 	};
-	if (!run->type_passes || !run->names_types)
+	if (!run->type_passes || !run->names_types || !run->passed)
 		return -ENOMEM;
 	for (size_t i = 0; i < filter->events.count; i++) {
 		for (size_t type = 0; type < types->count; type++) {
@@ -78,19 +80,29 @@ static bool call_passes(const struct filter_run *run, const char *prefix, const 
 	return false;
 }
 
+/* The word of an event list that records a call. */
+static const char *form_of(const struct event *event)
+{
+	const struct event_type *type = event->type;
+
+	if (!type_has(type, ROLE_SP))
+		return type->name;
+	if (type->kind == EVENT_FUNCTION)
+		return "graph";
+	return probe_is_user(event_number(event, ROLE_FUNCTION)) ? "ucall" : "call";
+}
+
 static bool name_passes(const struct filter_run *run, const struct event *event)
 {
 	const struct event_type *type = event->type;
-	const struct symbol *symbol;
+	const char *name;
 
 	if (!run->filter->events.count || run->type_passes[type->index])
 		return true;
 	if (type->kind == EVENT_SYS_ENTER || type->kind == EVENT_SYS_EXIT)
 		return call_passes(run, "syscall", event->syscall.name);
-	if (!type_has(type, ROLE_FUNCTION))
-		return false;
-	symbol = source_find_symbol(run->source, event_number(event, ROLE_FUNCTION));
-	return symbol && call_passes(run, type->name, symbol->name);
+	name = probe_name(run->source, event);
+	return call_passes(run, type->name, name) || call_passes(run, form_of(event), name);
 }
 
 static bool tid_passes(const struct filter_run *run, int32_t tid)
@@ -176,6 +188,13 @@ static int follow_exec(struct filter_run *run, const struct event *event)
 	return filter_numbers_add(&run->new_tids, tid, tid);
 }
 
+/* A stack goes with its event, unless --event asks for stacks themselves. */
+static bool follows_owner(const struct filter_run *run, const struct event *event)
+{
+	return event->type->kind == EVENT_STACK && event->stack.sequence &&
+	       !run->type_passes[event->type->index];
+}
+
 /**
  * filter_run_test() - test an event against every filter
  * @run: the filter, which must be given all the events, in order
@@ -191,16 +210,22 @@ int filter_run_test(struct filter_run *run, const struct event *event)
 		return 1;
 	if (event->type->kind == EVENT_EXEC && follow_exec(run, event))
 		return -ENOMEM;
+	if (follows_owner(run, event))
+		return run->passed[event->stream][event->context] == event->stack.sequence;
 	if (filter->has_min && (!event->has_duration || event->duration < filter->min))
 		return 0;
 	if (filter->failed && !event_has_failed(event))
 		return 0;
-	return filter_run_may_pass(run, event);
+	if (!filter_run_may_pass(run, event))
+		return 0;
+	run->passed[event->stream][event->context] = event->sequence;
+	return 1;
 }
 
 void filter_run_release(struct filter_run *run)
 {
 	free(run->new_tids.ranges);
+	free(run->passed);
 	free(run->names_types);
 	free(run->type_passes);
 }

@@ -13,6 +13,7 @@
  * @is_empty: whether everything does
  * @type_passes: for each type of event, whether --event names it
  * @names_types: for each glob of --event, whether it names any type
+ * @passed: by stream and context, the sequence of the latest event to pass
  * @new_tids: the tids that chosen threads took over by an exec
  */
 struct filter_run {
@@ -21,6 +22,7 @@ struct filter_run {
 	bool is_empty;
 	bool *type_passes;
 	bool *names_types;
+	uint64_t (*passed)[CONTEXTS];
 	struct filter_numbers new_tids;
 };
 

@@ -3,9 +3,12 @@
 
 #include "timeline/type.h"
 
+/* The system of a probe in a program is this, and then the name of its function. */
+#define USER_SYSTEM "user:"
+
 /**
  * struct kind_rule - how to know a kind; the first rule that fits decides
- * @system: the event's system
+ * @system: the event's system; NULL for any that a probe may have
  * @name: a glob for its name
  * @kind: what it then is
  * @fields: the name of the field in each role; after a '?' if the event may lack it
@@ -69,9 +72,21 @@ static const struct kind_rule rules[] = {
 	{ "timer", "hrtimer_expire_exit", EVENT_HRTIMER_EXIT, {} },
 	{ "ktracer", "function", EVENT_FUNCTION,
 	  { [ROLE_FUNCTION] = "func", [ROLE_CALLER] = "caller" } },
-	{ "ktracer", "kprobe", EVENT_KPROBE, { [ROLE_FUNCTION] = "func" } },
-	{ "ktracer", "kretprobe", EVENT_KRETPROBE,
-	  { [ROLE_FUNCTION] = "func", [ROLE_RESULT] = "ret", [ROLE_ENTERED] = "entered" } },
+	{ "graph", "function", EVENT_FUNCTION,
+	  { [ROLE_FUNCTION] = "func", [ROLE_CALLER] = "caller", [ROLE_SP] = "common_sp" } },
+	{ NULL, "kprobe", EVENT_KPROBE,
+	  { [ROLE_FUNCTION] = "func", [ROLE_MISSING] = "?common_missing" } },
+	{ NULL, "uprobe", EVENT_UPROBE,
+	  { [ROLE_FUNCTION] = "func", [ROLE_MISSING] = "?common_missing" } },
+	{ NULL, "call_enter", EVENT_CALL_ENTER,
+	  { [ROLE_FUNCTION] = "func", [ROLE_MISSING] = "?common_missing",
+	    [ROLE_SP] = "common_sp" } },
+	{ NULL, "kretprobe", EVENT_KRETPROBE,
+	  { [ROLE_FUNCTION] = "func", [ROLE_RESULT] = "?ret", [ROLE_ENTERED] = "entered" } },
+	{ NULL, "call_exit", EVENT_CALL_EXIT,
+	  { [ROLE_FUNCTION] = "func", [ROLE_RESULT] = "?ret", [ROLE_ENTERED] = "?entered",
+	    [ROLE_SP] = "common_sp" } },
+	{ "ktracer", "stack", EVENT_STACK, { [ROLE_FRAMES] = "frames", [ROLE_FLAGS] = "is_cut" } },
 };
 
 /* clang-format on */
@@ -82,6 +97,8 @@ static bool suits_role(const struct field *field, enum role role)
 		return field->is_string;
 	if (role == ROLE_PATH || role == ROLE_DATA)
 		return field->is_dynamic;
+	if (role == ROLE_FRAMES)
+		return field->is_dynamic && !field->is_string;
 	return field->is_array == (role == ROLE_ARGS);
 }
 
@@ -105,6 +122,28 @@ static bool fill_roles(struct event_type *type, const struct kind_rule *rule)
 	return true;
 }
 
+static bool has_prefix(const char *text, const char *prefix)
+{
+	return !strncmp(text, prefix, strlen(prefix));
+}
+
+static bool fits_system(const struct kind_rule *rule, const char *system)
+{
+	if (rule->system)
+		return !strcmp(rule->system, system);
+	return has_prefix(system, "ktracer") || has_prefix(system, "probe") ||
+	       has_prefix(system, USER_SYSTEM);
+}
+
+static void describe_probe(struct event_type *type)
+{
+	const struct tep_format_field *ret = tep_find_field(type->format, "ret");
+
+	if (has_prefix(type->system, USER_SYSTEM))
+		type->user_function = type->system + strlen(USER_SYSTEM);
+	type->has_untyped_result = type_has(type, ROLE_RESULT) && ret && !strcmp(ret->type, "s64");
+}
+
 /**
  * kind_assign() - give a type its kind and roles; EVENT_OTHER if it lacks the fields for any other
  * @type: the type, with its names and fields
@@ -112,10 +151,14 @@ static bool fill_roles(struct event_type *type, const struct kind_rule *rule)
 void kind_assign(struct event_type *type)
 {
 	for (const struct kind_rule *rule = rules; rule < rules + ARRAY_SIZE(rules); rule++) {
-		if (strcmp(rule->system, type->system) != 0 || fnmatch(rule->name, type->name, 0))
+		if (!fits_system(rule, type->system) || fnmatch(rule->name, type->name, 0))
 			continue;
 		if (fill_roles(type, rule)) {
 			type->kind = rule->kind;
+			/* Not every libtraceevent knows the size of a dynamic array's u64. */
+			type->roles[ROLE_FRAMES].width = type_has(type, ROLE_FRAMES) ? 8 : 0;
+			if (!rule->system)
+				describe_probe(type);
 			return;
 		}
 		memset(type->roles, 0, sizeof(type->roles));

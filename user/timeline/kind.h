@@ -34,6 +34,10 @@ enum event_kind {
 	EVENT_FUNCTION,
 	EVENT_KPROBE,
 	EVENT_KRETPROBE,
+	EVENT_UPROBE,
+	EVENT_CALL_ENTER,
+	EVENT_CALL_EXIT,
+	EVENT_STACK,
 	EVENT_KINDS
 };
 
@@ -52,11 +56,14 @@ enum event_kind {
  * @ROLE_ARGS: a syscall's registers
  * @ROLE_PATH: what its first path points to
  * @ROLE_DATA: what another of its pointers does
- * @ROLE_FLAGS: the clone flags of a fork
+ * @ROLE_FLAGS: the clone flags of a fork; for a stack, whether it was cut
  * @ROLE_RESULT: a return value or exit code
- * @ROLE_FUNCTION: an address in the kernel's code
+ * @ROLE_FUNCTION: an address in the kernel's code, or in a program's
  * @ROLE_CALLER: where that function was called from
  * @ROLE_ENTERED: the raw time of the call
+ * @ROLE_SP: the low half of the stack pointer at that time
+ * @ROLE_MISSING: a bit for each argument that could not be read
+ * @ROLE_FRAMES: the addresses of a stack, innermost first
  * @ROLE_TEXT: a file name, an interrupt's name or a message
  * @ROLE_COUNT: events lost
  * @ROLE_CAUSE: an enum ktracer_lost_cause
@@ -81,6 +88,9 @@ enum role {
 	ROLE_FUNCTION,
 	ROLE_CALLER,
 	ROLE_ENTERED,
+	ROLE_SP,
+	ROLE_MISSING,
+	ROLE_FRAMES,
 	ROLE_TEXT,
 	ROLE_COUNT,
 	ROLE_CAUSE,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 
+#include "timeline/nesting.h"
 #include "timeline/task.h"
 
 /* Of two names from one moment, the one that is not past comes last, and so prevails. */
@@ -122,6 +123,7 @@ struct task *task_table_get(struct task_table *table, int32_t tid)
 void task_table_renew(struct task_table *table, struct task *task)
 {
 	task_release(task);
+	nesting_free(task->nesting);
 	*task = (struct task){
 		.tid = task->tid,
 		.pid = TASK_PID_UNKNOWN,
@@ -144,6 +146,7 @@ void task_table_retire(struct task_table *table, const struct task *task)
 	if (old && old != task && old->serial == table->exits[slot].serial &&
 	    !(old->tid == old->pid && old->fds && old->fds->references > 1)) {
 		task_release(old);
+		nesting_free(old->nesting);
 		*cache_slot(table, old->tid) = NULL;
 		HASH_DEL(table->tasks, old);
 		free(old);
@@ -165,6 +168,7 @@ void task_table_release(struct task_table *table)
 		struct task *next = task->hh.next;
 
 		task_release(task);
+		nesting_free(task->nesting);
 		free(task);
 		task = next;
 	}
@@ -184,7 +188,7 @@ void task_clear_syscall(struct task *task)
 }
 
 /**
- * task_release() - free what a task holds; it stays valid
+ * task_release() - free a task's descriptors and syscall; it stays valid
  * @task: the task
  */
 void task_release(struct task *task)

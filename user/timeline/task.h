@@ -55,6 +55,8 @@ struct open_syscall {
 	struct saved data;
 };
 
+struct nesting;
+
 /**
  * struct task - one thread, or a CPU's idle task
  * @tid: 0 for an idle task
@@ -68,6 +70,7 @@ struct open_syscall {
  * @fds: its descriptors, or NULL; use event_fd_name()
  * @shares_oddly: for a leader, whether its process may not have exactly one table to itself
  * @runnable: since when it has waited for a CPU
+ * @nesting: the calls and spans that it is inside, or NULL
  * @hh: its place in the table
  */
 struct task {
@@ -82,6 +85,7 @@ struct task {
 	struct fd_table *fds;
 	bool shares_oddly;
 	struct moment runnable;
+	struct nesting *nesting;
 	UT_hash_handle hh;
 };
 

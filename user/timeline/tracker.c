@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 
+#include "timeline/nesting.h"
 #include "timeline/tracker.h"
 
 /**
@@ -12,7 +13,7 @@
  *
  * Return: 0 or a negative errno.
  */
-int tracker_init(struct tracker *tracker, const struct source *source, struct clock *clock,
+int tracker_init(struct tracker *tracker, struct source *source, struct clock *clock,
 		 struct error *error)
 {
 	tracker->source = source;
@@ -50,32 +51,10 @@ static void close_gap(struct tracker *tracker, const struct event *event)
 
 	cpu->is_in_gap = false;
 	cpu->last_break = event->sequence;
+	cpu->last_gap = event->sequence;
+	memset(cpu->owners, 0, sizeof(cpu->owners));
 	tracker->last_gap = event->sequence;
 	tracker->open_gaps--;
-}
-
-static struct moment moment_of(const struct event *event)
-{
-	return (struct moment){ event->sequence, event->time, event->stream };
-}
-
-/*
- * A task may run anywhere, so a gap on any CPU could hide its events, unless it is known to have
- * stayed on one that had none.
- */
-static bool is_unbroken(const struct tracker *tracker, const struct moment *start,
-			const struct event *end)
-{
-	if (!tracker->open_gaps && start->sequence > tracker->last_gap)
-		return true;
-	return start->stream == end->stream && start->sequence > tracker->switches_since &&
-	       start->sequence > tracker->cpus[end->stream].last_break;
-}
-
-static void measure(const struct tracker *tracker, const struct moment *start, struct event *end)
-{
-	end->has_duration = is_unbroken(tracker, start, end) && start->time <= end->time;
-	end->duration = end->has_duration ? end->time - start->time : 0;
 }
 
 static struct task *find_task(struct tracker *tracker, const struct event *event, int32_t tid)
@@ -129,7 +108,7 @@ static void track_sys_enter(struct tracker *tracker, struct event *event)
 	describe_syscall(tracker, event, event_number(event, ROLE_NUMBER),
 			 event_number(event, ROLE_ABI));
 	task_clear_syscall(event->task);
-	call->entry = moment_of(event);
+	call->entry = event_moment(event);
 	call->nr = event->syscall.nr;
 	call->abi = event->syscall.abi;
 	call->has_execed = false;
@@ -160,7 +139,7 @@ static void track_sys_exit(struct tracker *tracker, struct event *event)
 	int64_t nr = event_number(event, ROLE_NUMBER);
 
 	if (nr == call->nr || nr == -1 || call->has_execed)
-		measure(tracker, &call->entry, event);
+		tracker_measure(tracker, &call->entry, event);
 	if (event->has_duration) {
 		describe_syscall(tracker, event, call->nr, call->abi);
 		event->syscall.signature = call->signature;
@@ -190,10 +169,10 @@ static int track_switch(struct tracker *tracker, struct event *event)
 	tracker->cpus[event->stream].last_break = event->sequence;
 	if (tracker->switches_since == UINT64_MAX)
 		tracker->switches_since = event->sequence;
-	measure(tracker, &next->runnable, event);
+	tracker_measure(tracker, &next->runnable, event);
 	next->runnable.sequence = 0;
 	if (prev->tid && event->prev.state[0] == 'R')
-		prev->runnable = moment_of(event);
+		prev->runnable = event_moment(event);
 	else
 		prev->runnable.sequence = 0;
 	return 0;
@@ -203,7 +182,7 @@ static int track_switch(struct tracker *tracker, struct event *event)
 static void track_wake(struct event *event)
 {
 	if (event->type->kind != EVENT_WAKEUP || !event->subject->runnable.sequence)
-		event->subject->runnable = moment_of(event);
+		event->subject->runnable = event_moment(event);
 }
 
 /* A thread that execs takes over its leader's tid, in the middle of the call. */
@@ -225,22 +204,15 @@ static int track_exec(struct tracker *tracker, struct event *event)
 		task->serial = old->serial;
 		old->syscall = (struct open_syscall){};
 		old->serial = leader;
+		nesting_free(task->nesting);
+		task->nesting = old->nesting;
+		old->nesting = NULL;
 	}
+	nesting_leave_program(task->nesting);
 	task->syscall.has_execed = true;
 	if (task->syscall.lacks_path)
 		saved_set(&task->syscall.path, event_bytes(event, ROLE_TEXT));
 	return 0;
-}
-
-/* The event carries its own start, so no gap can make its duration wrong. */
-static void track_return(struct tracker *tracker, struct event *event)
-{
-	uint64_t raw = event_number(event, ROLE_ENTERED), entered;
-
-	if (!raw || clock_convert(tracker->clock, raw, &entered) || entered > event->time)
-		return;
-	event->has_duration = true;
-	event->duration = event->time - entered;
 }
 
 static int find_subject(struct tracker *tracker, struct event *event)
@@ -272,24 +244,44 @@ static enum event_context context_of(unsigned int flags)
 	return flags & KTRACER_FLAG_SOFTIRQ ? CONTEXT_SOFTIRQ : CONTEXT_TASK;
 }
 
-static void track_current(struct tracker *tracker, struct event *event)
+/* The module writes a stack straight after its event, but an interrupt may come between. */
+static void track_owner(struct tracker *tracker, struct event *event)
+{
+	struct stack_owner *owner = &tracker->cpus[event->stream].owners[event->context];
+
+	if (event->type->kind == EVENT_STACK) {
+		event->stack = *owner;
+		owner->sequence = 0;
+	} else if (event->type->kind != EVENT_LOST) {
+		*owner = (struct stack_owner){ event->sequence, event->time, event->type };
+	}
+}
+
+static int track_current(struct tracker *tracker, struct event *event)
 {
 	switch (event->type->kind) {
 	case EVENT_SYS_ENTER:
 		track_sys_enter(tracker, event);
-		break;
+		return 0;
 	case EVENT_SYS_EXIT:
 		track_sys_exit(tracker, event);
-		break;
+		return 0;
+	case EVENT_FUNCTION:
+	case EVENT_CALL_ENTER:
+		return calls_enter(tracker, event);
 	case EVENT_KRETPROBE:
-		track_return(tracker, event);
-		break;
+	case EVENT_CALL_EXIT:
+		return calls_return(tracker, event);
+	case EVENT_MARK:
+		return spans_apply(tracker, event);
 	case EVENT_RECONFIGURE:
 		tracker->last_gap = event->sequence;
 		tracker->switches_since = UINT64_MAX;
-		break;
+		for (size_t i = 0; i < tracker->source->stream_count; i++)
+			tracker->cpus[i].last_gap = event->sequence;
+		return 0;
 	default:
-		break;
+		return 0;
 	}
 }
 
@@ -355,6 +347,8 @@ int tracker_apply(struct tracker *tracker, struct event *event)
 	event->subject = NULL;
 	event->has_duration = false;
 	event->duration = 0;
+	event->depth = 0;
+	tracker->source->now = event->time;
 	if (tracker->cpus[event->stream].is_in_gap)
 		close_gap(tracker, event);
 	if (!type->format)
@@ -366,9 +360,8 @@ int tracker_apply(struct tracker *tracker, struct event *event)
 	if (!event->task)
 		return -ENOMEM;
 	event->task->is_seen = true;
-	if (!type_has(type, ROLE_TID))
-		track_current(tracker, event);
-	else if (track_subject(tracker, event))
+	track_owner(tracker, event);
+	if (type_has(type, ROLE_TID) ? track_subject(tracker, event) : track_current(tracker, event))
 		return -ENOMEM;
 	return track_descriptors(tracker, event);
 }
@@ -380,7 +373,9 @@ int tracker_apply(struct tracker *tracker, struct event *event)
 void tracker_release(struct tracker *tracker)
 {
 	task_table_release(&tracker->tasks);
-	for (size_t i = 0; tracker->cpus && i < tracker->source->stream_count; i++)
+	for (size_t i = 0; tracker->cpus && i < tracker->source->stream_count; i++) {
 		task_release(&tracker->cpus[i].idle);
+		nesting_free(tracker->cpus[i].idle.nesting);
+	}
 	free(tracker->cpus);
 }

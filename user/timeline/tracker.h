@@ -9,11 +9,15 @@
  * struct tracked_cpu - the state of one stream
  * @idle: its idle task
  * @last_break: the sequence of its last switch or gap
+ * @last_gap: that of its last gap, or of the last change in what is recorded
+ * @owners: by context, its latest event, which a stack may follow
  * @is_in_gap: whether its events are missing now
  */
 struct tracked_cpu {
 	struct task idle;
 	uint64_t last_break;
+	uint64_t last_gap;
+	struct stack_owner owners[CONTEXTS];
 	bool is_in_gap;
 };
 
@@ -31,7 +35,7 @@ struct tracked_cpu {
  * @socket_calls: likewise, by socketcall()'s first argument
  */
 struct tracker {
-	const struct source *source;
+	struct source *source;
 	struct clock *clock;
 	struct task_table tasks;
 	struct tracked_cpu *cpus;
@@ -43,10 +47,30 @@ struct tracker {
 	const struct signature *socket_calls[SOCKET_CALLS];
 };
 
-int tracker_init(struct tracker *tracker, const struct source *source, struct clock *clock,
+int tracker_init(struct tracker *tracker, struct source *source, struct clock *clock,
 		 struct error *error);
 void tracker_open_gap(struct tracker *tracker, size_t stream);
 int tracker_apply(struct tracker *tracker, struct event *event);
 void tracker_release(struct tracker *tracker);
+
+/*
+ * A task may run anywhere, so a gap on any CPU could hide its events, unless it is known to have
+ * stayed on one that had none.
+ */
+static inline bool tracker_is_unbroken(const struct tracker *tracker, const struct moment *start,
+				       const struct event *end)
+{
+	if (!tracker->open_gaps && start->sequence > tracker->last_gap)
+		return true;
+	return start->stream == end->stream && start->sequence > tracker->switches_since &&
+	       start->sequence > tracker->cpus[end->stream].last_break;
+}
+
+static inline void tracker_measure(const struct tracker *tracker, const struct moment *start,
+				   struct event *end)
+{
+	end->has_duration = tracker_is_unbroken(tracker, start, end) && start->time <= end->time;
+	end->duration = end->has_duration ? end->time - start->time : 0;
+}
 
 #endif

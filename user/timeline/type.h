@@ -15,8 +15,11 @@
  * @name: its name, a C identifier
  * @format: what libtraceevent made of it; NULL for the losses that no record stands for
  * @size: the bytes up to the end of its last field
- * @is_printable: whether libtraceevent can be trusted with its print format
+ * @is_printable: whether libtraceevent can be trusted with its print format, whatever the event
+ * @has_time: whether its format has the time of the module's header; the kernel's do not
  * @has_dynamic: whether any of @fields points elsewhere in the event
+ * @has_untyped_result: whether ROLE_RESULT is a register, of which the function may have set half
+ * @user_function: for a probe in a program, its function's name, in untrusted bytes; or NULL
  * @tid: the common field that names the current task
  * @flags: the common field that gives the context
  * @roles: the fields that its kind knows
@@ -32,7 +35,10 @@ struct event_type {
 	struct tep_event *format;
 	size_t size;
 	bool is_printable;
+	bool has_time;
 	bool has_dynamic;
+	bool has_untyped_result;
+	const char *user_function;
 	struct field tid;
 	struct field flags;
 	struct field roles[ROLES];

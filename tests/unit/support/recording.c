@@ -96,12 +96,27 @@ static size_t copy_string(char *to, size_t room, const char *from)
 	return size;
 }
 
+static void set_frames(struct recording *recording, char *at, char *value)
+{
+	uint32_t location = recording->size;
+
+	for (const char *item; (item = strsep(&value, ",")); location += sizeof(uint64_t) << 16) {
+		uint64_t address = strtoull(item, NULL, 0);
+
+		memcpy(recording->event + recording->size, &address, sizeof(address));
+		recording->size += sizeof(address);
+	}
+	memcpy(at, &location, sizeof(location));
+}
+
 static void set_field(struct recording *recording, const struct tep_format_field *field,
 		      char *value)
 {
 	char *at = recording->event + field->offset;
 
-	if (field->flags & TEP_FIELD_IS_DYNAMIC) {
+	if (!strcmp(field->name, "frames")) {
+		set_frames(recording, at, value);
+	} else if (field->flags & TEP_FIELD_IS_DYNAMIC) {
 		size_t start = recording->size;
 		size_t room = KTRACER_EVENT_MAX - start - 1;
 		size_t size = copy_string(recording->event + start, room, value);
@@ -111,6 +126,8 @@ static void set_field(struct recording *recording, const struct tep_format_field
 			recording->event[start + --size] = '\0';
 		else
 			size++;
+		if (field->flags & TEP_FIELD_IS_RELATIVE)
+			start -= field->offset + field->size;
 		location = size << 16 | start;
 		memcpy(at, &location, sizeof(location));
 		recording->size += size;
@@ -145,6 +162,19 @@ static void set_fields(struct recording *recording, struct tep_event *format)
 	}
 }
 
+/* A format of the kernel's knows nothing of the time, which goes in after the common fields. */
+static void set_kernel_fields(struct recording *recording, struct tep_event *format,
+			      const struct ktracer_header *header)
+{
+	char *time = recording->event + offsetof(struct ktracer_header, time);
+
+	memset(time, 0, sizeof(header->time));
+	set_fields(recording, format);
+	memmove(time + sizeof(header->time), time, recording->event + recording->size - time);
+	memcpy(time, &header->time, sizeof(header->time));
+	recording->size += sizeof(header->time);
+}
+
 static void write_records(struct recording *recording, uint32_t cpu)
 {
 	struct ktracer_extension extension = { KTRACER_TYPE_EXTENSION, 0, recording->size, {} };
@@ -159,6 +189,17 @@ static void write_records(struct recording *recording, uint32_t cpu)
 	recording->headers[cpu].size += (extension.index + 1) * KTRACER_RECORD_SIZE;
 }
 
+static struct tep_event *find_format(const struct recording *recording, const char *name)
+{
+	const char *slash = strchr(name, '/');
+	char system[256];
+
+	if (!slash)
+		return tep_find_event_by_name(recording->tep, NULL, name);
+	snprintf(system, sizeof(system), "%.*s", (int)(slash - name), name);
+	return tep_find_event_by_name(recording->tep, system, slash + 1);
+}
+
 static void add_event(struct recording *recording, const char *time)
 {
 	struct ktracer_header header = { .time = raw_time(time) };
@@ -171,13 +212,16 @@ static void add_event(struct recording *recording, const char *time)
 	header.tid = strtol(next_word(), &flags, 10);
 	header.flags = *flags ? strtol(flags + 1, NULL, 0) : 0;
 	name = next_word();
-	format = tep_find_event_by_name(recording->tep, NULL, name);
+	format = find_format(recording, name);
 	if (!format)
 		errx(1, "%s: no such event", name);
 	header.type = format->id;
 	memset(recording->event, 0, recording->size + KTRACER_RECORD_SIZE);
 	memcpy(recording->event, &header, sizeof(header));
-	set_fields(recording, format);
+	if (tep_find_any_field(format, "common_time"))
+		set_fields(recording, format);
+	else
+		set_kernel_fields(recording, format, &header);
 
 	memcpy(&lost, recording->event, sizeof(lost));
 	if (header.type == KTRACER_TYPE_LOST && !lost.func)

@@ -2,7 +2,7 @@
 /*
  * Synthetic recordings: a folder like the module's, made from a script with lines of these forms.
  *
- *	TIME CPU TID[:FLAGS] EVENT [FIELD=VALUE]...
+ *	TIME CPU TID[:FLAGS] [SYSTEM/]EVENT [FIELD=VALUE]...
  *	task TID PID COMM [SINCE [BORN]]
  *	clock CYCLES NS MULT SHIFT
  *	loss CPU OVERWRITTEN PENDING

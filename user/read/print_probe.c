@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Probes, trees of calls, and stacks. */
+#include "base/units.h"
+#include "read/print.h"
+#include "timeline/probe.h"
+
+#define INDENT 2
+#define FRAME_INDENT 4
+
+void print_indent(struct view *view, const struct event *event)
+{
+	output_spaces(view->out, INDENT * event->depth);
+}
+
+static void print_name(struct view *view, const struct event *event)
+{
+	const char *name = probe_name(view->source, event);
+
+	if (name)
+		escape_string(view->out, name);
+	else
+		output_hex(view->out, event_number(event, ROLE_FUNCTION));
+}
+
+static void print_number(struct view *view, const struct field *field, int64_t value)
+{
+	if (field->is_address)
+		output_hex(view->out, value);
+	else if (field->is_signed)
+		output_signed(view->out, value);
+	else
+		output_unsigned(view->out, value);
+}
+
+static void print_argument(struct view *view, const struct argument *argument)
+{
+	struct output *out = view->out;
+
+	output_string(out, argument->field->name);
+	output_char(out, '=');
+	if (argument->is_missing) {
+		output_char(out, '?');
+	} else if (argument->field->is_string) {
+		output_char(out, '"');
+		print_bytes(view, argument->text);
+		output_string(out, argument->is_cut ? "\"..." : "\"");
+	} else {
+		print_number(view, argument->field, argument->number);
+	}
+}
+
+bool print_has_arguments(const struct event *event)
+{
+	struct argument argument;
+	size_t position = 0;
+
+	return probe_next_argument(event, &position, &argument);
+}
+
+/* Writes nothing if the probe fetched nothing, as "()" would say that the function takes none. */
+void print_probe_arguments(struct view *view, const struct event *event)
+{
+	struct argument argument;
+	size_t position = 0;
+	bool is_first = true;
+
+	while (probe_next_argument(event, &position, &argument)) {
+		output_string(view->out, is_first ? "(" : ", ");
+		print_argument(view, &argument);
+		is_first = false;
+	}
+	if (!is_first)
+		output_char(view->out, ')');
+}
+
+/* In a tree, the caller is worth naming only if it is not the function above. */
+void print_call(struct view *view, const struct event *event)
+{
+	print_indent(view, event);
+	print_name(view, event);
+	if (type_has(event->type, ROLE_SP)) {
+		view->open_function = event->sequence;
+		view->open_caller = 0;
+		if (!event->call.is_from_parent && probe_knows_caller(view->source, event))
+			view->open_caller = event_number(event, ROLE_CALLER);
+	} else if (probe_knows_caller(view->source, event)) {
+		print_caller(view, event_number(event, ROLE_CALLER));
+	}
+}
+
+void print_caller(struct view *view, uint64_t address)
+{
+	output_string(view->out, " <- ");
+	print_function(view, address, false);
+}
+
+void print_kprobe(struct view *view, const struct event *event)
+{
+	output_string(view->out, event->type->name);
+	output_char(view->out, ' ');
+	if (event->type->kind == EVENT_KPROBE)
+		print_function(view, event_number(event, ROLE_FUNCTION), true);
+	else
+		print_name(view, event);
+	print_probe_arguments(view, event);
+}
+
+/* Ends a line with what a function returned, and how long it took. */
+void print_return(struct view *view, const struct event *event)
+{
+	const struct event_type *type = event->type;
+	int64_t ret = event_result(event);
+	const char *error = errno_name(ret);
+
+	output_string(view->out, type_has(type, ROLE_RESULT) ? " = " : " returns");
+	if (error || type->has_untyped_result)
+		print_result(view, ret);
+	else if (type_has(type, ROLE_RESULT))
+		print_number(view, &type->roles[ROLE_RESULT], ret);
+	if (error) {
+		output_string(view->out, " (");
+		output_string(view->out, error);
+		output_char(view->out, ')');
+	}
+	print_duration(view, event);
+}
+
+void print_kretprobe(struct view *view, const struct event *event)
+{
+	output_string(view->out, "kretprobe ");
+	print_name(view, event);
+	print_return(view, event);
+}
+
+/* The line stays open, for the result. */
+void print_call_enter(struct view *view, const struct event *event)
+{
+	print_indent(view, event);
+	if (view_has_shown(view, event->call.twin))
+		output_string(view->out, "... ");
+	print_name(view, event);
+	print_probe_arguments(view, event);
+	view->open_entry = event->sequence;
+}
+
+void print_call_exit(struct view *view, const struct event *event)
+{
+	print_indent(view, event);
+	output_string(view->out, "... ");
+	print_name(view, event);
+	print_return(view, event);
+}
+
+static void start_frame(struct view *view, bool is_on_new_line)
+{
+	if (is_on_new_line)
+		output_char(view->out, '\n');
+	output_spaces(view->out, view->event_column + FRAME_INDENT);
+}
+
+/**
+ * print_frames() - write a line for each frame of a stack, and leave the last one open
+ * @view: the view
+ * @event: the stack
+ * @has_heading: whether a line is open already
+ */
+void print_frames(struct view *view, const struct event *event, bool has_heading)
+{
+	size_t count = event_frame_count(event);
+
+	for (size_t i = 0; i < count; i++) {
+		start_frame(view, has_heading || i);
+		print_function(view, event_frame(event, i), true);
+	}
+	if (!count || event_number(event, ROLE_FLAGS)) {
+		start_frame(view, has_heading || count);
+		output_string(view->out, count ? "(more frames)" : "(no frames)");
+	}
+}
+
+/* For a stack that does not come straight after its event. */
+void print_stack(struct view *view, const struct event *event)
+{
+	const struct stack_owner *owner = &event->stack;
+
+	if (owner->sequence) {
+		output_string(view->out, "stack of the ");
+		output_string(view->out, owner->type->name);
+		output_string(view->out, " at ");
+		units_write_time(view->out, owner->time, 0);
+		output_char(view->out, ':');
+	} else {
+		output_string(view->out, "stack of an event that is missing:");
+	}
+	print_frames(view, event, true);
+}
