@@ -1,0 +1,3 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The same calls from a static i386 program, which is not position-independent. */
+#include "probed.c" /* NOLINT(bugprone-suspicious-include) */

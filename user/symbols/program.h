@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The functions of an executable or a shared library, from its ELF symbols. */
+#ifndef SYMBOLS_PROGRAM_H
+#define SYMBOLS_PROGRAM_H
+
+#include <libelf.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+/**
+ * struct program_function - one name of a function; all its strings are untrusted
+ * @address: as linked
+ * @size: in bytes, or 0 if unknown
+ * @symbol: as the linker knows it, without a version
+ * @name: demangled
+ * @version: such as "GLIBC_2.2.5", or NULL
+ * @is_superseded: whether only programs that were linked to an older library use this version
+ * @is_indirect: an IFUNC: @address is that of the code that picks an implementation
+ * @is_local: whether other files cannot see this name
+ */
+struct program_function {
+	uint64_t address;
+	uint64_t size;
+	char *symbol;
+	char *name;
+	const char *version;
+	bool is_superseded;
+	bool is_indirect;
+	bool is_local;
+};
+
+/**
+ * struct program - an open file
+ * @path: absolute, without symbolic links
+ * @elf: the file
+ * @debug: its separate debug file, or NULL
+ * @functions: by address; of the names of one address, the best known comes first
+ * @count: how many
+ * @capacity: how many @functions has room for
+ * @entry: the address at which it starts to run
+ * @is_32_bit: whether it is for i386
+ * @is_stripped: whether only its exported functions are known
+ * @is_go: whether Go's linker made it
+ */
+struct program {
+	char *path;
+	Elf *elf;
+	Elf *debug;
+	struct program_function *functions;
+	size_t count;
+	size_t capacity;
+	uint64_t entry;
+	bool is_32_bit;
+	bool is_stripped;
+	bool is_go;
+};
+
+int program_open(struct program *program, const char *path, struct error *error);
+void program_close(struct program *program);
+int program_file_offset(const struct program *program, uint64_t address, uint64_t *offset);
+bool program_imports(const struct program *program, const char *symbol);
+bool program_function_matches(const struct program_function *function, const char *pattern);
+
+#endif

@@ -1,0 +1,253 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <dwarf.h>
+#include <string.h>
+
+#include "symbols/demangle.h"
+#include "symbols/program_types.h"
+
+/* The registers that can carry arguments, by their DWARF numbers. */
+static const char *const registers_64[] = { NULL, "dx", "cx", NULL, "si",
+					    "di", NULL, NULL, "r8", "r9" };
+static const char *const registers_32[] = { "ax", "cx", "dx" };
+static const unsigned int argument_order[] = { 5, 4, 1, 2, 8, 9 };
+
+/**
+ * struct convention - how far the ABI's way of passing arguments has been followed
+ * @is_32_bit: whether it is that of i386
+ * @holds: false once the function is known to stray from it, or we cannot follow
+ * @registers: how many have been used
+ * @stack_offset: that of the next argument on the stack
+ */
+struct convention {
+	bool is_32_bit;
+	bool holds;
+	unsigned int registers;
+	unsigned int stack_offset;
+};
+
+struct search {
+	Dwarf_Addr address;
+	const char *name;
+	Dwarf_Die die;
+	bool found;
+};
+
+/* Returns NULL if there is no DWARF. The caller ends it with dwarf_end(). */
+Dwarf *program_types_open(const struct program *program)
+{
+	Dwarf *dwarf = program->debug ? dwarf_begin_elf(program->debug, DWARF_C_READ, NULL) : NULL;
+
+	return dwarf ?: dwarf_begin_elf(program->elf, DWARF_C_READ, NULL);
+}
+
+static bool follow(Dwarf_Die *die, unsigned int name, Dwarf_Die *target)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formref_die(dwarf_attr_integrate(die, name, &attribute), target);
+}
+
+static Dwarf_Word number_of(Dwarf_Die *die, unsigned int name)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word value;
+
+	return dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &value) ? 0 : value;
+}
+
+/* A plain "char *" is as often a buffer that is yet to be filled. */
+static bool points_to_constant_text(Dwarf_Die *pointer)
+{
+	Dwarf_Die type;
+
+	return follow(pointer, DW_AT_type, &type) && dwarf_tag(&type) == DW_TAG_const_type &&
+	       follow(&type, DW_AT_type, &type) && !strcmp(dwarf_diename(&type) ?: "", "char");
+}
+
+static struct scalar type_of(Dwarf_Die *die, unsigned int word)
+{
+	struct scalar other = { SCALAR_OTHER, 0 };
+	Dwarf_Die type;
+	int size;
+
+	if (!follow(die, DW_AT_type, &type))
+		return dwarf_hasattr_integrate(die, DW_AT_type) ? other :
+								  (struct scalar){ SCALAR_VOID, 0 };
+	if (dwarf_peel_type(&type, &type))
+		return other;
+	switch (dwarf_tag(&type)) {
+	case DW_TAG_pointer_type:
+		if (points_to_constant_text(&type))
+			return (struct scalar){ SCALAR_STRING, word };
+		return (struct scalar){ SCALAR_POINTER, word };
+	case DW_TAG_reference_type:
+	case DW_TAG_rvalue_reference_type:
+		return (struct scalar){ SCALAR_POINTER, word };
+	case DW_TAG_enumeration_type:
+		if (!follow(&type, DW_AT_type, &type) || dwarf_peel_type(&type, &type))
+			return other;
+		break;
+	case DW_TAG_base_type:
+		break;
+	default:
+		return other;
+	}
+	size = dwarf_bytesize(&type);
+	if (size != 1 && size != 2 && size != 4 && size != 8)
+		return other;
+	switch (number_of(&type, DW_AT_encoding)) {
+	case DW_ATE_float:
+		return (struct scalar){ SCALAR_FLOAT, size };
+	case DW_ATE_signed:
+	case DW_ATE_signed_char:
+		return (struct scalar){ SCALAR_SIGNED, size };
+	case DW_ATE_boolean:
+	case DW_ATE_unsigned:
+	case DW_ATE_unsigned_char:
+	case DW_ATE_UTF:
+		return (struct scalar){ SCALAR_UNSIGNED, size };
+	default:
+		return other;
+	}
+}
+
+/* The argument register in which the compiler says that a parameter is at @address, or NULL. */
+static const char *stated_register(Dwarf_Die *die, Dwarf_Addr address, bool is_32_bit)
+{
+	Dwarf_Attribute location;
+	unsigned int number;
+	Dwarf_Op *operations;
+	size_t count;
+
+	if (!dwarf_attr(die, DW_AT_location, &location) ||
+	    dwarf_getlocation_addr(&location, address, &operations, &count, 1) != 1 || count != 1)
+		return NULL;
+	number = operations->atom - DW_OP_reg0;
+	if (is_32_bit)
+		return number < ARRAY_SIZE(registers_32) ? registers_32[number] : NULL;
+	return number < ARRAY_SIZE(registers_64) ? registers_64[number] : NULL;
+}
+
+static void place_by_convention(struct convention *convention, struct parameter *parameter)
+{
+	if (parameter->type.class == SCALAR_OTHER) {
+		convention->holds = false;
+	} else if (convention->is_32_bit) {
+		parameter->stack_offset = convention->stack_offset;
+		convention->stack_offset += parameter->type.size > 4 ? 8 : 4;
+	} else if (parameter->type.class == SCALAR_FLOAT) {
+		/* It has registers of its own, but would share the stack. */
+		convention->stack_offset = 0;
+	} else if (convention->registers < ARRAY_SIZE(argument_order)) {
+		parameter->reg = registers_64[argument_order[convention->registers++]];
+	} else if (convention->stack_offset) {
+		parameter->stack_offset = convention->stack_offset;
+		convention->stack_offset += 8;
+	} else {
+		convention->holds = false;
+	}
+}
+
+static void add_parameter(struct program_prototype *prototype, struct convention *convention,
+			  Dwarf_Die *die, Dwarf_Addr address)
+{
+	const char *stated = stated_register(die, address, convention->is_32_bit);
+	struct parameter parameter = {
+		.name = dwarf_diename(die),
+		.type = type_of(die, convention->is_32_bit ? 4 : 8),
+	};
+
+	place_by_convention(convention, &parameter);
+	if (parameter.type.class < SCALAR_SIGNED)
+		return;
+	if (stated && stated != parameter.reg) {
+		convention->holds = false;
+		parameter.reg = stated;
+	}
+	if ((stated || convention->holds) && parameter.name &&
+	    prototype->count < PROTOTYPE_PARAMETERS)
+		prototype->parameters[prototype->count++] = parameter;
+}
+
+static int match_address(Dwarf_Die *die, void *data)
+{
+	struct search *search = data;
+
+	search->die = *die;
+	search->found = dwarf_haspc(die, search->address) == 1;
+	return search->found ? DWARF_CB_ABORT : DWARF_CB_OK;
+}
+
+static bool find_unit(Dwarf *dwarf, Dwarf_Addr address, Dwarf_Die *die)
+{
+	Dwarf_CU *unit = NULL;
+
+	if (dwarf_addrdie(dwarf, address, die))
+		return true;
+	/* Clang writes no .debug_aranges. */
+	while (!dwarf_get_units(dwarf, unit, &unit, NULL, NULL, die, NULL))
+		if (dwarf_haspc(die, address) == 1)
+			return true;
+	return false;
+}
+
+/**
+ * program_types_find() - describe a function
+ * @dwarf: from program_types_open(); may be NULL
+ * @program: the file
+ * @function: one of its functions
+ * @prototype: receives the description
+ *
+ * Return: whether DWARF knows the function.
+ */
+bool program_types_find(Dwarf *dwarf, const struct program *program,
+			const struct program_function *function,
+			struct program_prototype *prototype)
+{
+	unsigned int word = program->is_32_bit ? 4 : 8;
+	struct convention convention = { .is_32_bit = program->is_32_bit, .stack_offset = word };
+	struct search search = { .address = function->address };
+	Dwarf_Die unit, child;
+	int language;
+
+	*prototype = (struct program_prototype){};
+	if (!dwarf || !find_unit(dwarf, function->address, &unit))
+		return false;
+	language = dwarf_srclang(&unit);
+	if (language == DW_LANG_Mips_Assembler || language == DW_LANG_Go)
+		return false;
+	dwarf_getfuncs(&unit, match_address, &search, 0);
+	if (!search.found)
+		return false;
+	prototype->result = type_of(&search.die, word);
+	/* A structure may be returned through a hidden first argument. */
+	convention.holds = prototype->result.class != SCALAR_OTHER &&
+			   !function->symbol[demangle_stem_length(function->symbol)] &&
+			   number_of(&search.die, DW_AT_calling_convention) <= DW_CC_normal;
+	for (int end = dwarf_child(&search.die, &child); !end;
+	     end = dwarf_siblingof(&child, &child))
+		if (dwarf_tag(&child) == DW_TAG_formal_parameter)
+			add_parameter(prototype, &convention, &child, function->address);
+	return true;
+}
+
+static int match_inlined(Dwarf_Die *die, void *data)
+{
+	struct search *search = data;
+
+	search->found = dwarf_hasattr(die, DW_AT_inline) &&
+			!strcmp(dwarf_diename(die) ?: "", search->name);
+	return search->found ? DWARF_CB_ABORT : DWARF_CB_OK;
+}
+
+/* Whether a function of that name was inlined somewhere. @dwarf may be NULL. */
+bool program_types_is_inlined(Dwarf *dwarf, const char *name)
+{
+	struct search search = { .name = name };
+	Dwarf_CU *unit = NULL;
+	Dwarf_Die die;
+
+	while (!search.found && !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL))
+		dwarf_getfuncs(&die, match_inlined, &search, 0);
+	return search.found;
+}

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What a program's functions take and return, from DWARF. */
+#ifndef SYMBOLS_PROGRAM_TYPES_H
+#define SYMBOLS_PROGRAM_TYPES_H
+
+#include <elfutils/libdw.h>
+
+#include "symbols/program.h"
+
+#define PROTOTYPE_PARAMETERS 16
+
+enum scalar_class {
+	SCALAR_OTHER,
+	SCALAR_VOID,
+	SCALAR_FLOAT,
+	SCALAR_SIGNED,
+	SCALAR_UNSIGNED,
+	SCALAR_POINTER,
+	SCALAR_STRING,
+};
+
+struct scalar {
+	enum scalar_class class;
+	unsigned int size;
+};
+
+/**
+ * struct parameter - an integer or a pointer, at a function's first instruction
+ * @name: untrusted; lives as long as the DWARF
+ * @type: its type
+ * @reg: the register that holds it, such as "di"; NULL if it is on the stack
+ * @stack_offset: then, its distance from the stack pointer
+ */
+struct parameter {
+	const char *name;
+	struct scalar type;
+	const char *reg;
+	unsigned int stack_offset;
+};
+
+/**
+ * struct program_prototype - the part of a function's type that a probe can record
+ * @result: what it returns
+ * @parameters: those whose place is certain
+ * @count: how many
+ */
+struct program_prototype {
+	struct scalar result;
+	struct parameter parameters[PROTOTYPE_PARAMETERS];
+	unsigned int count;
+};
+
+Dwarf *program_types_open(const struct program *program);
+bool program_types_find(Dwarf *dwarf, const struct program *program,
+			const struct program_function *function,
+			struct program_prototype *prototype);
+bool program_types_is_inlined(Dwarf *dwarf, const char *name);
+
+#endif
