@@ -5,7 +5,7 @@
 # which the programs and the tests take what they use.
 
 CFLAGS ?= -O2 -g
-USER_PACKAGES := libbpf libdw libelf libtraceevent libzstd
+USER_PACKAGES := libbpf libdw libelf libtraceevent libtracefs libzstd
 
 # As system headers, the libraries' are exempt from our warnings.
 USER_CPPFLAGS := -D_GNU_SOURCE= -Iuser -Iinclude/uapi \

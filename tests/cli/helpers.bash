@@ -32,7 +32,7 @@ format() {
 	printf 'system: test\nname: %s\nID: %s\nformat:\n' "$1" "$2"
 	printf '\tfield:%s;\toffset:%s;\tsize:%s;\tsigned:0;\n' \
 		'unsigned short common_type' 0 2 'int common_pid' 4 4
-	echo
+	printf '\n\tfield:u64 common_time;\toffset:8;\tsize:8;\tsigned:0;\n'
 	shift 3
 	while (($#)); do
 		printf '\tfield:%s;\toffset:%s;\tsize:%s;\tsigned:1;\n' "$1" "$offset" "$2"

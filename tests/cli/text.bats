@@ -112,8 +112,8 @@ END
 		2 0 5 index at=900000000 list=4,-5
 	END
 	shows events <<-END
-		ratio: a=1 b=0
-		index: at=900000000 list=4,-5
+		ratio: [fields] a=1 b=0
+		index: [fields] at=900000000 list=4,-5
 	END
 }
 

@@ -18,7 +18,9 @@ static const struct expander {
 	expand_fn *expand;
 } expanders[] = {
 	{ "syscall", pass_through },
-	{ NULL, pass_through },
+	{ "uprobe", expand_user_probe },
+	{ "ucall", expand_user_probe },
+	{ NULL, expand_trace_events },
 };
 
 static expand_fn *find_expander(const struct item *item)

@@ -45,6 +45,7 @@ void print_other(struct view *view, const struct event *event)
 		escape_text(view->out, view->scratch.buffer, view->scratch.len);
 		return;
 	}
+	output_string(view->out, " [fields]");
 	for (size_t i = 0; i < type->field_count; i++)
 		print_field(view, event, &type->fields[i]);
 }

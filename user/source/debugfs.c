@@ -91,6 +91,7 @@ static int load_names(struct source *source, struct error *error)
 	err = load(source, "formats", &text, &size, error);
 	if (err)
 		return err;
+	source->plugins = formats_load_plugins(source->tep, text);
 	err = formats_parse(source->tep, text, error);
 	free(text);
 	return err;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -9,7 +10,88 @@
 #include "source/formats.h"
 
 #define SYSTEM_LINE "system: "
+#define HANDLED_SYSTEM "kvmmmu"
+#define POINTER_FUNCTION "__le16_to_cpup"
 #define TRIAL_CPU_SECONDS 60
+
+/**
+ * formats_load_plugins() - load libtraceevent's plugins, if any of a recording's formats need them
+ * @tep: has no events yet
+ * @text: as for formats_parse()
+ *
+ * Return: a list for tep_unload_plugins(), or NULL.
+ */
+struct tep_plugin_list *formats_load_plugins(struct tep_handle *tep, const char *text)
+{
+	static const char *const needs[] = {
+		POINTER_FUNCTION,     "jiffies_to_msecs",	  "scsi_trace_parse_cdb",
+		"xen_hypercall_name", SYSTEM_LINE HANDLED_SYSTEM,
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(needs); i++)
+		if (strstr(text, needs[i]))
+			return tep_load_plugins(tep);
+	return NULL;
+}
+
+/* A plugin's function follows the pointer that it is given, so that must lead into the event. */
+static bool has_wild_pointer(const char *text)
+{
+	while ((text = strstr(text, POINTER_FUNCTION))) {
+		int length = 0;
+
+		text += strlen(POINTER_FUNCTION);
+		sscanf(text, "((__le16 *)__get_dynamic_array(%*[a-z_]))%n", &length);
+		if (!length)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Plugins also replace the kernel's wording of some events, with code that trusts them. Only those
+ * of KVM's MMU are kept, which read nothing but numbers and whose formats are beyond the library.
+ */
+static void restrain_plugins(struct tep_event *format, const char *text)
+{
+	if (!(format->flags & TEP_EVENT_FL_FAILED) || strcmp(format->system, HANDLED_SYSTEM) != 0)
+		format->handler = NULL;
+	if (has_wild_pointer(text))
+		format->flags |= TEP_EVENT_FL_FAILED;
+}
+
+/* Tells the library what the pointers are that events print with "%s". */
+static void register_strings(const struct tep_event *format)
+{
+	const struct tep_print_arg *arg = format->print_fmt.args;
+
+	if (format->flags & TEP_EVENT_FL_FAILED || !arg || arg->type != TEP_PRINT_SYMBOL)
+		return;
+	for (const struct tep_print_flag_sym *each = arg->symbol.symbols; each; each = each->next) {
+		char *quoted;
+
+		/* It strips the quotes, and reads before a shorter string. */
+		if (strlen(each->str) < 2 || asprintf(&quoted, "\"%s\"", each->str) < 0)
+			continue;
+		tep_register_print_string(format->tep, quoted, strtoull(each->value, NULL, 0));
+		free(quoted);
+	}
+}
+
+static bool parse_event(struct tep_handle *tep, const char *system, const char *text)
+{
+	int before = tep_get_events_count(tep);
+	struct tep_event *format = NULL;
+
+	/* An event whose print format is beyond the library still has its fields. */
+	tep_parse_format(tep, &format, text, strlen(text), system);
+	if (tep_get_events_count(tep) == before || !format)
+		return false;
+	restrain_plugins(format, text);
+	if (!strcmp(system, "ktracer") && !strcmp(format->name, FORMATS_STRINGS))
+		register_strings(format);
+	return true;
+}
 
 /* As formats_parse(), for text straight from the module. It forks no child for a capture to see. */
 int formats_parse_trusted(struct tep_handle *tep, char *text, struct error *error)
@@ -20,17 +102,12 @@ int formats_parse_trusted(struct tep_handle *tep, char *text, struct error *erro
 	while (text) {
 		const char *system = strsep(&text, "\n") + strlen(SYSTEM_LINE);
 		char *next = text ? strstr(text, "\n" SYSTEM_LINE) : NULL;
-		int before = tep_get_events_count(tep);
 
 		if (next)
-			next++;
-		/* An event whose print format is beyond the library still has its fields. */
-		if (text)
-			tep_parse_event(tep, text, next ? (size_t)(next - text) : strlen(text),
-					system);
-		if (tep_get_events_count(tep) == before)
+			*next++ = '\0';
+		if (!text || !parse_event(tep, system, text))
 			return error_set(error, -EBADMSG, "formats: event %d, of %s, is malformed",
-					 before + 1, system);
+					 tep_get_events_count(tep) + 1, system);
 		text = next;
 	}
 	return 0;

@@ -7,6 +7,13 @@
 
 #include "base/error.h"
 
+/*
+ * No event has the format of this name. Its print format is one __print_symbolic() that lists the
+ * kernel's constant strings by address.
+ */
+#define FORMATS_STRINGS "strings"
+
+struct tep_plugin_list *formats_load_plugins(struct tep_handle *tep, const char *text);
 int formats_parse(struct tep_handle *tep, char *text, struct error *error);
 int formats_parse_trusted(struct tep_handle *tep, char *text, struct error *error);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
+#include <stddef.h>
 
 #include "timeline/cursor.h"
 
@@ -137,6 +138,16 @@ static int join_records(struct cursor *cursor, char *buffer, size_t *size, struc
 	return err;
 }
 
+/* Gives back the kernel's own record, from whose start its format and its dynamic fields count. */
+static size_t cut_time(char *event, size_t size)
+{
+	const size_t start = offsetof(struct ktracer_header, time);
+	const size_t end = sizeof(struct ktracer_header);
+
+	memmove(event + start, event + end, size - end);
+	return size - (end - start);
+}
+
 static bool fields_are_inside(const struct event *event)
 {
 	const struct event_type *type = event->type;
@@ -157,6 +168,8 @@ static int take_event(struct cursor *cursor, struct event *event, char *buffer, 
 
 	if (cursor->block.encoding == BLOCK_RECORDS) {
 		err = join_records(cursor, buffer, &size, error);
+		if (!err && !type->has_time)
+			size = cut_time(buffer, size);
 	} else {
 		memcpy(buffer, cursor->block.data, size);
 		err = consume(cursor, size, error);

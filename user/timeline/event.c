@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "timeline/event.h"
+#include "timeline/print_check.h"
 
 /**
  * event_context_name() - name a context
@@ -54,9 +55,14 @@ bool event_describe(const struct event *event, struct trace_seq *text)
 		.size = event->size,
 	};
 
-	if (!event->type->is_printable)
+	if (!event->type->format)
+		return false;
+	if (!event->type->is_printable &&
+	    !print_check(event->type->format, (struct bytes){ event->data, event->size }))
 		return false;
 	trace_seq_reset(text);
 	tep_print_event(event->type->format->tep, text, &record, "%s", TEP_PRINT_INFO);
+	while (text->len && text->buffer[text->len - 1] == '\n')
+		text->len--;
 	return text->state == TRACE_SEQ__GOOD;
 }

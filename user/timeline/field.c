@@ -11,6 +11,13 @@ static bool is_number_size(unsigned int size)
 	return size == 1 || size == 2 || size == 4 || size == 8;
 }
 
+/* libtraceevent also takes arrays of u8 for strings, which would end an address at its first 0. */
+static bool is_text(const struct tep_format_field *format)
+{
+	return format->flags & TEP_FIELD_IS_STRING && strstr(format->type, "char") &&
+	       !strstr(format->type, "unsigned") && !strchr(format->type, '*');
+}
+
 /**
  * field_init() - check a field of a format, and note how to read it
  * @field: receives the result
@@ -34,7 +41,7 @@ int field_init(struct field *field, const struct tep_format_field *format)
 		.is_swapped = tep_is_file_bigendian(tep) != tep_is_local_bigendian(tep),
 		.is_address = format->flags & TEP_FIELD_IS_POINTER,
 		.is_array = format->flags & (TEP_FIELD_IS_ARRAY | TEP_FIELD_IS_DYNAMIC),
-		.is_string = format->flags & TEP_FIELD_IS_STRING,
+		.is_string = is_text(format),
 		.is_dynamic = format->flags & TEP_FIELD_IS_DYNAMIC,
 		.is_relative = format->flags & TEP_FIELD_IS_RELATIVE,
 	};
@@ -43,6 +50,8 @@ int field_init(struct field *field, const struct tep_format_field *format)
 
 	/* What is not made of numbers, such as a structure, is taken as an array of bytes. */
 	width = field->is_array ? format->elementsize : field->size;
+	if (field->is_dynamic && strstr(format->type, "cpumask_t"))
+		width = tep_get_long_size(tep);
 	if (!is_number_size(width) || (!field->is_dynamic && field->size % width)) {
 		field->is_array = true;
 		width = 1;

@@ -3,10 +3,9 @@
 #ifndef TIMELINE_PRINT_CHECK_H
 #define TIMELINE_PRINT_CHECK_H
 
-#include <stdbool.h>
+#include "timeline/field.h"
 
-#include <traceevent/event-parse.h>
-
-bool print_check(const struct tep_event *format);
+bool print_check(const struct tep_event *format, struct bytes event);
+bool print_takes_as_bytes(const struct tep_event *format, const char *name);
 
 #endif

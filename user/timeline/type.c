@@ -27,7 +27,21 @@ static int add_common_field(struct event_type *type, const struct tep_format_fie
 		type->tid = field;
 	else if (!strcmp(field.name, "common_flags"))
 		type->flags = field;
+	else if (!strcmp(field.name, "common_time"))
+		type->has_time = true;
 	return 0;
+}
+
+static int add_own_field(struct event_type *type, const struct tep_format_field *format)
+{
+	struct field *field = &type->fields[type->field_count++];
+	int err = add_field(type, field, format);
+
+	if (!err && field->is_string && print_takes_as_bytes(type->format, field->name)) {
+		field->is_string = false;
+		field->is_signed = false;
+	}
+	return err;
 }
 
 static int add_fields(struct event_type *type)
@@ -49,7 +63,7 @@ static int add_fields(struct event_type *type)
 		if (each->name && !strcmp(each->name, "common_time"))
 			err = add_common_field(type, each);
 		else
-			err = add_field(type, &type->fields[type->field_count++], each);
+			err = add_own_field(type, each);
 	}
 	return err || !type->tid.name ? -EBADMSG : 0;
 }
@@ -79,7 +93,7 @@ static int add_type(struct type_table *table, struct tep_event *format)
 	if (err)
 		return err;
 	kind_assign(type);
-	type->is_printable = print_check(format);
+	type->is_printable = print_check(format, (struct bytes){});
 	table->by_id[format->id] = type->index;
 	return labels_create(&type->labels, format);
 }
