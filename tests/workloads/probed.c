@@ -29,7 +29,7 @@ static volatile long sink;
 
 static probed int probed_add(int left, unsigned short right, const char *label)
 {
-	sink = *label;
+	sink = (unsigned char)*label;
 	return left + right;
 }
 

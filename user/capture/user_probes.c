@@ -72,7 +72,7 @@ static int resolve_parameter(const void *context, const char *name, struct fetch
 	int err;
 
 	for (unsigned int i = 0; i < prototype->count; i++) {
-		if (strcmp(prototype->parameters[i].name, name))
+		if (strcmp(prototype->parameters[i].name, name) != 0)
 			continue;
 		user_argument_spell(&prototype->parameters[i], text);
 		err = fetch_parse_list(&list, text, NULL, NULL, error);

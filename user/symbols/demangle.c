@@ -36,7 +36,7 @@ static void drop_abi_tags(char *name)
 	char *end;
 
 	while ((name = strstr(name, "[abi:")) && (end = strchr(name, ']')))
-		memmove(name, end + 1, strlen(end));
+		memmove(name, end + 1, strlen(end + 1) + 1);
 }
 
 /**
@@ -50,7 +50,7 @@ char *demangle(const char *symbol)
 	size_t length = demangle_stem_length(symbol);
 	char *stem, *plain, *name;
 
-	if (strncmp(symbol, "_Z", 2) && strncmp(symbol, "_R", 2))
+	if (strncmp(symbol, "_Z", 2) != 0 && strncmp(symbol, "_R", 2) != 0)
 		return strdup(symbol);
 	stem = strndup(symbol, length);
 	if (!stem)

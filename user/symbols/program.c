@@ -144,7 +144,7 @@ static int read_table(struct program *program, Elf *elf, GElf_Word type)
 
 	if (data && type == SHT_SYMTAB)
 		program->is_stripped = false;
-	for (int i = 0; !err && gelf_getsym(data, i, &symbol); i++) {
+	for (int i = 0; data && !err && gelf_getsym(data, i, &symbol); i++) {
 		const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
 		struct program_function function = {
 			.address = symbol.st_value,
@@ -190,7 +190,7 @@ static void sort_and_merge(struct program *program)
 	qsort(functions, program->count, sizeof(*functions), compare_functions);
 	for (size_t i = 1; i < program->count; i++) {
 		if (functions[i].version || functions[i].address != functions[kept - 1].address ||
-		    strcmp(functions[i].symbol, functions[kept - 1].symbol)) {
+		    strcmp(functions[i].symbol, functions[kept - 1].symbol) != 0) {
 			functions[kept++] = functions[i];
 			continue;
 		}
@@ -317,7 +317,7 @@ bool program_imports(const struct program *program, const char *symbol)
 	Elf_Data *data = find_section(program->elf, SHT_DYNSYM, &header);
 	GElf_Sym entry;
 
-	for (int i = 1; gelf_getsym(data, i, &entry); i++)
+	for (int i = 1; data && gelf_getsym(data, i, &entry); i++)
 		if (entry.st_shndx == SHN_UNDEF &&
 		    !strcmp(elf_strptr(program->elf, header.sh_link, entry.st_name) ?: "", symbol))
 			return true;
@@ -347,7 +347,7 @@ bool program_function_matches(const struct program_function *function, const cha
 	if (strstr(function->symbol + demangle_stem_length(function->symbol), ".cold"))
 		return false;
 	if (at) {
-		if (!function->version || strcmp(function->version, at + strspn(at, "@")))
+		if (!function->version || strcmp(function->version, at + strspn(at, "@")) != 0)
 			return false;
 		snprintf(glob, sizeof(glob), "%.*s", (int)(at - pattern), pattern);
 		pattern = glob;

@@ -61,7 +61,7 @@ static bool is_short_for(const char *name, const char *library)
 {
 	size_t length = strlen(name);
 
-	if (strncmp(library, name, length))
+	if (strncmp(library, name, length) != 0)
 		return false;
 	return !library[length] || !strncmp(library + length, ".so", 3) ||
 	       (library[length] == '.' && strstr(name, ".so"));
@@ -77,7 +77,7 @@ static bool search_cache(const char *name, char *path)
 	if (file_load(AT_FDCWD, CACHE_PATH, LARGEST_CACHE, &data, &size))
 		return false;
 	cache = (const struct cache *)data;
-	if (size < sizeof(*cache) || memcmp(cache->magic, CACHE_MAGIC, sizeof(cache->magic)) ||
+	if (size < sizeof(*cache) || memcmp(cache->magic, CACHE_MAGIC, sizeof(cache->magic)) != 0 ||
 	    cache->count > (size - sizeof(*cache)) / sizeof(*cache->entries)) {
 		free(data);
 		return false;

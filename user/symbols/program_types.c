@@ -132,7 +132,9 @@ static void place_by_convention(struct convention *convention, struct parameter 
 {
 	if (parameter->type.class == SCALAR_OTHER) {
 		convention->holds = false;
-	} else if (convention->is_32_bit) {
+		return;
+	}
+	if (convention->is_32_bit) {
 		parameter->stack_offset = convention->stack_offset;
 		convention->stack_offset += parameter->type.size > 4 ? 8 : 4;
 	} else if (parameter->type.class == SCALAR_FLOAT) {
