@@ -40,11 +40,15 @@ void json_probe_function(struct view *view, const struct event *event)
 		json_unsigned(view->out, "depth", event->depth);
 }
 
-static void write_number(struct output *out, const struct field *field, int64_t value)
+static void write_number(struct output *out, const struct argument *argument)
 {
-	if (field->is_address)
+	int64_t value = argument->number;
+
+	if (argument->spelling->is_bool)
+		output_string(out, value ? "true" : "false");
+	else if (argument->spelling->is_hex)
 		json_hex_value(out, value);
-	else if (field->is_signed)
+	else if (argument->field->is_signed)
 		output_signed(out, value);
 	else
 		output_unsigned(out, value);
@@ -98,7 +102,7 @@ void json_probe_entry(struct view *view, const struct event *event)
 		else if (argument.field->is_string)
 			escape_json(out, argument.text.data, argument.text.size);
 		else
-			write_number(out, argument.field, argument.number);
+			write_number(out, &argument);
 		has_cut |= argument.is_cut;
 	}
 	if (has_cut)
@@ -107,16 +111,16 @@ void json_probe_entry(struct view *view, const struct event *event)
 
 void json_probe_return(struct view *view, const struct event *event)
 {
-	int64_t ret = event_result(event);
-	const char *error = errno_name(ret);
+	const char *error = errno_name(event_result(event));
 	struct output *out = view->out;
+	struct argument result;
 
 	json_probe_place(view, event);
 	if (event->type->kind == EVENT_CALL_EXIT)
 		json_unsigned(out, "depth", event->depth);
 	json_key(out, "ret");
-	if (type_has(event->type, ROLE_RESULT))
-		write_number(out, &event->type->roles[ROLE_RESULT], ret);
+	if (probe_result(event, &result))
+		write_number(out, &result);
 	else
 		json_string_value(out, NULL);
 	if (event->has_duration)

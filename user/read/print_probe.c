@@ -22,21 +22,49 @@ static void print_name(struct view *view, const struct event *event)
 		output_hex(view->out, event_number(event, ROLE_FUNCTION));
 }
 
-static void print_number(struct view *view, const struct field *field, int64_t value)
+static void print_number(struct view *view, const struct argument *argument)
 {
-	if (field->is_address)
+	const struct spelling *spelling = argument->spelling;
+	int64_t value = argument->number;
+	const char *name = spelling_find_name(spelling, argument->field, value);
+
+	if (name)
+		output_string(view->out, name);
+	else if (spelling->is_bool)
+		output_string(view->out, value ? "true" : "false");
+	else if (spelling->is_hex)
 		output_hex(view->out, value);
-	else if (field->is_signed)
+	else if (argument->field->is_signed)
 		output_signed(view->out, value);
 	else
 		output_unsigned(view->out, value);
+}
+
+static void print_error(struct view *view, int64_t value)
+{
+	output_signed(view->out, value);
+	output_string(view->out, " (");
+	output_string(view->out, errno_name(value));
+	output_char(view->out, ')');
+}
+
+/* A label comes from a print format, in which a register's % is doubled. */
+static void print_label(struct view *view, struct bytes label)
+{
+	const char *percent;
+
+	while ((percent = memmem(label.data, label.size, "%%", 2))) {
+		escape_text(view->out, label.data, percent + 1 - label.data);
+		label = (struct bytes){ percent + 2, label.data + label.size - percent - 2 };
+	}
+	print_bytes(view, label);
 }
 
 static void print_argument(struct view *view, const struct argument *argument)
 {
 	struct output *out = view->out;
 
-	output_string(out, argument->field->name);
+	print_label(view, argument->spelling->label);
 	output_char(out, '=');
 	if (argument->is_missing) {
 		output_char(out, '?');
@@ -44,8 +72,10 @@ static void print_argument(struct view *view, const struct argument *argument)
 		output_char(out, '"');
 		print_bytes(view, argument->text);
 		output_string(out, argument->is_cut ? "\"..." : "\"");
+	} else if (argument->field->is_address && errno_name(argument->number)) {
+		print_error(view, argument->number);
 	} else {
-		print_number(view, argument->field, argument->number);
+		print_number(view, argument);
 	}
 }
 
@@ -108,20 +138,16 @@ void print_kprobe(struct view *view, const struct event *event)
 /* Ends a line with what a function returned, and how long it took. */
 void print_return(struct view *view, const struct event *event)
 {
-	const struct event_type *type = event->type;
-	int64_t ret = event_result(event);
-	const char *error = errno_name(ret);
+	struct argument result;
+	bool has_result = probe_result(event, &result);
 
-	output_string(view->out, type_has(type, ROLE_RESULT) ? " = " : " returns");
-	if (error || type->has_untyped_result)
-		print_result(view, ret);
-	else if (type_has(type, ROLE_RESULT))
-		print_number(view, &type->roles[ROLE_RESULT], ret);
-	if (error) {
-		output_string(view->out, " (");
-		output_string(view->out, error);
-		output_char(view->out, ')');
-	}
+	output_string(view->out, has_result ? " = " : " returns");
+	if (has_result && !result.spelling->names && errno_name(result.number))
+		print_error(view, result.number);
+	else if (has_result && event->type->has_untyped_result)
+		print_result(view, result.number);
+	else if (has_result)
+		print_number(view, &result);
 	print_duration(view, event);
 }
 

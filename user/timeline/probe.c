@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "timeline/probe.h"
 
-#define FIRST_FETCH 32
 #define FETCH_SIZE 8
 #define MISSING_BITS 32
 
@@ -18,7 +17,8 @@ static void load_string(const struct event *event, struct argument *argument)
 	field_locate(&whole, event->data, event->size, text);
 	stored = text->size;
 	text->size = strnlen(text->data, stored);
-	argument->is_cut = stored && text->size == stored && !argument->is_missing;
+	argument->is_cut = whole.is_dynamic && stored && text->size == stored &&
+			   !argument->is_missing;
 }
 
 /**
@@ -37,11 +37,12 @@ bool probe_next_argument(const struct event *event, size_t *position, struct arg
 		const struct field *field = &event->type->fields[(*position)++];
 		unsigned int fetch;
 
-		if (field->offset < FIRST_FETCH || (field->is_array && !field->is_string))
+		if (field->offset < PROBE_FIRST_FETCH || (field->is_array && !field->is_string))
 			continue;
-		fetch = (field->offset - FIRST_FETCH) / FETCH_SIZE;
+		fetch = (field->offset - PROBE_FIRST_FETCH) / FETCH_SIZE;
 		*argument = (struct argument){
 			.field = field,
+			.spelling = &event->type->spellings[*position - 1],
 			.is_missing = fetch < MISSING_BITS && (missing >> fetch & 1),
 		};
 		if (field->is_string)
@@ -53,15 +54,26 @@ bool probe_next_argument(const struct event *event, size_t *position, struct arg
 	return false;
 }
 
-/**
- * probe_symbol() - find the kernel function that an event is about
- * @source: the recording
- * @event: any event with ROLE_FUNCTION
- *
- * Return: the function, or NULL. Only a kprobe can be in the middle of one: for other events, such
- * an address was in code that has no name any more.
- */
-const struct symbol *probe_symbol(struct source *source, const struct event *event)
+/* Gets what a kretprobe or call_exit event returned. Returns false if its function is void. */
+bool probe_result(const struct event *event, struct argument *result)
+{
+	const struct event_type *type = event->type;
+
+	for (size_t i = 0; i < type->field_count; i++) {
+		if (type->fields[i].name != type->roles[ROLE_RESULT].name)
+			continue;
+		*result = (struct argument){
+			.field = &type->fields[i],
+			.spelling = &type->spellings[i],
+			.number = event_result(event),
+		};
+		return true;
+	}
+	return false;
+}
+
+/* Only a kprobe can be in the middle of a function. Any other was in code that has no name now. */
+static const struct symbol *probe_symbol(struct source *source, const struct event *event)
 {
 	uint64_t address = event_number(event, ROLE_FUNCTION);
 	enum event_kind kind = event->type->kind;

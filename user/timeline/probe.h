@@ -5,9 +5,12 @@
 
 #include "timeline/event.h"
 
+#define PROBE_FIRST_FETCH 32
+
 /**
- * struct argument - one value that a probe fetched
+ * struct argument - one value that a probe fetched, or that a function returned
  * @field: its name and type
+ * @spelling: how to show it
  * @is_missing: whether it could not be read
  * @is_cut: whether it is the start of a longer string
  * @number: its value, if it is no string
@@ -15,6 +18,7 @@
  */
 struct argument {
 	const struct field *field;
+	const struct spelling *spelling;
 	bool is_missing;
 	bool is_cut;
 	int64_t number;
@@ -22,7 +26,7 @@ struct argument {
 };
 
 bool probe_next_argument(const struct event *event, size_t *position, struct argument *argument);
-const struct symbol *probe_symbol(struct source *source, const struct event *event);
+bool probe_result(const struct event *event, struct argument *result);
 const char *probe_name(struct source *source, const struct event *event);
 bool probe_knows_caller(struct source *source, const struct event *event);
 

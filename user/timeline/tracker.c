@@ -361,7 +361,8 @@ int tracker_apply(struct tracker *tracker, struct event *event)
 		return -ENOMEM;
 	event->task->is_seen = true;
 	track_owner(tracker, event);
-	if (type_has(type, ROLE_TID) ? track_subject(tracker, event) : track_current(tracker, event))
+	if (type_has(type, ROLE_TID) ? track_subject(tracker, event) :
+				       track_current(tracker, event))
 		return -ENOMEM;
 	return track_descriptors(tracker, event);
 }

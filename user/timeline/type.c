@@ -95,7 +95,7 @@ static int add_type(struct type_table *table, struct tep_event *format)
 	kind_assign(type);
 	type->is_printable = print_check(format, (struct bytes){});
 	table->by_id[format->id] = type->index;
-	return labels_create(&type->labels, format);
+	return spellings_create(type) ?: labels_create(&type->labels, format);
 }
 
 /**
@@ -140,6 +140,7 @@ void type_table_release(struct type_table *table)
 {
 	for (size_t i = 0; i < table->count; i++) {
 		free(table->types[i].labels);
+		free(table->types[i].spellings);
 		free(table->types[i].fields);
 	}
 	free(table->by_id);

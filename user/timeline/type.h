@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "timeline/field.h"
 #include "timeline/kind.h"
+#include "timeline/spelling.h"
 
 /**
  * struct event_type - one type of event
@@ -25,6 +26,7 @@
  * @roles: the fields that its kind knows
  * @fields: all its own fields, in order
  * @field_count: how many
+ * @spellings: for a type with ROLE_FUNCTION, one for each of @fields
  * @labels: the first names that its print format gives to bits or values, or NULL
  */
 struct event_type {
@@ -44,6 +46,7 @@ struct event_type {
 	struct field roles[ROLES];
 	struct field *fields;
 	size_t field_count;
+	struct spelling *spellings;
 	struct labels *labels;
 };
 
