@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "capture/event_list.h"
+#include "capture/kernel.h"
 
 #define STACK_FLAG "+stack"
 
@@ -18,6 +19,11 @@ static const struct expander {
 	expand_fn *expand;
 } expanders[] = {
 	{ "syscall", pass_through },
+	{ "kprobe", expand_kernel_probe },
+	{ "kretprobe", expand_kernel_probe },
+	{ "call", expand_kernel_probe },
+	{ "graph", expand_kernel_probe },
+	{ "function", expand_functions },
 	{ "uprobe", expand_user_probe },
 	{ "ucall", expand_user_probe },
 	{ NULL, expand_trace_events },
@@ -71,7 +77,8 @@ static int measure_item(const char *list, const char *rest, size_t *length, stru
 	return 0;
 }
 
-static int expand_list(struct expansion *expansion, const char *list, struct error *error)
+/* Expands either the graphs or the other items. */
+static int expand_list(struct expansion *expansion, const char *list, bool graphs, struct error *error)
 {
 	const char *rest = list;
 	size_t length;
@@ -80,8 +87,10 @@ static int expand_list(struct expansion *expansion, const char *list, struct err
 	while (!(err = measure_item(list, rest, &length, error))) {
 		char *text = strndup(rest, length), *words = strndup(rest, length);
 
-		err = text && words ? expand_item(expansion, text, words, error) :
-				      error_no_memory(error);
+		if (!text || !words)
+			err = error_no_memory(error);
+		else if (graphs == !strncmp(text, "graph:", strlen("graph:")))
+			err = expand_item(expansion, text, words, error);
 		free(text);
 		free(words);
 		if (err || !rest[length])
@@ -127,8 +136,12 @@ int event_list_expand(struct event_list *list, const struct settings *settings,
 	size_t count = settings->list_count ?: 1;
 	int err = 0;
 
+	/* A graph is a call too, so it must have its function before a "call:" glob takes that. */
 	for (size_t i = 0; i < count && !err; i++)
-		err = expand_list(&list->expansion, lists[i], error);
+		err = expand_list(&list->expansion, lists[i], true, error);
+	for (size_t i = 0; i < count && !err; i++)
+		err = expand_list(&list->expansion, lists[i], false, error);
+	kernel_close(&list->expansion);
 	if (err)
 		return err;
 	list->label = join(lists, count);

@@ -142,6 +142,19 @@ int expansion_inherit(struct expansion *expansion, const char *formats, struct e
 	return err;
 }
 
+int expansion_skip(struct expansion *expansion, const char *label, const char *cause,
+		   struct error *error)
+{
+	size_t size = expansion->skipped_size + strlen(label) + strlen(cause) + sizeof(": \n");
+	char *text = realloc(expansion->skipped, size);
+
+	if (!text)
+		return error_no_memory(error);
+	expansion->skipped = text;
+	expansion->skipped_size += sprintf(text + expansion->skipped_size, "%s: %s\n", label, cause);
+	return 0;
+}
+
 void expansion_note(struct expansion *expansion, const char *format, ...)
 {
 	va_list arguments;
@@ -208,6 +221,7 @@ void expansion_release(struct expansion *expansion)
 	struct expansion_definition *definition = expansion->definitions, *next_definition;
 	struct expansion_entry *entry = expansion->entries, *next_entry;
 
+	free(expansion->skipped);
 	HASH_CLEAR(hh, expansion->entries);
 	for (; entry; entry = next_entry) {
 		next_entry = entry->hh.next;

@@ -29,6 +29,8 @@ typedef __printf(1, 2) void(note_fn)(const char *format, ...);
  * @note: takes the notes, or NULL
  * @entries: the module's items, by their text and in their order
  * @definitions: the formats, by their content
+ * @skipped: a line "LABEL: CAUSE" for each thing that an expander has left out, or NULL
+ * @skipped_size: their bytes
  * @last_type: the highest type in use
  * @return_probes: how many of @entries take a return probe at once
  * @kernel: what is known of the kernel's functions, once an item has needed that
@@ -37,6 +39,8 @@ struct expansion {
 	note_fn *note;
 	struct expansion_entry *entries;
 	struct expansion_definition *definitions;
+	char *skipped;
+	size_t skipped_size;
 	unsigned int last_type;
 	size_t return_probes;
 	struct kernel *kernel;
@@ -61,6 +65,10 @@ __printf(5, 6) int expansion_add(struct expansion *expansion, const struct item 
  */
 int expansion_define(struct expansion *expansion, const char *system, const char *name,
 		     const char *body, struct error *error);
+
+/* Leaves something out, which the user learns together with what the module skips. */
+int expansion_skip(struct expansion *expansion, const char *label, const char *cause,
+		   struct error *error);
 
 /* Adds a sentence for the user, who sees it before the recording starts. */
 __printf(2, 3) void expansion_note(struct expansion *expansion, const char *format, ...);

@@ -30,7 +30,7 @@ static int find_register(const char *name)
 
 static void fetch_stack(struct fetch *fetch, unsigned int word)
 {
-	fetch->base = find_register("sp");
+	fetch->base = FETCH_STACK_POINTER;
 	fetch->offsets[fetch->depth++] = (int64_t)word * WORD;
 }
 
@@ -74,7 +74,7 @@ static int parse_start(char *text, struct fetch *fetch, struct error *error)
 	else if (has_number(text, "$stack", &number))
 		fetch_stack(fetch, number);
 	else if (!strcmp(text, "$stack"))
-		fetch->base = find_register("sp");
+		fetch->base = FETCH_STACK_POINTER;
 	else
 		return error_set(error, -EINVAL, "expected %s, not \"%s\"",
 				 "%REGISTER, $argN (from 1), $stackN or +OFFSET(...)", text);
@@ -163,6 +163,13 @@ static int parse_one(char *text, struct fetch *fetch, fetch_resolve_fn *resolve,
 	strcpy(fetch->label, name ?: expression);
 	if (resolve && (isalpha((unsigned char)expression[0]) || expression[0] == '_')) {
 		err = resolve(context, expression, fetch, error);
+		/* A type that is given for a "char *" is that of the pointer. */
+		if (!err && text && fetch->type.kind == VALUE_STRING && fetch->type.size) {
+			fetch->type.kind = VALUE_POINTER;
+			fetch->depth--;
+		}
+		if (!err && text && fetch->width)
+			return error_set(error, -EINVAL, "a bit field keeps its own type");
 		is_in_place = fetch->type.kind == VALUE_STRING || fetch->type.kind == VALUE_CHARS;
 	} else {
 		is_in_place = expression[0] == '+' || expression[0] == '-';

@@ -14,6 +14,7 @@
 #define FETCH_TEXT_SIZE 128
 #define FETCH_SPELLING_SIZE 1024
 #define FETCH_REGISTER_ARGUMENTS 6
+#define FETCH_STACK_POINTER 152
 
 enum value_kind {
 	VALUE_VOID,
@@ -30,7 +31,7 @@ enum value_kind {
 /**
  * struct value_type - how to show a value
  * @kind: what it is; VALUE_CHARS is text of up to 8 bytes, in place
- * @size: its bytes, unless it is a string
+ * @size: its bytes, or for a string those of the pointer to it, if it was reached through one
  * @btf: for VALUE_ENUM, the BTF that has its names
  * @id: its type there
  */

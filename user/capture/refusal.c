@@ -14,7 +14,7 @@ struct cause {
 	const char *examples[EXAMPLES_MAX];
 };
 
-/* Splits "ITEM: CAUSE" in place. Returns the item's label, or NULL if the line is not so. */
+/* Splits "ITEM: CAUSE" in place. Returns ITEM's label in @expansion, else ITEM; or NULL. */
 static const char *split(const struct expansion *expansion, char *line, const char **cause)
 {
 	char *colon = strstr(line, ": "), *cut;
@@ -23,6 +23,8 @@ static const char *split(const struct expansion *expansion, char *line, const ch
 		return NULL;
 	*colon = '\0';
 	*cause = colon + 2;
+	if (!expansion)
+		return line;
 	cut = strstr(line, "...");
 	return expansion_label(expansion, line, (cut ?: colon) - line) ?: line;
 }
@@ -49,13 +51,7 @@ static void note_cause(struct expansion *expansion, const struct cause *cause)
 			expansion_note(expansion, "skipped %s: %s", names[i], cause->text);
 }
 
-/**
- * refusal_note_skipped() - tell the user what was left out
- * @expansion: the list that the module took
- * @skipped: the module's file of that name, which is cut up
- * @in_full: whether to name every item, however many there are
- */
-void refusal_note_skipped(struct expansion *expansion, char *skipped, bool in_full)
+static void note_lines(struct expansion *expansion, char *skipped, bool has_labels, bool in_full)
 {
 	struct cause causes[CAUSES_MAX] = {}, *end = causes + CAUSES_MAX, *cause;
 	size_t lines = 0;
@@ -64,7 +60,7 @@ void refusal_note_skipped(struct expansion *expansion, char *skipped, bool in_fu
 	for (const char *at = skipped; (at = strchr(at, '\n')); at++)
 		lines++;
 	for (char *line; (line = strsep(&skipped, "\n"));) {
-		const char *text, *label = split(expansion, line, &text);
+		const char *text, *label = split(has_labels ? NULL : expansion, line, &text);
 
 		if (!label)
 			continue;
@@ -82,5 +78,18 @@ void refusal_note_skipped(struct expansion *expansion, char *skipped, bool in_fu
 	for (cause = causes; cause < end && cause->text; cause++)
 		note_cause(expansion, cause);
 	if (is_cut)
-		expansion_note(expansion, "--verbose names all %zu that were skipped", lines);
+		expansion_note(expansion, "--verbose names all %zu of those", lines);
+}
+
+/**
+ * refusal_note_skipped() - tell the user what was left out
+ * @expansion: the list that the module took
+ * @skipped: the module's file of that name, which is cut up
+ * @in_full: whether to name every item, however many there are
+ */
+void refusal_note_skipped(struct expansion *expansion, char *skipped, bool in_full)
+{
+	if (expansion->skipped)
+		note_lines(expansion, expansion->skipped, true, in_full);
+	note_lines(expansion, skipped, false, in_full);
 }

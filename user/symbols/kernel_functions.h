@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The running kernel's functions under all their names, and what keeps a probe off them. */
+#ifndef SYMBOLS_KERNEL_FUNCTIONS_H
+#define SYMBOLS_KERNEL_FUNCTIONS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum obstacle {
+	OBSTACLE_NONE,
+	OBSTACLE_GONE,
+	OBSTACLE_OWN,
+	OBSTACLE_BLACKLISTED,
+	OBSTACLE_UNTRACEABLE,
+};
+
+/**
+ * struct kernel_function - one name of a function
+ * @address: where it starts
+ * @name: with the suffix of a clone, such as ".isra.0"
+ * @module: "" in the kernel itself
+ * @obstacle: the same for all names of one address
+ * @is_untraceable: whether ftrace does not know it, even if @obstacle is another
+ */
+struct kernel_function {
+	uint64_t address;
+	const char *name;
+	const char *module;
+	enum obstacle obstacle;
+	bool is_untraceable;
+};
+
+/**
+ * struct kernel_functions - all zero is an empty table
+ * @functions: sorted by address
+ * @count: how many
+ * @text: holds the names
+ */
+struct kernel_functions {
+	struct kernel_function *functions;
+	size_t count;
+	char *text;
+};
+
+int kernel_functions_load(struct kernel_functions *table, const char *path);
+int kernel_functions_mark_blacklisted(struct kernel_functions *table, const char *path);
+int kernel_functions_mark_traceable(struct kernel_functions *table, const char *path);
+size_t kernel_functions_aliases(const struct kernel_functions *table, size_t first);
+bool kernel_function_matches(const struct kernel_function *function, const char *glob);
+void kernel_functions_release(struct kernel_functions *table);
+
+#endif

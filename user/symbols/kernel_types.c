@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <bpf/btf.h>
+#include <bpf/libbpf.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <uthash.h>
+
+#include "symbols/kernel_types.h"
+
+#define NESTING_MAX 16
+
+struct function_type {
+	const char *name;
+	uint32_t id;
+};
+
+/* @btf is NULL if there is none. libbpf's search is linear, so @functions are sorted by name. */
+struct types_file {
+	UT_hash_handle hh;
+	struct btf *btf;
+	struct function_type *functions;
+	size_t count;
+	char module[];
+};
+
+static int compare_names(const void *left, const void *right)
+{
+	const struct function_type *a = left, *b = right;
+
+	return strcmp(a->name, b->name);
+}
+
+static int index_functions(struct types_file *file)
+{
+	const struct btf *base = btf__base_btf(file->btf);
+	uint32_t first = base ? btf__type_cnt(base) : 1, end = btf__type_cnt(file->btf);
+
+	file->functions = calloc(end - first + 1, sizeof(*file->functions));
+	if (!file->functions)
+		return -ENOMEM;
+	for (uint32_t id = first; id < end; id++) {
+		const struct btf_type *type = btf__type_by_id(file->btf, id);
+		const char *name = btf__name_by_offset(file->btf, type->name_off);
+
+		if (btf_is_func(type) && name)
+			file->functions[file->count++] = (struct function_type){ name, type->type };
+	}
+	qsort(file->functions, file->count, sizeof(*file->functions), compare_names);
+	return 0;
+}
+
+/* Returns NULL without memory. */
+static struct types_file *open_file(struct kernel_types *types, const char *module)
+{
+	struct types_file *file, *base = NULL;
+	char path[PATH_MAX];
+
+	HASH_FIND_STR(types->files, module, file);
+	if (file)
+		return file;
+	if (*module) {
+		base = open_file(types, "");
+		if (!base || !base->btf)
+			return base;
+	}
+	file = calloc(1, sizeof(*file) + strlen(module) + 1);
+	if (!file)
+		return NULL;
+	strcpy(file->module, module);
+	HASH_ADD_KEYPTR(hh, types->files, file->module, strlen(module), file);
+	snprintf(path, sizeof(path), "%s/%s", types->folder ?: KERNEL_TYPES_FOLDER,
+		 base ? module : "vmlinux");
+	libbpf_set_print(NULL);
+	file->btf = btf__parse_raw_split(path, base ? base->btf : NULL);
+	return file->btf && index_functions(file) ? NULL : file;
+}
+
+/**
+ * kernel_types_find() - find the type of a function
+ * @types: the BTF
+ * @module: its module, or ""
+ * @name: its name; a clone has the type of the function that it was made from
+ * @prototype: receives the type, which lasts as long as @types
+ *
+ * Return: 0, -ENODATA if there is no BTF for it to be in, -ENOENT if it is not in that, or -ENOMEM.
+ */
+int kernel_types_find(struct kernel_types *types, const char *module, const char *name,
+		      struct prototype *prototype)
+{
+	const struct types_file *file = open_file(types, module);
+	const struct function_type *found;
+	char stem[512];
+
+	if (!file)
+		return -ENOMEM;
+	if (!file->count)
+		return -ENODATA;
+	snprintf(stem, sizeof(stem), "%.*s", (int)strcspn(name, "."), name);
+	found = bsearch(&(struct function_type){ .name = stem }, file->functions, file->count,
+			sizeof(*found), compare_names);
+	if (!found)
+		return -ENOENT;
+	*prototype = (struct prototype){ file->btf, found->id };
+	return 0;
+}
+
+static const char *keyword_of(const struct btf_type *type)
+{
+	if (btf_is_any_enum(type))
+		return "enum ";
+	if (btf_is_union(type) || (btf_is_fwd(type) && btf_kflag(type)))
+		return "union ";
+	return btf_is_struct(type) || btf_is_fwd(type) ? "struct " : "";
+}
+
+/* Returns whether the text ends in a '*', after which a name needs no space. */
+static bool spell_type(FILE *out, const struct btf *btf, uint32_t id, int depth)
+{
+	const struct btf_type *type = btf__type_by_id(btf, id);
+
+	if (!id || !type || depth > NESTING_MAX) {
+		fputs("void", out);
+	} else if (btf_is_ptr(type) || btf_is_array(type)) {
+		id = btf_is_ptr(type) ? type->type : btf_array(type)->type;
+		fputs(spell_type(out, btf, id, depth + 1) ? "*" : " *", out);
+		return true;
+	} else if (btf_is_mod(type)) {
+		const struct btf_type *inner = btf__type_by_id(btf, type->type);
+
+		if (btf_is_const(type) && inner && !btf_is_ptr(inner))
+			fputs("const ", out);
+		return spell_type(out, btf, type->type, depth + 1);
+	} else if (btf_is_func_proto(type)) {
+		fputs("function", out);
+	} else {
+		fprintf(out, "%s%s", keyword_of(type),
+			type->name_off ? btf__name_by_offset(btf, type->name_off) : "{...}");
+	}
+	return false;
+}
+
+static void spell_declaration(FILE *out, const struct btf *btf, uint32_t id, const char *name)
+{
+	fprintf(out, spell_type(out, btf, id, 0) || !*name ? "%s" : " %s", name);
+}
+
+/* Returns the declaration of a function for the caller to free, or NULL without memory. */
+char *kernel_types_spell(const struct prototype *prototype, const char *name)
+{
+	const struct btf *btf = prototype->btf;
+	const struct btf_type *type = btf__type_by_id(btf, prototype->id);
+	char *text = NULL;
+	size_t size;
+	FILE *out = open_memstream(&text, &size);
+
+	if (!out)
+		return NULL;
+	spell_declaration(out, btf, type->type, name);
+	fputs(btf_vlen(type) ? "(" : "(void", out);
+	for (int i = 0; i < btf_vlen(type); i++) {
+		const struct btf_param *parameter = btf_params(type) + i;
+
+		fputs(i ? ", " : "", out);
+		if (parameter->type)
+			spell_declaration(out, btf, parameter->type,
+					  btf__name_by_offset(btf, parameter->name_off));
+		else
+			fputs("...", out);
+	}
+	fputc(')', out);
+	fclose(out);
+	return text;
+}
+
+void kernel_types_release(struct kernel_types *types)
+{
+	struct types_file *file = types->files, *next;
+
+	HASH_CLEAR(hh, types->files);
+	for (; file; file = next) {
+		next = file->hh.next;
+		btf__free(file->btf);
+		free(file->functions);
+		free(file);
+	}
+}

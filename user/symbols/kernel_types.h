@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The prototypes of the kernel's and its modules' functions, from BTF. */
+#ifndef SYMBOLS_KERNEL_TYPES_H
+#define SYMBOLS_KERNEL_TYPES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define KERNEL_TYPES_FOLDER "/sys/kernel/btf"
+
+/**
+ * struct kernel_types - BTF, read as it is needed
+ * @folder: has a file "vmlinux", and one for each module; NULL for KERNEL_TYPES_FOLDER
+ * @files: those that have been looked for
+ */
+struct kernel_types {
+	const char *folder;
+	struct types_file *files;
+};
+
+/**
+ * struct prototype - a function's type
+ * @btf: where it is described
+ * @id: its BTF_KIND_FUNC_PROTO
+ */
+struct prototype {
+	const struct btf *btf;
+	uint32_t id;
+};
+
+int kernel_types_find(struct kernel_types *types, const char *module, const char *name,
+		      struct prototype *prototype);
+char *kernel_types_spell(const struct prototype *prototype, const char *name);
+void kernel_types_release(struct kernel_types *types);
+
+#endif
