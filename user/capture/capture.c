@@ -99,8 +99,9 @@ int capture_open(struct capture *capture, const struct settings *settings,
 	err = err ?: target_open(&capture->target, settings, &start, error);
 	if (!err) {
 		capture->signals = interrupt_open(error);
-		err = capture->signals < 0 ? capture->signals :
-					     start_instance(capture, &start, &list, settings, error);
+		err = capture->signals < 0 ?
+			      capture->signals :
+			      start_instance(capture, &start, &list, settings, error);
 	}
 	event_list_release(&list);
 	if (err)

@@ -18,14 +18,10 @@ static const struct expander {
 	const char *kind;
 	expand_fn *expand;
 } expanders[] = {
-	{ "syscall", pass_through },
-	{ "kprobe", expand_kernel_probe },
-	{ "kretprobe", expand_kernel_probe },
-	{ "call", expand_kernel_probe },
-	{ "graph", expand_kernel_probe },
-	{ "function", expand_functions },
-	{ "uprobe", expand_user_probe },
-	{ "ucall", expand_user_probe },
+	{ "syscall", pass_through },	      { "kprobe", expand_kernel_probe },
+	{ "kretprobe", expand_kernel_probe }, { "call", expand_kernel_probe },
+	{ "graph", expand_kernel_probe },     { "function", expand_functions },
+	{ "uprobe", expand_user_probe },      { "ucall", expand_user_probe },
 	{ NULL, expand_trace_events },
 };
 
@@ -78,7 +74,8 @@ static int measure_item(const char *list, const char *rest, size_t *length, stru
 }
 
 /* Expands either the graphs or the other items. */
-static int expand_list(struct expansion *expansion, const char *list, bool graphs, struct error *error)
+static int expand_list(struct expansion *expansion, const char *list, bool graphs,
+		       struct error *error)
 {
 	const char *rest = list;
 	size_t length;

@@ -46,8 +46,8 @@ int expansion_add(struct expansion *expansion, const struct item *item, const ch
 	length = vsnprintf(text, sizeof(text), format, arguments);
 	va_end(arguments);
 	if (length > ITEM_MAX - strlen(stack))
-		return error_set(error, -E2BIG, "%.200s: is too long; %s %d bytes for an item", label,
-				 "the module takes", ITEM_MAX);
+		return error_set(error, -E2BIG, "%.200s: is too long; %s %d bytes for an item",
+				 label, "the module takes", ITEM_MAX);
 	strcpy(text + length, stack);
 	HASH_FIND_STR(expansion->entries, text, entry);
 	if (entry)
@@ -151,7 +151,8 @@ int expansion_skip(struct expansion *expansion, const char *label, const char *c
 	if (!text)
 		return error_no_memory(error);
 	expansion->skipped = text;
-	expansion->skipped_size += sprintf(text + expansion->skipped_size, "%s: %s\n", label, cause);
+	expansion->skipped_size += sprintf(text + expansion->skipped_size, "%s: %s\n", label,
+					   cause);
 	return 0;
 }
 

@@ -97,7 +97,8 @@ static int parse_place(char *text, struct fetch *fetch, struct error *error)
 	if (number_parse(text + 1 + (text[1] == 'u'), 0, &offset) || offset > INT32_MAX)
 		return error_set(error, -EINVAL, "%s is not an offset of up to 31 bits", text);
 	return parse_place(inner, fetch, error) ?:
-		       fetch_follow(fetch, text[0] == '-' ? -(int64_t)offset : (int64_t)offset, error);
+		       fetch_follow(fetch, text[0] == '-' ? -(int64_t)offset : (int64_t)offset,
+				    error);
 }
 
 static unsigned int parse_size(const char *bits)
@@ -144,8 +145,9 @@ static int parse_type(char *text, bool is_in_place, struct fetch *fetch, struct 
 		fetch->type = (struct value_type){ .kind = kinds[letter - letters],
 						   .size = parse_size(text + 1) };
 	else
-		return error_set(error, -EINVAL, "\"%s\" is no type; there are %s", text,
-				 "u8 to u64, s8 to s64, x8 to x64, char, string, ustring and bW@S/BITS");
+		return error_set(
+			error, -EINVAL, "\"%s\" is no type; there are %s", text,
+			"u8 to u64, s8 to s64, x8 to x64, char, string, ustring and bW@S/BITS");
 	return 0;
 }
 
@@ -183,7 +185,8 @@ static int parse_one(char *text, struct fetch *fetch, fetch_resolve_fn *resolve,
 
 static bool is_key_taken(const struct fetch_list *list, const char *key)
 {
-	static const char *const reserved[] = { "func", "caller", "ret", "duration_ns", "stack", "address", "depth", "cut" };
+	static const char *const reserved[] = { "func",	 "caller",  "ret",   "duration_ns",
+						"stack", "address", "depth", "cut" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(reserved); i++)
 		if (!strcmp(reserved[i], key))
@@ -276,8 +279,8 @@ const char *fetch_list_spell(const struct fetch_list *list, char text[FETCH_SPEL
 		if (fetch->type.kind == VALUE_STRING)
 			end = stpcpy(end, ":s");
 		else if (fetch->width)
-			end += sprintf(end, ":%u.%u.%u", fetch->type.size, fetch->shift,
-				       fetch->width);
+			end += sprintf(end, ":%u.%u.%u", fetch->load_size ?: fetch->type.size,
+				       fetch->shift, fetch->width);
 		else
 			end += sprintf(end, ":%u", fetch->type.size);
 	}

@@ -49,6 +49,7 @@ struct value_type {
  * @base: the byte in struct pt_regs of the register that it starts from
  * @offsets: each is added to the value so far, to give the address of the next
  * @depth: how many
+ * @load_size: with a @width, the bytes that hold the bits, if not those of @type
  * @shift: the lowest of its bits
  * @width: how many bits, or 0 for all
  * @type: what it is
@@ -59,6 +60,7 @@ struct fetch {
 	unsigned int base;
 	int64_t offsets[FETCH_OFFSETS_MAX];
 	unsigned int depth;
+	unsigned int load_size;
 	unsigned int shift;
 	unsigned int width;
 	struct value_type type;

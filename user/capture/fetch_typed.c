@@ -105,7 +105,8 @@ static struct value_type scalar_type(const struct btf *btf, uint32_t id)
 	else if (btf_is_int(type) && btf_int_encoding(type) & BTF_INT_BOOL)
 		value.kind = VALUE_BOOL;
 	else if (btf_is_int(type))
-		value.kind = btf_int_encoding(type) & BTF_INT_SIGNED ? VALUE_SIGNED : VALUE_UNSIGNED;
+		value.kind = btf_int_encoding(type) & BTF_INT_SIGNED ? VALUE_SIGNED :
+								       VALUE_UNSIGNED;
 	return value;
 }
 
@@ -144,11 +145,12 @@ static int load(struct place *place, unsigned int size, struct error *error)
 
 	fetch->shift = place->bit % unit;
 	fetch->width = place->width ?: fetch->shift ? size * 8 : 0;
+	fetch->type.size = size;
 	while (size < WORD && fetch->shift + fetch->width > size * 8)
 		size *= 2;
 	if (fetch->shift + fetch->width > WORD_BITS)
 		return error_set(error, -ERANGE, "it is spread over more than 8 bytes");
-	fetch->type.size = size;
+	fetch->load_size = size;
 	if (!place->in_registers)
 		return fetch_follow(fetch, place->bit / 8, error);
 	fetch_argument(fetch, place->slot + place->bit / WORD_BITS);
@@ -281,7 +283,7 @@ static int finish(struct place *place, bool wants_string, struct error *error)
 		return error_set(error, -EINVAL, "%s is not a value of up to 8 bytes", fetch->key);
 	err = load(place, fetch->type.size, error);
 	/* The module does not extend the sign of bits that it selects. */
-	if (fetch->type.kind == VALUE_SIGNED && fetch->width)
+	if (fetch->type.kind == VALUE_SIGNED && place->width)
 		fetch->type.kind = VALUE_HEX;
 	if (err || !wants_string || !btf_is_ptr(type) || !points_to_text(place->btf, type))
 		return err;

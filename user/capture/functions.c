@@ -84,16 +84,16 @@ static int select_match(struct selection *selection, const struct match *match, 
 	if (*claims & claim)
 		return 0;
 	*claims |= claim;
-	selection->used +=
-		sprintf(selection->batch + selection->used, "=0x%" PRIx64, function->address);
+	selection->used += sprintf(selection->batch + selection->used, "=0x%" PRIx64,
+				   function->address);
 	return selection->used < BATCH_SIZE ? 0 : flush(selection, error);
 }
 
 static int add_glob(const struct selection *selection, const char *flag, struct error *error)
 {
 	return expansion_add(selection->expansion, selection->item, selection->item->text, error,
-			     "function:%s%s%s", selection->selector.prefix, selection->selector.name,
-			     flag);
+			     "function:%s%s%s", selection->selector.prefix,
+			     selection->selector.name, flag);
 }
 
 int expand_functions(struct expansion *expansion, const struct item *item, struct error *error)

@@ -231,7 +231,8 @@ int kernel_explain_absence(struct expansion *expansion, const struct item *item,
 		expansion_note(expansion, "%s: waiting for module %s, which is not loaded%s",
 			       item->text, selector->module, nearest_hint(&nearest));
 	else if (names_module && selector->is_glob)
-		expansion_note(expansion, "%s: nothing matches yet; waiting for module %s to load again",
+		expansion_note(expansion,
+			       "%s: nothing matches yet; waiting for module %s to load again",
 			       item->text, selector->module);
 	else if (selector->is_glob)
 		return error_set(error, -ENOENT, "%s: no function matches; %s %s:MODULE:%s",

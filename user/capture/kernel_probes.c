@@ -79,7 +79,8 @@ static int describe(const struct request *request, const struct prototype *proto
 	else if (prototype && kind->entry)
 		fetch_typed_arguments(&list, prototype);
 	if (!err && list.count)
-		type = probe_format_entry(request->expansion, PROBE_SYSTEM, kind->entry, &list, error);
+		type = probe_format_entry(request->expansion, PROBE_SYSTEM, kind->entry, &list,
+					  error);
 	if (err || type < 0)
 		return err ?: type;
 	tail += strlen(fetch_list_spell(&list, tail));
@@ -202,7 +203,8 @@ static int add_match(struct request *request, const struct match *match, struct 
 	expansion->return_probes += !!request->kind->exit;
 	request->taken++;
 	return expansion_add(expansion, request->item,
-			     selector->is_glob || request->matched > 1 ? label : request->item->text,
+			     selector->is_glob || request->matched > 1 ? label :
+									 request->item->text,
 			     error, "%s=0x%" PRIx64 "%s%s", label, function->address, tail,
 			     selector->is_glob ? "+optional" : "");
 }
@@ -253,8 +255,9 @@ static int add_matches(struct request *request, struct error *error)
 	if (err)
 		return err;
 	if (!request->taken && request->matched > 1)
-		return error_set(error, -EINVAL, "%s: none of its %zu functions will do; the first: %s",
-				 text, request->matched, request->cause.text);
+		return error_set(error, -EINVAL,
+				 "%s: none of its %zu functions will do; the first: %s", text,
+				 request->matched, request->cause.text);
 	if (!request->taken)
 		return error_set(error, -EINVAL, "%s: %s", text, request->cause.text);
 	if (request->clone)

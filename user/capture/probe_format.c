@@ -18,8 +18,8 @@ struct body {
 static void write_field(FILE *out, const char *type, const char *name, size_t offset,
 			unsigned int size, bool is_signed)
 {
-	fprintf(out, "\tfield:%s %s;\toffset:%zu;\tsize:%u;\tsigned:%d;\n", type, name, offset, size,
-		is_signed);
+	fprintf(out, "\tfield:%s %s;\toffset:%zu;\tsize:%u;\tsigned:%d;\n", type, name, offset,
+		size, is_signed);
 }
 
 static int body_open(struct body *body, struct error *error)
@@ -38,8 +38,8 @@ static int body_open(struct body *body, struct error *error)
 	return 0;
 }
 
-static int body_define(struct body *body, struct expansion *expansion, const char *system, const char *name,
-		       struct error *error)
+static int body_define(struct body *body, struct expansion *expansion, const char *system,
+		       const char *name, struct error *error)
 {
 	int type;
 
@@ -82,8 +82,7 @@ static void write_value_field(FILE *out, const struct value_type *type, const ch
 		break;
 	case VALUE_UNSIGNED:
 	case VALUE_HEX:
-		snprintf(text, sizeof(text), "%c%u",
-			 type->kind == VALUE_HEX ? 'x' : 'u',
+		snprintf(text, sizeof(text), "%c%u", type->kind == VALUE_HEX ? 'x' : 'u',
 			 type->size * 8);
 		write_field(out, text, key, offset, type->size, false);
 		break;
@@ -141,8 +140,8 @@ static void write_label(FILE *out, const char *label)
 	fputc('=', out);
 }
 
-int probe_format_entry(struct expansion *expansion, const char *system, const char *name, const struct fetch_list *list,
-		       struct error *error)
+int probe_format_entry(struct expansion *expansion, const char *system, const char *name,
+		       const struct fetch_list *list, struct error *error)
 {
 	const struct fetch *fetches = list->fetches;
 	struct body body = {};

@@ -12,8 +12,8 @@
 
 #define PROBE_SYSTEM "probe"
 
-int probe_format_entry(struct expansion *expansion, const char *system, const char *name, const struct fetch_list *list,
-		       struct error *error);
+int probe_format_entry(struct expansion *expansion, const char *system, const char *name,
+		       const struct fetch_list *list, struct error *error);
 int probe_format_return(struct expansion *expansion, const char *system, const char *name,
 			const struct value_type *type, struct error *error);
 

@@ -136,7 +136,8 @@ size_t kernel_functions_aliases(const struct kernel_functions *table, size_t fir
 {
 	size_t end = first + 1;
 
-	while (end < table->count && table->functions[end].address == table->functions[first].address)
+	while (end < table->count &&
+	       table->functions[end].address == table->functions[first].address)
 		end++;
 	return end - first;
 }

@@ -1,0 +1,314 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* From a user's items to the module's, on a made-up kernel with its kallsyms and BTF. */
+#include <bpf/btf.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "capture/event_list.h"
+#include "capture/kernel.h"
+#include "capture/refusal.h"
+#include "support/suite.h"
+#include "symbols/inlined.h"
+
+#define MANY (KTRACER_RETURN_PROBES_MAX + 1)
+
+static const char kallsyms[] = "0ff0 T __pfx_vfs_read\n1000 T vfs_read\n1100 t vfs_read.cold\n"
+			       "1200 T vfs_banned\n1300 T vfs_notrace\n1400 t finish.isra.0\n"
+			       "1500 t finish.part.0\n1600 t __do_sys_x\n1600 T __x64_sys_x\n"
+			       "1700 T wide\n90000 T _etext\n90100 T vfs_init\n"
+			       "a0000 t vfs_own\t[ktracer]\nb0000 t disk_open\t[disk]\n"
+			       "c0000 t bare_open\t[bare]\n";
+static const char traceable[] = "vfs_read\nvfs_banned\nfinish.isra.0\nfinish.part.0\n__do_sys_x\n"
+				"wide\ndisk_open [disk]\nbare_open [bare]\n";
+
+static char folder[] = "/tmp/ktracer-kernel-XXXXXX";
+static char notes[8192];
+static struct event_list list;
+static struct error error;
+
+static __printf(1, 2) void note(const char *format, ...)
+{
+	size_t used = strlen(notes);
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(notes + used, sizeof(notes) - used, format, arguments);
+	va_end(arguments);
+}
+
+static void write_btf(const char *name, struct btf *btf)
+{
+	FILE *file = fopen(name, "w");
+	uint32_t size;
+	const void *data = btf__raw_data(btf, &size);
+
+	fwrite(data, size, 1, file);
+	fclose(file);
+}
+
+static void make_btf(void)
+{
+	struct btf *btf = btf__new_empty(), *split;
+	int integer = btf__add_int(btf, "int", 4, BTF_INT_SIGNED);
+	int word = btf__add_int(btf, "unsigned long", 8, 0);
+	int letter = btf__add_int(btf, "char", 1, 0);
+	int flag = btf__add_int(btf, "_Bool", 1, BTF_INT_BOOL);
+	int text = btf__add_ptr(btf, btf__add_const(btf, letter));
+	int comm = btf__add_array(btf, integer, letter, 16);
+	int words = btf__add_array(btf, integer, word, 2);
+	int state, either, inode, file, pair, id;
+
+	state = btf__add_enum(btf, "state", 4);
+	btf__add_enum_value(btf, "BUSY", 7);
+	either = btf__add_union(btf, NULL, 8);
+	btf__add_field(btf, "i_ino", word, 0, 0);
+	inode = btf__add_struct(btf, "inode", 120);
+	btf__add_field(btf, NULL, either, 64 * 8, 0);
+	btf__add_field(btf, "bits", word, 72 * 8 + 11, 3);
+	btf__add_field(btf, "comm", comm, 80 * 8, 0);
+	btf__add_field(btf, "times", words, 96 * 8, 0);
+	btf__add_field(btf, "state", state, 112 * 8, 0);
+	btf__add_field(btf, "is_new", flag, 116 * 8, 0);
+	inode = btf__add_ptr(btf, inode);
+	file = btf__add_struct(btf, "file", 48);
+	btf__add_field(btf, "f_inode", inode, 32 * 8, 0);
+	btf__add_field(btf, "name", text, 40 * 8, 0);
+	file = btf__add_ptr(btf, file);
+	pair = btf__add_struct(btf, "pair", 16);
+	btf__add_field(btf, "low", word, 0, 0);
+	btf__add_field(btf, "high", integer, 96, 0);
+
+	id = btf__add_func_proto(btf, integer);
+	btf__add_func_param(btf, "file", file);
+	btf__add_func_param(btf, "buf", text);
+	btf__add_func_param(btf, "count", word);
+	btf__add_func(btf, "vfs_read", BTF_FUNC_GLOBAL, id);
+	id = btf__add_func_proto(btf, 0);
+	btf__add_func_param(btf, "a", pair);
+	btf__add_func_param(btf, "b", pair);
+	btf__add_func_param(btf, "c", integer);
+	btf__add_func_param(btf, "d", pair);
+	btf__add_func_param(btf, "e", integer);
+	btf__add_func_param(btf, "f", integer);
+	btf__add_func(btf, "wide", BTF_FUNC_GLOBAL, id);
+	write_btf("vmlinux", btf);
+
+	split = btf__new_empty_split(btf);
+	id = btf__add_func_proto(split, file);
+	btf__add_func_param(split, "path", text);
+	btf__add_func(split, "disk_open", BTF_FUNC_GLOBAL, id);
+	write_btf("disk", split);
+	btf__free(split);
+	btf__free(btf);
+}
+
+static void write_text(const char *name, const char *text, const char *each)
+{
+	FILE *file = fopen(name, "w");
+
+	fputs(text, file);
+	for (int i = 0; each && i < MANY; i++) {
+		if (*each)
+			fprintf(file, "%x %s ", 0x10000 + i * 16, each);
+		fprintf(file, "many_%d\n", i);
+	}
+	fclose(file);
+}
+
+static int expand_after(const char *text, const char *formats)
+{
+	struct kernel *kernel = calloc(1, sizeof(*kernel));
+
+	event_list_release(&list);
+	list = (struct event_list){ .expansion = { .note = note, .kernel = kernel } };
+	notes[0] = '\0';
+	ck_assert(!kernel_functions_load(&kernel->table, "kallsyms"));
+	ck_assert(!kernel_functions_mark_blacklisted(&kernel->table, "blacklist"));
+	ck_assert(!kernel_functions_mark_traceable(&kernel->table, "traceable"));
+	kernel->has_read_traceable = true;
+	kernel->types.folder = ".";
+	kernel->claims = calloc(kernel->table.count, 1);
+	ck_assert(!expansion_inherit(&list.expansion, formats, &error));
+	return event_list_expand(&list, &(struct settings){}, text, &error);
+}
+
+static void gives(const char *text, const char *events)
+{
+	ck_assert_msg(!expand_after(text, ""), "%s", error.text);
+	ck_assert_str_eq(list.events, events);
+}
+
+static void has(const char *text, const char *part)
+{
+	ck_assert_msg(strstr(text, part), "no \"%s\" in: %s", part, text);
+}
+
+static void refuses(const char *text, const char *part)
+{
+	ck_assert_msg(expand_after(text, ""), "took %s", text);
+	has(error.text, part);
+}
+
+START_TEST(members_become_offsets)
+{
+	gives("kprobe:vfs_read(count, file->f_inode->i_ino,file->name,buf:x64)+stack",
+	      "kprobe:vfs_read=0x1000(r96:8,r112+32+64:8,r112+40+0:s,r104:8)@1024+stack");
+	has(list.formats, "u64 i_ino;\toffset:40;\tsize:8;");
+	has(list.formats, "file->f_inode->i_ino=%llu");
+	gives("kprobe:vfs_read(file.f_inode.bits,file.f_inode.comm,file.f_inode.times[1])",
+	      "kprobe:vfs_read=0x1000(r112+32+73:8.3.3,r112+32+80:s,r112+32+104:8)@1024");
+	gives("kprobe:vfs_read(file.f_inode.state,ret=file.f_inode.is_new)",
+	      "kprobe:vfs_read=0x1000(r112+32+112:4,r112+32+116:1)@1024");
+	has(list.formats, "{ 7, \"BUSY\" }");
+	has(list.formats, "bool ret_2;");
+}
+END_TEST
+
+START_TEST(without_a_list_all_arguments_and_the_result_have_types)
+{
+	gives("call:vfs_read", "call:vfs_read=0x1000(r112:8,r104:8,r96:8)@1024/1025");
+	has(list.formats, "s32 ret;\toffset:24;\tsize:4;\tsigned:1;");
+	gives("call:disk_open", "call:disk:disk_open=0xb0000(r112+0:s)@1024/1025");
+	has(list.formats, "void * ret;");
+	gives("kretprobe:wide", "kretprobe:wide=0x1700@/1024");
+	ck_assert(!strstr(list.formats, " ret;"));
+	gives("kprobe:vfs_read(),call:bare_open",
+	      "kprobe:vfs_read=0x1000,call:bare:bare_open=0xc0000");
+}
+END_TEST
+
+START_TEST(structures_by_value_follow_the_calling_convention)
+{
+	gives("kprobe:wide(a.high,b.low,c,d.high,e,f)",
+	      "kprobe:wide=0x1700(r104:8.32.32,r96:8,r72:4,r152+20:4,r64:4,r152+24:4)@1024");
+}
+END_TEST
+
+START_TEST(registers_and_offsets_need_no_btf)
+{
+	gives("kprobe:bare_open(%di,n=$arg7:s32,-8(%rsi):u16,+0(+16(%di)):string,$arg2:ustring)",
+	      "kprobe:bare:bare_open=0xc0000(r112:8,r152+8:4,r104+-8:2,r112+16+0:s,r104+0:s)@1024");
+	gives("kprobe:vfs_read+0x10(+4(%ax):b3@2/32)",
+	      "kprobe:vfs_read+16=0x1000(r80+4:4.2.3)@1024");
+	refuses("kprobe:bare_open(path)", "path: its module has no BTF; use registers");
+	refuses("kprobe:bare_open(%xx)", "%xx is no register");
+	refuses("kprobe:bare_open($arg0)", "(from 1)");
+	refuses("kprobe:bare_open(%di:u7)", "\"u7\" is no type");
+	refuses("kprobe:bare_open(%di:b9@0/8)", "a bit field is");
+	refuses("kprobe:bare_open(%di,)", "an argument is empty");
+	refuses("kprobe:bare_open(+8(%di)", "parentheses do not match");
+}
+END_TEST
+
+START_TEST(aliases_and_clones_are_found_once)
+{
+	gives("kprobe:finish", "kprobe:finish.isra.0=0x1400,kprobe:finish.part.0=0x1500");
+	has(notes, "arguments may differ");
+	gives("kprobe:__x64_sys_x,kprobe:__do_sys_x", "kprobe:__x64_sys_x=0x1600");
+	gives("call:__x64_sys_x,graph:__do_sys_x", "graph:__do_sys_x=0x1600");
+	gives("function:__x64_sys_x,function:finish,function:wide",
+	      "function:=0x1600,function:=0x1400=0x1500,function:wide");
+}
+END_TEST
+
+START_TEST(globs_leave_out_what_cannot_be_probed_and_wait_for_modules)
+{
+	char skipped[] = "kprobe:vfs_read=0x1000+optional: busy\n";
+
+	gives("kprobe:vfs_*()", "kprobe:vfs_read=0x1000+optional,kprobe:vfs_*+later");
+	refusal_note_skipped(&list.expansion, skipped, false);
+	has(notes, "kprobe:vfs_banned: cannot be probed: it is on the kernel's kprobe blacklist");
+	has(notes, "kprobe:vfs_notrace: cannot be probed: it is notrace");
+	has(notes, "kprobe:vfs_init: cannot be probed: it is __init");
+	has(notes, "kprobe:ktracer:vfs_own: cannot be probed: it is part of ktracer");
+	has(notes, "skipped kprobe:vfs_read: busy");
+	gives("call:new-one:f($arg1),function:new_one:*",
+	      "call:new_one:f(r112:8)@1024+later,function:new_one:*+later");
+	has(notes, "waiting for module new_one");
+}
+END_TEST
+
+START_TEST(errors_name_the_cause_and_the_nearest_names)
+{
+	refuses("kprobe:vfs_raed", "did you mean vfs_read?");
+	refuses("kprobe:vfs_raed", "write kprobe:MODULE:vfs_raed");
+	refuses("kprobe:vfs_banned", "blacklist");
+	refuses("kprobe:finish+4", "it was built as finish.isra.0");
+	refuses("kprobe:vfs_read(cuont)",
+		"(struct file *file, const char *buf, unsigned long count); did you mean count?");
+	refuses("kprobe:vfs_read(file->f_inode->i_inp)",
+		"struct inode has no member i_inp; did you mean i_ino?");
+	refuses("kprobe:vfs_read(count->x)", "count is no structure");
+	refuses("kprobe:vfs_read(file->f_inode->times[2])", "only 2 elements");
+	refuses("kretprobe:vfs_read(count)", "call: records both");
+	refuses("call:many_*", "makes 2049 return probes, and the limit is 2048");
+	ck_assert(!expand_after("call:many_?*[0-9],call:many_[0-8]", ""));
+}
+END_TEST
+
+START_TEST(an_equal_format_keeps_its_type_and_no_type_is_reused)
+{
+	char *formats;
+
+	ck_assert(!expand_after("kprobe:wide(c),kprobe:vfs_read(count)", ""));
+	formats = strdup(list.formats);
+	ck_assert(!expand_after("kprobe:vfs_read(count),kprobe:wide(e)", formats));
+	ck_assert_str_eq(list.events,
+			 "kprobe:vfs_read=0x1000(r96:8)@1025,kprobe:wide=0x1700(r64:4)@1026");
+	ck_assert(!strstr(list.formats, "ID: 1025"));
+	has(list.formats, "ID: 1026");
+	free(formats);
+}
+END_TEST
+
+static __always_inline int always_inlined(const char *notes_of_build, size_t size, const char *name)
+{
+	return inlined_in_file("/proc/self/exe", notes_of_build, size, name);
+}
+
+START_TEST(only_the_dwarf_of_this_build_tells_what_was_inlined)
+{
+	size_t size;
+	char *self;
+
+	ck_assert(!file_load(AT_FDCWD, "/proc/self/exe", SIZE_MAX, &self, &size));
+	ck_assert_int_eq(always_inlined(self, size, "always_inlined"), 1);
+	ck_assert_int_eq(always_inlined(self, size, "never_written"), 0);
+	ck_assert_int_eq(always_inlined("another build", 13, "always_inlined"), -ENODATA);
+	free(self);
+}
+END_TEST
+
+int main(void)
+{
+	static const char *const files[] = { "kallsyms", "traceable", "blacklist", "vmlinux",
+					     "disk" };
+	const struct TTest *tests[] = {
+		members_become_offsets,
+		without_a_list_all_arguments_and_the_result_have_types,
+		structures_by_value_follow_the_calling_convention,
+		registers_and_offsets_need_no_btf,
+		aliases_and_clones_are_found_once,
+		globs_leave_out_what_cannot_be_probed_and_wait_for_modules,
+		errors_name_the_cause_and_the_nearest_names,
+		an_equal_format_keeps_its_type_and_no_type_is_reused,
+		only_the_dwarf_of_this_build_tells_what_was_inlined,
+	};
+	int status;
+
+	if (!mkdtemp(folder) || chdir(folder))
+		return EXIT_FAILURE;
+	write_text("kallsyms", kallsyms, "T");
+	write_text("traceable", traceable, "");
+	write_text("blacklist", "0x1200-0x1300\tvfs_banned\n", NULL);
+	make_btf();
+	status = suite_run("kernel_probes", tests, ARRAY_SIZE(tests));
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++)
+		unlink(files[i]);
+	rmdir(folder);
+	return status;
+}
