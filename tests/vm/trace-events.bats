@@ -34,7 +34,7 @@ replayed() {
 }
 
 @test "events of thirteen subsystems, one in a module, read as ftrace prints them" {
-	local witness=$tracefs/instances/witness groups=$scratch/groups event pid ours
+	local witness=$tracefs/instances/witness groups=$scratch/groups pid ours
 
 	busybox ip link set lo up
 	mkdir "$witness" "$groups"

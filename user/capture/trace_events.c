@@ -66,7 +66,7 @@ static int load_natives(struct selection *selection)
 
 static bool is_native(const struct selection *selection, const char *system, const char *name)
 {
-	char head[FULL_NAME_SIZE + sizeof("system: \nname: \nID: ")];
+	char head[2 * FULL_NAME_SIZE];
 
 	snprintf(head, sizeof(head), "system: %s\nname: %s\nID: ", system, name);
 	return strstr(selection->natives, head);
@@ -79,10 +79,9 @@ static int add_counter(struct selection *selection, const char *system, const ch
 	struct trace_format format;
 	int err = trace_format_define(&format, expansion, system, name, selection->error);
 
-	if (selection->is_optional && (err == -ENOENT || err == -EBADMSG)) {
-		expansion_note(expansion, "skipped %s", selection->error->text);
-		return 0;
-	}
+	if (selection->is_optional && (err == -ENOENT || err == -EBADMSG))
+		return expansion_skip(expansion, label, "its format cannot be read",
+				      selection->error);
 	if (err)
 		return err;
 	selection->needs_strings |= format.points_to_strings;

@@ -24,8 +24,8 @@
 struct tep_plugin_list *formats_load_plugins(struct tep_handle *tep, const char *text)
 {
 	static const char *const needs[] = {
-		POINTER_FUNCTION,     "jiffies_to_msecs",	  "scsi_trace_parse_cdb",
-		"xen_hypercall_name", SYSTEM_LINE HANDLED_SYSTEM,
+		POINTER_FUNCTION,     "jiffies_to_msecs", "scsi_trace_parse_cdb",
+		"xen_hypercall_name", HANDLED_SYSTEM,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(needs); i++)
@@ -38,11 +38,11 @@ struct tep_plugin_list *formats_load_plugins(struct tep_handle *tep, const char 
 static bool has_wild_pointer(const char *text)
 {
 	while ((text = strstr(text, POINTER_FUNCTION))) {
-		int length = 0;
+		char end;
 
 		text += strlen(POINTER_FUNCTION);
-		sscanf(text, "((__le16 *)__get_dynamic_array(%*[a-z_]))%n", &length);
-		if (!length)
+		if (sscanf(text, "((__le16 *)__get_dynamic_array(%*[a-z_])%c", &end) != 1 ||
+		    end != ')')
 			return true;
 	}
 	return false;

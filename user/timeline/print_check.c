@@ -215,7 +215,8 @@ static bool has_safe_conversions(const struct print_input *input)
 			return false;
 		is_in_step &= is_common(&conversion);
 		if (has_flag(&conversion, '*')) {
-			if (!is_in_step || !print_value(input, arg, &width) || width > WIDTH_MAX)
+			if (!is_in_step || !arg || !print_value(input, arg, &width) ||
+			    width > WIDTH_MAX)
 				return false;
 			arg = arg->next;
 		}
