@@ -25,7 +25,6 @@ static const char kallsyms[] = "0ff0 T __pfx_vfs_read\n1000 T vfs_read\n1100 t v
 static const char traceable[] = "vfs_read\nvfs_banned\nfinish.isra.0\nfinish.part.0\n__do_sys_x\n"
 				"wide\ndisk_open [disk]\nbare_open [bare]\n";
 
-static char folder[] = "/tmp/ktracer-kernel-XXXXXX";
 static char notes[8192];
 static struct event_list list;
 static struct error error;
@@ -166,7 +165,6 @@ START_TEST(members_become_offsets)
 	has(list.formats, "{ 7, \"BUSY\" }");
 	has(list.formats, "bool ret_2;");
 }
-END_TEST
 
 START_TEST(without_a_list_all_arguments_and_the_result_have_types)
 {
@@ -179,14 +177,12 @@ START_TEST(without_a_list_all_arguments_and_the_result_have_types)
 	gives("kprobe:vfs_read(),call:bare_open",
 	      "kprobe:vfs_read=0x1000,call:bare:bare_open=0xc0000");
 }
-END_TEST
 
 START_TEST(structures_by_value_follow_the_calling_convention)
 {
 	gives("kprobe:wide(a.high,b.low,c,d.high,e,f)",
 	      "kprobe:wide=0x1700(r104:8.32.32,r96:8,r72:4,r152+20:4,r64:4,r152+24:4)@1024");
 }
-END_TEST
 
 START_TEST(registers_and_offsets_need_no_btf)
 {
@@ -202,7 +198,6 @@ START_TEST(registers_and_offsets_need_no_btf)
 	refuses("kprobe:bare_open(%di,)", "an argument is empty");
 	refuses("kprobe:bare_open(+8(%di)", "parentheses do not match");
 }
-END_TEST
 
 START_TEST(aliases_and_clones_are_found_once)
 {
@@ -213,7 +208,6 @@ START_TEST(aliases_and_clones_are_found_once)
 	gives("function:__x64_sys_x,function:finish,function:wide",
 	      "function:=0x1600,function:=0x1400=0x1500,function:wide");
 }
-END_TEST
 
 START_TEST(globs_leave_out_what_cannot_be_probed_and_wait_for_modules)
 {
@@ -230,7 +224,6 @@ START_TEST(globs_leave_out_what_cannot_be_probed_and_wait_for_modules)
 	      "call:new_one:f(r112:8)@1024+later,function:new_one:*+later");
 	has(notes, "waiting for module new_one");
 }
-END_TEST
 
 START_TEST(errors_name_the_cause_and_the_nearest_names)
 {
@@ -248,7 +241,6 @@ START_TEST(errors_name_the_cause_and_the_nearest_names)
 	refuses("call:many_*", "makes 2049 return probes, and the limit is 2048");
 	ck_assert(!expand_after("call:many_?*[0-9],call:many_[0-8]", ""));
 }
-END_TEST
 
 START_TEST(an_equal_format_keeps_its_type_and_no_type_is_reused)
 {
@@ -263,7 +255,6 @@ START_TEST(an_equal_format_keeps_its_type_and_no_type_is_reused)
 	has(list.formats, "ID: 1026");
 	free(formats);
 }
-END_TEST
 
 static __always_inline int always_inlined(const char *notes_of_build, size_t size, const char *name)
 {
@@ -281,7 +272,6 @@ START_TEST(only_the_dwarf_of_this_build_tells_what_was_inlined)
 	ck_assert_int_eq(always_inlined("another build", 13, "always_inlined"), -ENODATA);
 	free(self);
 }
-END_TEST
 
 int main(void)
 {
@@ -298,6 +288,7 @@ int main(void)
 		an_equal_format_keeps_its_type_and_no_type_is_reused,
 		only_the_dwarf_of_this_build_tells_what_was_inlined,
 	};
+	char folder[] = "/tmp/ktracer-kernel-XXXXXX";
 	int status;
 
 	if (!mkdtemp(folder) || chdir(folder))

@@ -67,6 +67,6 @@ const char *nearest_hint(struct nearest *nearest)
 		end = stpcpy(stpcpy(end, i ? joint : "; did you mean "), nearest->names[i]);
 	}
 	if (nearest->count)
-		strcpy(end, "?");
+		memcpy(end, "?", sizeof("?"));
 	return nearest->text;
 }

@@ -31,7 +31,7 @@ static expand_fn *find_expander(const struct item *item)
 
 	if (!item->argument)
 		return pass_through;
-	while (expander->kind && strcmp(expander->kind, item->kind))
+	while (expander->kind && strcmp(expander->kind, item->kind) != 0)
 		expander++;
 	return expander->expand;
 }

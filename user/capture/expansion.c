@@ -48,7 +48,7 @@ int expansion_add(struct expansion *expansion, const struct item *item, const ch
 	if (length > ITEM_MAX - strlen(stack))
 		return error_set(error, -E2BIG, "%.200s: is too long; %s %d bytes for an item",
 				 label, "the module takes", ITEM_MAX);
-	strcpy(text + length, stack);
+	memcpy(text + length, stack, strlen(stack) + 1);
 	HASH_FIND_STR(expansion->entries, text, entry);
 	if (entry)
 		return 0;
@@ -145,7 +145,8 @@ int expansion_inherit(struct expansion *expansion, const char *formats, struct e
 int expansion_skip(struct expansion *expansion, const char *label, const char *cause,
 		   struct error *error)
 {
-	size_t size = expansion->skipped_size + strlen(label) + strlen(cause) + sizeof(": \n");
+	size_t size = expansion->skipped_size + strlen(label) + strlen(cause) + strlen(": ") +
+		      sizeof("\n");
 	char *text = realloc(expansion->skipped, size);
 
 	if (!text)

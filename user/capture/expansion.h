@@ -22,7 +22,7 @@ struct item {
 };
 
 /* Tells the user something, on behalf of a layer that does not print. */
-typedef __printf(1, 2) void(note_fn)(const char *format, ...);
+typedef void(note_fn)(const char *format, ...) __printf(1, 2);
 
 /**
  * struct expansion - a list being expanded; all zero is an empty one

@@ -10,6 +10,7 @@
 #include "capture/fetch.h"
 
 #define WORD 8
+#define TYPE_NAMES "u8 to u64, s8 to s64, x8 to x64, char, string, ustring and bW@S/BITS"
 
 /* In the order of x86-64's struct pt_regs. */
 static const char *const registers[] = {
@@ -78,7 +79,7 @@ static int parse_start(char *text, struct fetch *fetch, struct error *error)
 	else
 		return error_set(error, -EINVAL, "expected %s, not \"%s\"",
 				 "%REGISTER, $argN (from 1), $stackN or +OFFSET(...)", text);
-	strcpy(fetch->key, text + 1);
+	snprintf(fetch->key, sizeof(fetch->key), "%s", text + 1);
 	return 0;
 }
 
@@ -145,9 +146,8 @@ static int parse_type(char *text, bool is_in_place, struct fetch *fetch, struct 
 		fetch->type = (struct value_type){ .kind = kinds[letter - letters],
 						   .size = parse_size(text + 1) };
 	else
-		return error_set(
-			error, -EINVAL, "\"%s\" is no type; there are %s", text,
-			"u8 to u64, s8 to s64, x8 to x64, char, string, ustring and bW@S/BITS");
+		return error_set(error, -EINVAL, "\"%s\" is no type; there are %s", text,
+				 TYPE_NAMES);
 	return 0;
 }
 
@@ -162,7 +162,7 @@ static int parse_one(char *text, struct fetch *fetch, fetch_resolve_fn *resolve,
 
 	if (name && (!identifier_is_valid(name) || isdigit((unsigned char)name[0])))
 		return error_set(error, -EINVAL, "the name before = must be a C identifier");
-	strcpy(fetch->label, name ?: expression);
+	snprintf(fetch->label, sizeof(fetch->label), "%s", name ?: expression);
 	if (resolve && (isalpha((unsigned char)expression[0]) || expression[0] == '_')) {
 		err = resolve(context, expression, fetch, error);
 		/* A type that is given for a "char *" is that of the pointer. */
@@ -179,7 +179,7 @@ static int parse_one(char *text, struct fetch *fetch, fetch_resolve_fn *resolve,
 		err = parse_place(expression, fetch, error);
 	}
 	if (name)
-		strcpy(fetch->key, name);
+		snprintf(fetch->key, sizeof(fetch->key), "%s", name);
 	return err ?: text ? parse_type(text, is_in_place, fetch, error) : 0;
 }
 
@@ -284,7 +284,8 @@ const char *fetch_list_spell(const struct fetch_list *list, char text[FETCH_SPEL
 		else
 			end += sprintf(end, ":%u", fetch->type.size);
 	}
-	strcpy(end, list->count ? ")" : "");
-	snprintf(text, FETCH_SPELLING_SIZE, "%.*s", FETCH_SPELLING_SIZE - 1, whole);
+	*end = '\0';
+	snprintf(text, FETCH_SPELLING_SIZE, "%.*s%s", FETCH_SPELLING_SIZE - 2, whole,
+		 list->count ? ")" : "");
 	return text;
 }

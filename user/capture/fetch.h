@@ -71,7 +71,7 @@ struct fetch_list {
 	size_t count;
 };
 
-/* Fills in the place, type and key of an expression that starts with a name, as in "file->f_pos". */
+/* Fills in the place, type and key of a C expression, such as "file->f_pos". */
 typedef int(fetch_resolve_fn)(const void *context, const char *expression, struct fetch *fetch,
 			      struct error *error);
 

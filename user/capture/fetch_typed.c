@@ -88,9 +88,9 @@ static struct value_type scalar_type(const struct btf *btf, uint32_t id)
 	const struct btf_type *type = bare(btf, &id);
 	struct value_type value = { .btf = btf };
 
-	for (int i = 0; i < NESTING_MAX && btf_is_composite(type) && btf_vlen(type) == 1 &&
-			!btf_member_bitfield_size(type, 0);
-	     i++) {
+	for (int i = 0; i < NESTING_MAX && btf_is_composite(type); i++) {
+		if (btf_vlen(type) != 1 || btf_member_bitfield_size(type, 0))
+			break;
 		id = btf_members(type)->type;
 		type = bare(btf, &id);
 	}
@@ -173,7 +173,7 @@ static bool enter_member(struct place *place, uint32_t id, struct nearest *neare
 		const struct btf_member *member = btf_members(type) + i;
 		const char *name = name_at(place->btf, member->name_off);
 
-		if (*name && strcmp(name, nearest->wanted)) {
+		if (*name && strcmp(name, nearest->wanted) != 0) {
 			nearest_offer(nearest, name);
 			continue;
 		}
@@ -318,7 +318,8 @@ int fetch_typed_resolve(const void *context, const char *expression, struct fetc
 
 	take_name(&expression, fetch);
 	while (index < btf_vlen(function) &&
-	       strcmp(name_at(prototype->btf, btf_params(function)[index].name_off), fetch->key))
+	       strcmp(name_at(prototype->btf, btf_params(function)[index].name_off), fetch->key) !=
+		       0)
 		index++;
 	if (index == btf_vlen(function))
 		return explain_parameter(prototype, fetch->key, error);
@@ -353,7 +354,7 @@ static bool looks_like_string(const struct btf *btf, const struct btf_type *func
 	if (index + 1 < btf_vlen(function))
 		next = name_at(btf, btf_params(function)[index + 1].name_off);
 	return type && btf_is_const(type) && !strstr(next, "len") && !strstr(next, "size") &&
-	       strcmp(next, "count") && strcmp(next, "cnt") && strcmp(next, "n");
+	       strcmp(next, "count") != 0 && strcmp(next, "cnt") != 0 && strcmp(next, "n") != 0;
 }
 
 /* Takes every argument, as far as the list has room; of a structure, its first bytes. */
@@ -376,7 +377,7 @@ void fetch_typed_arguments(struct fetch_list *list, const struct prototype *prot
 			snprintf(fetch.key, sizeof(fetch.key), "%s", name);
 		else
 			snprintf(fetch.key, sizeof(fetch.key), "arg%d", i + 1);
-		strcpy(fetch.label, fetch.key);
+		memcpy(fetch.label, fetch.key, sizeof(fetch.label));
 		if (finish(&place, looks_like_string(btf, function, i), &unused)) {
 			fetch.type.kind = VALUE_HEX;
 			load(&place, is_loadable(size) ? size : WORD, &unused);

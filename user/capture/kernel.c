@@ -46,7 +46,7 @@ int selector_parse(struct selector *selector, const struct item *item, struct er
 	*selector = (struct selector){};
 	if (strlen(item->argument) >= sizeof(selector->text))
 		return error_set(error, -E2BIG, "%.60s...: is too long", item->text);
-	strcpy(rest, item->argument);
+	memcpy(rest, item->argument, strlen(item->argument));
 	place = strsep(&rest, "(");
 	if (rest) {
 		char *end = strrchr(rest, ')');
@@ -75,7 +75,7 @@ bool selector_may_come(const struct selector *selector)
 {
 	if (!selector->module)
 		return selector->is_glob;
-	return *selector->module && strcmp(selector->module, "ktracer");
+	return *selector->module && strcmp(selector->module, "ktracer") != 0;
 }
 
 /* Reads the kernel's functions, unless an earlier item has. */
@@ -200,7 +200,7 @@ static bool has_module(const struct kernel *kernel, const char *glob, struct nea
 
 		if (is_in_module(function, glob))
 			return true;
-		if (*function->module && strcmp(function->module, last))
+		if (*function->module && strcmp(function->module, last) != 0)
 			nearest_offer(nearest, function->module);
 		last = function->module;
 	}

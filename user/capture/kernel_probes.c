@@ -234,7 +234,7 @@ static int check_form(const struct request *request, struct error *error)
 	const char *fault = NULL;
 
 	if (selector->offset && request->kind->exit)
-		fault = "a return is probed from its function's start; only kprobe: takes an offset";
+		fault = "a return is probed from the start; only kprobe: takes an offset";
 	else if (selector->offset && selector->is_glob)
 		fault = "an offset belongs to one function, not to a glob";
 	else if (selector->arguments && !request->kind->entry)
@@ -274,7 +274,7 @@ int expand_kernel_probe(struct expansion *expansion, const struct item *item, st
 	struct request request = { .expansion = expansion, .item = item, .kind = kinds };
 	int err;
 
-	while (strcmp(request.kind->name, item->kind))
+	while (strcmp(request.kind->name, item->kind) != 0)
 		request.kind++;
 	err = selector_parse(&request.selector, item, error);
 	err = err ?: check_form(&request, error);

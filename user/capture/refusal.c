@@ -64,7 +64,7 @@ static void note_lines(struct expansion *expansion, char *skipped, bool has_labe
 
 		if (!label)
 			continue;
-		for (cause = causes; cause < end && cause->text && strcmp(cause->text, text);)
+		for (cause = causes; cause < end && cause->text && strcmp(cause->text, text) != 0;)
 			cause++;
 		if (in_full || lines <= LISTED_MAX || cause == end) {
 			expansion_note(expansion, "skipped %s: %s", label, text);

@@ -40,7 +40,7 @@ static bool parse_line(char *line, struct kernel_function *function)
 		function->module = strsep(&line, "]");
 	/* Padding before functions, and code that is generated at run time. */
 	return function->address && !starts_with(function->name, "__pfx_") &&
-	       !starts_with(function->name, "__cfi_") && strcmp(function->module, "bpf") &&
+	       !starts_with(function->name, "__cfi_") && strcmp(function->module, "bpf") != 0 &&
 	       !starts_with(function->module, "__builtin__");
 }
 
@@ -193,7 +193,7 @@ bool kernel_function_matches(const struct kernel_function *function, const char 
 	const char *name = function->name, *suffix;
 	char stem[NAME_SIZE];
 
-	if (strncmp(glob, name, strcspn(glob, "*?[")))
+	if (strncmp(glob, name, strcspn(glob, "*?[")) != 0)
 		return false;
 	suffix = strchr(name, '.');
 	if (suffix && strstr(suffix, ".cold"))

@@ -69,7 +69,7 @@ static struct types_file *open_file(struct kernel_types *types, const char *modu
 	file = calloc(1, sizeof(*file) + strlen(module) + 1);
 	if (!file)
 		return NULL;
-	strcpy(file->module, module);
+	memcpy(file->module, module, strlen(module) + 1);
 	HASH_ADD_KEYPTR(hh, types->files, file->module, strlen(module), file);
 	snprintf(path, sizeof(path), "%s/%s", types->folder ?: KERNEL_TYPES_FOLDER,
 		 base ? module : "vmlinux");
