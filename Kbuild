@@ -4,17 +4,22 @@ subdir-ccflags-y := -I$(src)/module -I$(obj)/module -I$(src)/include/uapi
 
 # No function of the tracer can be traced, so its handlers need no guard against recursion.
 ccflags-remove-y := $(CC_FLAGS_FTRACE)
+CFLAGS_module/hooks/never.o := $(CC_FLAGS_FTRACE)
 
 obj-m := ktracer.o
 
 ktracer-y := module/main.o
 ktracer-y += $(addprefix module/debugfs/,capture.o control.o debugfs.o mark.o view.o)
-ktracer-y += $(addprefix module/instance/,anchor.o capture.o instance.o recorder.o status.o)
-ktracer-y += $(addprefix module/hooks/,error.o irq.o list.o plan.o sched.o set.o syscall.o)
-ktracer-y += $(addprefix module/hooks/,task.o tracepoint.o)
-ktracer-$(CONFIG_KPROBES) += module/hooks/kprobe.o
-ktracer-$(CONFIG_DYNAMIC_FTRACE) += module/hooks/function.o
-ktracer-y += $(addprefix module/event/,format.o payload.o sink.o syscalls.o targets.o tasks.o)
+ktracer-y += $(addprefix module/instance/,anchor.o capture.o instance.o list.o recorder.o)
+ktracer-y += module/instance/status.o
+ktracer-y += $(addprefix module/hooks/,departed.o error.o init.o irq.o list.o modules.o plan.o)
+ktracer-y += $(addprefix module/hooks/,sched.o set.o spec.o syscall.o task.o tracepoint.o)
+ktracer-$(CONFIG_KPROBES) += $(addprefix module/hooks/,kprobe.o site.o site_handlers.o)
+ktracer-$(CONFIG_DYNAMIC_FTRACE) += $(addprefix module/hooks/,filter.o function.o graph.o never.o)
+ktracer-$(CONFIG_UPROBES) += module/hooks/uprobe.o
+ktracer-$(CONFIG_PERF_EVENTS) += $(addprefix module/hooks/,counter.o trace_event.o)
+ktracer-y += $(addprefix module/event/,fetch.o format.o payload.o sink.o stack.o syscalls.o)
+ktracer-y += $(addprefix module/event/,targets.o tasks.o)
 ktracer-y += $(addprefix module/ring/,buffer.o clock.o ring.o rings.o snapshot.o)
 
 ifdef KTRACER_TESTS

@@ -18,7 +18,7 @@ MODULE_PARM_DESC(buffer_kb, "KiB of the flight recorder's ring on each CPU (defa
 
 static int __init ktracer_start(struct ktracer_error *error)
 {
-	struct ktracer_settings settings = { .events = events };
+	struct ktracer_settings settings = { .list.events = events };
 	int err = ktracer_instance_ring_size(buffer_kb, &settings.size, error);
 
 	/* Events show the kernel's addresses and data, as those of tracefs do. */

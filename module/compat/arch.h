@@ -77,6 +77,19 @@ static __always_inline u64 ktracer_arch_syscall_arg(const struct pt_regs *regs,
 	}
 }
 
+static __always_inline size_t ktracer_arch_pointer_size(const struct pt_regs *regs)
+{
+	struct pt_regs *mutable = (struct pt_regs *)regs;
+
+	return user_mode(mutable) && !user_64bit_mode(mutable) ? sizeof(u32) : sizeof(u64);
+}
+
+/* From the registers after a function's return, the stack pointer at its entry. */
+static __always_inline unsigned long ktracer_arch_entry_stack_pointer(const struct pt_regs *regs)
+{
+	return regs->sp - ktracer_arch_pointer_size(regs);
+}
+
 static __always_inline bool ktracer_arch_irqs_were_off(const struct pt_regs *regs)
 {
 	return !(regs->flags & X86_EFLAGS_IF);

@@ -29,6 +29,8 @@ static ktracer_view_fn *const views[] = {
 	[KTRACER_VIEW_TASKS] = ktracer_view_tasks,
 	[KTRACER_VIEW_CLOCK] = ktracer_view_clock,
 	[KTRACER_VIEW_PER_CPU] = ktracer_view_ring,
+	[KTRACER_VIEW_SKIPPED] = ktracer_view_skipped,
+	[KTRACER_VIEW_SYMBOLS] = ktracer_view_symbols,
 };
 
 static struct ktracer_rings *capture_rings(const struct file *file)
@@ -70,6 +72,18 @@ static int capture_start(struct capture_file *capture, struct ktracer_start __us
 		/* Pairs with capture_rings(). */
 		smp_store_release(&capture->instance, instance);
 	return err;
+}
+
+static int capture_set_recorder(struct ktracer_start __user *user)
+{
+	struct ktracer_error error = {};
+	struct ktracer_start start;
+	int err;
+
+	if (copy_from_user(&start, user, sizeof(start)))
+		return -EFAULT;
+	err = ktracer_explain(&error, ktracer_capture_set_recorder(&start, &error));
+	return err && copy_to_user(user->error, error.text, sizeof(error.text)) ? -EFAULT : err;
 }
 
 static int capture_cursor(struct ktracer_ring *ring, struct ktracer_cursor __user *user)
@@ -133,6 +147,8 @@ static int capture_command(struct capture_file *capture, unsigned int command, v
 	switch (command) {
 	case KTRACER_IOC_START:
 		return capture_start(capture, user);
+	case KTRACER_IOC_SET:
+		return capture_set_recorder(user);
 	case KTRACER_IOC_STOP:
 		if (!instance)
 			return -EBADFD;

@@ -52,12 +52,12 @@ static int control_parse_word(struct ktracer_settings *settings, const char *wor
 					      word);
 		return ktracer_instance_ring_size(buffer_kb, &settings->size, error);
 	}
-	if (settings->events)
+	if (settings->list.events)
 		return ktracer_refuse(error, -EINVAL,
 				      KTRACER_ITEM
 				      "a second event list; join them with a comma and no space",
 				      word);
-	settings->events = word + str_has_prefix(word, "events=");
+	settings->list.events = word + str_has_prefix(word, "events=");
 	return 0;
 }
 
@@ -74,7 +74,7 @@ static int control_apply(char *text, size_t length, struct ktracer_error *error)
 		if (err)
 			return err;
 	}
-	if (!settings.events && !settings.size && !settings.clear)
+	if (!settings.list.events && !settings.size && !settings.clear)
 		return ktracer_refuse(error, -EINVAL, "expected events=LIST, buffer_kb=N or clear");
 	return ktracer_recorder_set(&settings, error);
 }

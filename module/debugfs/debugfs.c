@@ -12,6 +12,7 @@ static const struct view_file {
 	{ "status", ktracer_view_status },     { "formats", ktracer_view_formats },
 	{ "syscalls", ktracer_view_syscalls }, { "tasks", ktracer_view_tasks },
 	{ "clock", ktracer_view_clock },       { "error", ktracer_view_error },
+	{ "skipped", ktracer_view_skipped },   { "symbols", ktracer_view_symbols },
 };
 
 static struct dentry *root;

@@ -6,6 +6,7 @@
 #include <linux/vmalloc.h>
 
 #include "debugfs/view.h"
+#include "hooks/modules.h"
 #include "instance/anchor.h"
 #include "instance/recorder.h"
 #include "ring/snapshot.h"
@@ -31,7 +32,7 @@ static struct ktracer_blob *blob_from_text(const char *text)
 
 struct ktracer_blob *ktracer_view_formats(struct ktracer_instance *instance, unsigned int cpu)
 {
-	return blob_from_text(ktracer_formats_text.data);
+	return blob_from_text(instance->formats.data);
 }
 
 struct ktracer_blob *ktracer_view_syscalls(struct ktracer_instance *instance, unsigned int cpu)
@@ -49,6 +50,25 @@ struct ktracer_blob *ktracer_view_status(struct ktracer_instance *instance, unsi
 	seq_buf_init(&out, blob->data, blob->size);
 	ktracer_status_print(instance, &out);
 	blob->size = seq_buf_used(&out);
+	return blob;
+}
+
+struct ktracer_blob *ktracer_view_skipped(struct ktracer_instance *instance, unsigned int cpu)
+{
+	size_t size = ktracer_hook_set_list_refusals(&instance->hooks, NULL, 0);
+	struct ktracer_blob *blob = ktracer_blob_create(size + 1);
+
+	if (blob)
+		blob->size = ktracer_hook_set_list_refusals(&instance->hooks, blob->data, size + 1);
+	return blob;
+}
+
+struct ktracer_blob *ktracer_view_symbols(struct ktracer_instance *instance, unsigned int cpu)
+{
+	struct ktracer_blob *blob = ktracer_blob_create(KTRACER_DEPARTED_SIZE);
+
+	if (blob)
+		blob->size = ktracer_departed_copy(blob->data);
 	return blob;
 }
 

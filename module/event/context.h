@@ -26,6 +26,18 @@ static __always_inline u32 ktracer_context_of(unsigned int count, bool irqs_off)
 	return flags << 16 | (count & PREEMPT_MASK) << 24;
 }
 
+/* Code of one level is interrupted only by that of higher ones: task, softirq, irq and NMI. */
+#define KTRACER_LEVELS 4
+
+static __always_inline unsigned int ktracer_context_level(u32 context)
+{
+	u32 flags = context >> 16;
+
+	if (flags & (KTRACER_FLAG_NMI | KTRACER_FLAG_HARDIRQ))
+		return flags & KTRACER_FLAG_NMI ? 3 : 2;
+	return !!(flags & KTRACER_FLAG_SOFTIRQ);
+}
+
 /* The context of the code that hit this hook, since which preemption was disabled once. */
 static __always_inline u32 ktracer_context(void)
 {

@@ -102,7 +102,7 @@ void ktracer_sink_write_text(struct ktracer_sink *sink, enum ktracer_type type, 
  */
 void ktracer_sink_write_missed(struct ktracer_sink *sink, unsigned long func, u64 count)
 {
-	struct ktracer_writer writer;
+	struct ktracer_writer writer = {};
 	struct ktracer_lost *event;
 
 	preempt_disable_notrace();
@@ -121,6 +121,27 @@ void ktracer_sink_write_missed(struct ktracer_sink *sink, unsigned long func, u6
 	preempt_enable_notrace();
 }
 
+/* Chooses the tracepoints that a stack follows. Writers look only on their slow path. */
+void ktracer_sink_set_stacks(struct ktracer_sink *sink, const struct ktracer_types *stacks)
+{
+	unsigned int cpu;
+
+	data_race(sink->stacks = *stacks);
+	for_each_possible_cpu(cpu)
+		ktracer_ring_slow_down(ktracer_rings_of(&sink->rings, cpu),
+				       !bitmap_empty(stacks->bits, KTRACER_TYPES));
+}
+
+/* Takes every task out of the graphs that it is in. */
+void ktracer_sink_reset_graphs(struct ktracer_sink *sink)
+{
+	unsigned int cpu;
+
+	ktracer_tasks_reset_graphs(&sink->tasks);
+	for_each_possible_cpu(cpu)
+		data_race(memset(per_cpu_ptr(sink->cpu, cpu)->graph_depths, 0, KTRACER_LEVELS));
+}
+
 /**
  * ktracer_sink_init() - make a sink, with its rings paused
  * @sink: zeroed
@@ -134,9 +155,9 @@ int ktracer_sink_init(struct ktracer_sink *sink, enum ktracer_mode mode, size_t 
 {
 	int err;
 
-	sink->function_hook = alloc_percpu(const void *);
+	sink->cpu = alloc_percpu(struct ktracer_sink_cpu);
 	sink->scratch = alloc_percpu(struct ktracer_scratch);
-	err = sink->function_hook && sink->scratch ? ktracer_tasks_init(&sink->tasks) : -ENOMEM;
+	err = sink->cpu && sink->scratch ? ktracer_tasks_init(&sink->tasks) : -ENOMEM;
 	if (err)
 		goto free;
 	err = ktracer_rings_init(&sink->rings, mode, size);
@@ -146,7 +167,7 @@ int ktracer_sink_init(struct ktracer_sink *sink, enum ktracer_mode mode, size_t 
 	ktracer_tasks_destroy(&sink->tasks);
 free:
 	free_percpu(sink->scratch);
-	free_percpu(sink->function_hook);
+	free_percpu(sink->cpu);
 	return err;
 }
 
@@ -155,6 +176,6 @@ void ktracer_sink_destroy(struct ktracer_sink *sink)
 	ktracer_rings_destroy(&sink->rings);
 	ktracer_tasks_destroy(&sink->tasks);
 	free_percpu(sink->scratch);
-	free_percpu(sink->function_hook);
+	free_percpu(sink->cpu);
 	ktracer_targets_destroy(&sink->targets);
 }

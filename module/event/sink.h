@@ -15,6 +15,7 @@
 #include <linux/uio.h>
 
 #include "event/context.h"
+#include "event/stack.h"
 #include "event/syscalls.h"
 #include "event/targets.h"
 #include "event/tasks.h"
@@ -26,30 +27,60 @@ struct ktracer_scratch {
 };
 
 /**
+ * struct ktracer_sink_cpu - a sink's state on one CPU
+ * @function_hooks: without and with stacks, the one hook that may write while another replaces it
+ * @graph_depths: those of the CPU's idle task, which has no slot
+ */
+struct ktracer_sink_cpu {
+	const void *function_hooks[2];
+	u8 graph_depths[KTRACER_LEVELS];
+};
+
+/* A bit for each of the module's own types. */
+struct ktracer_types {
+	DECLARE_BITMAP(bits, KTRACER_TYPES);
+};
+
+/**
  * struct ktracer_sink - all that an instance's hooks read and write
  * @targets: whose syscalls and probes are wanted
- * @function_hook: on each CPU, the one function hook that may write while another replaces it
+ * @cpu: its state on each CPU
  * @rings: where events go
  * @syscalls: which are wanted
  * @tasks: the task table
  * @scratch: where a task gathers an event before it knows its size
+ * @stacks: the tracepoints that a stack follows; while there are any, every claim is a slow one
+ * @unarmed: hooks that could not follow a module or a CPU that arrived
  */
 struct ktracer_sink {
 	struct ktracer_targets targets;
-	const void *__percpu *function_hook;
+	struct ktracer_sink_cpu __percpu *cpu;
 	struct ktracer_rings rings;
 	struct ktracer_syscalls syscalls;
 	struct ktracer_tasks tasks;
 	struct ktracer_scratch __percpu *scratch;
+	struct ktracer_types stacks;
+	atomic_t unarmed;
 };
 
+/**
+ * struct ktracer_writer - an event being written
+ * @ring: where
+ * @claim: its records
+ * @stack_sink: its sink, if a stack is to follow it
+ * @kind: its context and type
+ */
 struct ktracer_writer {
 	struct ktracer_ring *ring;
 	struct ktracer_claim claim;
+	struct ktracer_sink *stack_sink;
+	u32 kind;
 };
 
 int ktracer_sink_init(struct ktracer_sink *sink, enum ktracer_mode mode, size_t size);
 void ktracer_sink_destroy(struct ktracer_sink *sink);
+void ktracer_sink_set_stacks(struct ktracer_sink *sink, const struct ktracer_types *stacks);
+void ktracer_sink_reset_graphs(struct ktracer_sink *sink);
 void ktracer_sink_write(struct ktracer_sink *sink, u32 kind, const struct kvec *pieces,
 			unsigned int count);
 void ktracer_sink_write_string(struct ktracer_sink *sink, u32 kind, void *event, size_t size,
@@ -62,6 +93,17 @@ static __always_inline bool ktracer_sink_wants(const struct ktracer_sink *sink,
 					       const struct task_struct *task)
 {
 	return ktracer_targets_have(&sink->targets, task);
+}
+
+/* How many graphs the current task is in, at one level; NULL if it has no slot. */
+static __always_inline u8 *ktracer_sink_graph_depth(struct ktracer_sink *sink, unsigned int level)
+{
+	struct ktracer_task_slot *slot;
+
+	if (!current->pid)
+		return &raw_cpu_ptr(sink->cpu)->graph_depths[level];
+	slot = ktracer_tasks_find(&sink->tasks, current->pid);
+	return slot ? &slot->graph_depths[level] : NULL;
 }
 
 /* Where the byte at @offset of a joined event lies among its records. */
@@ -97,8 +139,15 @@ static __always_inline void *ktracer_writer_begin(struct ktracer_writer *writer,
 	union ktracer_record *records;
 
 	writer->ring = ktracer_rings_local(&sink->rings);
-	if (!ktracer_ring_claim(writer->ring, ktracer_ring_bytes(size), &writer->claim))
-		return NULL;
+	writer->stack_sink = NULL;
+	writer->kind = kind;
+	if (!ktracer_ring_try_claim(writer->ring, ktracer_ring_bytes(size), &writer->claim)) {
+		writer->claim = ktracer_ring_claim_slow(writer->ring, ktracer_ring_bytes(size), 1);
+		if (!writer->claim.time)
+			return NULL;
+		if ((u16)kind < KTRACER_TYPES && arch_test_bit((u16)kind, sink->stacks.bits))
+			writer->stack_sink = sink;
+	}
 	records = ktracer_ring_at(writer->ring, writer->claim.position);
 	ktracer_frame(records, kind, writer->claim.time, size);
 	return records;
@@ -107,6 +156,8 @@ static __always_inline void *ktracer_writer_begin(struct ktracer_writer *writer,
 static __always_inline void ktracer_writer_end(struct ktracer_writer *writer, size_t size)
 {
 	ktracer_ring_commit(writer->ring, writer->claim.position, ktracer_ring_bytes(size));
+	if (unlikely(writer->stack_sink))
+		ktracer_stack_follow(writer->stack_sink, writer->kind);
 }
 
 #define ktracer_begin(writer, sink, kind, event) \

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The names of this kernel's syscalls, and choosing among them. */
-#include <linux/glob.h>
 #include <linux/kernel.h>
 #include <linux/nospec.h>
 #include <linux/string.h>
 
 #include "compat/arch.h"
+#include "compat/glob.h"
 #include "event/syscalls.h"
 
 static const char *const native_names[] = {
@@ -27,11 +27,6 @@ static const struct abi {
 	[KTRACER_ABI_NATIVE] = { KTRACER_ABI_NATIVE_NAME, native_names, ARRAY_SIZE(native_names) },
 	[KTRACER_ABI_COMPAT] = { KTRACER_ABI_COMPAT_NAME, compat_names, ARRAY_SIZE(compat_names) },
 };
-
-static bool name_matches(const char *glob, const char *name)
-{
-	return IS_ENABLED(CONFIG_GLOB) ? glob_match(glob, name) : !strcmp(glob, name);
-}
 
 static const struct ktracer_payload_rule
 	*rules[KTRACER_SYSCALL_ABIS][KTRACER_SYSCALL_SLOTS] __ro_after_init;
@@ -68,7 +63,7 @@ static bool syscalls_mark(struct ktracer_syscalls *syscalls, const char *glob, u
 
 	for (abi = 0; abi < KTRACER_SYSCALL_ABIS; abi++) {
 		for (nr = 0; nr < abis[abi].count; nr++) {
-			if (!abis[abi].names[nr] || !name_matches(glob, abis[abi].names[nr]))
+			if (!abis[abi].names[nr] || !ktracer_glob_match(glob, abis[abi].names[nr]))
 				continue;
 			slot = ktracer_syscall_slot(nr);
 			syscalls->flags[abi][slot] |= flags ?: syscall_flags(abi, slot);
@@ -100,14 +95,19 @@ bool ktracer_syscalls_select(struct ktracer_syscalls *syscalls, const char *glob
 	int abi;
 
 	/* If it succeeds, it exits as execve. */
-	if (name_matches(glob, "execveat"))
+	if (ktracer_glob_match(glob, "execveat"))
 		syscalls_mark(syscalls, "execve", KTRACER_SYSCALL_EXIT_SLOW);
 	/* These exit as -1, which nothing else that exists does. */
-	if (name_matches(glob, "rt_sigreturn") || name_matches(glob, "sigreturn"))
+	if (ktracer_glob_match(glob, "rt_sigreturn") || ktracer_glob_match(glob, "sigreturn"))
 		for (abi = 0; abi < KTRACER_SYSCALL_ABIS; abi++)
 			syscalls->flags[abi][ktracer_syscall_slot(-1)] |= KTRACER_SYSCALL_EXIT;
 
 	return syscalls_mark(syscalls, glob, 0);
+}
+
+void ktracer_syscalls_want_stacks(struct ktracer_syscalls *syscalls, const char *glob)
+{
+	syscalls_mark(syscalls, glob, KTRACER_SYSCALL_STACK);
 }
 
 bool ktracer_syscalls_has_all(const struct ktracer_syscalls *syscalls)

@@ -7,6 +7,7 @@
 #include <linux/spinlock.h>
 #include <ktracer/task.h>
 
+#include "event/context.h"
 #include "ring/buffer.h"
 
 #define KTRACER_TASK_PROBES 32
@@ -17,11 +18,13 @@
  * @task: its present name; the slot is free if the tid is 0
  * @scan: the last scan that it was alive for
  * @notes: what the entry of its syscall left for the exit; only the task itself uses this
+ * @graph_depths: for each level of context, the calls of graph probes that it is in
  */
 struct ktracer_task_slot {
 	struct ktracer_task task;
 	u32 scan;
 	u16 notes;
+	u8 graph_depths[KTRACER_LEVELS];
 } __aligned(64);
 
 /**
@@ -55,6 +58,7 @@ void ktracer_tasks_name(struct ktracer_tasks *tasks, const struct task_struct *t
 			const char *comm, u64 since);
 void ktracer_tasks_rekey(struct ktracer_tasks *tasks, pid_t old_tid, pid_t tid);
 void ktracer_tasks_retire(struct ktracer_tasks *tasks, pid_t tid);
+void ktracer_tasks_reset_graphs(struct ktracer_tasks *tasks);
 size_t ktracer_tasks_capacity(const struct ktracer_tasks *tasks);
 size_t ktracer_tasks_copy(struct ktracer_tasks *tasks, struct ktracer_task *copy);
 

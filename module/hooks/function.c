@@ -1,18 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* "function:GLOB". All the globs of a list share one hook, so that no call is recorded twice. */
+/*
+ * "function:GLOB". All the globs of a list share one hook, so that no call is recorded twice; those
+ * with a stack share another.
+ */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
 #include <linux/cpu.h>
-#include <linux/ctype.h>
-#include <linux/ftrace.h>
 #include <linux/slab.h>
 
-#include "hooks/hook.h"
-#include "hooks/kprobe.h"
+#include "compat/unwind.h"
+#include "hooks/function.h"
+#include "hooks/modules.h"
 
 #define GLOBS_MAX 256
 
+/**
+ * struct function_hook - the items of one kind
+ * @hook: its common part, whose name is the items with spaces between them
+ * @wants_stack: which kind
+ * @takes_all: whether it has no filter
+ * @items: as ktracer_filter_select() takes them
+ * @watcher: keeps the filter right
+ * @ops: ftrace's part
+ */
 struct function_hook {
 	struct ktracer_hook hook;
-	unsigned int globs;
+	bool wants_stack;
+	bool takes_all;
+	char *items;
+	struct ktracer_watcher watcher;
 	struct ftrace_ops ops;
 };
 
@@ -22,8 +38,9 @@ static struct function_hook *to_function_hook(struct ktracer_hook *hook)
 }
 
 /* RCU may not be watching here, so nothing that this reads is freed through it. */
-static void on_function(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
-			struct ftrace_regs *regs)
+static __always_inline void write_function(unsigned long ip, unsigned long parent_ip,
+					   struct ftrace_ops *ops, struct ftrace_regs *regs,
+					   bool wants_stack)
 {
 	struct function_hook *self = container_of(ops, struct function_hook, ops);
 	struct ktracer_sink *sink = self->hook.sink;
@@ -34,94 +51,128 @@ static void on_function(unsigned long ip, unsigned long parent_ip, struct ftrace
 		return;
 
 	preempt_disable_notrace();
-	if (likely(raw_cpu_read(*sink->function_hook) == self) &&
+	if (likely(raw_cpu_read(sink->cpu->function_hooks[wants_stack]) == self) &&
 	    ktracer_begin(&writer, sink, ktracer_context() | KTRACER_TYPE_function, event)) {
 		event->func = ip;
 		event->caller = parent_ip;
 		ktracer_end(&writer, event);
+		if (wants_stack) {
+			struct ktracer_origin origin = {
+				.ip = ip,
+				.sp = ktracer_ftrace_stack_pointer(regs),
+			};
+
+			ktracer_stack_write(sink, ktracer_context(), &origin);
+		}
 	}
 	preempt_enable_notrace();
 }
 
-/* ftrace reads a leading digit as an index, a leading '!' as negation and ':' as a command. */
-static bool is_plain_glob(const char *glob)
+static void on_function(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+			struct ftrace_regs *regs)
 {
-	return *glob && !isdigit(*glob) && *glob != '!' && !strchr(glob, ':');
+	write_function(ip, parent_ip, ops, regs, false);
 }
 
-static int function_select(struct ftrace_ops *ops, const char *item, struct ktracer_error *error)
+static void on_function_with_stack(unsigned long ip, unsigned long parent_ip,
+				   struct ftrace_ops *ops, struct ftrace_regs *regs)
 {
-	const char *glob = ktracer_item_argument(item);
-	unsigned long address = 0;
-	int err = -EINVAL;
-	char *copy;
-
-	if (is_plain_glob(glob)) {
-		/* ftrace writes to it. */
-		copy = kstrdup(glob, GFP_KERNEL);
-		if (!copy)
-			return -ENOMEM;
-		err = ftrace_set_filter(ops, copy, strlen(copy), 0);
-		kfree(copy);
-	}
-	if (err != -EINVAL)
-		return err;
-
-	/* ftrace knows an address under only one of its names, and not as MODULE:FUNC. */
-	if (IS_ENABLED(CONFIG_KPROBES) && *glob && !strpbrk(glob, "*?["))
-		address = ktracer_kprobe_resolve(glob);
-	if (address)
-		err = ftrace_set_filter_ip(ops, address, 0, 0);
-	if (err != -EINVAL)
-		return err;
-	return ktracer_refuse(error, -ENOENT,
-			      KTRACER_ITEM "no function that ftrace can trace has such a name",
-			      item);
+	write_function(ip, parent_ip, ops, regs, true);
 }
 
-static int function_prepare(struct ktracer_hook *hook, struct ktracer_error *error)
+/* Has ftrace call @handler for the functions that the filter of @ops holds. */
+int ktracer_function_register(const struct ktracer_hook *hook, struct ftrace_ops *ops,
+			      ftrace_func_t handler, struct ktracer_error *error)
 {
-	struct ftrace_ops *ops = &to_function_hook(hook)->ops;
-	char *items = kstrdup(hook->name, GFP_KERNEL), *rest = items, *item;
-	bool all = false;
-	int err = 0;
+	int err;
 
-	if (!items)
-		return -ENOMEM;
-	ops->func = on_function;
+	ops->func = handler;
 	/* Otherwise kernel.ftrace_enabled=0 would silence it, and nobody would know. */
-	ops->flags = FTRACE_OPS_FL_PERMANENT;
-	while (!err && (item = strsep(&rest, " "))) {
-		if (!strcmp(item, "function:*"))
-			all = true;
-		else
-			err = function_select(ops, item, error);
-	}
-	kfree(items);
-
-	/* An empty filter takes every function, also those of modules to come. */
-	if (!err && all)
-		err = ftrace_set_filter(ops, NULL, 0, 1);
-	if (err)
-		ftrace_free_filter(ops);
-	return err;
-}
-
-static int function_attach(struct ktracer_hook *hook, struct ktracer_error *error)
-{
-	int err = register_ftrace_function(&to_function_hook(hook)->ops);
-
+	ops->flags |= FTRACE_OPS_FL_PERMANENT;
+	err = register_ftrace_function(ops);
 	if (err == -EBUSY)
 		return ktracer_refuse(error, err, KTRACER_ITEM "set kernel.ftrace_enabled to 1",
 				      hook->name);
 	return err;
 }
 
+static void function_note_failure(struct function_hook *self, struct module *module, int err)
+{
+	if (!err)
+		return;
+	pr_warn("%s: cannot change which of its functions are traced: %pe\n", module->name,
+		ERR_PTR(err));
+	atomic_inc(&self->hook.sink->unarmed);
+}
+
+static void function_arrived(struct ktracer_watcher *watcher, struct module *module)
+{
+	struct function_hook *self = container_of(watcher, struct function_hook, watcher);
+
+	function_note_failure(self, module,
+			      ktracer_filter_add_module(&self->ops, self->items, module));
+}
+
+static void function_leaving(struct ktracer_watcher *watcher, struct module *module, bool only_init)
+{
+	struct function_hook *self = container_of(watcher, struct function_hook, watcher);
+	int err = ktracer_filter_remove_module(&self->ops, self->items, module, only_init);
+
+	function_note_failure(self, module, err);
+}
+
+static void function_release(struct ktracer_hook *hook)
+{
+	struct function_hook *self = to_function_hook(hook);
+
+	ftrace_free_filter(&self->ops);
+	kvfree(self->items);
+}
+
+static int function_prepare(struct ktracer_hook *hook, struct ktracer_plan *plan)
+{
+	struct function_hook *self = to_function_hook(hook);
+	size_t length = strlen(hook->name), i;
+	int result;
+
+	self->items = kvzalloc(length + 2, GFP_KERNEL);
+	if (!self->items)
+		return -ENOMEM;
+	for (i = 0; i < length; i++)
+		self->items[i] = hook->name[i] == ' ' ? '\0' : hook->name[i];
+	result = ktracer_filter_select(&self->ops, self->items, plan->error);
+	if (result < 0) {
+		function_release(hook);
+		return result;
+	}
+	self->takes_all = result;
+	return 0;
+}
+
+static int function_attach(struct ktracer_hook *hook, struct ktracer_error *error)
+{
+	struct function_hook *self = to_function_hook(hook);
+	ftrace_func_t handler = self->wants_stack ? on_function_with_stack : on_function;
+	int err = ktracer_function_register(hook, &self->ops, handler, error);
+
+	if (err || self->takes_all)
+		return err;
+	self->watcher.arrived = function_arrived;
+	self->watcher.leaving = function_leaving;
+	mutex_lock(&ktracer_modules_lock);
+	ktracer_modules_watch(&self->watcher);
+	mutex_unlock(&ktracer_modules_lock);
+	return 0;
+}
+
+static const void **function_turn(const struct function_hook *self, unsigned int cpu)
+{
+	return &per_cpu_ptr(self->hook.sink->cpu, cpu)->function_hooks[self->wants_stack];
+}
+
 static int function_activate_cpu(void *data)
 {
-	struct function_hook *self = data;
-
-	this_cpu_write(*self->hook.sink->function_hook, self);
+	WRITE_ONCE(*function_turn(data, raw_smp_processor_id()), data);
 	return 0;
 }
 
@@ -137,7 +188,7 @@ static void function_activate(struct ktracer_hook *hook)
 	cpus_read_lock();
 	for_each_possible_cpu(cpu)
 		if (smp_call_on_cpu(cpu, function_activate_cpu, self, false))
-			*per_cpu_ptr(hook->sink->function_hook, cpu) = self;
+			*function_turn(self, cpu) = self;
 	cpus_read_unlock();
 }
 
@@ -147,15 +198,12 @@ static void function_detach(struct ktracer_hook *hook)
 	struct function_hook *self = to_function_hook(hook);
 	unsigned int cpu;
 
+	if (!self->takes_all)
+		ktracer_modules_unwatch(&self->watcher);
 	unregister_ftrace_function(&self->ops);
 	for_each_possible_cpu(cpu)
-		if (*per_cpu_ptr(hook->sink->function_hook, cpu) == self)
-			*per_cpu_ptr(hook->sink->function_hook, cpu) = NULL;
-}
-
-static void function_release(struct ktracer_hook *hook)
-{
-	ftrace_free_filter(&to_function_hook(hook)->ops);
+		if (*function_turn(self, cpu) == self)
+			*function_turn(self, cpu) = NULL;
 }
 
 static const struct ktracer_hook_ops function_ops = {
@@ -167,21 +215,31 @@ static const struct ktracer_hook_ops function_ops = {
 	.release = function_release,
 };
 
-int ktracer_plan_function(struct ktracer_plan *plan, const char *item)
+int ktracer_plan_function(struct ktracer_plan *plan, const struct ktracer_item *item)
 {
-	struct ktracer_hook *hook = ktracer_hook_find(&plan->hooks, &function_ops, NULL);
+	bool wants_stack = item->flags & KTRACER_ITEM_STACK;
+	struct ktracer_hook *hook = plan->function_hooks[wants_stack];
+	size_t size;
 	char *name;
 
-	if (!hook)
-		return PTR_ERR_OR_ZERO(ktracer_plan_add(plan, &function_ops, item));
 	/* Each costs a pass over all the kernel's functions. */
-	if (++to_function_hook(hook)->globs == GLOBS_MAX)
+	if (*ktracer_item_argument(item->text) != '=' && ++plan->globs > GLOBS_MAX)
 		return ktracer_refuse(plan->error, -E2BIG,
 				      "the event list has more than %d function globs", GLOBS_MAX);
-	name = kasprintf(GFP_KERNEL, "%s %s", hook->name, item);
+	if (!hook) {
+		hook = ktracer_plan_add(plan, &function_ops, item->text);
+		if (IS_ERR(hook))
+			return PTR_ERR(hook);
+		to_function_hook(hook)->wants_stack = wants_stack;
+		plan->function_hooks[wants_stack] = hook;
+		return 0;
+	}
+	size = strlen(hook->name) + strlen(item->text) + 2;
+	name = kvmalloc(size, GFP_KERNEL);
 	if (!name)
 		return -ENOMEM;
-	kfree(hook->name);
+	snprintf(name, size, "%s %s", hook->name, item->text);
+	kvfree(hook->name);
 	hook->name = name;
 	return 0;
 }

@@ -5,12 +5,12 @@
 
 #include <linux/list.h>
 
-#include "event/sink.h"
-#include "hooks/error.h"
+#include "hooks/spec.h"
 
 #define KTRACER_HOOKS_MAX 8192
 
 struct ktracer_hook;
+struct ktracer_plan;
 
 /**
  * struct ktracer_hook_ops - a kind of hook, in the order of a hook's life
@@ -20,15 +20,17 @@ struct ktracer_hook;
  * @activate: optional; the change of list can no longer fail
  * @missed: optional; how often the kernel has skipped the handler, and at which address
  * @detach: stops new calls of the handler
+ * @retire: optional; comes for all hooks before any @release, which can then do them in one go
  * @release: optional; undoes @prepare, after which the handler is not running
  */
 struct ktracer_hook_ops {
 	size_t size;
-	int (*prepare)(struct ktracer_hook *hook, struct ktracer_error *error);
+	int (*prepare)(struct ktracer_hook *hook, struct ktracer_plan *plan);
 	int (*attach)(struct ktracer_hook *hook, struct ktracer_error *error);
 	void (*activate)(struct ktracer_hook *hook);
 	unsigned long (*missed)(const struct ktracer_hook *hook, unsigned long *func);
 	void (*detach)(struct ktracer_hook *hook);
+	void (*retire)(struct ktracer_hook *hook);
 	void (*release)(struct ktracer_hook *hook);
 };
 
@@ -39,6 +41,8 @@ struct ktracer_hook_ops {
  * @name: as in an event list; hooks of one kind and name are interchangeable
  * @node: in a plan, or in a set
  * @missed: how many of its misses are in the timeline
+ * @refusal: why it is left out, or NULL
+ * @is_optional: a refusal leaves it out, and does not fail the list
  * @prepared: it needs releasing
  * @attached: it needs detaching
  * @stays: the plan under way lists it too
@@ -49,6 +53,8 @@ struct ktracer_hook {
 	char *name;
 	struct list_head node;
 	unsigned long missed;
+	char *refusal;
+	bool is_optional;
 	bool prepared;
 	bool attached;
 	bool stays;
@@ -61,6 +67,11 @@ struct ktracer_hook {
  * @hooks: its hooks
  * @count: how many it asks for
  * @syscalls: the syscalls among its events
+ * @stacks: the tracepoints that a stack follows
+ * @function_hooks: those among @hooks, without and with stacks
+ * @globs: the function globs among its items
+ * @return_probes: the return probes among them
+ * @has_graph: whether any is a graph
  */
 struct ktracer_plan {
 	struct ktracer_sink *sink;
@@ -68,33 +79,49 @@ struct ktracer_plan {
 	struct list_head hooks;
 	unsigned int count;
 	struct ktracer_syscalls syscalls;
+	struct ktracer_types stacks;
+	struct ktracer_hook *function_hooks[2];
+	unsigned int globs;
+	unsigned int return_probes;
+	bool has_graph;
 };
+
+/**
+ * struct ktracer_item - one item of an event list
+ * @text: all of it
+ * @body: the same without its flags
+ * @flags: KTRACER_ITEM_*
+ */
+struct ktracer_item {
+	const char *text;
+	const char *body;
+	unsigned int flags;
+};
+
+int ktracer_hooks_init(void);
+void ktracer_hooks_exit(void);
+int ktracer_counters_init(void);
+void ktracer_counters_exit(void);
 
 struct ktracer_plan *ktracer_plan_create(struct ktracer_sink *sink, const char *list,
 					 struct ktracer_error *error);
 void ktracer_plan_destroy(struct ktracer_plan *plan);
 struct ktracer_hook *ktracer_plan_add(struct ktracer_plan *plan, const struct ktracer_hook_ops *ops,
 				      const char *name);
+int ktracer_plan_add_item(struct ktracer_plan *plan, const struct ktracer_hook_ops *ops,
+			  const struct ktracer_item *item);
 struct ktracer_hook *ktracer_hook_find(const struct list_head *hooks,
 				       const struct ktracer_hook_ops *ops, const char *name);
 void ktracer_hook_free(struct ktracer_hook *hook);
 void ktracer_hook_remove_all(struct list_head *hooks);
 
 int ktracer_plan_tasks(struct ktracer_plan *plan);
+int ktracer_plan_graph(struct ktracer_plan *plan);
 
 /* Each adds one item of an event list to a plan. */
-int ktracer_plan_tracepoints(struct ktracer_plan *plan, const char *item);
-int ktracer_plan_syscalls(struct ktracer_plan *plan, const char *item);
-int ktracer_plan_kprobe(struct ktracer_plan *plan, const char *item);
-int ktracer_plan_kretprobe(struct ktracer_plan *plan, const char *item);
-int ktracer_plan_function(struct ktracer_plan *plan, const char *item);
+typedef int(ktracer_plan_fn)(struct ktracer_plan *plan, const struct ktracer_item *item);
 
-/* What follows the kind in an item such as "kprobe:vfs_read". */
-static inline const char *ktracer_item_argument(const char *item)
-{
-	const char *colon = strchrnul(item, ':');
-
-	return colon + !!*colon;
-}
+ktracer_plan_fn ktracer_plan_tracepoints, ktracer_plan_syscalls, ktracer_plan_probe,
+	ktracer_plan_function, ktracer_plan_uprobe, ktracer_plan_event;
 
 #endif

@@ -1,255 +1,320 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* "kprobe:FUNC[+OFFSET]" and "kretprobe:FUNC". */
+/* "kprobe:", "kretprobe:", "call:" and "graph:": items that keep their sites as modules change. */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
 #include <linux/kallsyms.h>
-#include <linux/kprobes.h>
-#include <linux/module.h>
-#include <linux/slab.h>
 
 #include "hooks/hook.h"
-#include "hooks/kprobe.h"
+#include "hooks/modules.h"
+#include "hooks/site.h"
 
-/* Calls of one function that can await their return; any more are counted as missed. */
-#define RETURNS_IN_FLIGHT 2048
-/* At most what the kernel keeps for each of them. */
-#define RETURN_SIZE (128 + 16UL * num_possible_cpus())
+/* Calls that can await their return, for a whole list and for one function. More are missed. */
+#define IN_FLIGHT_TOTAL (256 * 1024)
+#define IN_FLIGHT_MAX 2048U
+#define IN_FLIGHT_LATER 256U
 
+/**
+ * struct probe_hook - one item; ktracer_modules_lock protects @sites and @missed
+ * @hook: its common part
+ * @spec: its parts
+ * @model: what all its sites have in common
+ * @sites: those that it has now
+ * @missed: hits that the kernel kept from its former sites
+ * @func: the address of its latest site
+ * @follows: whether it looks at the modules that arrive
+ * @watcher: tells it of them
+ */
 struct probe_hook {
 	struct ktracer_hook hook;
+	struct ktracer_spec spec;
+	struct ktracer_site model;
+	struct list_head sites;
+	unsigned long missed;
 	unsigned long func;
-	/* A plain kprobe uses only probe.kp. */
-	struct kretprobe probe;
+	bool follows;
+	struct ktracer_watcher watcher;
 };
 
-static const struct ktracer_hook_ops kretprobe_ops;
+static const struct probe_kind {
+	const char *prefix;
+	u8 records;
+	u16 type;
+	u16 return_type;
+} probe_kinds[] = {
+	{ "kprobe:", KTRACER_SITE_ENTRY, KTRACER_TYPE_kprobe },
+	{ "kretprobe:", KTRACER_SITE_RETURN, 0, KTRACER_TYPE_kretprobe },
+	{ "call:", KTRACER_SITE_ENTRY | KTRACER_SITE_RETURN, KTRACER_TYPE_call_enter,
+	  KTRACER_TYPE_call_exit },
+	{ "graph:", KTRACER_SITE_ENTRY | KTRACER_SITE_RETURN | KTRACER_SITE_GRAPH,
+	  KTRACER_TYPE_call_enter, KTRACER_TYPE_call_exit },
+};
 
 static struct probe_hook *to_probe_hook(const struct ktracer_hook *hook)
 {
 	return container_of(hook, struct probe_hook, hook);
 }
 
-static __always_inline u32 probe_context(struct kprobe *kprobe, const struct pt_regs *regs)
+static const struct probe_kind *probe_kind_of(const char *item)
 {
-	bool irqs_off = ktracer_arch_irqs_were_off(regs);
-	unsigned int count = preempt_count();
+	const struct probe_kind *kind = probe_kinds;
 
-	if (unlikely(count & NMI_MASK) && ktracer_arch_is_breakpoint(kprobe->addr))
-		return ktracer_context_of(count - KTRACER_BREAKPOINT_OFFSET, irqs_off);
-	return ktracer_context_of(count - PREEMPT_DISABLE_OFFSET, irqs_off);
+	while (!strstarts(item, kind->prefix))
+		kind++;
+	return kind;
 }
 
-static int on_hit(struct kprobe *kprobe, struct pt_regs *regs)
+static const char *probe_cause(int err)
 {
-	struct probe_hook *self = container_of(kprobe, struct probe_hook, probe.kp);
-	struct ktracer_sink *sink = self->hook.sink;
-	struct ktracer_probe_event *event;
-	struct ktracer_writer writer;
-
-	if (ktracer_sink_wants(sink, current) &&
-	    ktracer_begin(&writer, sink, probe_context(kprobe, regs) | KTRACER_TYPE_kprobe,
-			  event)) {
-		event->func = self->func;
-		event->common_missing = 0;
-		event->common_sp = kernel_stack_pointer(regs);
-		ktracer_end(&writer, event);
-	}
-	return 0;
-}
-
-/* Returns 0 to have the return probed. */
-static int on_call(struct kretprobe_instance *call, struct pt_regs *regs)
-{
-	struct kretprobe *probe = get_kretprobe(call);
-	u64 *entered = (u64 *)call->data;
-
-	if (!probe ||
-	    !ktracer_sink_wants(container_of(probe, struct probe_hook, probe)->hook.sink, current))
-		return 1;
-	*entered = ktracer_clock_read();
-	return !*entered;
-}
-
-static int on_return(struct kretprobe_instance *call, struct pt_regs *regs)
-{
-	struct kretprobe *probe = get_kretprobe(call);
-	struct ktracer_return_event *event;
-	struct ktracer_writer writer;
-	struct probe_hook *self;
-
-	if (!probe)
-		return 0;
-	self = container_of(probe, struct probe_hook, probe);
-	if (ktracer_begin(&writer, self->hook.sink, ktracer_context() | KTRACER_TYPE_kretprobe,
-			  event)) {
-		event->func = self->func;
-		event->ret = regs_return_value(regs);
-		ktracer_field(event, entered) = *(u64 *)call->data;
-		ktracer_field(event, common_sp) = 0;
-		ktracer_end(&writer, event);
-	}
-	return 0;
-}
-
-/* With indirect branch tracking, a probe on a function lies past its first instruction. */
-static unsigned long function_start(unsigned long address)
-{
-	char symbol[KSYM_SYMBOL_LEN], *plus;
-	unsigned long offset;
-
-	sprint_symbol(symbol, address);
-	plus = strchr(symbol, '+');
-	if (!plus)
-		return address;
-	*strchrnul(plus, '/') = '\0';
-	return kstrtoul(plus + 1, 0, &offset) ? address : address - offset;
-}
-
-static int probe_explain(const struct ktracer_hook *hook, int err, struct ktracer_error *error)
-{
-	const char *cause;
-
 	switch (err) {
 	case -ENOENT:
-		cause = "no such function in the kernel or its modules";
-		break;
-	case -EINVAL:
-		cause = "the kernel allows no probe there";
-		break;
+		return "no such function in the kernel or its modules";
 	case -ENOMEM:
-		cause = "too little memory is left for another probe";
-		break;
+		return "too little memory is left for another probe";
 	case -EILSEQ:
-		cause = "no instruction starts at that offset";
-		break;
+		return "no instruction starts at that offset";
 	case -EDEADLK:
-		cause = "ktracer cannot probe itself, or the inside of its clock";
-		break;
+		return "ktracer cannot probe itself, or the inside of its clock";
+	case -E2BIG:
+		return "there are too many return probes";
+	case -EINVAL:
+		return "the kernel allows no probe there";
 	default:
-		return ktracer_refuse(error, err, KTRACER_ITEM "the kernel refused the probe: %pe",
-				      hook->name, ERR_PTR(err));
+		return "the kernel refused the probe";
 	}
-	return ktracer_refuse(error, err, KTRACER_ITEM "%s", hook->name, cause);
 }
 
-static void probe_release(struct ktracer_hook *hook)
+/* Adds a disabled site: at @address, or if that is 0, where the kernel finds the name. */
+static struct ktracer_site *probe_add_site(struct probe_hook *self, unsigned long address)
 {
-	struct kretprobe *probe = &to_probe_hook(hook)->probe;
+	struct ktracer_site *site;
 
-	if (IS_ENABLED(CONFIG_KRETPROBES) && hook->ops == &kretprobe_ops)
-		unregister_kretprobe(probe);
-	else
-		unregister_kprobe(&probe->kp);
-	kfree(probe->kp.symbol_name);
-}
-
-static int probe_register(struct probe_hook *self)
-{
-	struct kretprobe *probe = &self->probe;
-
-	probe->kp.flags = KPROBE_FLAG_DISABLED;
-	if (!IS_ENABLED(CONFIG_KRETPROBES) || self->hook.ops != &kretprobe_ops) {
-		probe->kp.pre_handler = on_hit;
-		return register_kprobe(&probe->kp);
+	self->model.probe.kp.addr = (kprobe_opcode_t *)address;
+	self->model.probe.kp.symbol_name = address ? NULL : self->spec.name;
+	site = ktracer_site_create(&self->model);
+	if (!IS_ERR(site)) {
+		list_add_tail(&site->node, &self->sites);
+		self->func = site->func;
 	}
-	/* The kernel allocates these without asking whether it should call the OOM killer. */
-	if (si_mem_available() < totalram_pages() / 8 + PFN_UP(RETURNS_IN_FLIGHT * RETURN_SIZE))
-		return -ENOMEM;
-	probe->entry_handler = on_call;
-	probe->handler = on_return;
-	probe->data_size = sizeof(u64);
-	probe->maxactive = RETURNS_IN_FLIGHT;
-	return register_kretprobe(probe);
+	return site;
 }
 
-static int probe_prepare(struct ktracer_hook *hook, struct ktracer_error *error)
+static int probe_arm(struct probe_hook *self, unsigned long address)
 {
-	const char *symbol = ktracer_item_argument(hook->name), *plus = strchrnul(symbol, '+');
-	struct probe_hook *self = to_probe_hook(hook);
-	struct kprobe *kprobe = &self->probe.kp;
+	struct ktracer_site *site;
+
+	if (ktracer_site_exists(&self->model, address + self->spec.offset))
+		return 0;
+	if (self->model.records & KTRACER_SITE_RETURN &&
+	    ktracer_sites_count_returns(self->hook.sink) >= KTRACER_RETURN_PROBES_MAX)
+		return -E2BIG;
+	site = probe_add_site(self, address);
+	return IS_ERR(site) ? PTR_ERR(site) : enable_kprobe(&site->probe.kp);
+}
+
+static void probe_arrived(struct ktracer_watcher *watcher, struct module *module)
+{
+	struct probe_hook *self = container_of(watcher, struct probe_hook, watcher);
+	struct ktracer_symbol symbol = {};
 	int err;
 
-	if (strpbrk(symbol, "*?[("))
+	while (self->follows && ktracer_module_next_function(module, &symbol)) {
+		if (!ktracer_module_matches(module, symbol.name, self->spec.name))
+			continue;
+		err = probe_arm(self, symbol.address);
+		if (!err)
+			continue;
+		pr_warn_ratelimited("%s:%s is not probed: %s\n", module->name, symbol.name,
+				    probe_cause(err));
+		atomic_inc(&self->hook.sink->unarmed);
+	}
+	cond_resched();
+}
+
+static void probe_leaving(struct ktracer_watcher *watcher, struct module *module, bool only_init)
+{
+	struct probe_hook *self = container_of(watcher, struct probe_hook, watcher);
+	struct ktracer_site *site, *next;
+
+	list_for_each_entry_safe(site, next, &self->sites, node) {
+		if (!ktracer_module_frees(module, only_init, site->func))
+			continue;
+		self->missed += ktracer_site_missed(site);
+		ktracer_site_retire(site);
+	}
+}
+
+/* A module can have gone since the caller looked up the address. */
+static unsigned long probe_verify_address(const struct ktracer_spec *spec)
+{
+	const char *name = strchr(spec->name, ':') ? ktracer_item_argument(spec->name) : spec->name;
+	char symbol[KSYM_SYMBOL_LEN];
+
+	sprint_symbol(symbol, spec->address);
+	if (strstarts(symbol, name) && strstarts(symbol + strlen(name), "+0x0/"))
+		return spec->address;
+	return 0;
+}
+
+static bool is_in_module(unsigned long address)
+{
+	char symbol[KSYM_SYMBOL_LEN];
+
+	sprint_symbol(symbol, address);
+	return strchr(symbol, '[');
+}
+
+static int probe_add_first_site(struct probe_hook *self, struct ktracer_error *error)
+{
+	unsigned long address = probe_verify_address(&self->spec);
+	struct ktracer_site *site;
+
+	if (strpbrk(self->spec.name, "*?["))
 		return ktracer_refuse(error, -EINVAL,
 				      KTRACER_ITEM
 				      "the module takes only the exact name of a function",
-				      hook->name);
-	if (*plus && (hook->ops == &kretprobe_ops || kstrtouint(plus + 1, 0, &kprobe->offset)))
-		return ktracer_refuse(error, -EINVAL,
-				      KTRACER_ITEM "an offset is a number, and only for a kprobe",
-				      hook->name);
-	if (kprobe->offset && strstarts(symbol, KTRACER_LOCKED_CLOCK_FUNCTION "+"))
-		return probe_explain(hook, -EDEADLK, error);
-	kprobe->symbol_name = kmemdup_nul(symbol, plus - symbol, GFP_KERNEL);
-	if (!kprobe->symbol_name)
-		return -ENOMEM;
-
-	err = probe_register(self);
-	if (err) {
-		kfree(kprobe->symbol_name);
-		return probe_explain(hook, err, error);
-	}
-	self->func = (unsigned long)kprobe->addr;
-	if (within_module(self->func, THIS_MODULE)) {
-		probe_release(hook);
-		return probe_explain(hook, -EDEADLK, error);
-	}
-	if (!kprobe->offset)
-		self->func = function_start(self->func);
+				      self->hook.name);
+	site = probe_add_site(self, address);
+	if (IS_ERR(site))
+		return ktracer_refuse(error, PTR_ERR(site), KTRACER_ITEM "%s", self->hook.name,
+				      probe_cause(PTR_ERR(site)));
+	self->follows = is_in_module(site->func);
 	return 0;
+}
+
+static void probe_make_model(struct probe_hook *self, const struct ktracer_plan *plan)
+{
+	const struct probe_kind *kind = probe_kind_of(self->hook.name);
+	const struct ktracer_spec *spec = &self->spec;
+
+	self->model = (struct ktracer_site){
+		.probe.kp.offset = spec->offset,
+		.probe.maxactive = min(IN_FLIGHT_TOTAL / max(plan->return_probes, 1U),
+				       self->follows ? IN_FLIGHT_LATER : IN_FLIGHT_MAX),
+		.sink = self->hook.sink,
+		.fetches = spec->fetches,
+		.type = spec->type ?: kind->type,
+		.return_type = spec->return_type ?: kind->return_type,
+		.records = kind->records,
+		.wants_stack = spec->flags & KTRACER_ITEM_STACK,
+	};
+}
+
+static int probe_prepare(struct ktracer_hook *hook, struct ktracer_plan *plan)
+{
+	struct probe_hook *self = to_probe_hook(hook);
+	int err = ktracer_spec_parse(&self->spec, hook->name, plan->error);
+
+	if (err)
+		return err;
+	INIT_LIST_HEAD(&self->sites);
+	self->follows = self->spec.flags & KTRACER_ITEM_LATER;
+	probe_make_model(self, plan);
+	if (self->spec.offset && self->model.records & KTRACER_SITE_RETURN) {
+		err = ktracer_refuse(plan->error, -EINVAL,
+				     KTRACER_ITEM "an offset is a number, and only for a kprobe",
+				     hook->name);
+	} else if (!self->follows) {
+		mutex_lock(&ktracer_modules_lock);
+		err = probe_add_first_site(self, plan->error);
+		mutex_unlock(&ktracer_modules_lock);
+	}
+	if (err)
+		ktracer_spec_destroy(&self->spec);
+	return err;
 }
 
 static int probe_attach(struct ktracer_hook *hook, struct ktracer_error *error)
 {
-	return enable_kprobe(&to_probe_hook(hook)->probe.kp);
-}
+	struct probe_hook *self = to_probe_hook(hook);
+	struct ktracer_site *site;
+	int err;
 
-static void probe_detach(struct ktracer_hook *hook)
-{
-	disable_kprobe(&to_probe_hook(hook)->probe.kp);
+	self->watcher.arrived = probe_arrived;
+	self->watcher.leaving = probe_leaving;
+	mutex_lock(&ktracer_modules_lock);
+	site = list_first_entry_or_null(&self->sites, struct ktracer_site, node);
+	err = site ? enable_kprobe(&site->probe.kp) : 0;
+	if (!err)
+		ktracer_modules_watch(&self->watcher);
+	mutex_unlock(&ktracer_modules_lock);
+	return err;
 }
 
 static unsigned long probe_missed(const struct ktracer_hook *hook, unsigned long *func)
 {
 	const struct probe_hook *self = to_probe_hook(hook);
+	const struct ktracer_site *site;
+	unsigned long missed;
 
+	mutex_lock(&ktracer_modules_lock);
+	missed = self->missed;
 	*func = self->func;
-	return READ_ONCE(self->probe.kp.nmissed) + (unsigned int)READ_ONCE(self->probe.nmissed);
-}
-
-#define PROBE_OPS                                                                       \
-	{                                                                               \
-		.size = sizeof(struct probe_hook), .prepare = probe_prepare,            \
-		.attach = probe_attach, .missed = probe_missed, .detach = probe_detach, \
-		.release = probe_release,                                               \
+	list_for_each_entry(site, &self->sites, node) {
+		missed += ktracer_site_missed(site);
+		if (ktracer_site_missed(site))
+			*func = site->func;
 	}
-
-static const struct ktracer_hook_ops kprobe_ops = PROBE_OPS;
-static const struct ktracer_hook_ops kretprobe_ops = PROBE_OPS;
-
-int ktracer_plan_kprobe(struct ktracer_plan *plan, const char *item)
-{
-	return PTR_ERR_OR_ZERO(ktracer_plan_add(plan, &kprobe_ops, item));
+	mutex_unlock(&ktracer_modules_lock);
+	return missed;
 }
 
-int ktracer_plan_kretprobe(struct ktracer_plan *plan, const char *item)
+static void probe_detach(struct ktracer_hook *hook)
 {
-	return PTR_ERR_OR_ZERO(ktracer_plan_add(plan, &kretprobe_ops, item));
+	struct probe_hook *self = to_probe_hook(hook);
+	struct ktracer_site *site;
+
+	/* From here on, nothing else uses the list. */
+	ktracer_modules_unwatch(&self->watcher);
+	list_for_each_entry(site, &self->sites, node)
+		disable_kprobe(&site->probe.kp);
 }
 
-/**
- * ktracer_kprobe_resolve() - look a function up, as no exported function of the kernel does
- * @symbol: FUNC or MODULE:FUNC
- *
- * Context: Process context.
- * Return: Where a probe on it would be, or 0.
- */
-unsigned long ktracer_kprobe_resolve(const char *symbol)
+static void probe_retire(struct ktracer_hook *hook)
 {
-	struct kprobe kprobe = { .symbol_name = symbol, .flags = KPROBE_FLAG_DISABLED };
-	unsigned long address;
+	struct ktracer_site *site, *next;
 
-	if (register_kprobe(&kprobe))
-		return 0;
-	address = (unsigned long)kprobe.addr;
-	unregister_kprobe(&kprobe);
-	return address;
+	mutex_lock(&ktracer_modules_lock);
+	list_for_each_entry_safe(site, next, &to_probe_hook(hook)->sites, node)
+		ktracer_site_retire(site);
+	mutex_unlock(&ktracer_modules_lock);
+}
+
+static void probe_release(struct ktracer_hook *hook)
+{
+	struct probe_hook *self = to_probe_hook(hook);
+
+	mutex_lock(&ktracer_modules_lock);
+	ktracer_sites_flush();
+	mutex_unlock(&ktracer_modules_lock);
+	/* The calls that are under way will not tell of their return. */
+	if (self->model.records & KTRACER_SITE_GRAPH)
+		ktracer_sink_reset_graphs(hook->sink);
+	ktracer_spec_destroy(&self->spec);
+}
+
+static const struct ktracer_hook_ops probe_ops = {
+	.size = sizeof(struct probe_hook),
+	.prepare = probe_prepare,
+	.attach = probe_attach,
+	.missed = probe_missed,
+	.detach = probe_detach,
+	.retire = probe_retire,
+	.release = probe_release,
+};
+
+int ktracer_plan_probe(struct ktracer_plan *plan, const struct ktracer_item *item)
+{
+	const struct probe_kind *kind = probe_kind_of(item->text);
+	unsigned int before = plan->count;
+	int err = ktracer_plan_add_item(plan, &probe_ops, item);
+
+	if (err || plan->count == before || !(kind->records & KTRACER_SITE_RETURN))
+		return err;
+	if (!(item->flags & KTRACER_ITEM_LATER) &&
+	    ++plan->return_probes > KTRACER_RETURN_PROBES_MAX)
+		return ktracer_refuse(plan->error, -E2BIG,
+				      "the event list has more than %d return probes",
+				      KTRACER_RETURN_PROBES_MAX);
+	plan->has_graph |= kind->records & KTRACER_SITE_GRAPH;
+	return 0;
 }

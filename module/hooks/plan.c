@@ -15,23 +15,28 @@
 static const struct kind {
 	const char *prefix;
 	const char *option;
-	int (*add)(struct ktracer_plan *plan, const char *item);
+	ktracer_plan_fn *add;
 } kinds[] = {
 	KIND("syscall", CONFIG_TRACEPOINTS, ktracer_plan_syscalls),
-	KIND("kprobe:", CONFIG_KPROBES, ktracer_plan_kprobe),
-	KIND("kretprobe:", CONFIG_KRETPROBES, ktracer_plan_kretprobe),
+	KIND("kprobe:", CONFIG_KPROBES, ktracer_plan_probe),
+	KIND("kretprobe:", CONFIG_KRETPROBES, ktracer_plan_probe),
+	KIND("call:", CONFIG_KRETPROBES, ktracer_plan_probe),
+	KIND("graph:", CONFIG_KRETPROBES, ktracer_plan_probe),
 	KIND("function:", CONFIG_DYNAMIC_FTRACE, ktracer_plan_function),
+	KIND("uprobe:", CONFIG_UPROBES, ktracer_plan_uprobe),
+	KIND("ucall:", CONFIG_UPROBES, ktracer_plan_uprobe),
+	KIND("event:", CONFIG_PERF_EVENTS, ktracer_plan_event),
 	KIND("", CONFIG_TRACEPOINTS, ktracer_plan_tracepoints),
 };
 
-/* The hook of that kind and name in a list, or NULL. A NULL @name matches any. */
+/* The hook of that kind and name in a list, or NULL. */
 struct ktracer_hook *ktracer_hook_find(const struct list_head *hooks,
 				       const struct ktracer_hook_ops *ops, const char *name)
 {
 	struct ktracer_hook *hook;
 
 	list_for_each_entry(hook, hooks, node)
-		if (hook->ops == ops && (!name || !strcmp(hook->name, name)))
+		if (hook->ops == ops && !strcmp(hook->name, name))
 			return hook;
 	return NULL;
 }
@@ -40,7 +45,8 @@ struct ktracer_hook *ktracer_hook_find(const struct list_head *hooks,
 void ktracer_hook_free(struct ktracer_hook *hook)
 {
 	list_del(&hook->node);
-	kfree(hook->name);
+	kfree(hook->refusal);
+	kvfree(hook->name);
 	kfree(hook);
 }
 
@@ -59,6 +65,9 @@ void ktracer_hook_remove_all(struct list_head *hooks)
 		if (hook->attached)
 			hook->ops->detach(hook);
 		detached |= hook->attached;
+		if (hook->prepared && hook->ops->retire)
+			hook->ops->retire(hook);
+		cond_resched();
 	}
 	if (detached)
 		tracepoint_synchronize_unregister();
@@ -105,21 +114,51 @@ struct ktracer_hook *ktracer_plan_add(struct ktracer_plan *plan, const struct kt
 	return hook;
 }
 
-static int plan_add_item(const char *item, void *data)
+/* Adds a hook that is named by all of its item, and parses that when it is prepared. */
+int ktracer_plan_add_item(struct ktracer_plan *plan, const struct ktracer_hook_ops *ops,
+			  const struct ktracer_item *item)
 {
+	struct ktracer_hook *hook = ktracer_plan_add(plan, ops, item->text);
+
+	if (IS_ERR(hook))
+		return PTR_ERR(hook);
+	hook->is_optional = item->flags & KTRACER_ITEM_OPTIONAL;
+	return 0;
+}
+
+static int plan_take(const char *text, void *data)
+{
+	struct ktracer_item item = { .text = text };
 	struct ktracer_plan *plan = data;
 	const struct kind *kind = kinds;
+	size_t length;
 	int err = 0;
 
-	while (!strstarts(item, kind->prefix))
+	while (!strstarts(text, kind->prefix))
 		kind++;
 	if (!kind->add)
 		return ktracer_refuse(plan->error, -EOPNOTSUPP,
-				      KTRACER_ITEM "this kernel was built without %s", item,
+				      KTRACER_ITEM "this kernel was built without %s", text,
 				      kind->option);
+	item.flags = ktracer_item_flags(text, &length);
+	item.body = kmemdup_nul(text, length, GFP_KERNEL);
+	if (!item.body)
+		return -ENOMEM;
 	if (!plan->count)
 		err = ktracer_plan_tasks(plan);
-	return err ?: kind->add(plan, item);
+	err = err ?: kind->add(plan, &item);
+	kfree(item.body);
+	return err;
+}
+
+static int plan_finish(struct ktracer_plan *plan)
+{
+	if (!plan->has_graph)
+		return 0;
+	if (IS_ENABLED(CONFIG_DYNAMIC_FTRACE_WITH_ARGS))
+		return ktracer_plan_graph(plan);
+	return ktracer_refuse(plan->error, -EOPNOTSUPP,
+			      "graph: this kernel was built without CONFIG_DYNAMIC_FTRACE");
 }
 
 /**
@@ -143,7 +182,7 @@ struct ktracer_plan *ktracer_plan_create(struct ktracer_sink *sink, const char *
 	plan->error = error;
 	INIT_LIST_HEAD(&plan->hooks);
 
-	err = ktracer_list_for_each(list, plan_add_item, plan, error);
+	err = ktracer_list_for_each(list, plan_take, plan, error) ?: plan_finish(plan);
 	if (err) {
 		ktracer_plan_destroy(plan);
 		return ERR_PTR(err);

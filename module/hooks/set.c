@@ -20,7 +20,7 @@ static bool set_collect_misses(struct ktracer_hook_set *set)
 	lockdep_assert_held(&set->lock);
 
 	list_for_each_entry(hook, &set->hooks, node) {
-		if (!hook->ops->missed)
+		if (!hook->ops->missed || !hook->attached)
 			continue;
 		any = true;
 		missed = hook->ops->missed(hook, &func) - hook->missed;
@@ -53,6 +53,16 @@ static void set_poll_work(struct work_struct *work)
 	ktracer_hook_set_poll(container_of(work, struct ktracer_hook_set, poll.work));
 }
 
+/* Leaves out an optional hook that was refused. Returns 0 if it has, else @err. */
+static int set_excuse(struct ktracer_hook *hook, int err, struct ktracer_error *error)
+{
+	if (!err || !hook->is_optional || err == -ENOMEM || err == -EINTR)
+		return err;
+	hook->refusal = kstrdup(error->text, GFP_KERNEL);
+	error->text[0] = '\0';
+	return hook->refusal ? 0 : -ENOMEM;
+}
+
 static int set_prepare(struct ktracer_hook_set *set, struct ktracer_plan *plan)
 {
 	struct ktracer_hook *hook, *next, *old;
@@ -71,10 +81,11 @@ static int set_prepare(struct ktracer_hook_set *set, struct ktracer_plan *plan)
 			ktracer_hook_free(hook);
 			continue;
 		}
-		err = hook->ops->prepare ? hook->ops->prepare(hook, plan->error) : 0;
+		err = hook->ops->prepare ? hook->ops->prepare(hook, plan) : 0;
+		hook->prepared = !err;
+		err = set_excuse(hook, err, plan->error);
 		if (err)
 			return err;
-		hook->prepared = true;
 	}
 	return 0;
 }
@@ -99,18 +110,23 @@ int ktracer_hook_set_attach(struct ktracer_hook_set *set, struct ktracer_plan *p
 	list_for_each_entry(hook, &plan->hooks, node) {
 		if (fatal_signal_pending(current))
 			return -EINTR;
+		if (hook->refusal)
+			continue;
 		err = hook->ops->attach(hook, plan->error);
 		if (err && !plan->error->text[0])
 			ktracer_refuse(plan->error, err, KTRACER_ITEM "cannot attach it: %pe",
 				       hook->name, ERR_PTR(err));
+		hook->attached = !err;
+		err = set_excuse(hook, err, plan->error);
 		if (err)
 			return err;
-		hook->attached = true;
+		cond_resched();
 	}
 
 	ktracer_syscalls_merge(&plan->sink->syscalls, &plan->syscalls);
+	ktracer_sink_set_stacks(plan->sink, &plan->stacks);
 	list_for_each_entry(hook, &plan->hooks, node)
-		if (hook->ops->activate)
+		if (hook->attached && hook->ops->activate)
 			hook->ops->activate(hook);
 	return 0;
 }
@@ -141,6 +157,19 @@ void ktracer_hook_set_commit(struct ktracer_hook_set *set, struct ktracer_plan *
 	mutex_unlock(&set->lock);
 
 	ktracer_hook_set_poll(set);
+}
+
+/* Lists the hooks that are left out, as snprintf() would. The set's owner calls it. */
+size_t ktracer_hook_set_list_refusals(const struct ktracer_hook_set *set, char *text, size_t size)
+{
+	const struct ktracer_hook *hook;
+	size_t used = 0;
+
+	list_for_each_entry(hook, &set->hooks, node)
+		if (hook->refusal)
+			used += snprintf(used < size ? text + used : NULL, size - min(used, size),
+					 "%s\n", hook->refusal);
+	return used;
 }
 
 void ktracer_hook_set_init(struct ktracer_hook_set *set)

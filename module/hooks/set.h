@@ -28,5 +28,6 @@ void ktracer_hook_set_destroy(struct ktracer_hook_set *set);
 int ktracer_hook_set_attach(struct ktracer_hook_set *set, struct ktracer_plan *plan);
 void ktracer_hook_set_commit(struct ktracer_hook_set *set, struct ktracer_plan *plan);
 void ktracer_hook_set_poll(struct ktracer_hook_set *set);
+size_t ktracer_hook_set_list_refusals(const struct ktracer_hook_set *set, char *text, size_t size);
 
 #endif

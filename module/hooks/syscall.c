@@ -14,12 +14,6 @@
 /* Above those, the room that the caller gave for a result. */
 #define NOTE_ROOM_SHIFT 8
 
-static __always_inline u8 syscall_flags(const struct ktracer_sink *sink,
-					enum ktracer_syscall_abi abi, int nr)
-{
-	return READ_ONCE(sink->syscalls.flags[abi][ktracer_syscall_slot(nr)]);
-}
-
 static void get_args(u64 *args, const struct pt_regs *regs, enum ktracer_syscall_abi abi)
 {
 	unsigned int i;
@@ -98,7 +92,7 @@ static noinline void write_enter_slow(struct ktracer_sink *sink, const struct pt
 static __always_inline void write_enter(struct ktracer_sink *sink, const struct pt_regs *regs,
 					int nr, enum ktracer_syscall_abi abi)
 {
-	u8 flags = syscall_flags(sink, abi, nr);
+	u8 flags = ktracer_syscall_flags(&sink->syscalls, abi, nr);
 	struct ktracer_sys_enter_event *event;
 	struct ktracer_writer writer;
 
@@ -138,7 +132,7 @@ static noinline void on_enter_awaited(struct ktracer_sink *sink, struct pt_regs 
 	if (!is_exec(ktracer_syscall_rule(abi, nr)))
 		return;
 	ktracer_targets_exec(&sink->targets, current->pid);
-	if (syscall_flags(sink, abi, nr) & KTRACER_SYSCALL_ENTER_SLOW)
+	if (ktracer_syscall_flags(&sink->syscalls, abi, nr) & KTRACER_SYSCALL_ENTER_SLOW)
 		write_enter_slow(sink, regs, nr);
 }
 
@@ -212,8 +206,9 @@ static noinline void write_exit_slow(struct ktracer_sink *sink, const struct pt_
 	write_payloads(sink, KTRACER_TYPE_sys_exit, &event, sizeof(event), &rule, notes, args);
 }
 
-static void on_exit(void *sink, struct pt_regs *regs, long ret)
+static void on_exit(void *data, struct pt_regs *regs, long ret)
 {
+	struct ktracer_sink *sink = data;
 	enum ktracer_syscall_abi abi = ktracer_arch_syscall_abi();
 	int nr = ktracer_arch_syscall_nr(regs);
 	u8 flags;
@@ -223,7 +218,7 @@ static void on_exit(void *sink, struct pt_regs *regs, long ret)
 	/* A 32-bit sigreturn restores the interrupted call's error without its sign. */
 	if (unlikely(abi != KTRACER_ABI_NATIVE) && (u32)ret >= (u32)-MAX_ERRNO && !(ret >> 32))
 		ret = (s32)ret;
-	flags = syscall_flags(sink, abi, nr);
+	flags = ktracer_syscall_flags(&sink->syscalls, abi, nr);
 	if (likely(flags & KTRACER_SYSCALL_EXIT))
 		write_exit(sink, nr, abi, ret);
 	else if (flags & KTRACER_SYSCALL_EXIT_SLOW)
@@ -237,14 +232,20 @@ static const struct ktracer_tracepoint syscall_tracepoints[] = {
 	{}
 };
 
-int ktracer_plan_syscalls(struct ktracer_plan *plan, const char *item)
+int ktracer_plan_syscalls(struct ktracer_plan *plan, const struct ktracer_item *item)
 {
-	if (!strcmp(item, "syscalls"))
+	const char *glob = ktracer_item_argument(item->body);
+
+	if (!strcmp(item->body, "syscalls"))
 		ktracer_syscalls_select_all(&plan->syscalls);
-	else if (!strstarts(item, "syscall:"))
+	else if (!strstarts(item->body, "syscall:"))
 		return ktracer_plan_tracepoints(plan, item);
-	else if (!ktracer_syscalls_select(&plan->syscalls, ktracer_item_argument(item)))
+	else if (!ktracer_syscalls_select(&plan->syscalls, glob))
 		return ktracer_refuse(plan->error, -ENOENT,
-				      KTRACER_ITEM "this kernel has no such syscall", item);
+				      KTRACER_ITEM "this kernel has no such syscall", item->text);
+	if (item->flags & KTRACER_ITEM_STACK) {
+		ktracer_syscalls_want_stacks(&plan->syscalls, *glob ? glob : "*");
+		__set_bit(KTRACER_TYPE_sys_enter, plan->stacks.bits);
+	}
 	return ktracer_plan_table(plan, syscall_tracepoints);
 }

@@ -108,7 +108,7 @@ const struct ktracer_tracepoint ktracer_task_tracepoints[] = {
 			   KTRACER_EITHER(sched_process_exit, on_exit, on_exit_group)),
 	KTRACER_TRACEPOINT(sched, sched_process_exec, on_exec),
 	KTRACER_TRACEPOINT(task, task_rename, on_rename),
-	KTRACER_TRACEPOINT_AS("sched:sched_process_fork", task_newtask,
+	KTRACER_TRACEPOINT_AS("sched:sched_process_fork", task_newtask, sched_process_fork,
 			      KTRACER_EITHER(task_newtask, on_fork, on_fork_long)),
 	{}
 };
@@ -123,7 +123,7 @@ static void on_cgroup_attach(void *data, struct cgroup *cgroup, const char *path
 }
 
 static const struct ktracer_tracepoint cgroup_tracepoints[] = {
-	KTRACER_TRACEPOINT_AS("the cgroup filter", cgroup_attach_task, on_cgroup_attach),
+	KTRACER_TRACEPOINT_AS("the cgroup filter", cgroup_attach_task, NONE, on_cgroup_attach),
 	{}
 };
 #else

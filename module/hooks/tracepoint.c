@@ -33,13 +33,13 @@ static void tracepoint_match(struct tracepoint *tracepoint, void *data)
 		self->tracepoint = tracepoint;
 }
 
-static int tracepoint_prepare(struct ktracer_hook *hook, struct ktracer_error *error)
+static int tracepoint_prepare(struct ktracer_hook *hook, struct ktracer_plan *plan)
 {
 	struct tracepoint_hook *self = to_tracepoint_hook(hook);
 
 	for_each_kernel_tracepoint(tracepoint_match, self);
 	if (!self->tracepoint)
-		return ktracer_refuse(error, -ENOENT, "%s: this kernel has no tracepoint %s",
+		return ktracer_refuse(plan->error, -ENOENT, "%s: this kernel has no tracepoint %s",
 				      hook->name, self->row->name);
 	return 0;
 }
@@ -85,18 +85,28 @@ int ktracer_plan_table(struct ktracer_plan *plan, const struct ktracer_tracepoin
 	return err;
 }
 
-int ktracer_plan_tracepoints(struct ktracer_plan *plan, const char *item)
+int ktracer_plan_tracepoints(struct ktracer_plan *plan, const struct ktracer_item *item)
 {
 	const struct ktracer_tracepoint *row;
 	const struct group *group;
+	bool is_found = false;
+	int err;
 
 	for (group = groups; group < groups + ARRAY_SIZE(groups); group++) {
-		if (group->name && !strcmp(item, group->name))
-			return ktracer_plan_table(plan, group->table);
-		for (row = group->table; row->event; row++)
-			if (!strcmp(item, row->event))
-				return plan_row(plan, row);
+		for (row = group->table; row->event; row++) {
+			if (strcmp(item->body, row->event) &&
+			    (!group->name || strcmp(item->body, group->name)))
+				continue;
+			err = plan_row(plan, row);
+			if (err)
+				return err;
+			if (item->flags & KTRACER_ITEM_STACK)
+				__set_bit(row->type, plan->stacks.bits);
+			is_found = true;
+		}
 	}
-	return ktracer_refuse(plan->error, -EINVAL, KTRACER_ITEM "no such event; try %s", item,
-			      forms);
+	if (is_found)
+		return 0;
+	return ktracer_refuse(plan->error, -EINVAL, KTRACER_ITEM "no such event; try %s",
+			      item->text, forms);
 }

@@ -10,23 +10,25 @@
  * struct ktracer_tracepoint - a row of a table, which ends with an empty one
  * @event: as SYSTEM:EVENT
  * @name: of the kernel's tracepoint
+ * @type: of its events
  * @handler: what to attach to it
  */
 struct ktracer_tracepoint {
 	const char *event;
 	const char *name;
+	enum ktracer_type type;
 	void *handler;
 };
 
 /* Registration takes a void pointer, so this is where a wrong prototype fails the build. */
-#define KTRACER_TRACEPOINT_AS(event, name, handler)                                     \
+#define KTRACER_TRACEPOINT_AS(event, name, type, handler)                               \
 	{                                                                               \
-		event, #name,                                                           \
+		event, #name, KTRACER_TYPE_##type,                                      \
 			(void *)(handler) +                                             \
 				BUILD_BUG_ON_ZERO(!ktracer_handler_fits(name, handler)) \
 	}
 #define KTRACER_TRACEPOINT(system, name, handler) \
-	KTRACER_TRACEPOINT_AS(#system ":" #name, name, handler)
+	KTRACER_TRACEPOINT_AS(#system ":" #name, name, name, handler)
 
 extern const struct ktracer_tracepoint ktracer_sched_tracepoints[];
 extern const struct ktracer_tracepoint ktracer_irq_tracepoints[];

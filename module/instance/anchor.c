@@ -4,6 +4,7 @@
 #include <linux/sizes.h>
 
 #include "event/format.h"
+#include "hooks/modules.h"
 #include "instance/anchor.h"
 #include "instance/instance.h"
 
@@ -68,11 +69,11 @@ int ktracer_anchor_create(struct ktracer_instance *instance)
 		.task_size = sizeof(*sink->tasks.slots),
 		.rings = sink->rings.directory.area,
 		.status = instance->status.area,
-		.formats = ktracer_formats_text.area,
 		.syscalls = ktracer_syscalls_text.area,
 		.clock = ktracer_clock_area(),
 		.tasks = sink->tasks.slots_buffer.area,
 		.history = sink->tasks.history_buffer.area,
+		.symbols = ktracer_departed_area(),
 	};
 	/* A crash can come at any instruction: the magic must be the last thing to appear. */
 	barrier();

@@ -6,7 +6,7 @@
 
 struct ktracer_instance;
 
-/* The text of the files of those names, which is the same for every instance. */
+/* The formats that every instance starts with, and the text of the syscalls file. */
 extern struct ktracer_buffer ktracer_formats_text, ktracer_syscalls_text;
 
 int ktracer_anchor_init_texts(void);

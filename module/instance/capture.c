@@ -3,8 +3,8 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "hooks/list.h"
 #include "instance/capture.h"
+#include "instance/recorder.h"
 
 static atomic_t captures;
 
@@ -50,17 +50,11 @@ static int capture_choose_tasks(struct ktracer_targets *targets, const struct kt
 static int capture_configure(struct ktracer_instance *capture, const struct ktracer_start *start,
 			     struct ktracer_error *error)
 {
-	char *events = kvmalloc(KTRACER_LIST_MAX + 2, KTRACER_GFP_LARGE);
-	long length;
-	int err;
+	struct ktracer_list list = {};
+	int err = start->events ? ktracer_list_from_user(&list, start, error) : -EFAULT;
 
-	if (!events)
-		return -ENOMEM;
-	/* One byte too many is enough for the parser to refuse it. */
-	length = strncpy_from_user(events, u64_to_user_ptr(start->events), KTRACER_LIST_MAX + 1);
-	events[KTRACER_LIST_MAX + 1] = '\0';
-	err = length < 0 ? length : ktracer_instance_configure(capture, events, error);
-	kvfree(events);
+	err = err ?: ktracer_instance_configure(capture, &list, error);
+	ktracer_list_free(&list);
 	return err;
 }
 
@@ -116,4 +110,25 @@ void ktracer_capture_destroy(struct ktracer_instance *capture)
 {
 	ktracer_instance_destroy(capture);
 	atomic_dec(&captures);
+}
+
+/**
+ * ktracer_capture_set_recorder() - change the flight recorder, for the calling process
+ * @start: its new settings, whose addresses are the caller's
+ * @error: why they were refused
+ *
+ * Context: Process context.
+ * Return: 0 or a negative errno.
+ */
+int ktracer_capture_set_recorder(const struct ktracer_start *start, struct ktracer_error *error)
+{
+	struct ktracer_settings settings = { .formats_at = start->formats_at };
+	int err = capture_check(start, error);
+
+	if (!err && start->buffer_kb)
+		err = ktracer_instance_ring_size(start->buffer_kb, &settings.size, error);
+	err = err ?: ktracer_list_from_user(&settings.list, start, error);
+	err = err ?: ktracer_recorder_set(&settings, error);
+	ktracer_list_free(&settings.list);
+	return err;
 }

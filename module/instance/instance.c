@@ -65,7 +65,7 @@ static void instance_note_syscalls(struct ktracer_instance *instance, bool has_a
 }
 
 static int instance_apply(struct ktracer_instance *instance, struct ktracer_plan *plan,
-			  const char *events)
+			  const struct ktracer_list *list)
 {
 	bool was_recording = instance->hooks.count, has_history = instance->started_ns;
 	int err = ktracer_hook_set_attach(&instance->hooks, plan);
@@ -76,8 +76,8 @@ static int instance_apply(struct ktracer_instance *instance, struct ktracer_plan
 	/* The rings open only now, so that a recording starts with all its hooks or none. */
 	if (!was_recording && plan->count)
 		instance_start(instance);
-	if (has_history && strcmp(events, instance->events))
-		instance_note_change(instance, events);
+	if (has_history && strcmp(list->events, instance->events))
+		instance_note_change(instance, list->label ?: list->events);
 	if (!plan->count)
 		ktracer_rings_pause(&instance->sink.rings, true);
 	ktracer_hook_set_commit(&instance->hooks, plan);
@@ -87,17 +87,17 @@ static int instance_apply(struct ktracer_instance *instance, struct ktracer_plan
 /**
  * ktracer_instance_configure() - change what an instance records, whole or not at all
  * @instance: the instance
- * @events: an event list
+ * @list: the new list, whose formats stay even if it is refused: it may have written events
  * @error: why it was refused
  *
  * Context: Process context.
  * Return: 0 or a negative errno.
  */
-int ktracer_instance_configure(struct ktracer_instance *instance, const char *events,
+int ktracer_instance_configure(struct ktracer_instance *instance, const struct ktracer_list *list,
 			       struct ktracer_error *error)
 {
-	struct ktracer_plan *plan = ktracer_plan_create(&instance->sink, events, error);
-	char *copy;
+	struct ktracer_plan *plan = ktracer_plan_create(&instance->sink, list->events, error);
+	char *events, *label;
 	int err;
 
 	if (IS_ERR(plan))
@@ -106,13 +106,20 @@ int ktracer_instance_configure(struct ktracer_instance *instance, const char *ev
 	/* An instance holds the clock while it has hooks, and while they change. */
 	if (!instance->hooks.count)
 		ktracer_clock_get();
-	copy = kstrdup(events, KTRACER_GFP_LARGE);
-	err = copy ? instance_apply(instance, plan, events) : -ENOMEM;
+	events = kstrdup(list->events, KTRACER_GFP_LARGE);
+	label = kstrdup(list->label, KTRACER_GFP_LARGE);
+	if (!events || (list->label && !label))
+		err = -ENOMEM;
+	else
+		err = ktracer_formats_define(instance, list->formats, error);
+	err = err ?: instance_apply(instance, plan, list);
 	if (!err) {
-		swap(instance->events, copy);
+		swap(instance->events, events);
+		swap(instance->label, label);
 		ktracer_anchor_update(instance);
 	}
-	kfree(copy);
+	kfree(label);
+	kfree(events);
 	ktracer_plan_destroy(plan);
 	if (!instance->hooks.count)
 		ktracer_clock_put();
@@ -195,12 +202,17 @@ struct ktracer_instance *ktracer_instance_create(enum ktracer_mode mode, size_t 
 	err = ktracer_anchor_create(instance);
 	if (err)
 		goto destroy_sink;
+	err = ktracer_formats_define(instance, ktracer_formats_text.data, error);
+	if (err)
+		goto destroy_anchor;
 
 	mutex_lock(&instances_lock);
 	list_add_tail_rcu(&instance->node, &instances);
 	mutex_unlock(&instances_lock);
 	return instance;
 
+destroy_anchor:
+	ktracer_anchor_destroy(instance);
 destroy_sink:
 	ktracer_sink_destroy(&instance->sink);
 free:
@@ -230,7 +242,9 @@ void ktracer_instance_destroy(struct ktracer_instance *instance)
 	synchronize_rcu();
 
 	ktracer_anchor_destroy(instance);
+	ktracer_buffer_destroy(&instance->formats);
 	ktracer_sink_destroy(&instance->sink);
+	kfree(instance->label);
 	kfree(instance->events);
 	kfree(instance);
 }
@@ -247,9 +261,14 @@ int __init ktracer_instances_init(void)
 	if (err)
 		goto exit_clock;
 	err = ktracer_rings_register();
+	if (err)
+		goto destroy_texts;
+	err = ktracer_hooks_init();
 	if (!err)
 		return 0;
 
+	ktracer_rings_unregister();
+destroy_texts:
 	ktracer_anchor_destroy_texts();
 exit_clock:
 	ktracer_clock_exit();
@@ -258,6 +277,7 @@ exit_clock:
 
 void ktracer_instances_exit(void)
 {
+	ktracer_hooks_exit();
 	ktracer_rings_unregister();
 	ktracer_anchor_destroy_texts();
 	ktracer_clock_exit();

@@ -7,10 +7,24 @@
 #define KTRACER_MARK_MAX 1024
 
 /**
+ * struct ktracer_list - an event list, with what a reader sends along
+ * @events: the list
+ * @label: what to call it, or NULL
+ * @formats: those that it needs besides the instance's, or NULL
+ */
+struct ktracer_list {
+	const char *events;
+	const char *label;
+	const char *formats;
+};
+
+/**
  * struct ktracer_instance - one recording; its owner serializes all calls on it
  * @sink: what its hooks write to
  * @hooks: its hooks; it is recording while it has any
  * @events: the list that they came from
+ * @label: what to call that, or NULL
+ * @formats: of its events, as text that ends with a NUL and only ever grows
  * @nonce: tells it from every other instance
  * @started_ns: when it first recorded, or 0
  * @stopped_ns: when it was stopped for good, or 0
@@ -24,6 +38,8 @@ struct ktracer_instance {
 	struct ktracer_sink sink;
 	struct ktracer_hook_set hooks;
 	char *events;
+	char *label;
+	struct ktracer_buffer formats;
 	u64 nonce;
 	u64 started_ns;
 	u64 stopped_ns;
@@ -41,10 +57,21 @@ void ktracer_instances_mark(const char *text, size_t length);
 int ktracer_instance_ring_size(u64 buffer_kb, size_t *size, struct ktracer_error *error);
 struct ktracer_instance *ktracer_instance_create(enum ktracer_mode mode, size_t size,
 						 struct ktracer_error *error);
-int ktracer_instance_configure(struct ktracer_instance *instance, const char *events,
+int ktracer_instance_configure(struct ktracer_instance *instance, const struct ktracer_list *list,
 			       struct ktracer_error *error);
 void ktracer_instance_stop(struct ktracer_instance *instance);
 void ktracer_instance_destroy(struct ktracer_instance *instance);
+
+int ktracer_formats_define(struct ktracer_instance *instance, const char *text,
+			   struct ktracer_error *error);
+int ktracer_list_from_user(struct ktracer_list *list, const struct ktracer_start *start,
+			   struct ktracer_error *error);
+void ktracer_list_free(struct ktracer_list *list);
+
+static inline const char *ktracer_instance_label(const struct ktracer_instance *instance)
+{
+	return instance->label ?: instance->events;
+}
 
 size_t ktracer_status_size(const struct ktracer_instance *instance);
 void ktracer_status_print_settings(const struct ktracer_instance *instance, struct seq_buf *out,

@@ -16,7 +16,8 @@ void ktracer_recorder_unlock(void)
 	mutex_unlock(&recorder_lock);
 }
 
-static int recorder_replace(const char *events, size_t size, struct ktracer_error *error)
+static int recorder_replace(const struct ktracer_list *list, size_t size,
+			    struct ktracer_error *error)
 {
 	struct ktracer_instance *other;
 	int err;
@@ -26,7 +27,13 @@ static int recorder_replace(const char *events, size_t size, struct ktracer_erro
 	other = ktracer_instance_create(KTRACER_MODE_OVERWRITE, size, error);
 	if (IS_ERR(other))
 		return PTR_ERR(other);
-	err = ktracer_instance_configure(other, events, error);
+	/* A list that stays, or is read from the control file and written back, needs them. */
+	err = recorder ?
+		      ktracer_formats_define(other,
+					     recorder->formats.data + strlen(other->formats.data),
+					     error) :
+		      0;
+	err = err ?: ktracer_instance_configure(other, list, error);
 	if (!err)
 		swap(recorder, other);
 	if (other)
@@ -44,18 +51,21 @@ static int recorder_replace(const char *events, size_t size, struct ktracer_erro
  */
 int ktracer_recorder_set(const struct ktracer_settings *settings, struct ktracer_error *error)
 {
-	const char *events;
+	struct ktracer_list list = settings->list;
 	size_t size;
 	int err;
 
 	if (mutex_lock_killable(&recorder_lock))
 		return -EINTR;
-	events = settings->events ?: recorder->events;
+	if (!list.events)
+		list = (struct ktracer_list){ recorder->events, recorder->label };
 	size = settings->size ?: recorder->sink.rings.size;
-	if (!recorder || settings->clear || size != recorder->sink.rings.size)
-		err = recorder_replace(events, size, error);
+	if (list.formats && settings->formats_at != strlen(recorder->formats.data))
+		err = ktracer_refuse(error, -EAGAIN, "the formats have changed meanwhile");
+	else if (!recorder || settings->clear || size != recorder->sink.rings.size)
+		err = recorder_replace(&list, size, error);
 	else
-		err = ktracer_instance_configure(recorder, events, error);
+		err = ktracer_instance_configure(recorder, &list, error);
 	mutex_unlock(&recorder_lock);
 	return err;
 }

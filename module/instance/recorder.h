@@ -6,12 +6,14 @@
 
 /**
  * struct ktracer_settings - a change to the flight recorder
- * @events: the new list, or NULL to keep it
+ * @list: the new list; with no events, the old one stays
+ * @formats_at: the bytes of formats that the types in @list were chosen after
  * @size: the new bytes per ring, or 0 to keep them
  * @clear: start again with empty rings
  */
 struct ktracer_settings {
-	const char *events;
+	struct ktracer_list list;
+	size_t formats_at;
 	size_t size;
 	bool clear;
 };

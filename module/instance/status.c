@@ -3,6 +3,7 @@
 #include <linux/utsname.h>
 #include <ktracer/version.h>
 
+#include "hooks/modules.h"
 #include "instance/instance.h"
 #include "ring/snapshot.h"
 
@@ -15,7 +16,7 @@ static const char *const scopes[] = {
 /* Bytes that ktracer_status_print() can need. */
 size_t ktracer_status_size(const struct ktracer_instance *instance)
 {
-	return 1024 + strlen(instance->events) + 128 * num_possible_cpus();
+	return 1024 + strlen(ktracer_instance_label(instance)) + 128 * num_possible_cpus();
 }
 
 /* Prints the lines that only a change of settings alters, with the event list cut to @list_max. */
@@ -23,7 +24,7 @@ void ktracer_status_print_settings(const struct ktracer_instance *instance, stru
 				   int list_max)
 {
 	const struct ktracer_rings *rings = &instance->sink.rings;
-	const char *events = instance->events;
+	const char *events = ktracer_instance_label(instance);
 	int left = strnlen(events, list_max), part;
 
 	seq_buf_printf(out,
@@ -63,7 +64,9 @@ void ktracer_status_print(struct ktracer_instance *instance, struct seq_buf *out
 	seq_buf_printf(out, "missed: %llu\ntasks_untracked: %llu\nnames_forgotten: %llu\n",
 		       READ_ONCE(instance->hooks.missed), READ_ONCE(tasks->untracked),
 		       ktracer_tasks_forgotten(tasks));
-	seq_buf_printf(out, "clock_error_ns: %llu\n", ktracer_clock_error());
+	seq_buf_printf(out, "clock_error_ns: %llu\nmodule_changes: %llu\nunarmed: %d\n",
+		       ktracer_clock_error(), ktracer_modules_changes(),
+		       atomic_read(&instance->sink.unarmed));
 	for_each_possible_cpu(cpu) {
 		ring = ktracer_rings_of(&instance->sink.rings, cpu);
 		ktracer_ring_read_state(ring, &state);

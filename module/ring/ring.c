@@ -59,11 +59,11 @@ static void ring_extend(struct ktracer_ring *ring, u64 start, u64 end, u64 room)
 	u64 quarter = ring->mask >> 2;
 	bool stream = ring->mode == KTRACER_MODE_STREAM;
 
-	if (ktracer_clock_uses_cycles()) {
+	if (ktracer_clock_uses_cycles() && !READ_ONCE(ring->is_slow)) {
 		WRITE_ONCE(ring->limit, stream ? min(room, end | quarter) : room);
-		/* Pairs with ktracer_ring_pause(): one of us has the last word, and it is 0. */
+		/* Pairs with ring_close(): one of us has the last word, and it is 0. */
 		smp_mb();
-		if (READ_ONCE(ring->paused))
+		if (READ_ONCE(ring->paused) || READ_ONCE(ring->is_slow))
 			WRITE_ONCE(ring->limit, 0);
 	}
 	/* This can be traced, so it comes last: its events find the ring in order. */
@@ -176,6 +176,14 @@ int ktracer_ring_advance(struct ktracer_ring *ring, u64 tail)
 	return 0;
 }
 
+/* Sends the next claim to the slow path. */
+static void ring_close(struct ktracer_ring *ring)
+{
+	/* Pairs with ring_extend(). */
+	smp_mb();
+	WRITE_ONCE(ring->limit, 0);
+}
+
 /**
  * ktracer_ring_pause() - stop or start taking events
  * @ring: any CPU's ring
@@ -186,9 +194,14 @@ int ktracer_ring_advance(struct ktracer_ring *ring, u64 tail)
 void ktracer_ring_pause(struct ktracer_ring *ring, bool paused)
 {
 	WRITE_ONCE(ring->paused, paused);
-	/* Pairs with ring_extend(). */
-	smp_mb();
-	WRITE_ONCE(ring->limit, 0);
+	ring_close(ring);
+}
+
+/* Has every claim on any CPU's ring take the slow path, or no longer. */
+void ktracer_ring_slow_down(struct ktracer_ring *ring, bool is_slow)
+{
+	WRITE_ONCE(ring->is_slow, is_slow);
+	ring_close(ring);
 }
 
 /**

@@ -25,6 +25,7 @@
  * @tail: in stream mode, the position up to which the reader is done
  * @mode: what to do when full
  * @paused: events are neither written nor counted
+ * @is_slow: every claim takes the slow path
  * @wake: in stream mode, queued each time that a quarter of the ring has been filled
  * @buffer: the storage
  */
@@ -41,6 +42,7 @@ struct ktracer_ring {
 	u64 tail;
 	enum ktracer_mode mode;
 	bool paused;
+	bool is_slow;
 	struct irq_work *wake;
 	struct ktracer_buffer buffer;
 } ____cacheline_aligned;
@@ -60,6 +62,7 @@ struct ktracer_ring *ktracer_ring_create(enum ktracer_mode mode, size_t size, in
 int ktracer_ring_populate(struct ktracer_ring *ring, int node);
 void ktracer_ring_destroy(struct ktracer_ring *ring);
 void ktracer_ring_pause(struct ktracer_ring *ring, bool paused);
+void ktracer_ring_slow_down(struct ktracer_ring *ring, bool is_slow);
 int ktracer_ring_advance(struct ktracer_ring *ring, u64 tail);
 struct ktracer_claim ktracer_ring_claim_slow(struct ktracer_ring *ring, size_t bytes, u64 weight);
 void ktracer_ring_commit_nested(struct ktracer_ring *ring, u64 position);
@@ -117,15 +120,6 @@ static __always_inline bool ktracer_ring_try_claim(struct ktracer_ring *ring, si
 	smp_wmb();
 	local64_inc(&ring->events);
 	return true;
-}
-
-static __always_inline bool ktracer_ring_claim(struct ktracer_ring *ring, size_t bytes,
-					       struct ktracer_claim *claim)
-{
-	if (ktracer_ring_try_claim(ring, bytes, claim))
-		return true;
-	*claim = ktracer_ring_claim_slow(ring, bytes, 1);
-	return claim->time;
 }
 
 /**

@@ -254,7 +254,9 @@ static void a_ring_without_storage_counts_its_loss(struct kunit *test)
 	KUNIT_ASSERT_NOT_NULL(test, ring);
 	ktracer_ring_pause(ring, false);
 	preempt_disable();
-	claimed = ktracer_ring_claim(ring, KTRACER_RECORD_SIZE, &claim);
+	if (!ktracer_ring_try_claim(ring, KTRACER_RECORD_SIZE, &claim))
+		claim = ktracer_ring_claim_slow(ring, KTRACER_RECORD_SIZE, 1);
+	claimed = claim.time;
 	preempt_enable();
 	ktracer_ring_snapshot(ring, &snapshot, 0);
 	ktracer_ring_destroy(ring);

@@ -3,6 +3,7 @@
 #include <linux/module.h>
 
 #include "event/sink.c"
+#include "event/stack.c"
 #include "event/targets.c"
 #include "event/tasks.c"
 #include "hooks/error.c"

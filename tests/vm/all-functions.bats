@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Tracing every function of the kernel, which is slow to attach.
-# kernels: 6.1 debug
 
 # shellcheck source=tests/vm/helpers.bash
 . "${BATS_TEST_FILENAME%/*}/helpers.bash"
@@ -18,4 +17,22 @@
 	equal "$(kernel_hooks)" "$before"
 	replay
 	(($(columns function .func | sort -u | wc -l) > 10))
+}
+
+@test "function:* with probes on what the scheduler and the tracer call neither recurses nor hangs" {
+	local name list='function:*,sched,syscalls,irq'
+
+	for name in irq_work_queue __irq_work_queue_local arch_irq_work_raise irq_work_single \
+		ktime_get_mono_fast_ns read_tsc read_hpet sched_clock_cpu update_rq_clock \
+		copy_from_user_nofault copy_from_kernel_nofault strncpy_from_user try_to_wake_up \
+		unwind_next_frame __wake_up; do
+		list+=",call:$name+optional,kprobe:$name(r112+0:s)@1024+stack+optional"
+	done
+	record "$list,graph:schedule,function:irq_work_queue+stack" 64
+	(($(wc -l <"$ktracer/skipped") < 16))
+	ktrace-read --record -o "$scratch/trace.ktr" -b 16 -e syscalls,function:irq_work_queue -- \
+		relay 2
+	(($(counter_of 0 written) > 2048))
+	control none
+	ktrace-read --info "$scratch/trace.ktr" | grep -q sys_enter
 }

@@ -58,6 +58,7 @@ struct ktracer_anchor_ring {
  * @clock: struct ktracer_clock_point, for as long as the cycles rise
  * @tasks: entries that each start with a struct ktracer_task
  * @history: struct ktracer_task, of past names
+ * @symbols: text like the symbols file, ended by a NUL
  */
 struct ktracer_anchor {
 	__u64 magic;
@@ -72,6 +73,7 @@ struct ktracer_anchor {
 	struct ktracer_area clock;
 	struct ktracer_area tasks;
 	struct ktracer_area history;
+	struct ktracer_area symbols;
 };
 
 #endif

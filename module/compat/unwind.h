@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Walking a kernel stack. stack_trace_save() can start neither from registers nor part way up. */
+#ifndef KTRACER_COMPAT_UNWIND_H
+#define KTRACER_COMPAT_UNWIND_H
+
+#include <linux/ftrace.h>
+#include <asm/unwind.h>
+
+/* From the address that ftrace reports to the return address of its call. */
+#define KTRACER_FTRACE_CALL_SIZE MCOUNT_INSN_SIZE
+
+struct ktracer_unwind {
+	struct unwind_state state;
+};
+
+/* Starts above @regs, or else above @sp, or else where @task is. */
+static __always_inline void ktracer_unwind_start(struct ktracer_unwind *unwind,
+						 struct task_struct *task, struct pt_regs *regs,
+						 unsigned long sp)
+{
+	unwind_start(&unwind->state, task, regs, (unsigned long *)sp);
+}
+
+/* Returns the next return address, or 0. */
+static inline unsigned long ktracer_unwind_next(struct ktracer_unwind *unwind)
+{
+	unsigned long address = unwind_get_return_address(&unwind->state);
+
+	if (address)
+		unwind_next_frame(&unwind->state);
+	return address;
+}
+
+static inline bool ktracer_unwind_failed(struct ktracer_unwind *unwind)
+{
+	return unwind_error(&unwind->state);
+}
+
+#ifdef CONFIG_DYNAMIC_FTRACE
+static __always_inline unsigned long ktracer_ftrace_stack_pointer(struct ftrace_regs *regs)
+{
+#ifdef ftrace_regs_get_stack_pointer
+	return ftrace_regs_get_stack_pointer(regs);
+#else
+	return regs->regs.sp;
+#endif
+}
+#endif
+
+#endif

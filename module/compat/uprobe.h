@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* How uprobes differ between kernels. */
+#ifndef KTRACER_COMPAT_UPROBE_H
+#define KTRACER_COMPAT_UPROBE_H
+
+#include <linux/err.h>
+#include <linux/uprobes.h>
+#include <linux/version.h>
+
+struct ktracer_uprobe {
+	struct uprobe_consumer consumer;
+	struct inode *inode;
+	loff_t offset;
+	struct uprobe *handle;
+};
+
+/* Newer kernels pass one more argument to each handler. */
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 13, 0)
+#define KTRACER_UPROBE_HANDLER(name, ...) int name(__VA_ARGS__, u64 *cookie)
+#else
+#define KTRACER_UPROBE_HANDLER(name, ...) int name(__VA_ARGS__)
+#endif
+
+static inline int ktracer_uprobe_register(struct ktracer_uprobe *probe)
+{
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0)
+	probe->handle = uprobe_register(probe->inode, probe->offset, 0, &probe->consumer);
+	return PTR_ERR_OR_ZERO(probe->handle);
+#else
+	return uprobe_register(probe->inode, probe->offset, &probe->consumer);
+#endif
+}
+
+static inline void ktracer_uprobe_unregister(struct ktracer_uprobe *probe)
+{
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0)
+	uprobe_unregister_nosync(probe->handle, &probe->consumer);
+#else
+	uprobe_unregister(probe->inode, probe->offset, &probe->consumer);
+#endif
+}
+
+/* Waits for the handlers of all probes that have been unregistered. */
+static inline void ktracer_uprobe_synchronize(void)
+{
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0)
+	uprobe_unregister_sync();
+#endif
+}
+
+#endif

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Telling hooks of modules, and looking through a module's own symbols. */
+#include <linux/kallsyms.h>
+
+#include "compat/glob.h"
+#include "hooks/modules.h"
+#include "hooks/site.h"
+
+DEFINE_MUTEX(ktracer_modules_lock);
+static LIST_HEAD(watchers);
+static u64 changes;
+
+/**
+ * ktracer_module_next_function() - step through a module's functions
+ * @module: a module that a watcher is being told of
+ * @symbol: the last one, or zeroed for the first
+ *
+ * Context: A watcher's callback.
+ * Return: false after the last.
+ */
+bool ktracer_module_next_function(struct module *module, struct ktracer_symbol *symbol)
+{
+#ifdef CONFIG_KALLSYMS
+	/* The task that tells the watchers is the only one that could change it. */
+	const struct mod_kallsyms *table = rcu_dereference_protected(module->kallsyms, true);
+	const Elf_Sym *entry;
+
+	while (symbol->next < table->num_symtab) {
+		entry = &table->symtab[symbol->next++];
+		symbol->name = table->strtab + entry->st_name;
+		symbol->address = entry->st_value;
+		symbol->size = entry->st_size;
+		/* Each function has padding before it, with a name of its own. */
+		if (ELF_ST_TYPE(entry->st_info) == STT_FUNC &&
+		    within_module(symbol->address, module) && !strstarts(symbol->name, "__pfx_") &&
+		    !strstarts(symbol->name, "__cfi_"))
+			return true;
+	}
+#endif
+	return false;
+}
+
+/**
+ * ktracer_module_matches() - tell whether a function is one that a pattern names, or a clone of one
+ * @module: its module
+ * @name: its name
+ * @pattern: [MODULE:]GLOB, where a clone's suffix counts for nothing: a rebuild can change it
+ *
+ * Context: A watcher's callback.
+ * Return: true if it is.
+ */
+bool ktracer_module_matches(const struct module *module, const char *name, const char *pattern)
+{
+	static char glob[KSYM_NAME_LEN], stem[KSYM_NAME_LEN];
+	const char *colon = strchr(pattern, ':');
+
+	lockdep_assert_held(&ktracer_modules_lock);
+
+	if (colon) {
+		strscpy(glob, pattern, min_t(size_t, colon - pattern + 1, sizeof(glob)));
+		if (!ktracer_glob_match(glob, module->name))
+			return false;
+		pattern = colon + 1;
+	}
+	strscpy(glob, pattern, min(strcspn(pattern, ".") + 1, sizeof(glob)));
+	strscpy(stem, name, min(strcspn(name, ".") + 1, sizeof(stem)));
+	return ktracer_glob_match(glob, stem) && !strstr(name, ".cold");
+}
+
+static int modules_notify(struct notifier_block *block, unsigned long state, void *data)
+{
+	struct ktracer_watcher *watcher;
+	struct module *module = data;
+
+	if (module == THIS_MODULE)
+		return NOTIFY_DONE;
+	mutex_lock(&ktracer_modules_lock);
+	list_for_each_entry(watcher, &watchers, node) {
+		if (state != MODULE_STATE_COMING)
+			watcher->leaving(watcher, module, state == MODULE_STATE_LIVE);
+		else if (watcher->arrived)
+			watcher->arrived(watcher, module);
+	}
+	/* Watchers only retire their sites, so that all those of a module go at once. */
+	if (IS_ENABLED(CONFIG_KPROBES))
+		ktracer_sites_flush();
+	WRITE_ONCE(changes, changes + 1);
+	mutex_unlock(&ktracer_modules_lock);
+	return NOTIFY_OK;
+}
+
+/* After the notifier of kprobes, which learns there what of a module must not be probed. */
+static struct notifier_block notifier = { .notifier_call = modules_notify, .priority = -1 };
+
+/* Rises whenever a module comes, finishes its init, or goes. */
+u64 ktracer_modules_changes(void)
+{
+	return READ_ONCE(changes);
+}
+
+void ktracer_modules_watch(struct ktracer_watcher *watcher)
+{
+	lockdep_assert_held(&ktracer_modules_lock);
+
+	list_add_tail(&watcher->node, &watchers);
+}
+
+void ktracer_modules_unwatch(struct ktracer_watcher *watcher)
+{
+	mutex_lock(&ktracer_modules_lock);
+	list_del(&watcher->node);
+	mutex_unlock(&ktracer_modules_lock);
+}
+
+int ktracer_modules_init(void)
+{
+	return register_module_notifier(&notifier);
+}
+
+void ktracer_modules_exit(void)
+{
+	unregister_module_notifier(&notifier);
+}

@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What happens when a kprobe is hit, and when its function returns. */
+#include "hooks/site.h"
+
+/**
+ * struct call - what an entry leaves for its return
+ * @entered: the raw time
+ * @sp: the low half of the stack pointer
+ * @level: of the context
+ */
+struct call {
+	u64 entered;
+	u32 sp;
+	u32 level;
+};
+
+static __always_inline u32 site_context(const struct kprobe *kprobe, const struct pt_regs *regs)
+{
+	bool irqs_off = ktracer_arch_irqs_were_off(regs);
+	unsigned int count = preempt_count();
+
+	if (unlikely(count & NMI_MASK) && ktracer_arch_is_breakpoint(kprobe->addr))
+		return ktracer_context_of(count - KTRACER_BREAKPOINT_OFFSET, irqs_off);
+	return ktracer_context_of(count - PREEMPT_DISABLE_OFFSET, irqs_off);
+}
+
+static noinline void write_stack(struct ktracer_site *site, u32 context, struct pt_regs *regs)
+{
+	struct pt_regs before = *regs;
+	struct ktracer_origin origin = { .ip = site->func, .regs = &before };
+
+	/* The registers look as if a breakpoint had been executed. */
+	instruction_pointer_set(&before, (unsigned long)site->probe.kp.addr);
+	ktracer_stack_write(site->sink, context, &origin);
+}
+
+static __always_inline void write_entry(struct ktracer_site *site, u32 context,
+					struct pt_regs *regs)
+{
+	ktracer_fetches_write(site->sink, context | site->type, site->func, &site->fetches, regs);
+	if (unlikely(site->wants_stack))
+		write_stack(site, context, regs);
+}
+
+static int on_hit(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	struct ktracer_site *site = container_of(kprobe, struct ktracer_site, probe.kp);
+
+	if (ktracer_sink_wants(site->sink, current))
+		write_entry(site, site_context(kprobe, regs), regs);
+	return 0;
+}
+
+/* Returns NULL once the site has been removed. */
+static __always_inline struct ktracer_site *site_of(struct kretprobe_instance *instance)
+{
+	static_assert(!offsetof(struct ktracer_site, probe));
+
+	return (struct ktracer_site *)get_kretprobe(instance);
+}
+
+static noinline void graph_step(struct ktracer_sink *sink, unsigned int level, int step)
+{
+	u8 *depth = ktracer_sink_graph_depth(sink, level);
+
+	/* The removal of another graph resets it. */
+	if (depth && (step > 0 || READ_ONCE(*depth)))
+		WRITE_ONCE(*depth, *depth + step);
+}
+
+/* Returns 0 to have the return probed. */
+static int on_call(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	struct ktracer_site *site = site_of(instance);
+	struct call *call = (void *)instance->data;
+	u32 context;
+
+	if (!site || !ktracer_sink_wants(site->sink, current))
+		return 1;
+	context = site_context(&site->probe.kp, regs);
+	if (site->records & KTRACER_SITE_ENTRY)
+		write_entry(site, context, regs);
+	call->entered = ktracer_clock_read();
+	call->sp = kernel_stack_pointer(regs);
+	if (unlikely(!call->entered))
+		return 1;
+	if (unlikely(site->records & KTRACER_SITE_GRAPH)) {
+		call->level = ktracer_context_level(context);
+		graph_step(site->sink, call->level, 1);
+	}
+	return 0;
+}
+
+static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	struct ktracer_site *site = site_of(instance);
+	const struct call *call = (void *)instance->data;
+	struct ktracer_return_event *event;
+	struct ktracer_writer writer;
+	u32 context = ktracer_context();
+
+	if (!site)
+		return 0;
+	if (unlikely(site->records & KTRACER_SITE_GRAPH))
+		graph_step(site->sink, call->level, -1);
+	if (ktracer_begin(&writer, site->sink, context | site->return_type, event)) {
+		event->func = site->func;
+		event->ret = regs_return_value(regs);
+		ktracer_field(event, entered) = call->entered;
+		ktracer_field(event, common_sp) = call->sp;
+		ktracer_end(&writer, event);
+	}
+	if (unlikely(site->wants_stack) && !(site->records & KTRACER_SITE_ENTRY))
+		ktracer_stack_write(site->sink, context,
+				    &(struct ktracer_origin){ instruction_pointer(regs), regs });
+	return 0;
+}
+
+void ktracer_site_set_handlers(struct ktracer_site *site)
+{
+	if (IS_ENABLED(CONFIG_KRETPROBES) && site->records & KTRACER_SITE_RETURN) {
+		site->probe.entry_handler = on_call;
+		site->probe.handler = on_return;
+		site->probe.data_size = sizeof(struct call);
+	} else {
+		site->probe.kp.pre_handler = on_hit;
+	}
+}

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Parsing a probe's item, from its end to its start. */
+#include <linux/log2.h>
+#include <linux/slab.h>
+
+#include "hooks/spec.h"
+
+/* Returns the KTRACER_ITEM_* flags that end @item, and sets @length to what comes before them. */
+unsigned int ktracer_item_flags(const char *item, size_t *length)
+{
+	static const char *const names[] = { "+stack", "+optional", "+later", "+targets" };
+	unsigned int flags = 0, i = 0;
+	size_t size;
+
+	*length = strlen(item);
+	while (i < ARRAY_SIZE(names)) {
+		size = strlen(names[i]);
+		if (*length > size && !memcmp(item + *length - size, names[i], size)) {
+			*length -= size;
+			flags |= BIT(i);
+			i = 0;
+		} else {
+			i++;
+		}
+	}
+	return flags;
+}
+
+/* Ends @text at its first @separator, and returns what followed that, or NULL. */
+static char *cut(char *text, char separator)
+{
+	char *rest = strchr(text, separator);
+
+	if (rest)
+		*rest++ = '\0';
+	return rest;
+}
+
+static bool parse_type(const char *text, u16 *type)
+{
+	if (!text || !*text)
+		return true;
+	return !kstrtou16(text, 0, type) && *type >= KTRACER_DEFINED_TYPE_MIN &&
+	       *type <= KTRACER_DEFINED_TYPE_MAX;
+}
+
+static bool parse_size(struct ktracer_fetch *fetch, char *size)
+{
+	char *shift = cut(size, '.'), *width = shift ? cut(shift, '.') : NULL;
+
+	if (!strcmp(size, "s"))
+		return !shift && fetch->steps;
+	if (kstrtou8(size, 10, &fetch->size) || !is_power_of_2(fetch->size) ||
+	    fetch->size > sizeof(u64))
+		return false;
+	return !shift || (width && !kstrtou8(shift, 10, &fetch->shift) &&
+			  !kstrtou8(width, 10, &fetch->width) && fetch->width &&
+			  fetch->shift + fetch->width <= fetch->size * BITS_PER_BYTE);
+}
+
+static bool parse_fetch(struct ktracer_fetch *fetch, char *text)
+{
+	char *size = cut(text, ':'), *offsets = cut(text, '+'), *offset;
+
+	if (*text != 'r' || kstrtou16(text + 1, 10, &fetch->reg) ||
+	    fetch->reg >= sizeof(struct pt_regs) || fetch->reg % sizeof(long))
+		return false;
+	while ((offset = strsep(&offsets, "+")))
+		if (fetch->steps == KTRACER_FETCH_STEPS ||
+		    kstrtos32(offset, 0, &fetch->offsets[fetch->steps++]))
+			return false;
+	return size && parse_size(fetch, size);
+}
+
+static int parse_fetches(struct ktracer_fetches *fetches, char *text)
+{
+	char *end = cut(text, ')'), *one;
+	struct ktracer_fetch *fetch;
+
+	if (!end || *end)
+		return -EINVAL;
+	fetches->list = kcalloc(KTRACER_FETCHES_MAX, sizeof(*fetches->list), GFP_KERNEL);
+	if (!fetches->list)
+		return -ENOMEM;
+	fetches->is_plain = true;
+	while ((one = strsep(&text, ","))) {
+		if (fetches->count == KTRACER_FETCHES_MAX)
+			return -EINVAL;
+		fetch = &fetches->list[fetches->count++];
+		if (!parse_fetch(fetch, one))
+			return -EINVAL;
+		fetches->is_plain &= !fetch->steps && !fetch->width;
+	}
+	return 0;
+}
+
+/* Returns what is wrong, NULL, or an error pointer. */
+static const char *parse_parts(struct ktracer_spec *spec, char *text)
+{
+	char *type = cut(text, '@'), *return_type = type ? cut(type, '/') : NULL;
+	char *fetches = cut(text, '('), *address = cut(text, '='), *offset = cut(text, '+');
+	int err;
+
+	spec->name = text;
+	if (!parse_type(type, &spec->type) || !parse_type(return_type, &spec->return_type))
+		return "a type is a number that ktrace-read chooses";
+	if (address && kstrtoul(address, 0, &spec->address))
+		return "an address is a number";
+	if (offset && kstrtouint(offset, 0, &spec->offset))
+		return "an offset is a number, and only for a kprobe";
+	if (!fetches)
+		return NULL;
+	err = spec->type ? parse_fetches(&spec->fetches, fetches) : -EINVAL;
+	if (err == -EINVAL)
+		return "the module takes only the exact name of a function; use ktrace-read --set";
+	return ERR_PTR(err);
+}
+
+/**
+ * ktracer_spec_parse() - take a probe's item apart
+ * @spec: zeroed; needs no destroying after a failure
+ * @item: the item
+ * @error: why it is malformed
+ *
+ * Context: Process context.
+ * Return: 0 or a negative errno.
+ */
+int ktracer_spec_parse(struct ktracer_spec *spec, const char *item, struct ktracer_error *error)
+{
+	const char *argument = ktracer_item_argument(item), *fault;
+	size_t length;
+
+	spec->flags = ktracer_item_flags(argument, &length);
+	spec->text = kmemdup_nul(argument, length, GFP_KERNEL);
+	if (!spec->text)
+		return -ENOMEM;
+	fault = parse_parts(spec, spec->text);
+	if (!fault)
+		return 0;
+	ktracer_spec_destroy(spec);
+	return IS_ERR(fault) ? PTR_ERR(fault) :
+			       ktracer_refuse(error, -EINVAL, KTRACER_ITEM "%s", item, fault);
+}
+
+void ktracer_spec_destroy(struct ktracer_spec *spec)
+{
+	kfree(spec->fetches.list);
+	kfree(spec->text);
+	*spec = (struct ktracer_spec){};
+}

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* "event:ID@TYPE": any trace event, whose record perf has the kernel's own code fill in. */
+#include <linux/trace_events.h>
+
+#include "hooks/counter.h"
+
+#define CONTEXT_FLAGS \
+	(KTRACER_FLAG_IRQS_OFF | KTRACER_FLAG_HARDIRQ | KTRACER_FLAG_SOFTIRQ | KTRACER_FLAG_NMI)
+/* The rest of the kernel's field counts how often migration is disabled. */
+#define ENTRY_PREEMPT_MASK 0xf
+
+struct event_hook {
+	struct ktracer_counter counter;
+	u16 type;
+	unsigned int flags;
+};
+
+static struct event_hook *to_event_hook(struct ktracer_hook *hook)
+{
+	return container_of(hook, struct event_hook, counter.hook);
+}
+
+static void on_event(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
+{
+	struct event_hook *self = event->overflow_handler_context;
+	struct ktracer_sink *sink = self->counter.hook.sink;
+	struct trace_entry *entry = data->raw->frag.data;
+	const struct kvec fields = { entry + 1, data->raw->frag.size - sizeof(*entry) };
+	u32 context = (entry->flags & CONTEXT_FLAGS) << 16 | (entry->preempt_count & ENTRY_PREEMPT_MASK)
+								     << 24;
+
+	if (self->flags & KTRACER_ITEM_TARGETS && !ktracer_sink_wants(sink, current))
+		return;
+	preempt_disable_notrace();
+	ktracer_sink_write(sink, context | self->type, &fields, 1);
+	/* Of a tracepoint's registers, little but the stack pointer is set. */
+	if (self->flags & KTRACER_ITEM_STACK)
+		ktracer_stack_write(sink, context,
+				    user_mode(regs) ? &(struct ktracer_origin){ .regs = regs } :
+						      &(struct ktracer_origin){ .sp = regs->sp });
+	preempt_enable_notrace();
+}
+
+static int event_parse(struct event_hook *self, struct ktracer_error *error)
+{
+	const char *item = self->counter.hook.name;
+	struct ktracer_spec spec = {};
+	int err = ktracer_spec_parse(&spec, item, error);
+	u16 id;
+
+	if (err)
+		return err;
+	if (!spec.type || kstrtou16(spec.name, 0, &id))
+		err = ktracer_refuse(error, -EINVAL, KTRACER_ITEM "expected event:ID@TYPE", item);
+	else
+		self->counter.attr.config = id;
+	self->type = spec.type;
+	self->flags = spec.flags;
+	ktracer_spec_destroy(&spec);
+	return err;
+}
+
+static int event_prepare(struct ktracer_hook *hook, struct ktracer_plan *plan)
+{
+	struct event_hook *self = to_event_hook(hook);
+	struct ktracer_counter *counter = &self->counter;
+	int err = event_parse(self, plan->error);
+
+	if (err)
+		return err;
+	counter->attr.type = PERF_TYPE_TRACEPOINT;
+	counter->attr.sample_period = 1;
+	/* Without the period, an event that counts as several would be repeated, and throttled. */
+	counter->attr.sample_type = PERF_SAMPLE_RAW | PERF_SAMPLE_PERIOD;
+	counter->handler = on_event;
+	err = ktracer_counter_create(counter);
+	if (err && err != -ENOMEM)
+		return ktracer_refuse(plan->error, err, KTRACER_ITEM "perf refused it: %pe",
+				      hook->name, ERR_PTR(err));
+	return err;
+}
+
+static void event_release(struct ktracer_hook *hook)
+{
+	ktracer_counter_destroy(&to_event_hook(hook)->counter);
+}
+
+static const struct ktracer_hook_ops event_ops = {
+	.size = sizeof(struct event_hook),
+	.prepare = event_prepare,
+	.attach = ktracer_counter_attach,
+	.detach = ktracer_counter_detach,
+	.release = event_release,
+};
+
+/* An event that is listed twice is recorded once, with a stack if either item asks for one. */
+int ktracer_plan_event(struct ktracer_plan *plan, const struct ktracer_item *item)
+{
+	struct ktracer_hook *hook;
+	unsigned int flags;
+	size_t length;
+
+	list_for_each_entry(hook, &plan->hooks, node) {
+		if (hook->ops != &event_ops || !strstarts(hook->name, item->body))
+			continue;
+		flags = ktracer_item_flags(hook->name, &length);
+		if (length != strlen(item->body))
+			continue;
+		if (!(item->flags & ~flags & KTRACER_ITEM_STACK))
+			return 0;
+		ktracer_hook_free(hook);
+		plan->count--;
+		break;
+	}
+	return ktracer_plan_add_item(plan, &event_ops, item);
+}
