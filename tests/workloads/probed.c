@@ -104,7 +104,7 @@ int main(int argc, char **argv)
 		point = probed_make(count);
 		probed_mixed(2, &point, -3);
 	} else if (!strcmp(argv[1], "open")) {
-		return open("/no/such/file", (int)count) >= 0;
+		sink = open("/no/such/file", (int)count);
 	} else {
 		errx(2, "%s: unknown", argv[1]);
 	}

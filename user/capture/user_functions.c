@@ -79,6 +79,15 @@ static int explain_absence(const struct user_functions *functions, struct error 
 					 "; --list with a glob shows what there is");
 }
 
+static int refuse_indirect(const struct user_functions *functions, const char *name,
+			   struct error *error)
+{
+	return error_set(error, -EINVAL, "%s is an IFUNC, which %s --list 'uprobe:%s:*%s_*'%s",
+			 name, "only picks an implementation at load time; see those with",
+			 functions->file, name,
+			 functions->program.is_stripped ? ", after installing debug symbols" : "");
+}
+
 static int check_matches(const struct user_functions *functions, struct error *error)
 {
 	const struct program_function *indirect = NULL;
@@ -97,12 +106,7 @@ static int check_matches(const struct user_functions *functions, struct error *e
 	}
 	/* An old version of memcpy is a plain function, but not the one that was meant. */
 	if (indirect && (!found || !functions->is_glob))
-		return error_set(
-			error, -EINVAL,
-			"%s is an IFUNC, which only picks an implementation at load time; %s%s:*%s_*'%s",
-			indirect->name, "see those with --list 'uprobe:", functions->file,
-			indirect->name,
-			program->is_stripped ? ", after installing debug symbols" : "");
+		return refuse_indirect(functions, indirect->name, error);
 	return found ? 0 : explain_absence(functions, error);
 }
 

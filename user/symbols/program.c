@@ -15,6 +15,7 @@
 
 #define DEBUG_FOLDER "/usr/lib/debug"
 #define LONGEST_BUILD_ID 64
+#define LONGEST_SCRIPT_LINE 256
 #define VERSION_HIDDEN 0x8000
 
 static Elf *open_elf(const char *path)
@@ -75,7 +76,9 @@ static Elf *open_debug_file(const struct program *program)
 
 static Elf_Data *find_section(Elf *elf, GElf_Word type, GElf_Shdr *header)
 {
-	for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));)
+	Elf_Scn *section = NULL;
+
+	while (elf && (section = elf_nextscn(elf, section)))
 		if (gelf_getshdr(section, header) && header->sh_type == type)
 			return elf_getdata(section, NULL);
 	return NULL;
@@ -83,12 +86,13 @@ static Elf_Data *find_section(Elf *elf, GElf_Word type, GElf_Shdr *header)
 
 static bool has_section(Elf *elf, const char *name)
 {
+	Elf_Scn *section = NULL;
 	GElf_Shdr header;
 	size_t names;
 
 	if (elf_getshdrstrndx(elf, &names))
 		return false;
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+	while ((section = elf_nextscn(elf, section)))
 		if (gelf_getshdr(section, &header) &&
 		    !strcmp(elf_strptr(elf, names, header.sh_name) ?: "", name))
 			return true;
@@ -200,24 +204,28 @@ static void sort_and_merge(struct program *program)
 	program->count = kept;
 }
 
+static int refuse_other_file(const struct program *program, struct error *error)
+{
+	size_t size = 0;
+	const char *bytes = elf_rawfile(program->elf, &size), *end;
+
+	if (size <= 2 || memcmp(bytes, "#!", 2) != 0)
+		return error_set(error, -ENOEXEC, "%s is not an ELF program or library",
+				 program->path);
+	if (size > LONGEST_SCRIPT_LINE)
+		size = LONGEST_SCRIPT_LINE;
+	end = memchr(bytes, '\n', size) ?: bytes + size;
+	return error_set(error, -ENOEXEC, "%s is a script; %s, %.*s", program->path,
+			 "probe a function of its interpreter", (int)(end - bytes - 2), bytes + 2);
+}
+
 static int check_header(struct program *program, struct error *error)
 {
-	const char *path = program->path, *bytes;
+	const char *path = program->path;
 	GElf_Ehdr header;
-	size_t size = 0;
 
-	if (!gelf_getehdr(program->elf, &header)) {
-		bytes = elf_rawfile(program->elf, &size);
-		if (size > 2 && !memcmp(bytes, "#!", 2)) {
-			const char *end = memchr(bytes, '\n', size) ?: bytes + size;
-
-			return error_set(
-				error, -ENOEXEC,
-				"%s is a script; probe a function of its interpreter, %.*s", path,
-				(int)(end - bytes > 130 ? 128 : end - bytes - 2), bytes + 2);
-		}
-		return error_set(error, -ENOEXEC, "%s is not an ELF program or library", path);
-	}
+	if (!gelf_getehdr(program->elf, &header))
+		return refuse_other_file(program, error);
 	if (header.e_type != ET_EXEC && header.e_type != ET_DYN)
 		return error_set(error, -ENOEXEC, "%s is not a linked program or library", path);
 	if (header.e_machine != EM_X86_64 && header.e_machine != EM_386)
