@@ -18,7 +18,7 @@
 static int ends[2];
 static atomic_int tid;
 
-static void *read_once(void *unused)
+static void *read_once(void *result)
 {
 	char message[sizeof(MESSAGE) - 1];
 
@@ -26,7 +26,7 @@ static void *read_once(void *unused)
 	tid = gettid();
 	if (read(ends[0], message, sizeof(message)) != sizeof(message))
 		err(1, "read");
-	return NULL;
+	return result;
 }
 
 static char state_of(int thread)
