@@ -109,6 +109,7 @@ unload_fixture() {
 
 @test "more return probes than the limit are refused before any is made" {
 	record none
-	run ! control "$(seq -s , -f 'kretprobe:f%g' 2049)"
+	seq -s , -f 'kretprobe:f%g' 2049 >"$scratch/list"
+	run ! dd if="$scratch/list" of="$ktracer/control" bs=256K
 	contains "$(<"$ktracer/error")" 'more than 2048 return probes'
 }
