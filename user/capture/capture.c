@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -7,11 +8,13 @@
 
 #include <ktracer/ring.h>
 
+#include "base/number.h"
 #include "base/units.h"
 #include "capture/capture.h"
 #include "capture/event_list.h"
 #include "capture/interrupt.h"
 #include "capture/refusal.h"
+#include "source/status.h"
 
 /* The default ring, in KiB, shrinks on a machine with many CPUs. */
 #define RING_MOST 8192
@@ -87,6 +90,7 @@ int capture_open(struct capture *capture, const struct settings *settings,
 	*capture = (struct capture){
 		.instance.fd = -1,
 		.target.cgroup = -1,
+		.note = note,
 		.signals = -1,
 		.output = -1,
 		.duration = settings->duration,
@@ -172,6 +176,24 @@ int capture_wait(struct capture *capture, uint64_t timeout, struct error *error)
 	return 0;
 }
 
+/* Nothing in the timeline shows a hook that never came to be. */
+static void note_unarmed(struct capture *capture)
+{
+	struct status status = {};
+	struct error unread;
+	uint64_t count;
+	size_t size;
+	char *text;
+
+	if (instance_load(&capture->instance, KTRACER_VIEW_STATUS, &text, &size, &unread))
+		return;
+	if (!status_parse(&status, text) &&
+	    !number_parse(status_get(&status, "unarmed"), 10, &count) && count)
+		capture->note("%" PRIu64 " hooks could not follow a module or CPU that arrived; %s",
+			      count, "their events are missing, and not counted as lost");
+	status_release(&status);
+}
+
 /* Frees the instance and asks a command that still runs to end, without waiting for it. */
 void capture_dismiss(struct capture *capture)
 {
@@ -179,6 +201,8 @@ void capture_dismiss(struct capture *capture)
 	if (!capture->is_dismissed && !command_has_ended(&capture->command))
 		kill(capture->command.pid, interrupt_farewell());
 	capture->is_dismissed = true;
+	if (capture->instance.fd >= 0)
+		note_unarmed(capture);
 	instance_close(&capture->instance);
 }
 

@@ -13,6 +13,7 @@
  * @instance: its instance
  * @target: what it is narrowed to
  * @command: the program that it runs, or none
+ * @note: takes what the user should know
  * @signals: from interrupt_open()
  * @output: a descriptor whose hang-up ends it, or -1
  * @duration: the ns that it may last, or 0
@@ -25,6 +26,7 @@ struct capture {
 	struct instance instance;
 	struct target target;
 	struct command command;
+	note_fn *note;
 	int signals;
 	int output;
 	uint64_t duration;
