@@ -6,10 +6,10 @@
 
 # 9p is a module.
 compared=(
-	9p:9p_client_req cgroup:cgroup_attach_task exceptions:page_fault_kernel fib:fib_table_lookup
+	9p:9p_client_req cgroup:cgroup_attach_task exceptions:page_fault_kernel tcp:tcp_destroy_sock
 	filelock:locks_get_lock_context kmem:kfree mmap:vm_unmapped_area net:net_dev_queue
 	oom:oom_score_adj_update signal:signal_generate sock:inet_sock_set_state task:task_newtask
-	timer:hrtimer_start
+	timer:hrtimer_cancel
 )
 
 # One process that makes each of those. It prints its pid.
@@ -23,9 +23,11 @@ workload='echo $$
 	read -rt 0.01 <> <(:)
 	exec flock -F "$1" true'
 
-# Makes "TID EVENT: TEXT" comparable: the two print pointers with and without 0x and zeros.
+# Makes "TID EVENT: TEXT" comparable: the two differ in the 0x and the zeros before a pointer, and
+# the kernel adds a function's size and module.
 lines_of() {
-	sed -nE "s/^$1 //p" | sed -E 's/\(nil\)/0/g; s/\b0x//g; s/\b0+([0-9a-f])/\1/g' | sort
+	sed -nE "s/^$1 //p" | sed -E 's,(\+0x\w+)/0x\w+,\1,; s/(\+0x\w+) \[\w+\]/\1/
+		s/\(nil\)/0/g; s/\b0x//g; s/\b0+([0-9a-f])/\1/g' | sort
 }
 
 # Prints the EVENT column of the replay, after the tid.
@@ -63,11 +65,12 @@ replayed() {
 	ktrace-read --check "$file"
 }
 
-@test "the syscalls system follows the target, and +stack gives its stack" {
+@test "the syscalls system follows the target, and +stack gives the way to an event" {
 	in_background sh -c 'while :; do kill -0 1; sleep 0.01; done'
-	capture -e syscalls:sys_enter_kill+stack -- bash -c 'sleep 0.1; kill -0 2'
-	equal "$(columns sys_enter_kill .pid .sig)" '2 0'
-	contains "$(ktrace-read --replay "$file")" do_syscall_64
+	capture -e syscalls:sys_enter_kill,signal:signal_generate+stack -- \
+		bash -c 'sleep 0.1; kill -CONT 2'
+	equal "$(columns sys_enter_kill .pid .sig)" '2 18'
+	contains "$(ktrace-read --replay "$file")" __x64_sys_kill
 }
 
 @test "an event that two items select is recorded once" {
