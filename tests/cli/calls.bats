@@ -45,7 +45,7 @@ record_probes() {
 	)"
 	printf '%s T %s\n' "${root#0x}" root "${branch#0x}" branch "${leaf#0x}" leaf \
 		ffffffff81004000 arch_rethook_trampoline ffffffff81005000 other \
-		>"$KTRACER_DIR/kallsyms"
+		ffffffff81006000 kprobe_ftrace_handler >"$KTRACER_DIR/kallsyms"
 }
 
 filtered() {
@@ -136,6 +136,8 @@ filtered() {
 	record_probes <<-END
 		1 0 5 ktracer/call_enter func=$root common_sp=900
 		2 0 5 graph/function func=$leaf caller=$root common_sp=800
+		2 0 5 graph/function func=0xffffffff81006000 common_sp=600
+		2 0 5 graph/function func=$branch caller=0xffffffff81006020 common_sp=500
 		3 0 5 probe/call_enter func=$leaf common_sp=800 n=1
 		4 0 5 probe_int/call_exit func=$leaf common_sp=800 entered=3
 		5 0 5 probe/call_enter func=$leaf common_sp=800 n=2

@@ -172,10 +172,12 @@ static bool join_stack(struct view *view, const struct event *event)
  * @view: the view
  * @event: the next event to be shown
  *
- * Return: whether the event was that line's arguments, result or stack, and needs no other.
+ * Return: whether it needs no line of its own: it went there, or is only a probe's overhead.
  */
 bool text_join(struct view *view, const struct event *event)
 {
+	if (event->type->kind == EVENT_FUNCTION && event->call.is_overhead)
+		return true;
 	if (join_twin(view, event) || join_result(view, event))
 		return true;
 	close_line(view);

@@ -84,6 +84,22 @@ static void unwind_to_caller(struct tracker *tracker, struct nest *nest, struct 
 	}
 }
 
+static bool is_overhead(struct tracker *tracker, const struct nest *nest, const struct event *event)
+{
+	static const char *const handlers[] = {
+		"kprobe_ftrace_handler",
+		"kretprobe_rethook_handler",
+		"opt_pre_handler",
+		"pre_handler_kretprobe",
+	};
+	const char *name = probe_name(tracker->source, event);
+
+	for (size_t i = 0; name && i < ARRAY_SIZE(handlers); i++)
+		if (!strcmp(name, handlers[i]))
+			return true;
+	return event->call.is_from_parent && nest_top(nest)->is_overhead;
+}
+
 /* The calls that a thread makes in the kernel are shown beneath those open in its program. */
 static uint32_t depth_of(const struct event *event, const struct nest *nest,
 			 const struct frame *now)
@@ -153,8 +169,11 @@ int calls_enter(struct tracker *tracker, struct event *event)
 	/* One whose return is still to come stays: it has made a tail call. */
 	while (nest->count && nest_top(nest)->sp == now.sp && !nest_top(nest)->has_return)
 		nest->count--;
-	if (now.has_function)
+	if (now.has_function) {
 		unwind_to_caller(tracker, nest, event);
+		now.is_overhead = is_overhead(tracker, nest, event);
+		event->call.is_overhead = now.is_overhead;
+	}
 	now.depth = depth_of(event, nest, &now);
 	event->depth = now.depth;
 	return nest->count < NESTING_MAX ? nest_push(nest, &now) : 0;

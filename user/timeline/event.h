@@ -77,6 +77,7 @@ struct stack_owner {
  * @call.entry: for an exit, the @sequence of its EVENT_CALL_ENTER, or 0
  * @call.twin: for the second of two events that tell of one entry, the @sequence of the first; or 0
  * @call.is_from_parent: whether ROLE_CALLER lies in the function that this one is shown beneath
+ * @call.is_overhead: whether a graph caught the kernel running another probe
  * @span: for EVENT_MARK
  * @span.edge: whether it begins or ends a span
  * @span.name: that span's name, in untrusted bytes; NULL if its beginning was not seen
@@ -120,6 +121,7 @@ struct event {
 			uint64_t entry;
 			uint64_t twin;
 			bool is_from_parent;
+			bool is_overhead;
 		} call;
 		struct {
 			enum span_edge edge;

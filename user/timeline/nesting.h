@@ -24,6 +24,7 @@ enum {
  * @depth: the frames that it is shown beneath
  * @has_function: whether a function event has told of it
  * @has_return: whether a call_enter has, so that its end will be seen
+ * @is_overhead: whether it is part of running a probe
  */
 struct frame {
 	struct moment entry;
@@ -33,6 +34,7 @@ struct frame {
 	uint32_t depth;
 	bool has_function;
 	bool has_return;
+	bool is_overhead;
 };
 
 /**
