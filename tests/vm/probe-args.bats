@@ -36,7 +36,7 @@ refused() {
 	matches "$output" 'do_filp_open\(dfd=-100, [^=]*=[^=]*=[^=]*= -2 \(ENOENT\)'
 }
 
-@test "a module without BTF takes registers, also before it is loaded" {
+@test "a probe in a module takes registers, also before it is loaded" {
 	[[ ! -d /sys/module/ktracer_fixture ]] || rmmod ktracer_fixture
 	defer control events=none
 	run ktrace-read --set -e 'call:ktracer_fixture:ktracer_fixture_target(index=$arg1:s64)'
@@ -49,7 +49,12 @@ refused() {
 	# The fixture's init makes the first call.
 	equal "$(columns 'call_enter|call_exit|kprobe' .index .ret .other)" \
 		$'1000 - -\n- 2998 -\n0 - -\n- -2 -\n1 - -\n- 1 -\n- - 0\n- - 1'
-	refused 'kprobe:ktracer_fixture_target(index)' 'index: its module has no BTF'
+	# Only some kernels' headers come with what it takes to give an outside module BTF.
+	if [[ -e /sys/kernel/btf/ktracer_fixture ]]; then
+		refused 'kprobe:ktracer_fixture_target(indx)' 'did you mean index?'
+	else
+		refused 'kprobe:ktracer_fixture_target(index)' 'index: its module has no BTF'
+	fi
 }
 
 @test "clones and aliases are found" {
