@@ -49,7 +49,8 @@ tree=$'root 0\nbranch 1\nleaf 2\nleaf 1'
 	equal "$(columns call_exit .func cpu | grep root | sort -u | wc -l)" 2
 	equal "$(columns function .func .depth | mawk '$1 == "schedule" && $2 < 2')" ''
 	equal "$(text --event 'ktracer_fixture_*' | grep -c '^    leaf')" 30
-	equal "$(text --event function,call_enter | grep -c 'kprobe\|rethook\|\.\.\. leaf')" 0
+	# An interrupt may split an entry's line, but the probe's own handlers must not.
+	equal "$(text --event function | grep 'kprobe\|kretprobe\|rethook')" ''
 }
 
 @test "values and errors are shown, and --failed keeps the call with its argument" {
