@@ -192,8 +192,7 @@ int ktracer_filter_add_module(struct ftrace_ops *ops, const char *items, struct 
 }
 
 /* ftrace would keep their addresses, and trace whatever comes to lie there. */
-int ktracer_filter_remove_module(struct ftrace_ops *ops, const char *items, struct module *module,
-				 bool only_init)
+int ktracer_filter_remove_module(struct ftrace_ops *ops, struct module *module, bool only_init)
 {
-	return filter_change(ops, items, module, only_init, true);
+	return filter_change(ops, "function:*\0", module, only_init, true);
 }

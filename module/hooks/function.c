@@ -116,7 +116,7 @@ static void function_arrived(struct ktracer_watcher *watcher, struct module *mod
 static void function_leaving(struct ktracer_watcher *watcher, struct module *module, bool only_init)
 {
 	struct function_hook *self = container_of(watcher, struct function_hook, watcher);
-	int err = ktracer_filter_remove_module(&self->ops, self->items, module, only_init);
+	int err = ktracer_filter_remove_module(&self->ops, module, only_init);
 
 	function_note_failure(self, module, err);
 }
@@ -157,6 +157,7 @@ static int function_attach(struct ktracer_hook *hook, struct ktracer_error *erro
 
 	if (err || self->takes_all)
 		return err;
+	self->watcher.owner = hook->sink;
 	self->watcher.arrived = function_arrived;
 	self->watcher.leaving = function_leaving;
 	mutex_lock(&ktracer_modules_lock);

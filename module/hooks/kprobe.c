@@ -102,13 +102,16 @@ static int probe_arm(struct probe_hook *self, unsigned long address)
 {
 	struct ktracer_site *site;
 
-	if (ktracer_site_exists(&self->model, address + self->spec.offset))
+	if (ktracer_site_find(&self->model, address + self->spec.offset))
 		return 0;
 	if (self->model.records & KTRACER_SITE_RETURN &&
 	    ktracer_sites_count_returns(self->hook.sink) >= KTRACER_RETURN_PROBES_MAX)
 		return -E2BIG;
 	site = probe_add_site(self, address);
-	return IS_ERR(site) ? PTR_ERR(site) : enable_kprobe(&site->probe.kp);
+	if (IS_ERR(site))
+		return PTR_ERR(site);
+	site->gives_way = true;
+	return enable_kprobe(&site->probe.kp);
 }
 
 static void probe_arrived(struct ktracer_watcher *watcher, struct module *module)
@@ -121,7 +124,8 @@ static void probe_arrived(struct ktracer_watcher *watcher, struct module *module
 		if (!ktracer_module_matches(module, symbol.name, self->spec.name))
 			continue;
 		err = probe_arm(self, symbol.address);
-		if (!err)
+		/* A replay meets again what the kernel has refused before. */
+		if (!err || module->state != MODULE_STATE_COMING)
 			continue;
 		pr_warn_ratelimited("%s:%s is not probed: %s\n", module->name, symbol.name,
 				    probe_cause(err));
@@ -174,6 +178,10 @@ static int probe_add_first_site(struct probe_hook *self, struct ktracer_error *e
 				      "the module takes only the exact name of a function",
 				      self->hook.name);
 	site = probe_add_site(self, address);
+	/* The reader had found it, so its module has gone, and may come back. */
+	self->follows = site == ERR_PTR(-ENOENT) && self->spec.address;
+	if (self->follows)
+		return 0;
 	if (IS_ERR(site))
 		return ktracer_refuse(error, PTR_ERR(site), KTRACER_ITEM "%s", self->hook.name,
 				      probe_cause(PTR_ERR(site)));
@@ -227,13 +235,19 @@ static int probe_attach(struct ktracer_hook *hook, struct ktracer_error *error)
 {
 	struct probe_hook *self = to_probe_hook(hook);
 	struct ktracer_site *site;
-	int err;
+	int err = 0;
 
+	self->watcher.owner = hook->sink;
 	self->watcher.arrived = probe_arrived;
 	self->watcher.leaving = probe_leaving;
 	mutex_lock(&ktracer_modules_lock);
 	site = list_first_entry_or_null(&self->sites, struct ktracer_site, node);
-	err = site ? enable_kprobe(&site->probe.kp) : 0;
+	/* If its module has gone since it was prepared, it waits for the next. */
+	if (site && kprobe_gone(&site->probe.kp))
+		ktracer_site_retire(site);
+	else if (site)
+		err = ktracer_site_take_over(site);
+	ktracer_sites_flush();
 	if (!err)
 		ktracer_modules_watch(&self->watcher);
 	mutex_unlock(&ktracer_modules_lock);
@@ -263,10 +277,11 @@ static void probe_detach(struct ktracer_hook *hook)
 	struct probe_hook *self = to_probe_hook(hook);
 	struct ktracer_site *site;
 
-	/* From here on, nothing else uses the list. */
 	ktracer_modules_unwatch(&self->watcher);
+	mutex_lock(&ktracer_modules_lock);
 	list_for_each_entry(site, &self->sites, node)
 		disable_kprobe(&site->probe.kp);
+	mutex_unlock(&ktracer_modules_lock);
 }
 
 static void probe_retire(struct ktracer_hook *hook)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Telling hooks of modules, and looking through a module's own symbols. */
 #include <linux/kallsyms.h>
+#include <linux/xarray.h>
 
 #include "compat/glob.h"
 #include "hooks/modules.h"
@@ -9,6 +10,9 @@
 DEFINE_MUTEX(ktracer_modules_lock);
 static LIST_HEAD(watchers);
 static u64 changes;
+/* The modules that came after this one and are still there, by address, and the one in question. */
+static DEFINE_XARRAY(present);
+static const struct module *announced;
 
 /**
  * ktracer_module_next_function() - step through a module's functions
@@ -21,10 +25,13 @@ static u64 changes;
 bool ktracer_module_next_function(struct module *module, struct ktracer_symbol *symbol)
 {
 #ifdef CONFIG_KALLSYMS
-	/* The task that tells the watchers is the only one that could change it. */
-	const struct mod_kallsyms *table = rcu_dereference_protected(module->kallsyms, true);
+	const struct mod_kallsyms *table = &module->core_kallsyms;
 	const Elf_Sym *entry;
 
+	/* The table that has the init sections too lasts until the watchers have been told. */
+	if (module == announced || READ_ONCE(module->state) == MODULE_STATE_COMING)
+		table = rcu_dereference_protected(module->kallsyms,
+						  lockdep_is_held(&ktracer_modules_lock));
 	while (symbol->next < table->num_symtab) {
 		entry = &table->symtab[symbol->next++];
 		symbol->name = table->strtab + entry->st_name;
@@ -44,7 +51,7 @@ bool ktracer_module_next_function(struct module *module, struct ktracer_symbol *
  * ktracer_module_matches() - tell whether a function is one that a pattern names, or a clone of one
  * @module: its module
  * @name: its name
- * @pattern: [MODULE:]GLOB, where a clone's suffix counts for nothing: a rebuild can change it
+ * @pattern: [MODULE:]GLOB; an exact name's clone suffix counts for nothing, as a rebuild changes it
  *
  * Context: A watcher's callback.
  * Return: true if it is.
@@ -62,9 +69,13 @@ bool ktracer_module_matches(const struct module *module, const char *name, const
 			return false;
 		pattern = colon + 1;
 	}
+	if (strstr(name, ".cold"))
+		return false;
+	if (strchr(pattern, '.') && strpbrk(pattern, "*?["))
+		return ktracer_glob_match(pattern, name);
 	strscpy(glob, pattern, min(strcspn(pattern, ".") + 1, sizeof(glob)));
 	strscpy(stem, name, min(strcspn(name, ".") + 1, sizeof(stem)));
-	return ktracer_glob_match(glob, stem) && !strstr(name, ".cold");
+	return ktracer_glob_match(glob, stem);
 }
 
 static int modules_notify(struct notifier_block *block, unsigned long state, void *data)
@@ -75,6 +86,11 @@ static int modules_notify(struct notifier_block *block, unsigned long state, voi
 	if (module == THIS_MODULE)
 		return NOTIFY_DONE;
 	mutex_lock(&ktracer_modules_lock);
+	announced = module;
+	if (state == MODULE_STATE_GOING)
+		xa_erase(&present, (unsigned long)module);
+	else if (xa_is_err(xa_store(&present, (unsigned long)module, module, GFP_KERNEL)))
+		pr_warn("ktracer: out of memory; later probes may not find %s\n", module->name);
 	list_for_each_entry(watcher, &watchers, node) {
 		if (state != MODULE_STATE_COMING)
 			watcher->leaving(watcher, module, state == MODULE_STATE_LIVE);
@@ -84,6 +100,7 @@ static int modules_notify(struct notifier_block *block, unsigned long state, voi
 	/* Watchers only retire their sites, so that all those of a module go at once. */
 	if (IS_ENABLED(CONFIG_KPROBES))
 		ktracer_sites_flush();
+	announced = NULL;
 	WRITE_ONCE(changes, changes + 1);
 	mutex_unlock(&ktracer_modules_lock);
 	return NOTIFY_OK;
@@ -91,6 +108,29 @@ static int modules_notify(struct notifier_block *block, unsigned long state, voi
 
 /* After the notifier of kprobes, which learns there what of a module must not be probed. */
 static struct notifier_block notifier = { .notifier_call = modules_notify, .priority = -1 };
+
+/**
+ * ktracer_modules_replay() - tell watchers again of the modules that have arrived
+ * @owner: whose watchers
+ *
+ * After a change of event list, this arms what came before the new hooks watched, and what they
+ * left to the old ones.
+ *
+ * Context: Process context.
+ */
+void ktracer_modules_replay(const void *owner)
+{
+	struct ktracer_watcher *watcher;
+	struct module *module;
+	unsigned long index;
+
+	mutex_lock(&ktracer_modules_lock);
+	xa_for_each(&present, index, module)
+		list_for_each_entry(watcher, &watchers, node)
+			if (watcher->owner == owner && module->state != MODULE_STATE_GOING)
+				watcher->arrived(watcher, module);
+	mutex_unlock(&ktracer_modules_lock);
+}
 
 /* Rises whenever a module comes, finishes its init, or goes. */
 u64 ktracer_modules_changes(void)
@@ -120,4 +160,5 @@ int ktracer_modules_init(void)
 void ktracer_modules_exit(void)
 {
 	unregister_module_notifier(&notifier);
+	xa_destroy(&present);
 }

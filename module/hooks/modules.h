@@ -11,11 +11,13 @@
 
 /**
  * struct ktracer_watcher - one who is told, under ktracer_modules_lock
- * @arrived: the module's code is in place, and its init has yet to run
+ * @owner: for ktracer_modules_replay()
+ * @arrived: the module's code is in place, and its init has yet to run, unless this is a replay
  * @leaving: its code, or with @only_init that of its init sections, is about to be freed
  * @node: among the watchers
  */
 struct ktracer_watcher {
+	const void *owner;
 	void (*arrived)(struct ktracer_watcher *watcher, struct module *module);
 	void (*leaving)(struct ktracer_watcher *watcher, struct module *module, bool only_init);
 	struct list_head node;
@@ -41,6 +43,7 @@ int ktracer_modules_init(void);
 void ktracer_modules_exit(void);
 void ktracer_modules_watch(struct ktracer_watcher *watcher);
 void ktracer_modules_unwatch(struct ktracer_watcher *watcher);
+void ktracer_modules_replay(const void *owner);
 u64 ktracer_modules_changes(void);
 bool ktracer_module_next_function(struct module *module, struct ktracer_symbol *symbol);
 bool ktracer_module_matches(const struct module *module, const char *name, const char *pattern);

@@ -86,17 +86,27 @@ struct ktracer_site *ktracer_site_create(const struct ktracer_site *model)
 	return site;
 }
 
-/* Whether the sink of @model already gets events of that kind from @func. */
-bool ktracer_site_exists(const struct ktracer_site *model, unsigned long func)
+/* Another site from which the sink of @model gets events of that kind at @func, or NULL. */
+struct ktracer_site *ktracer_site_find(const struct ktracer_site *model, unsigned long func)
 {
-	const struct ktracer_site *site;
+	struct ktracer_site *site;
 
 	list_for_each_entry(site, &sites, all)
-		if (site->func == func && site->sink == model->sink &&
+		if (site->func == func && site->sink == model->sink && site != model &&
 		    (site->records == model->records ||
 		     site->records == (model->records | KTRACER_SITE_GRAPH)))
-			return true;
-	return false;
+			return site;
+	return NULL;
+}
+
+/* Enables a site that its item names, and retires any that would record its hits again. */
+int ktracer_site_take_over(struct ktracer_site *site)
+{
+	struct ktracer_site *other = ktracer_site_find(site, site->func);
+
+	if (other && other->gives_way)
+		ktracer_site_retire(other);
+	return enable_kprobe(&site->probe.kp);
 }
 
 unsigned int ktracer_sites_count_returns(const struct ktracer_sink *sink)

@@ -22,6 +22,7 @@
  * @return_type: of that at the return
  * @records: KTRACER_SITE_*
  * @wants_stack: whether a stack follows its first event
+ * @gives_way: it was found in an arriving module, and goes if a new item names its address
  * @node: among those of its item, or those being removed
  * @all: among all sites
  */
@@ -34,6 +35,7 @@ struct ktracer_site {
 	u16 return_type;
 	u8 records;
 	bool wants_stack;
+	bool gives_way;
 	struct list_head node;
 	struct list_head all;
 };
@@ -41,7 +43,8 @@ struct ktracer_site {
 void ktracer_site_set_handlers(struct ktracer_site *site);
 
 struct ktracer_site *ktracer_site_create(const struct ktracer_site *model);
-bool ktracer_site_exists(const struct ktracer_site *model, unsigned long func);
+struct ktracer_site *ktracer_site_find(const struct ktracer_site *model, unsigned long func);
+int ktracer_site_take_over(struct ktracer_site *site);
 unsigned int ktracer_sites_count_returns(const struct ktracer_sink *sink);
 unsigned long ktracer_site_missed(const struct ktracer_site *site);
 void ktracer_site_retire(struct ktracer_site *site);

@@ -26,8 +26,8 @@ static void on_event(struct perf_event *event, struct perf_sample_data *data, st
 	struct ktracer_sink *sink = self->counter.hook.sink;
 	struct trace_entry *entry = data->raw->frag.data;
 	const struct kvec fields = { entry + 1, data->raw->frag.size - sizeof(*entry) };
-	u32 context = (entry->flags & CONTEXT_FLAGS) << 16 | (entry->preempt_count & ENTRY_PREEMPT_MASK)
-								     << 24;
+	u32 context = (entry->flags & CONTEXT_FLAGS) << 16 |
+		      (entry->preempt_count & ENTRY_PREEMPT_MASK) << 24;
 
 	if (self->flags & KTRACER_ITEM_TARGETS && !ktracer_sink_wants(sink, current))
 		return;

@@ -7,6 +7,7 @@
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
+#include "hooks/modules.h"
 #include "instance/anchor.h"
 #include "instance/instance.h"
 
@@ -121,6 +122,7 @@ int ktracer_instance_configure(struct ktracer_instance *instance, const struct k
 	kfree(label);
 	kfree(events);
 	ktracer_plan_destroy(plan);
+	ktracer_modules_replay(&instance->sink);
 	if (!instance->hooks.count)
 		ktracer_clock_put();
 	return err;

@@ -101,7 +101,14 @@ load_with() {
 }
 
 control() {
-	echo "$*" >"$ktracer/control" || fail "control: $*: $(<"$ktracer/error")"
+	local text=$*
+
+	# The shell would split a long line into several writes.
+	if ((${#text} < 1000)); then
+		echo "$text" >"$ktracer/control"
+	else
+		dd of="$ktracer/control" bs=256K iflag=fullblock status=none <<<"$text"
+	fi || fail "control: ${text:0:200}: $(<"$ktracer/error")"
 }
 
 # record LIST [BUFFER_KB]: starts recording into empty rings.

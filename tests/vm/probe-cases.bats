@@ -89,6 +89,25 @@ unload_fixture() {
 	equal "$(columns 'kprobe|function' event | sort | uniq -c | xargs)" '3 function 3 kprobe'
 }
 
+@test "probes that waited for a module stay through a clear and a second --set, once each" {
+	local list='kprobe:ktracer_fixture:*_target,function:ktracer_fixture:*_target'
+
+	unload_fixture
+	set_events "$list"
+	load_fixture
+	control clear
+	call_target 1
+	ktrace-read --set -e "$list,sched:sched_switch"
+	call_target 1
+	replay
+	equal "$(columns 'kprobe|function' event | sort | uniq -c | xargs)" '2 function 2 kprobe'
+	unload_fixture
+	control clear
+	load_fixture
+	replay
+	equal "$(columns 'kprobe|function' event | sort | xargs)" 'function kprobe'
+}
+
 @test "each address has the name that it had at the time" {
 	unload_fixture
 	set_events "function:ktracer_fixture:$target,kprobe:ktracer_another:ktracer_another_target"
@@ -109,7 +128,6 @@ unload_fixture() {
 
 @test "more return probes than the limit are refused before any is made" {
 	record none
-	seq -s , -f 'kretprobe:f%g' 2049 >"$scratch/list"
-	run ! dd if="$scratch/list" of="$ktracer/control" bs=256K
+	run ! control "$(seq -s , -f 'kretprobe:f%g' 2049)"
 	contains "$(<"$ktracer/error")" 'more than 2048 return probes'
 }
