@@ -28,6 +28,7 @@
 		unwind_next_frame __wake_up; do
 		list+=",call:$name+optional,kprobe:$name(r112+0:s)@1024+stack+optional"
 	done
+	record none
 	record "$list,graph:schedule,function:try_to_wake_up+stack" 64
 	(($(wc -l <"$ktracer/skipped") < 16))
 	ktrace-read --record -o "$scratch/trace.ktr" -b 16 -e syscalls,function:try_to_wake_up -- \

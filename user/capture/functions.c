@@ -37,10 +37,9 @@ struct selection {
 static bool ftrace_finds(const struct selection *selection, const struct match *match)
 {
 	const struct kernel_function *names = selection->expansion->kernel->table.functions;
-	const char *module = selection->selector.module;
 
-	/* The module's items have no way to say "vmlinux:". */
-	if (module && !*module)
+	/* It cannot be told to look in one module, or in none. */
+	if (selection->selector.module)
 		return false;
 	for (size_t i = 0; i < match->count; i++)
 		if (fnmatch(selection->selector.name, names[match->first + i].name, 0))
@@ -50,12 +49,15 @@ static bool ftrace_finds(const struct selection *selection, const struct match *
 
 static int flush(struct selection *selection, struct error *error)
 {
+	/* A module may be gone by the time that the list is attached again, after a "clear". */
+	bool is_optional = selection->selector.is_glob || selector_may_come(&selection->selector);
+
 	if (!selection->used)
 		return 0;
 	selection->used = 0;
 	return expansion_add(selection->expansion, selection->item, selection->item->text, error,
 			     "function:%s%s", selection->batch,
-			     selection->selector.is_glob ? "+optional" : "");
+			     is_optional ? "+optional" : "");
 }
 
 static int select_match(struct selection *selection, const struct match *match, struct error *error)
