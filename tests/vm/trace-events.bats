@@ -27,7 +27,7 @@ workload='echo $$
 # the kernel adds a function's size and module.
 lines_of() {
 	sed -nE "s/^$1 //p" | sed -E 's,(\+0x\w+)/0x\w+,\1,; s/(\+0x\w+) \[\w+\]/\1/
-		s/\(nil\)/0/g; s/\b0x//g; s/\b0+([0-9a-f])/\1/g' | sort
+		s/\(nil\)/0/g; s/\b0x//g; s/\b0+([0-9a-f])/\1/g' | sed -E "$hashed" | sort
 }
 
 # Prints the EVENT column of the replay, after the tid.
@@ -36,14 +36,19 @@ replayed() {
 }
 
 @test "events of thirteen subsystems, one in a module, read as ftrace prints them" {
-	local witness=$tracefs/instances/witness groups=$scratch/groups pid ours
+	local witness=$tracefs/instances/witness groups=$scratch/groups pid ours hashed=''
 
 	busybox ip link set lo up
 	mkdir "$witness" "$groups"
 	defer rmdir "$witness"
 	mount -t cgroup2 none "$groups"
 	defer umount "$groups"
-	put "$witness/options/hash-ptr" 0
+	# Without hashed pointers, 6.1 garbles its own text; so there, pointers are not compared.
+	if [[ $KTRACER_KERNEL == 6.1 ]]; then
+		hashed='s/\b(ctx|ptr|hrtimer|skbaddr)=\S+/\1/'
+	else
+		put "$witness/options/hash-ptr" 0
+	fi
 	put "$witness/buffer_size_kb" 4096
 	printf '%s\n' "${compared[@]}" >"$witness/set_event"
 	# shellcheck disable=SC2016
