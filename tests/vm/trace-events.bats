@@ -9,7 +9,7 @@ compared=(
 	9p:9p_client_req cgroup:cgroup_attach_task exceptions:page_fault_kernel tcp:tcp_destroy_sock
 	filelock:locks_get_lock_context kmem:kfree mmap:vm_unmapped_area net:net_dev_queue
 	oom:oom_score_adj_update signal:signal_generate sock:inet_sock_set_state task:task_newtask
-	timer:hrtimer_cancel
+	timer:timer_init
 )
 
 # One process that makes each of those. It prints its pid.
@@ -45,7 +45,7 @@ replayed() {
 	defer umount "$groups"
 	# Without hashed pointers, 6.1 garbles its own text; so there, pointers are not compared.
 	if [[ $KTRACER_KERNEL == 6.1 ]]; then
-		hashed='s/\b(ctx|ptr|hrtimer|skbaddr)=\S+/\1/'
+		hashed='s/\b(ctx|ptr|timer|skbaddr)=\S+/\1/'
 	else
 		put "$witness/options/hash-ptr" 0
 	fi
