@@ -22,15 +22,17 @@
 @test "function:* with probes on what the scheduler and the tracer call neither recurses nor hangs" {
 	local name list='function:*,sched,syscalls,irq'
 
-	for name in irq_work_queue __irq_work_queue_local arch_irq_work_raise irq_work_single \
-		ktime_get_mono_fast_ns read_tsc read_hpet sched_clock_cpu update_rq_clock \
-		copy_from_user_nofault copy_from_kernel_nofault strncpy_from_user try_to_wake_up \
-		unwind_next_frame __wake_up; do
-		list+=",call:$name+optional,kprobe:$name(r112+0:s)@1024+stack+optional"
+	# More, or stacks on the clock, and an emulated tick would outlast its period.
+	for name in ktime_get_mono_fast_ns read_tsc read_hpet update_rq_clock unwind_next_frame; do
+		list+=",kprobe:$name+optional"
+	done
+	for name in irq_work_queue arch_irq_work_raise irq_work_single __wake_up try_to_wake_up \
+		copy_from_user_nofault copy_from_kernel_nofault strncpy_from_user; do
+		list+=",call:$name(r112+0:s)@1024+optional"
 	done
 	record none
-	record "$list,graph:schedule,function:try_to_wake_up+stack" 64
-	(($(wc -l <"$ktracer/skipped") < 16))
+	record "$list,kprobe:arch_irq_work_raise+stack+optional" 64
+	(($(wc -l <"$ktracer/skipped") < 7))
 	ktrace-read --record -o "$scratch/trace.ktr" -b 16 -e syscalls,function:try_to_wake_up -- \
 		relay 2
 	(($(counter_of 0 written) > 2048))
