@@ -19,7 +19,7 @@ ktracer-$(CONFIG_DYNAMIC_FTRACE) += $(addprefix module/hooks/,filter.o function.
 ktracer-$(CONFIG_UPROBES) += module/hooks/uprobe.o
 ktracer-$(CONFIG_PERF_EVENTS) += $(addprefix module/hooks/,counter.o trace_event.o)
 ktracer-y += $(addprefix module/event/,fetch.o format.o payload.o sink.o stack.o syscalls.o)
-ktracer-y += $(addprefix module/event/,targets.o tasks.o)
+ktracer-y += $(addprefix module/event/,cost.o targets.o tasks.o)
 ktracer-y += $(addprefix module/ring/,buffer.o clock.o ring.o rings.o snapshot.o)
 
 ifdef KTRACER_TESTS

@@ -19,10 +19,14 @@ static __always_inline u32 ktracer_context_of(unsigned int count, bool irqs_off)
 {
 	u32 flags = irqs_off ? KTRACER_FLAG_IRQS_OFF : 0;
 
-	if (unlikely(count & (NMI_MASK | HARDIRQ_MASK)))
-		flags |= count & NMI_MASK ? KTRACER_FLAG_NMI : KTRACER_FLAG_HARDIRQ;
-	else if (unlikely(in_serving_softirq()))
-		flags |= KTRACER_FLAG_SOFTIRQ;
+	/* Under PREEMPT_RT a softirq is counted in its task. */
+	if (unlikely(count & (NMI_MASK | HARDIRQ_MASK | SOFTIRQ_OFFSET)) ||
+	    (IS_ENABLED(CONFIG_PREEMPT_RT) && unlikely(in_serving_softirq()))) {
+		if (count & (NMI_MASK | HARDIRQ_MASK))
+			flags |= count & NMI_MASK ? KTRACER_FLAG_NMI : KTRACER_FLAG_HARDIRQ;
+		else
+			flags |= KTRACER_FLAG_SOFTIRQ;
+	}
 	return flags << 16 | (count & PREEMPT_MASK) << 24;
 }
 

@@ -87,31 +87,6 @@ void ktracer_fetches_fault_in(const struct ktracer_fetches *fetches, struct pt_r
 			fetch_string(string, value, ACCESS_USER_FAULTING);
 }
 
-static void write_registers(struct ktracer_sink *sink, u32 kind, unsigned long func,
-			    const struct ktracer_fetches *fetches, struct pt_regs *regs)
-{
-	size_t size = sizeof(struct ktracer_probe_event) + fetches->count * sizeof(u64);
-	struct ktracer_probe_event *event;
-	struct ktracer_writer writer;
-	unsigned int i;
-	u64 *slot;
-
-	event = ktracer_writer_begin(&writer, sink, kind, size);
-	if (!event)
-		return;
-	event->func = func;
-	event->common_missing = 0;
-	event->common_sp = kernel_stack_pointer(regs);
-	slot = (void *)(event + 1);
-	for (i = 0; i < fetches->count; i++) {
-		/* Each extension record starts with a word of its own. */
-		if (IS_ALIGNED((unsigned long)slot, KTRACER_RECORD_SIZE))
-			slot++;
-		*slot++ = ktracer_fetch_register(&fetches->list[i], regs);
-	}
-	ktracer_writer_end(&writer, size);
-}
-
 static noinline void write_values(struct ktracer_sink *sink, u32 kind, unsigned long func,
 				  const struct ktracer_fetches *fetches, struct pt_regs *regs)
 {
@@ -145,12 +120,22 @@ static noinline void write_values(struct ktracer_sink *sink, u32 kind, unsigned 
 	ktracer_sink_write(sink, kind, pieces, ARRAY_SIZE(pieces));
 }
 
-/* As ktracer_fetches_write(), for a probe that has any. */
-void ktracer_fetches_write_slow(struct ktracer_sink *sink, u32 kind, unsigned long func,
-				const struct ktracer_fetches *fetches, struct pt_regs *regs)
+/**
+ * ktracer_fetches_write() - write the event of a probe's hit
+ * @sink: where to
+ * @kind: its context and type
+ * @func: the probed address
+ * @fetches: what it holds besides
+ * @regs: at the probe
+ *
+ * Context: A kprobe's handler, or with a user's @regs, a task with preemption disabled.
+ */
+void ktracer_fetches_write(struct ktracer_sink *sink, u32 kind, unsigned long func,
+			   const struct ktracer_fetches *fetches, struct pt_regs *regs)
 {
-	if (fetches->is_plain)
-		write_registers(sink, kind, func, fetches, regs);
-	else
+	if (fetches->is_indirect)
 		write_values(sink, kind, func, fetches, regs);
+	else
+		ktracer_fetches_write_plain(KTRACER_ANY, sink, kind, &func, fetches, fetches->count,
+					    regs);
 }

@@ -28,19 +28,19 @@ struct ktracer_fetch {
 
 /**
  * struct ktracer_fetches - all those of a probe
- * @list: the fetches
  * @count: how many
- * @is_plain: whether each is just a register
+ * @is_indirect: whether any is more than just a register
+ * @list: the fetches
  */
 struct ktracer_fetches {
-	struct ktracer_fetch *list;
 	unsigned int count;
-	bool is_plain;
+	bool is_indirect;
+	struct ktracer_fetch list[KTRACER_FETCHES_MAX];
 };
 
 void ktracer_fetches_fault_in(const struct ktracer_fetches *fetches, struct pt_regs *regs);
-void ktracer_fetches_write_slow(struct ktracer_sink *sink, u32 kind, unsigned long func,
-				const struct ktracer_fetches *fetches, struct pt_regs *regs);
+void ktracer_fetches_write(struct ktracer_sink *sink, u32 kind, unsigned long func,
+			   const struct ktracer_fetches *fetches, struct pt_regs *regs);
 
 static __always_inline u64 ktracer_fetch_register(const struct ktracer_fetch *fetch,
 						  const struct pt_regs *regs)
@@ -48,32 +48,27 @@ static __always_inline u64 ktracer_fetch_register(const struct ktracer_fetch *fe
 	return *(const unsigned long *)((const void *)regs + fetch->reg);
 }
 
-/**
- * ktracer_fetches_write() - write the event of a probe's hit
- * @sink: where to
- * @kind: its context and type
- * @func: the probed address
- * @fetches: what it holds besides
- * @regs: at the probe
- *
- * Context: A kprobe's handler, or with a user's @regs, a task with preemption disabled.
- */
-static __always_inline void ktracer_fetches_write(struct ktracer_sink *sink, u32 kind,
-						  unsigned long func,
-						  const struct ktracer_fetches *fetches,
-						  struct pt_regs *regs)
+/* As ktracer_fetches_write(), for @count plain fetches. Returns the event's time, or 0. */
+static __always_inline u64 ktracer_fetches_write_plain(enum ktracer_pace pace,
+						       struct ktracer_sink *sink, u32 kind,
+						       const unsigned long *func,
+						       const struct ktracer_fetches *fetches,
+						       unsigned int count, struct pt_regs *regs)
 {
+	size_t size = sizeof(struct ktracer_probe_event) + count * sizeof(u64), i;
 	struct ktracer_probe_event *event;
 	struct ktracer_writer writer;
 
-	if (fetches->count) {
-		ktracer_fetches_write_slow(sink, kind, func, fetches, regs);
-	} else if (ktracer_begin(&writer, sink, kind, event)) {
-		event->func = func;
-		event->common_missing = 0;
-		event->common_sp = kernel_stack_pointer(regs);
-		ktracer_end(&writer, event);
-	}
+	if (!ktracer_begin_sized(pace, &writer, sink, kind, event, size))
+		return 0;
+	event->func = *func;
+	event->common_missing = 0;
+	event->common_sp = kernel_stack_pointer(regs);
+	for (i = 0; i < count; i++)
+		*(u64 *)((void *)event + ktracer_spread(sizeof(*event) + i * sizeof(u64))) =
+			ktracer_fetch_register(&fetches->list[i], regs);
+	ktracer_writer_end(&writer, size);
+	return writer.claim.time;
 }
 
 #endif

@@ -40,8 +40,7 @@ void ktracer_sink_write(struct ktracer_sink *sink, u32 kind, const struct kvec *
 
 	for (i = 0; i < count; i++)
 		size += pieces[i].iov_len;
-	records = ktracer_writer_begin(&writer, sink, kind, size);
-	if (!records)
+	if (!ktracer_begin_sized(KTRACER_ANY, &writer, sink, kind, records, size))
 		return;
 	for (i = 0; i < count; offset += pieces[i++].iov_len)
 		sink_scatter(records, offset, pieces[i].iov_base, pieces[i].iov_len);

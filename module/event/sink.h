@@ -8,6 +8,9 @@
  *	}
  *
  * Preemption must be disabled from the one to the other, and every field must be set.
+ *
+ * A hot handler tries that at KTRACER_FAST, and if that fails, calls a copy of itself that takes any
+ * path. With no other call in it, it needs no stack frame and saves no register.
  */
 #ifndef KTRACER_EVENT_SINK_H
 #define KTRACER_EVENT_SINK_H
@@ -21,6 +24,16 @@
 #include "event/tasks.h"
 #include "event/types.h"
 #include "ring/rings.h"
+
+/**
+ * enum ktracer_pace - which paths a writer may take
+ * @KTRACER_FAST: only the usual one; a failure has neither written nor counted the event
+ * @KTRACER_ANY: all
+ */
+enum ktracer_pace {
+	KTRACER_FAST,
+	KTRACER_ANY,
+};
 
 struct ktracer_scratch {
 	char bytes[2 * KTRACER_PAYLOAD_MAX];
@@ -68,17 +81,18 @@ struct ktracer_sink {
  * @ring: where
  * @claim: its records
  * @stack_sink: its sink, if a stack is to follow it
- * @kind: its context and type
+ * @kind: its context and type; wide, as padding would keep the structure out of registers
  */
 struct ktracer_writer {
 	struct ktracer_ring *ring;
 	struct ktracer_claim claim;
 	struct ktracer_sink *stack_sink;
-	u32 kind;
+	u64 kind;
 };
 
 int ktracer_sink_init(struct ktracer_sink *sink, enum ktracer_mode mode, size_t size);
 void ktracer_sink_destroy(struct ktracer_sink *sink);
+u64 ktracer_cost_measure(void);
 void ktracer_sink_set_stacks(struct ktracer_sink *sink, const struct ktracer_types *stacks);
 void ktracer_sink_reset_graphs(struct ktracer_sink *sink);
 void ktracer_sink_write(struct ktracer_sink *sink, u32 kind, const struct kvec *pieces,
@@ -132,24 +146,29 @@ static __always_inline void ktracer_frame(union ktracer_record *records, u32 kin
 		*(u64 *)((void *)records + ktracer_spread(i)) = 0;
 }
 
-/* Returns the event's first record, or NULL if there is nothing to write. */
-static __always_inline void *ktracer_writer_begin(struct ktracer_writer *writer,
-						  struct ktracer_sink *sink, u32 kind, size_t size)
+static __always_inline bool ktracer_writer_claim(enum ktracer_pace pace,
+						 struct ktracer_writer *writer,
+						 struct ktracer_sink *sink, u32 kind, size_t size)
 {
-	union ktracer_record *records;
-
 	writer->ring = ktracer_rings_local(&sink->rings);
 	writer->stack_sink = NULL;
 	writer->kind = kind;
-	if (!ktracer_ring_try_claim(writer->ring, ktracer_ring_bytes(size), &writer->claim)) {
-		writer->claim = ktracer_ring_claim_slow(writer->ring, ktracer_ring_bytes(size), 1);
-		if (!writer->claim.time)
-			return NULL;
-		if ((u16)kind < KTRACER_TYPES && arch_test_bit((u16)kind, sink->stacks.bits))
-			writer->stack_sink = sink;
-	}
-	records = ktracer_ring_at(writer->ring, writer->claim.position);
-	ktracer_frame(records, kind, writer->claim.time, size);
+	if (ktracer_ring_try_claim(writer->ring, ktracer_ring_bytes(size), &writer->claim))
+		return true;
+	if (pace == KTRACER_FAST)
+		return false;
+	writer->claim = ktracer_ring_claim_slow(writer->ring, ktracer_ring_bytes(size), 1);
+	if ((u16)kind < KTRACER_TYPES && arch_test_bit((u16)kind, sink->stacks.bits))
+		writer->stack_sink = sink;
+	return writer->claim.time;
+}
+
+/* Returns the first of the claimed records, with all but the fields written. */
+static __always_inline void *ktracer_writer_frame(const struct ktracer_writer *writer, size_t size)
+{
+	union ktracer_record *records = ktracer_ring_at(writer->ring, writer->claim.position);
+
+	ktracer_frame(records, writer->kind, writer->claim.time, size);
 	return records;
 }
 
@@ -160,8 +179,13 @@ static __always_inline void ktracer_writer_end(struct ktracer_writer *writer, si
 		ktracer_stack_follow(writer->stack_sink, writer->kind);
 }
 
+#define ktracer_begin_sized(pace, writer, sink, kind, event, size) \
+	(ktracer_writer_claim(pace, writer, sink, kind, size) &&   \
+	 ((event) = ktracer_writer_frame(writer, size), true))
+#define ktracer_begin_at(pace, writer, sink, kind, event) \
+	ktracer_begin_sized(pace, writer, sink, kind, event, sizeof(*(event)))
 #define ktracer_begin(writer, sink, kind, event) \
-	!!((event) = ktracer_writer_begin(writer, sink, kind, sizeof(*(event))))
+	ktracer_begin_at(KTRACER_ANY, writer, sink, kind, event)
 #define ktracer_end(writer, event) ktracer_writer_end(writer, sizeof(*(event)))
 
 /* A field of an event in the ring. Fields in the first record can also be set directly. */

@@ -37,47 +37,60 @@ static struct function_hook *to_function_hook(struct ktracer_hook *hook)
 	return container_of(hook, struct function_hook, hook);
 }
 
-/* RCU may not be watching here, so nothing that this reads is freed through it. */
-static __always_inline void write_function(unsigned long ip, unsigned long parent_ip,
-					   struct ftrace_ops *ops, struct ftrace_regs *regs,
-					   bool wants_stack)
+static __always_inline bool write_function(enum ktracer_pace pace, struct ktracer_sink *sink,
+					   unsigned long ip, unsigned long parent_ip)
 {
-	struct function_hook *self = container_of(ops, struct function_hook, ops);
-	struct ktracer_sink *sink = self->hook.sink;
 	struct ktracer_function_event *event;
 	struct ktracer_writer writer;
 
-	if (!ktracer_sink_wants(sink, current))
-		return;
+	if (!ktracer_begin_at(pace, &writer, sink, ktracer_context() | KTRACER_TYPE_function,
+			      event))
+		return false;
+	event->func = ip;
+	event->caller = parent_ip;
+	ktracer_end(&writer, event);
+	return true;
+}
 
-	preempt_disable_notrace();
-	if (likely(raw_cpu_read(sink->cpu->function_hooks[wants_stack]) == self) &&
-	    ktracer_begin(&writer, sink, ktracer_context() | KTRACER_TYPE_function, event)) {
-		event->func = ip;
-		event->caller = parent_ip;
-		ktracer_end(&writer, event);
-		if (wants_stack) {
-			struct ktracer_origin origin = {
-				.ip = ip,
-				.sp = ktracer_ftrace_stack_pointer(regs),
-			};
-
-			ktracer_stack_write(sink, ktracer_context(), &origin);
-		}
-	}
+/* Enables preemption, so that its caller has nothing left to do. */
+static noinline void finish_function(unsigned long ip, unsigned long parent_ip,
+				     struct ktracer_sink *sink)
+{
+	write_function(KTRACER_ANY, sink, ip, parent_ip);
 	preempt_enable_notrace();
 }
 
+/* RCU may not be watching in the handlers, so nothing that they read is freed through it. */
 static void on_function(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 			struct ftrace_regs *regs)
 {
-	write_function(ip, parent_ip, ops, regs, false);
+	struct function_hook *self = container_of(ops, struct function_hook, ops);
+	struct ktracer_sink *sink = self->hook.sink;
+
+	if (!ktracer_sink_wants(sink, current))
+		return;
+	preempt_disable_notrace();
+	if (likely(raw_cpu_read(sink->cpu->function_hooks[false]) == self) &&
+	    !write_function(KTRACER_FAST, sink, ip, parent_ip))
+		finish_function(ip, parent_ip, sink);
+	else
+		preempt_enable_notrace();
 }
 
 static void on_function_with_stack(unsigned long ip, unsigned long parent_ip,
 				   struct ftrace_ops *ops, struct ftrace_regs *regs)
 {
-	write_function(ip, parent_ip, ops, regs, true);
+	const struct ktracer_origin origin = { .ip = ip, .sp = ktracer_ftrace_stack_pointer(regs) };
+	struct function_hook *self = container_of(ops, struct function_hook, ops);
+	struct ktracer_sink *sink = self->hook.sink;
+
+	if (!ktracer_sink_wants(sink, current))
+		return;
+	preempt_disable_notrace();
+	if (raw_cpu_read(sink->cpu->function_hooks[true]) == self &&
+	    write_function(KTRACER_ANY, sink, ip, parent_ip))
+		ktracer_stack_write(sink, ktracer_context(), &origin);
+	preempt_enable_notrace();
 }
 
 /* Has ftrace call @handler for the functions that the filter of @ops holds. */

@@ -37,16 +37,32 @@ static void on_handler_exit(void *sink, int irq, struct irqaction *action, int r
 }
 
 /* Serves the softirq layout too, which differs only in the name of its field. */
-static void write_vector(struct ktracer_sink *sink, int vector, enum ktracer_type type)
+static __always_inline bool write_vector(enum ktracer_pace pace, struct ktracer_sink *sink,
+					 int vector, u32 kind)
 {
 	struct ktracer_vector_event *event;
 	struct ktracer_writer writer;
 
+	if (!ktracer_begin_at(pace, &writer, sink, kind, event))
+		return false;
+	event->vector = vector;
+	ktracer_end(&writer, event);
+	return true;
+}
+
+static noinline void write_vector_any(struct ktracer_sink *sink, int vector, u32 kind)
+{
+	write_vector(KTRACER_ANY, sink, vector, kind);
+}
+
+static noinline void on_vector(struct ktracer_sink *sink, int vector, enum ktracer_type type)
+{
+	u32 kind;
+
 	ktracer_tracepoint_enter();
-	if (ktracer_begin(&writer, sink, ktracer_context() | type, event)) {
-		event->vector = vector;
-		ktracer_end(&writer, event);
-	}
+	kind = ktracer_context() | type;
+	if (!write_vector(KTRACER_FAST, sink, vector, kind))
+		write_vector_any(sink, vector, kind);
 	ktracer_tracepoint_leave();
 }
 
@@ -54,7 +70,7 @@ static void write_vector(struct ktracer_sink *sink, int vector, enum ktracer_typ
 #define VECTOR_HANDLER(name, type)					\
 	static void on_##name(void *sink, type vector)			\
 	{								\
-		write_vector(sink, vector, KTRACER_TYPE_##name);	\
+		on_vector(sink, vector, KTRACER_TYPE_##name);		\
 	}
 #define VECTOR_HANDLERS(name) VECTOR_HANDLER(name##_entry, int) VECTOR_HANDLER(name##_exit, int)
 

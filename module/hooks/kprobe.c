@@ -193,18 +193,17 @@ static void probe_make_model(struct probe_hook *self, const struct ktracer_plan 
 {
 	const struct probe_kind *kind = probe_kind_of(self->hook.name);
 	const struct ktracer_spec *spec = &self->spec;
+	struct ktracer_site *model = &self->model;
 
-	self->model = (struct ktracer_site){
-		.probe.kp.offset = spec->offset,
-		.probe.maxactive = min(IN_FLIGHT_TOTAL / max(plan->return_probes, 1U),
-				       self->follows ? IN_FLIGHT_LATER : IN_FLIGHT_MAX),
-		.sink = self->hook.sink,
-		.fetches = spec->fetches,
-		.type = spec->type ?: kind->type,
-		.return_type = spec->return_type ?: kind->return_type,
-		.records = kind->records,
-		.wants_stack = spec->flags & KTRACER_ITEM_STACK,
-	};
+	model->probe.kp.offset = spec->offset;
+	model->probe.maxactive = min(IN_FLIGHT_TOTAL / max(plan->return_probes, 1U),
+				     self->follows ? IN_FLIGHT_LATER : IN_FLIGHT_MAX);
+	model->sink = self->hook.sink;
+	model->fetches = spec->fetches;
+	model->type = spec->type ?: kind->type;
+	model->return_type = spec->return_type ?: kind->return_type;
+	model->records = kind->records;
+	model->wants_stack = spec->flags & KTRACER_ITEM_STACK;
 }
 
 static int probe_prepare(struct ktracer_hook *hook, struct ktracer_plan *plan)

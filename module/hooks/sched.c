@@ -18,56 +18,87 @@ static __always_inline u32 switch_state(bool preempt, unsigned int state,
 	return BIT(__task_state_index(state, task->exit_state)) >> 1;
 }
 
+static __always_inline bool write_switch(enum ktracer_pace pace, struct ktracer_sink *sink,
+					 const struct task_struct *prev,
+					 const struct task_struct *next, u32 state)
+{
+	/* The scheduler runs in a task, with interrupts off and its run queue locked. */
+	const u32 context = KTRACER_FLAG_IRQS_OFF << 16 | 2 * PREEMPT_DISABLE_OFFSET << 24;
+	struct ktracer_switch_event *event;
+	struct ktracer_writer writer;
+
+	if (!ktracer_begin_at(pace, &writer, sink, context | KTRACER_TYPE_sched_switch, event))
+		return false;
+	event->prev_pid = prev->pid;
+	event->next_pid = next->pid;
+	event->prev_prio = prev->prio;
+	event->next_prio = next->prio;
+	event->prev_state = state;
+	ktracer_end(&writer, event);
+	return true;
+}
+
+static noinline void write_switch_any(struct ktracer_sink *sink, const struct task_struct *prev,
+				      const struct task_struct *next, u32 state)
+{
+	write_switch(KTRACER_ANY, sink, prev, next, state);
+}
+
 static void on_switch(void *sink, bool preempt, struct task_struct *prev, struct task_struct *next,
 		      unsigned int prev_state)
 {
-	struct ktracer_switch_event *event;
-	struct ktracer_writer writer;
-	u32 context;
+	u32 state = switch_state(preempt, prev_state, prev);
 
-	ktracer_tracepoint_enter();
-	/* The scheduler runs in a task, with interrupts off and its run queue locked. */
-	context = ktracer_context_of(2 * PREEMPT_DISABLE_OFFSET, true);
-	if (ktracer_begin(&writer, sink, context | KTRACER_TYPE_sched_switch, event)) {
-		event->prev_pid = prev->pid;
-		event->next_pid = next->pid;
-		event->prev_prio = prev->prio;
-		event->next_prio = next->prio;
-		event->prev_state = switch_state(preempt, prev_state, prev);
-		ktracer_end(&writer, event);
-	}
-	ktracer_tracepoint_leave();
+	if (!write_switch(KTRACER_FAST, sink, prev, next, state))
+		write_switch_any(sink, prev, next, state);
 }
 
-static __always_inline void write_wake(struct ktracer_sink *sink, enum ktracer_type type,
-				       const struct task_struct *task)
+static __always_inline bool write_wake(enum ktracer_pace pace, struct ktracer_sink *sink,
+				       const struct task_struct *task, u32 kind)
 {
 	struct ktracer_wake_event *event;
 	struct ktracer_writer writer;
 
+	if (!ktracer_begin_at(pace, &writer, sink, kind, event))
+		return false;
+	event->pid = task->pid;
+	event->prio = task->prio;
+	event->target_cpu = task_cpu(task);
+	ktracer_end(&writer, event);
+	return true;
+}
+
+static noinline void write_wake_any(struct ktracer_sink *sink, const struct task_struct *task,
+				    u32 kind)
+{
+	write_wake(KTRACER_ANY, sink, task, kind);
+}
+
+static __always_inline void on_wake(struct ktracer_sink *sink, const struct task_struct *task,
+				    enum ktracer_type type)
+{
+	u32 kind;
+
 	ktracer_tracepoint_enter();
-	if (ktracer_begin(&writer, sink, ktracer_context() | type, event)) {
-		event->pid = task->pid;
-		event->prio = task->prio;
-		event->target_cpu = task_cpu(task);
-		ktracer_end(&writer, event);
-	}
+	kind = ktracer_context() | type;
+	if (!write_wake(KTRACER_FAST, sink, task, kind))
+		write_wake_any(sink, task, kind);
 	ktracer_tracepoint_leave();
 }
 
 static void on_waking(void *sink, struct task_struct *task)
 {
-	write_wake(sink, KTRACER_TYPE_sched_waking, task);
+	on_wake(sink, task, KTRACER_TYPE_sched_waking);
 }
 
 static void on_wakeup(void *sink, struct task_struct *task)
 {
-	write_wake(sink, KTRACER_TYPE_sched_wakeup, task);
+	on_wake(sink, task, KTRACER_TYPE_sched_wakeup);
 }
 
 static void on_wakeup_new(void *sink, struct task_struct *task)
 {
-	write_wake(sink, KTRACER_TYPE_sched_wakeup_new, task);
+	on_wake(sink, task, KTRACER_TYPE_sched_wakeup_new);
 }
 
 static void on_migrate(void *sink, struct task_struct *task, int dest_cpu)

@@ -34,15 +34,14 @@ static noinline void write_stack(struct ktracer_site *site, u32 context, struct 
 	ktracer_stack_write(site->sink, context, &origin);
 }
 
-static __always_inline void write_entry(struct ktracer_site *site, u32 context,
-					struct pt_regs *regs)
+static void write_entry(struct ktracer_site *site, u32 context, struct pt_regs *regs)
 {
 	ktracer_fetches_write(site->sink, context | site->type, site->func, &site->fetches, regs);
 	if (unlikely(site->wants_stack))
 		write_stack(site, context, regs);
 }
 
-static int on_hit(struct kprobe *kprobe, struct pt_regs *regs)
+static noinline int on_hit(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	struct ktracer_site *site = container_of(kprobe, struct ktracer_site, probe.kp);
 
@@ -69,7 +68,7 @@ static noinline void graph_step(struct ktracer_sink *sink, unsigned int level, i
 }
 
 /* Returns 0 to have the return probed. */
-static int on_call(struct kretprobe_instance *instance, struct pt_regs *regs)
+static noinline int on_call(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	struct ktracer_site *site = site_of(instance);
 	struct call *call = (void *)instance->data;
@@ -91,38 +90,125 @@ static int on_call(struct kretprobe_instance *instance, struct pt_regs *regs)
 	return 0;
 }
 
-static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
+static __always_inline bool write_return(enum ktracer_pace pace, struct ktracer_site *site,
+					 const struct call *call, struct pt_regs *regs)
+{
+	struct ktracer_return_event *event;
+	struct ktracer_writer writer;
+
+	if (!ktracer_begin_at(pace, &writer, site->sink, ktracer_context() | site->return_type,
+			      event))
+		return false;
+	event->func = site->func;
+	event->ret = regs_return_value(regs);
+	ktracer_field(event, entered) = call->entered;
+	ktracer_field(event, common_sp) = call->sp;
+	ktracer_end(&writer, event);
+	return true;
+}
+
+static noinline int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	struct ktracer_site *site = site_of(instance);
 	const struct call *call = (void *)instance->data;
-	struct ktracer_return_event *event;
-	struct ktracer_writer writer;
-	u32 context = ktracer_context();
 
 	if (!site)
 		return 0;
-	if (unlikely(site->records & KTRACER_SITE_GRAPH))
+	if (site->records & KTRACER_SITE_GRAPH)
 		graph_step(site->sink, call->level, -1);
-	if (ktracer_begin(&writer, site->sink, context | site->return_type, event)) {
-		event->func = site->func;
-		event->ret = regs_return_value(regs);
-		ktracer_field(event, entered) = call->entered;
-		ktracer_field(event, common_sp) = call->sp;
-		ktracer_end(&writer, event);
-	}
-	if (unlikely(site->wants_stack) && !(site->records & KTRACER_SITE_ENTRY))
-		ktracer_stack_write(site->sink, context,
+	write_return(KTRACER_ANY, site, call, regs);
+	if (site->wants_stack && !(site->records & KTRACER_SITE_ENTRY))
+		ktracer_stack_write(site->sink, ktracer_context(),
 				    &(struct ktracer_origin){ instruction_pointer(regs), regs });
 	return 0;
 }
 
+/* The rest are for a site that records only registers. What is unusual goes to those above. */
+static __always_inline u64 write_entry_fast(struct ktracer_site *site, struct pt_regs *regs,
+					    unsigned int count)
+{
+	unsigned int preempt = preempt_count() - PREEMPT_DISABLE_OFFSET;
+	u32 kind = ktracer_context_of(preempt, ktracer_arch_irqs_were_off(regs)) | site->type;
+
+	if (unlikely(preempt & NMI_MASK))
+		return 0;
+	return ktracer_fetches_write_plain(KTRACER_FAST, site->sink, kind, &site->func,
+					   &site->fetches, count, regs);
+}
+
+static __always_inline int hit_fast(struct kprobe *kprobe, struct pt_regs *regs, unsigned int count)
+{
+	struct ktracer_site *site = container_of(kprobe, struct ktracer_site, probe.kp);
+
+	if (!ktracer_sink_wants(site->sink, current) || write_entry_fast(site, regs, count))
+		return 0;
+	return on_hit(kprobe, regs);
+}
+
+static __always_inline int call_fast(struct kretprobe_instance *instance, struct pt_regs *regs,
+				     unsigned int count)
+{
+	struct ktracer_site *site = site_of(instance);
+	struct call *call = (void *)instance->data;
+
+	if (!site || !ktracer_sink_wants(site->sink, current))
+		return 1;
+	call->sp = kernel_stack_pointer(regs);
+	call->entered = write_entry_fast(site, regs, count);
+	return likely(call->entered) ? 0 : on_call(instance, regs);
+}
+
+static int on_return_fast(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	struct ktracer_site *site = site_of(instance);
+
+	if (!site || write_return(KTRACER_FAST, site, (void *)instance->data, regs))
+		return 0;
+	return on_return(instance, regs);
+}
+
+/* clang-format off */
+#define FAST_HANDLERS(count)								\
+	static int on_hit_##count(struct kprobe *kprobe, struct pt_regs *regs)		\
+	{										\
+		return hit_fast(kprobe, regs, count);					\
+	}										\
+	static int on_call_##count(struct kretprobe_instance *call, struct pt_regs *regs) \
+	{										\
+		return call_fast(call, regs, count);					\
+	}
+
+FAST_HANDLERS(0)
+FAST_HANDLERS(1)
+FAST_HANDLERS(2)
+FAST_HANDLERS(3)
+FAST_HANDLERS(4)
+FAST_HANDLERS(5)
+FAST_HANDLERS(6)
+/* clang-format on */
+
+/* By the number of registers. */
+static const struct {
+	kprobe_pre_handler_t hit;
+	kretprobe_handler_t call;
+} fast_handlers[] = {
+	{ on_hit_0, on_call_0 }, { on_hit_1, on_call_1 }, { on_hit_2, on_call_2 },
+	{ on_hit_3, on_call_3 }, { on_hit_4, on_call_4 }, { on_hit_5, on_call_5 },
+	{ on_hit_6, on_call_6 },
+};
+
 void ktracer_site_set_handlers(struct ktracer_site *site)
 {
+	bool is_plain = !site->wants_stack && !(site->records & KTRACER_SITE_GRAPH);
+	unsigned int count = site->fetches.count;
+	bool has_fast_entry = is_plain && site->records & KTRACER_SITE_ENTRY &&
+			      !site->fetches.is_indirect && count < ARRAY_SIZE(fast_handlers);
+
 	if (IS_ENABLED(CONFIG_KRETPROBES) && site->records & KTRACER_SITE_RETURN) {
-		site->probe.entry_handler = on_call;
-		site->probe.handler = on_return;
+		site->probe.entry_handler = has_fast_entry ? fast_handlers[count].call : on_call;
+		site->probe.handler = is_plain ? on_return_fast : on_return;
 		site->probe.data_size = sizeof(struct call);
 	} else {
-		site->probe.kp.pre_handler = on_hit;
+		site->probe.kp.pre_handler = has_fast_entry ? fast_handlers[count].hit : on_hit;
 	}
 }

@@ -72,34 +72,29 @@ static bool parse_fetch(struct ktracer_fetch *fetch, char *text)
 	return size && parse_size(fetch, size);
 }
 
-static int parse_fetches(struct ktracer_fetches *fetches, char *text)
+static bool parse_fetches(struct ktracer_fetches *fetches, char *text)
 {
 	char *end = cut(text, ')'), *one;
 	struct ktracer_fetch *fetch;
 
 	if (!end || *end)
-		return -EINVAL;
-	fetches->list = kcalloc(KTRACER_FETCHES_MAX, sizeof(*fetches->list), GFP_KERNEL);
-	if (!fetches->list)
-		return -ENOMEM;
-	fetches->is_plain = true;
+		return false;
 	while ((one = strsep(&text, ","))) {
 		if (fetches->count == KTRACER_FETCHES_MAX)
-			return -EINVAL;
+			return false;
 		fetch = &fetches->list[fetches->count++];
 		if (!parse_fetch(fetch, one))
-			return -EINVAL;
-		fetches->is_plain &= !fetch->steps && !fetch->width;
+			return false;
+		fetches->is_indirect |= fetch->steps || fetch->width;
 	}
-	return 0;
+	return true;
 }
 
-/* Returns what is wrong, NULL, or an error pointer. */
+/* Returns what is wrong, or NULL. */
 static const char *parse_parts(struct ktracer_spec *spec, char *text)
 {
 	char *type = cut(text, '@'), *return_type = type ? cut(type, '/') : NULL;
 	char *fetches = cut(text, '('), *address = cut(text, '='), *offset = cut(text, '+');
-	int err;
 
 	spec->name = text;
 	if (!parse_type(type, &spec->type) || !parse_type(return_type, &spec->return_type))
@@ -108,12 +103,9 @@ static const char *parse_parts(struct ktracer_spec *spec, char *text)
 		return "an address is a number";
 	if (offset && kstrtouint(offset, 0, &spec->offset))
 		return "an offset is a number, and only for a kprobe";
-	if (!fetches)
-		return NULL;
-	err = spec->type ? parse_fetches(&spec->fetches, fetches) : -EINVAL;
-	if (err == -EINVAL)
+	if (fetches && !(spec->type && parse_fetches(&spec->fetches, fetches)))
 		return "the module takes only the exact name of a function; use ktrace-read --set";
-	return ERR_PTR(err);
+	return NULL;
 }
 
 /**
@@ -138,13 +130,11 @@ int ktracer_spec_parse(struct ktracer_spec *spec, const char *item, struct ktrac
 	if (!fault)
 		return 0;
 	ktracer_spec_destroy(spec);
-	return IS_ERR(fault) ? PTR_ERR(fault) :
-			       ktracer_refuse(error, -EINVAL, KTRACER_ITEM "%s", item, fault);
+	return ktracer_refuse(error, -EINVAL, KTRACER_ITEM "%s", item, fault);
 }
 
 void ktracer_spec_destroy(struct ktracer_spec *spec)
 {
-	kfree(spec->fetches.list);
 	kfree(spec->text);
-	*spec = (struct ktracer_spec){};
+	spec->text = NULL;
 }

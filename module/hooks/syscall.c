@@ -89,21 +89,18 @@ static noinline void write_enter_slow(struct ktracer_sink *sink, const struct pt
 		   NOTE_ENTERED | notes | ktracer_payload_room(data, args) << NOTE_ROOM_SHIFT);
 }
 
-static __always_inline void write_enter(struct ktracer_sink *sink, const struct pt_regs *regs,
-					int nr, enum ktracer_syscall_abi abi)
+static __always_inline bool write_enter(enum ktracer_pace pace, struct ktracer_sink *sink,
+					const struct pt_regs *regs, int nr,
+					enum ktracer_syscall_abi abi)
 {
-	u8 flags = ktracer_syscall_flags(&sink->syscalls, abi, nr);
 	struct ktracer_sys_enter_event *event;
 	struct ktracer_writer writer;
-
-	if (unlikely(!(flags & KTRACER_SYSCALL_ENTER))) {
-		if (flags & KTRACER_SYSCALL_ENTER_SLOW)
-			write_enter_slow(sink, regs, nr);
-		return;
-	}
+	bool is_written;
 
 	ktracer_tracepoint_enter();
-	if (ktracer_begin(&writer, sink, KTRACER_CONTEXT_TASK | KTRACER_TYPE_sys_enter, event)) {
+	is_written = ktracer_begin_at(pace, &writer, sink,
+				      KTRACER_CONTEXT_TASK | KTRACER_TYPE_sys_enter, event);
+	if (is_written) {
 		event->nr = nr;
 		event->abi = abi;
 		ktracer_field(event, args[0]) = ktracer_arch_syscall_arg(regs, abi, 0);
@@ -117,6 +114,25 @@ static __always_inline void write_enter(struct ktracer_sink *sink, const struct 
 		ktracer_end(&writer, event);
 	}
 	ktracer_tracepoint_leave();
+	return is_written;
+}
+
+/* Whether a call is of the usual sort, which the handlers look after themselves. */
+static __always_inline bool is_usual(int nr)
+{
+	return likely(ktracer_arch_syscall_abi() == KTRACER_ABI_NATIVE &&
+		      (unsigned int)nr < KTRACER_SYSCALL_SLOTS - 2);
+}
+
+static noinline void on_enter_any(struct ktracer_sink *sink, const struct pt_regs *regs, int nr)
+{
+	enum ktracer_syscall_abi abi = ktracer_arch_syscall_abi();
+	u8 flags = ktracer_syscall_flags(&sink->syscalls, abi, nr);
+
+	if (flags & KTRACER_SYSCALL_ENTER)
+		write_enter(KTRACER_ANY, sink, regs, nr, abi);
+	else if (flags & KTRACER_SYSCALL_ENTER_SLOW)
+		write_enter_slow(sink, regs, nr);
 }
 
 static bool is_exec(const struct ktracer_payload_rule *rule)
@@ -143,31 +159,39 @@ static void on_enter(void *data, struct pt_regs *regs, long nr)
 	if (!ktracer_sink_wants(sink, current)) {
 		if (unlikely(current->pid == READ_ONCE(sink->targets.awaited)))
 			on_enter_awaited(sink, regs, nr);
-	} else if (likely(ktracer_arch_syscall_abi() == KTRACER_ABI_NATIVE)) {
-		write_enter(sink, regs, nr, KTRACER_ABI_NATIVE);
-	} else {
-		write_enter(sink, regs, nr, KTRACER_ABI_COMPAT);
+		return;
 	}
+	if (is_usual(nr)) {
+		u8 flags = ktracer_syscall_flags(&sink->syscalls, KTRACER_ABI_NATIVE, nr);
+
+		if (likely(flags & KTRACER_SYSCALL_ENTER) ?
+			    write_enter(KTRACER_FAST, sink, regs, nr, KTRACER_ABI_NATIVE) :
+			    !flags)
+			return;
+	}
+	on_enter_any(sink, regs, nr);
 }
 
 /* With no payload, the event ends before the fields for one, and fits in a single record. */
-static __always_inline void write_exit(struct ktracer_sink *sink, int nr,
+static __always_inline bool write_exit(enum ktracer_pace pace, struct ktracer_sink *sink, int nr,
 				       enum ktracer_syscall_abi abi, long ret)
 {
 	const size_t size = offsetof(struct ktracer_sys_exit_event, path);
 	struct ktracer_sys_exit_event *event;
 	struct ktracer_writer writer;
+	bool is_written;
 
 	ktracer_tracepoint_enter();
-	event = ktracer_writer_begin(&writer, sink, KTRACER_CONTEXT_TASK | KTRACER_TYPE_sys_exit,
-				     size);
-	if (event) {
+	is_written = ktracer_begin_sized(pace, &writer, sink,
+					 KTRACER_CONTEXT_TASK | KTRACER_TYPE_sys_exit, event, size);
+	if (is_written) {
 		event->nr = nr;
 		event->abi = abi;
 		event->ret = ret;
 		ktracer_writer_end(&writer, size);
 	}
 	ktracer_tracepoint_leave();
+	return is_written;
 }
 
 static noinline void write_exit_slow(struct ktracer_sink *sink, const struct pt_regs *regs,
@@ -200,29 +224,44 @@ static noinline void write_exit_slow(struct ktracer_sink *sink, const struct pt_
 	}
 
 	if (!(notes & (NOTE_PATH | NOTE_DATA))) {
-		write_exit(sink, event.nr, event.abi, ret);
+		write_exit(KTRACER_ANY, sink, event.nr, event.abi, ret);
 		return;
 	}
 	write_payloads(sink, KTRACER_TYPE_sys_exit, &event, sizeof(event), &rule, notes, args);
 }
 
+static noinline void on_exit_any(struct ktracer_sink *sink, const struct pt_regs *regs, long ret)
+{
+	enum ktracer_syscall_abi abi = ktracer_arch_syscall_abi();
+	int nr = ktracer_arch_syscall_nr(regs);
+	u8 flags = ktracer_syscall_flags(&sink->syscalls, abi, nr);
+
+	/* A 32-bit sigreturn restores the interrupted call's error without its sign. */
+	if (abi != KTRACER_ABI_NATIVE && (u32)ret >= (u32)-MAX_ERRNO && !(ret >> 32))
+		ret = (s32)ret;
+	if (flags & KTRACER_SYSCALL_EXIT)
+		write_exit(KTRACER_ANY, sink, nr, abi, ret);
+	else if (flags & KTRACER_SYSCALL_EXIT_SLOW)
+		write_exit_slow(sink, regs, ret);
+}
+
 static void on_exit(void *data, struct pt_regs *regs, long ret)
 {
 	struct ktracer_sink *sink = data;
-	enum ktracer_syscall_abi abi = ktracer_arch_syscall_abi();
-	int nr = ktracer_arch_syscall_nr(regs);
-	u8 flags;
+	int nr;
 
 	if (!ktracer_sink_wants(sink, current))
 		return;
-	/* A 32-bit sigreturn restores the interrupted call's error without its sign. */
-	if (unlikely(abi != KTRACER_ABI_NATIVE) && (u32)ret >= (u32)-MAX_ERRNO && !(ret >> 32))
-		ret = (s32)ret;
-	flags = ktracer_syscall_flags(&sink->syscalls, abi, nr);
-	if (likely(flags & KTRACER_SYSCALL_EXIT))
-		write_exit(sink, nr, abi, ret);
-	else if (flags & KTRACER_SYSCALL_EXIT_SLOW)
-		write_exit_slow(sink, regs, ret);
+	nr = ktracer_arch_syscall_nr(regs);
+	if (is_usual(nr)) {
+		u8 flags = ktracer_syscall_flags(&sink->syscalls, KTRACER_ABI_NATIVE, nr);
+
+		if (likely(flags & KTRACER_SYSCALL_EXIT) ?
+			    write_exit(KTRACER_FAST, sink, nr, KTRACER_ABI_NATIVE, ret) :
+			    !flags)
+			return;
+	}
+	on_exit_any(sink, regs, ret);
 }
 
 /* Exit comes first, so that no entry goes without its exit. */

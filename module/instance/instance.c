@@ -107,6 +107,8 @@ int ktracer_instance_configure(struct ktracer_instance *instance, const struct k
 	/* An instance holds the clock while it has hooks, and while they change. */
 	if (!instance->hooks.count)
 		ktracer_clock_get();
+	if (!instance->hooks.count && plan->count)
+		instance->write_cost_ps = ktracer_cost_measure();
 	events = kstrdup(list->events, KTRACER_GFP_LARGE);
 	label = kstrdup(list->label, KTRACER_GFP_LARGE);
 	if (!events || (list->label && !label))

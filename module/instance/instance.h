@@ -28,6 +28,7 @@ struct ktracer_list {
  * @nonce: tells it from every other instance
  * @started_ns: when it first recorded, or 0
  * @stopped_ns: when it was stopped for good, or 0
+ * @write_cost_ps: what writing one record took when it last began to record
  * @syscalls_since_ns: when it last began to take every syscall, or 0
  * @syscalls_until_ns: when it then ceased to, or 0
  * @anchor: leads to the rest, in a memory dump
@@ -43,6 +44,7 @@ struct ktracer_instance {
 	u64 nonce;
 	u64 started_ns;
 	u64 stopped_ns;
+	u64 write_cost_ps;
 	u64 syscalls_since_ns;
 	u64 syscalls_until_ns;
 	struct ktracer_anchor *anchor;

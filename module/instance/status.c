@@ -41,6 +41,7 @@ void ktracer_status_print_settings(const struct ktracer_instance *instance, stru
 		       instance->started_ns, instance->hooks.count);
 	seq_buf_printf(out, "scope: %s\nstopped_ns: %llu\n", scopes[instance->sink.targets.scope],
 		       instance->stopped_ns);
+	seq_buf_printf(out, "write_cost_ps: %llu\n", instance->write_cost_ps);
 	seq_buf_printf(out, "syscalls_since_ns: %llu\nsyscalls_until_ns: %llu\n",
 		       instance->syscalls_since_ns, instance->syscalls_until_ns);
 }

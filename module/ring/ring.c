@@ -137,28 +137,6 @@ struct ktracer_claim ktracer_ring_claim_slow(struct ktracer_ring *ring, size_t b
 }
 
 /**
- * ktracer_ring_commit_nested() - publish the events that interrupted a writer
- * @ring: this CPU's ring
- * @position: of that writer's claim, which is filled
- *
- * Context: That of the claim.
- */
-void ktracer_ring_commit_nested(struct ktracer_ring *ring, u64 position)
-{
-	u64 head, reserved;
-
-	for (;;) {
-		head = local64_read(&ring->head);
-		reserved = ktracer_ring_reserved(ring);
-		if (head < position || head == reserved)
-			return;
-		/* (C), pairs with (D) in the readers. */
-		smp_wmb();
-		local64_cmpxchg(&ring->head, head, reserved);
-	}
-}
-
-/**
  * ktracer_ring_advance() - give records that have been read back to the writers
  * @ring: a ring in stream mode
  * @tail: the position up to which the reader is done

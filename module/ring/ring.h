@@ -65,7 +65,6 @@ void ktracer_ring_pause(struct ktracer_ring *ring, bool paused);
 void ktracer_ring_slow_down(struct ktracer_ring *ring, bool is_slow);
 int ktracer_ring_advance(struct ktracer_ring *ring, u64 tail);
 struct ktracer_claim ktracer_ring_claim_slow(struct ktracer_ring *ring, size_t bytes, u64 weight);
-void ktracer_ring_commit_nested(struct ktracer_ring *ring, u64 position);
 
 static __always_inline u64 ktracer_ring_size(const struct ktracer_ring *ring)
 {
@@ -120,6 +119,22 @@ static __always_inline bool ktracer_ring_try_claim(struct ktracer_ring *ring, si
 	smp_wmb();
 	local64_inc(&ring->events);
 	return true;
+}
+
+/* Publishes the events that interrupted the writer at @position. Inline, so writers are leaves. */
+static __always_inline void ktracer_ring_commit_nested(struct ktracer_ring *ring, u64 position)
+{
+	u64 head, reserved;
+
+	for (;;) {
+		head = local64_read(&ring->head);
+		reserved = ktracer_ring_reserved(ring);
+		if (head < position || head == reserved)
+			return;
+		/* (C), pairs with (D) in the readers. */
+		smp_wmb();
+		local64_cmpxchg(&ring->head, head, reserved);
+	}
 }
 
 /**

@@ -156,7 +156,8 @@ static u64 nest(struct fixture *f, u64 inner)
 	u64 head;
 
 	preempt_disable();
-	outer = ktracer_writer_begin(&writer, &f->sink, TYPE, KTRACER_RECORD_SIZE);
+	if (!ktracer_begin_sized(KTRACER_ANY, &writer, &f->sink, TYPE, outer, KTRACER_RECORD_SIZE))
+		outer = NULL;
 	put_many(f, inner, 1);
 	head = local64_read(&f->ring->head);
 	outer->payload[0] = 4242;
