@@ -5,7 +5,7 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
-.PHONY: all module user workloads demo check lint format clean
+.PHONY: all module user workloads demo check bench lint format clean
 
 all: module user
 
@@ -16,7 +16,7 @@ module:
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
 
 # These goals install what the others need, so they must not look for libraries yet.
-ifneq ($(filter-out demo check lint format clean,$(or $(MAKECMDGOALS),all)),)
+ifneq ($(filter-out demo check bench lint format clean,$(or $(MAKECMDGOALS),all)),)
 -include user/build.mk
 endif
 
@@ -32,6 +32,7 @@ build/workloads/%: tests/workloads/%.c
 	$(CC) $(WORKLOAD_FLAGS) -MMD -MP -MF $(@D)/.$(@F).d -o $@ $<
 
 -include $(wildcard build/workloads/.*.d)
+include tests/bench/build.mk
 
 demo:
 	@tests/setup/install demo
@@ -40,6 +41,10 @@ demo:
 check:
 	@tests/setup/install demo check
 	@tests/run
+
+bench:
+	@tests/setup/install demo bench
+	@tests/bench/run
 
 lint:
 	@tests/setup/install demo check

@@ -50,3 +50,13 @@ build() (
 	lock "$top/build/.lock"
 	make -s -j"$(nproc)" -C "$top" "$@" >&2
 )
+
+# Some virtual machines offer a /dev/kvm on which guests hang; they lack the CPU flag.
+use_kvm() {
+	case ${KTRACER_ACCEL:-} in
+	kvm) true ;;
+	tcg) false ;;
+	'') [[ -w /dev/kvm ]] && grep -qwE 'vmx|svm' /proc/cpuinfo ;;
+	*) die "KTRACER_ACCEL=$KTRACER_ACCEL: choose kvm or tcg" ;;
+	esac
+}

@@ -1,0 +1,58 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2034,SC2154 # measure has the other variables, and uses these.
+# ftrace as a flight recorder, and trace-cmd, which writes it to a file.
+
+tracefs=/sys/kernel/tracing
+
+declare -A kernel_events=(
+	[syscall]='raw_syscalls:sys_enter raw_syscalls:sys_exit'
+	[sched]='sched:sched_switch sched:sched_waking'
+	[function]=ftrace:function
+	[kprobe]=ktracer_bench:enter
+	[call]='ktracer_bench:enter ktracer_bench:leave'
+)
+
+change_probes() {
+	printf '%s\n' "$@" >>"$tracefs/kprobe_events"
+}
+
+# define_probes GROUPS: the events of kernel_events that the kernel lacks.
+define_probes() {
+	[[ $1 =~ kprobe|call ]] || return 0
+	change_probes "p:ktracer_bench/enter $probed" "r:ktracer_bench/leave $probed \$retval"
+	defer change_probes -:ktracer_bench/enter -:ktracer_bench/leave
+}
+
+ftrace_trace() {
+	local instance=$tracefs/instances/ktracer_bench event
+
+	define_probes "$1"
+	mkdir "$instance"
+	defer rmdir "$instance"
+	echo 0 >"$instance/tracing_on"
+	echo 4096 >"$instance/buffer_size_kb"
+	if [[ $1 == function ]]; then
+		echo "$probed" >"$instance/set_ftrace_filter"
+		echo function >"$instance/current_tracer"
+	else
+		for event in $(translate kernel_events "$1" ' '); do
+			echo "$event" >>"$instance/set_event"
+		done
+	fi
+	echo 1 >"$instance/tracing_on"
+	"${work[@]}"
+	echo 0 >"$instance/tracing_on"
+	recorded=$(awk '/^(entries|overrun):/ { n += $2 } END { print n }' \
+		"$instance"/per_cpu/cpu*/stats)
+}
+
+# It gets rings as large as a capture's: with its own it loses events.
+trace_cmd_record() {
+	local events
+
+	read -ra events <<<"$(translate kernel_events "$1" ' ')"
+	trace-cmd record -b 8192 --compression none -o "$scratch/trace" "${events[@]/#/-e}" \
+		"${work[@]}" >&2
+	recorded=$(trace-cmd report --stat "$scratch/trace" |
+		awk '/^read events:/ { n += $3 } END { print n }')
+}

@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2034,SC2154 # measure has the other variables, and uses these.
+
+# The rings hold the whole run, so that perf, like the others, writes no file meanwhile.
+perf_trace() {
+	local options=(-e "$(translate kernel_events "$1" ' ' | tr ' ' ,)")
+
+	[[ $1 != function ]] || options+=(--filter "ip == $probed")
+	define_probes "$1"
+	perf record -a -m 128M --overwrite --synth=no --no-bpf-event --no-buildid \
+		--no-buildid-cache -o "$scratch/trace" "${options[@]}" -- "${work[@]}"
+	recorded=$(perf report --stats -i "$scratch/trace" |
+		awk '$1 == "SAMPLE" && !seen++ { print $3 }')
+}
