@@ -5,7 +5,7 @@
 
 #include "event/fetch.h"
 
-static_assert(KTRACER_FETCHES_MAX * KTRACER_FETCH_STRING_MAX <= KTRACER_PAYLOAD_MAX * 2);
+static_assert(KTRACER_FETCHES_MAX * KTRACER_FETCH_STRING_MAX <= KTRACER_PAYLOAD_MAX);
 
 /* Whose memory may be read, and how. */
 enum access {
@@ -13,13 +13,6 @@ enum access {
 	ACCESS_USER,
 	ACCESS_USER_FAULTING,
 };
-
-struct strings {
-	char bytes[KTRACER_FETCHES_MAX * KTRACER_FETCH_STRING_MAX];
-};
-
-/* A CPU runs one kprobe's handler at a time. That can interrupt a user of the sink's scratch. */
-static DEFINE_PER_CPU(struct strings, kprobe_strings);
 
 static long fetch_bytes(void *to, u64 from, size_t size, enum access access)
 {
@@ -95,7 +88,7 @@ static noinline void write_values(struct ktracer_sink *sink, u32 kind, unsigned 
 					     .common_sp = kernel_stack_pointer(regs) };
 	size_t fixed = sizeof(event) + fetches->count * sizeof(u64), used = 0, length;
 	char *strings = access == ACCESS_USER ? raw_cpu_ptr(sink->scratch)->bytes :
-						raw_cpu_ptr(&kprobe_strings)->bytes;
+						raw_cpu_ptr(sink->scratch)->kprobe_strings;
 	u64 slots[KTRACER_FETCHES_MAX];
 	struct kvec pieces[] = {
 		{ &event.func, sizeof(event) - sizeof(event.header) },

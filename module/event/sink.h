@@ -35,8 +35,16 @@ enum ktracer_pace {
 	KTRACER_ANY,
 };
 
+/**
+ * struct ktracer_scratch - where an event is gathered before its size is known
+ * @bytes: for a task, with preemption disabled
+ * @kprobe_strings: for a kprobe's handler, which can interrupt that; a CPU runs one at a time
+ * @frames: for a stack, at each level of context
+ */
 struct ktracer_scratch {
 	char bytes[2 * KTRACER_PAYLOAD_MAX];
+	char kprobe_strings[KTRACER_PAYLOAD_MAX];
+	struct ktracer_frames frames[KTRACER_LEVELS];
 };
 
 /**
@@ -61,7 +69,7 @@ struct ktracer_types {
  * @rings: where events go
  * @syscalls: which are wanted
  * @tasks: the task table
- * @scratch: where a task gathers an event before it knows its size
+ * @scratch: each CPU's
  * @stacks: the tracepoints that a stack follows; while there are any, every claim is a slow one
  * @unarmed: hooks that could not follow a module or a CPU that arrived
  */

@@ -6,15 +6,6 @@
 #include "compat/unwind.h"
 #include "event/sink.h"
 
-#define FRAMES_MAX 96
-
-struct frames {
-	bool is_busy;
-	u64 addresses[FRAMES_MAX];
-};
-
-static DEFINE_PER_CPU(struct frames[KTRACER_LEVELS], cpu_frames);
-
 static bool is_before_origin(unsigned long address, const struct ktracer_origin *origin)
 {
 	return address - origin->ip <= KTRACER_FTRACE_CALL_SIZE ||
@@ -30,7 +21,7 @@ static unsigned int stack_walk(u64 *frames, const struct ktracer_origin *origin,
 
 	frames[0] = origin->ip;
 	ktracer_unwind_start(&unwind, current, origin->regs, origin->sp);
-	while ((address = ktracer_unwind_next(&unwind)) && count < FRAMES_MAX)
+	while ((address = ktracer_unwind_next(&unwind)) && count < KTRACER_FRAMES_MAX)
 		if (count > first || !is_before_origin(address, origin))
 			frames[count++] = address;
 	*is_cut = address || ktracer_unwind_failed(&unwind);
@@ -48,7 +39,8 @@ static unsigned int stack_walk(u64 *frames, const struct ktracer_origin *origin,
 void ktracer_stack_write(struct ktracer_sink *sink, u32 context,
 			 const struct ktracer_origin *origin)
 {
-	struct frames *frames = raw_cpu_ptr(&cpu_frames[ktracer_context_level(context)]);
+	struct ktracer_frames *frames =
+		&raw_cpu_ptr(sink->scratch)->frames[ktracer_context_level(context)];
 	struct ktracer_stack_event event = { .is_cut = true };
 	struct kvec pieces[] = {
 		{ &event.is_cut, sizeof(event) - sizeof(event.header) },

@@ -4,7 +4,14 @@
 
 #include <linux/ptrace.h>
 
+#define KTRACER_FRAMES_MAX 96
+
 struct ktracer_sink;
+
+struct ktracer_frames {
+	bool is_busy;
+	u64 addresses[KTRACER_FRAMES_MAX];
+};
 
 /**
  * struct ktracer_origin - where a kernel stack starts; all zero is where the tracer was called
