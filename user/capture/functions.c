@@ -56,8 +56,7 @@ static int flush(struct selection *selection, struct error *error)
 		return 0;
 	selection->used = 0;
 	return expansion_add(selection->expansion, selection->item, selection->item->text, error,
-			     "function:%s%s", selection->batch,
-			     is_optional ? "+optional" : "");
+			     "function:%s%s", selection->batch, is_optional ? "+optional" : "");
 }
 
 static int select_match(struct selection *selection, const struct match *match, struct error *error)
