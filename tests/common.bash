@@ -60,3 +60,17 @@ use_kvm() {
 	*) die "KTRACER_ACCEL=$KTRACER_ACCEL: choose kvm or tcg" ;;
 	esac
 }
+
+# unpack FOLDER APT-ARGUMENT...: downloads packages and extracts them into FOLDER.
+unpack() {
+	local folder=$1 deb
+	shift
+
+	mkdir -p "$folder"
+	(cd "$folder" && apt-get -o APT::Sandbox::User="$(id -un)" download "$@") ||
+		die "download failed; if the package lists are old, run: sudo apt-get update"
+	for deb in "$folder"/*.deb; do
+		dpkg -x "$deb" "$folder"
+		rm "$deb"
+	done
+}

@@ -16,8 +16,15 @@
 static bool is_chosen(const struct bpf_program *program, const char *groups)
 {
 	const char *name = bpf_program__name(program);
+	size_t length = strcspn(name, "_");
 
-	return memmem(groups, strlen(groups), name, strcspn(name, "_"));
+	while (*groups) {
+		if (strcspn(groups, ",") == length && !strncmp(groups, name, length))
+			return true;
+		groups += strcspn(groups, ",");
+		groups += strspn(groups, ",");
+	}
+	return false;
 }
 
 static void run(char **command)

@@ -8,61 +8,61 @@ timed_rows=(hackbench)
 
 # getppid calls it once. peer.bpf.c names it too.
 probed=__task_pid_nr_ns
-rounds=20000
 
-# Rounds enough to fill a capture's ring several times, so that little is left unwritten at the end.
-record_rounds=400000
+# Enough rounds to time the work untraced. An emulator is slow to switch tasks.
+declare -A sample_rounds=([getppid]=100000 [pingpong]=2000)
 
 row_syscall() {
-	workload getppid "$rounds" 2
+	workload getppid 50000 2
 	compare syscall ktracer bpf ftrace perf lttng
 }
 
 row_sched() {
-	workload pingpong "$((rounds / 2))" 0
+	workload pingpong 2000 0
 	compare sched ktracer bpf ftrace perf lttng
 }
 
 row_function() {
-	workload getppid "$rounds" 1
+	workload getppid 50000 1
 	compare function ktracer bpf ftrace perf
 }
 
 row_kprobe() {
-	workload getppid "$rounds" 1
+	workload getppid 50000 1
 	compare kprobe ktracer bpf ftrace perf lttng
 }
 
 row_call() {
-	workload getppid "$rounds" 2
+	workload getppid 50000 2
 	compare call ktracer bpf ftrace perf lttng
 }
 
 row_filtered() {
-	workload getppid "$((rounds * 5))" 2
+	workload getppid 100000 2
 	check ktracer ktracer_filter_out syscall
 	check empty empty_trace
 }
 
+# The work fills a capture's ring several times, so that little is left to write after it.
 row_record() {
-	workload getppid "$record_rounds" 2
+	workload getppid 500000 2
 	check ktracer ktracer_record syscall
 	check trace-cmd trace_cmd_record syscall
 }
 
 row_none() {
-	workload pingpong "$((rounds * 2))" 8
+	workload pingpong 2000 8
 	check ktracer ktracer_idle
 }
 
 # Four syscalls a round. The wakeups and interrupts that these lists add are not counted as made.
 row_default() {
-	workload pingpong "$((rounds / 4))" 8
+	workload pingpong 2000 8
 	per=recorded check ktracer ktracer_trace default
 }
 
 row_default_record() {
-	workload pingpong "$((record_rounds / 8))" 8
+	workload pingpong 25000 8
 	per=recorded check ktracer ktracer_record default
 }
 
