@@ -26,6 +26,8 @@ struct cpu_batches {
  * @metadata: its metadata
  * @status: its status
  * @tep: its formats
+ * @types: their meanings
+ * @cost: what its events cost; all zero if that cannot be known
  * @archive: the new file
  * @symbols: the functions that its events use
  * @cpus: by CPU
@@ -37,6 +39,8 @@ struct finish {
 	struct ktr_metadata metadata;
 	struct status status;
 	struct tep_handle *tep;
+	struct type_table types;
+	struct cost cost;
 	struct ktr_archive archive;
 	struct ktr_symbols symbols;
 	struct cpu_batches *cpus;
@@ -47,6 +51,21 @@ struct finish {
 static int note_symbols(struct finish *finish, uint32_t cpu, struct ktr_records *event)
 {
 	ktr_symbols_note(&finish->symbols, event);
+	return 0;
+}
+
+static int note_cost(struct finish *finish, uint32_t cpu, struct ktr_records *event)
+{
+	size_t size = event->count > 1 ? event->records[1].extension.size : KTRACER_RECORD_SIZE;
+	const struct event_type *type;
+
+	if (!finish->cost.tallies)
+		return 0;
+	type = type_table_find(&finish->types, event->records->header.type);
+	if (!type)
+		return 0;
+	size -= type->has_time ? 0 : sizeof(event->records->header.time);
+	cost_add_event(&finish->cost, type, size > type->size ? size : type->size);
 	return 0;
 }
 
@@ -68,6 +87,7 @@ static int store_event(struct finish *finish, uint32_t cpu, struct ktr_records *
  */
 static int (*const stages[])(struct finish *finish, uint32_t cpu, struct ktr_records *event) = {
 	note_symbols,
+	note_cost,
 	store_landmark,
 	store_event,
 };
@@ -197,6 +217,27 @@ static int prepare_batches(struct finish *finish)
 	return 0;
 }
 
+/* A recording is worth keeping without an estimate, so nothing here fails. */
+static void prepare_cost(struct finish *finish)
+{
+	const struct ktr_buffer *part = &finish->metadata.parts[KTR_STREAMS];
+	const struct ktr_stream *streams = (const void *)part->data;
+	struct error ignored;
+
+	if (type_table_init(&finish->types, finish->tep, &ignored) ||
+	    cost_init(&finish->cost, &finish->status, &finish->types))
+		return;
+	for (size_t i = 0; i < part->size / sizeof(*streams); i++) {
+		const struct stream stream = {
+			.cpu = streams[i].cpu,
+			.end = streams[i].end,
+			.written = streams[i].written,
+		};
+
+		cost_add_cpu(&finish->cost, &stream);
+	}
+}
+
 static int prepare(struct finish *finish, struct error *error)
 {
 	int err = ktr_file_open(&finish->raw, error);
@@ -211,7 +252,10 @@ static int prepare(struct finish *finish, struct error *error)
 	if (!text || status_parse(&finish->status, text) || prepare_batches(finish))
 		return error_no_memory(error);
 	finish->symbols.events = status_get(&finish->status, "events");
-	return find_landmarks(finish, error);
+	err = find_landmarks(finish, error);
+	if (!err)
+		prepare_cost(finish);
+	return err;
 }
 
 /* The new file is on the disk before the raw one goes, or a crash could take both. */
@@ -248,6 +292,8 @@ static void release(struct finish *finish)
 	free(finish->cpus);
 	ktr_symbols_release(&finish->symbols);
 	ktr_archive_release(&finish->archive);
+	cost_release(&finish->cost);
+	type_table_release(&finish->types);
 	tep_free(finish->tep);
 	status_release(&finish->status);
 	ktr_metadata_release(&finish->metadata);
@@ -259,12 +305,12 @@ static void release(struct finish *finish)
  * ktr_finish() - replace a raw file by a finished one
  * @fd: the raw file, open for reading
  * @path: where it is
- * @size: receives the size of the finished file
+ * @totals: receives the size of the finished file, and what its events cost
  * @error: describes a failure, after which the raw file is as it was
  *
  * Return: 0 or a negative errno.
  */
-int ktr_finish(int fd, const char *path, uint64_t *size, struct error *error)
+int ktr_finish(int fd, const char *path, struct ktr_totals *totals, struct error *error)
 {
 	struct finish *finish = calloc(1, sizeof(*finish));
 	int err;
@@ -275,7 +321,9 @@ int ktr_finish(int fd, const char *path, uint64_t *size, struct error *error)
 	finish->raw.name = path;
 	err = prepare(finish, error) ?: replace(finish, path, error);
 	if (!err)
-		*size = finish->archive.output.size;
+		totals->bytes = finish->archive.output.size;
+	if (!err && finish->cost.tallies)
+		cost_estimate(&finish->cost, &totals->cost);
 	release(finish);
 	return err;
 }

@@ -3,10 +3,8 @@
 #ifndef CAPTURE_KTR_FINISH_H
 #define CAPTURE_KTR_FINISH_H
 
-#include <stdint.h>
+#include "capture/ktr_writer.h"
 
-#include "base/error.h"
-
-int ktr_finish(int fd, const char *path, uint64_t *size, struct error *error);
+int ktr_finish(int fd, const char *path, struct ktr_totals *totals, struct error *error);
 
 #endif

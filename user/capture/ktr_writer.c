@@ -184,6 +184,35 @@ static const union ktracer_record *record_at(const struct span *span, size_t at)
 	return at < span->split ? span->parts[0] + at : span->parts[1] + (at - span->split);
 }
 
+/*
+ * Does ktr_chunk_count() for each record, and returns the events lost among them. This runs on the
+ * traced machine's time, so the loop looks at nothing but types.
+ */
+static uint64_t count_records(struct ktr_chunk *chunk, const union ktracer_record *records,
+			      size_t count)
+{
+	const union ktracer_record *first = records, *end = records + count;
+	uint64_t events = 0, lost = 0;
+
+#pragma GCC unroll 8
+	for (const union ktracer_record *record = records; record < end; record++) {
+		if (record->header.type < KTRACER_TYPE_LOST)
+			events++;
+		else if (unlikely(record->header.type == KTRACER_TYPE_LOST))
+			lost += ktr_record_weight(record);
+	}
+	while (first < end && first->header.type == KTRACER_TYPE_EXTENSION)
+		first++;
+	while (end > first && end[-1].header.type == KTRACER_TYPE_EXTENSION)
+		end--;
+	if (first < end) {
+		chunk->first = chunk->first ?: first->header.time;
+		chunk->last = end[-1].header.time;
+	}
+	chunk->events += events + lost;
+	return lost;
+}
+
 static int write_chunk(struct ktr_writer *writer, uint32_t cpu, const struct span *span,
 		       size_t from, size_t to)
 {
@@ -199,13 +228,9 @@ static int write_chunk(struct ktr_writer *writer, uint32_t cpu, const struct spa
 
 	if (writer->output.size + sizeof(chunk) + (to - from) * KTRACER_RECORD_SIZE > writer->limit)
 		return -EFBIG;
-	for (size_t at = from; at < to; at++) {
-		const union ktracer_record *record = record_at(span, at);
-
-		ktr_chunk_count(&chunk, record);
-		if (record->header.type == KTRACER_TYPE_LOST)
-			lost += ktr_record_weight(record);
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+		lost += count_records(&chunk, parts[i].iov_base,
+				      parts[i].iov_len / KTRACER_RECORD_SIZE);
 	err = ktr_output_append(&writer->output, &chunk, parts, ARRAY_SIZE(parts));
 	if (err)
 		return err;
@@ -300,7 +325,7 @@ int ktr_writer_finish(struct ktr_writer *writer, struct ktr_totals *totals, stru
 	give_room_back(writer);
 	err = ktr_writer_add(writer, KTR_END, &no_index, sizeof(no_index), error);
 	if (writer->is_regular) {
-		err = ktr_finish(writer->output.fd, writer->path, &writer->totals.bytes, &cause);
+		err = ktr_finish(writer->output.fd, writer->path, &writer->totals, &cause);
 		if (err)
 			error_format(error, err,
 				     "%s: left uncompressed, but it can be replayed: %s",

@@ -21,17 +21,20 @@
 
 #include "source/ktr_layout.h"
 #include "source/source.h"
+#include "timeline/cost.h"
 
 /**
  * struct ktr_totals - what a file holds
  * @events: events, but for losses
  * @lost: events that lost events and the streams' counters stand for
  * @bytes: its size
+ * @cost: what tracing took; known only once the file is finished
  */
 struct ktr_totals {
 	uint64_t events;
 	uint64_t lost;
 	uint64_t bytes;
+	struct cost_estimate cost;
 };
 
 struct ktr_writer;

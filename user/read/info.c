@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "base/units.h"
 #include "read/console.h"
+#include "read/cost.h"
 #include "read/mode.h"
 #include "timeline/timeline.h"
 
@@ -28,12 +29,16 @@ struct type_info {
  * @totals: its counts
  * @cpus: one for each stream
  * @types: the commonest first, up to one without events
+ * @cost: what its events cost
+ * @estimate: the same, priced
  */
 struct info {
 	const struct source *source;
 	const struct timeline_totals *totals;
 	struct cpu_info *cpus;
 	struct type_info *types;
+	struct cost cost;
+	struct cost_estimate estimate;
 };
 
 /* The keys of the status that are passed on. */
@@ -61,6 +66,19 @@ static int compare_types(const void *left, const void *right)
 	return a->events ? strcmp(a->type->name, b->type->name) : 0;
 }
 
+static int estimate_cost(struct info *info)
+{
+	for (size_t i = 0; i < info->source->stream_count; i++) {
+		struct stream stream = info->source->streams[i];
+
+		/* A file that was cut short has no final counters. */
+		stream.written = stream.written ?: info->cpus[i].events + info->cpus[i].lost;
+		stream.end = stream.end ?: info->totals->last;
+		cost_add_cpu(&info->cost, &stream);
+	}
+	return cost_estimate(&info->cost, &info->estimate);
+}
+
 static int gather(struct info *info, struct timeline *timeline, struct error *error)
 {
 	size_t type_count = timeline_types(timeline)->count;
@@ -70,7 +88,8 @@ static int gather(struct info *info, struct timeline *timeline, struct error *er
 	info->totals = timeline_totals(timeline);
 	info->cpus = calloc(info->source->stream_count + 1, sizeof(*info->cpus));
 	info->types = calloc(type_count + 1, sizeof(*info->types));
-	if (!info->cpus || !info->types)
+	if (!info->cpus || !info->types ||
+	    cost_init(&info->cost, &info->source->status, timeline_types(timeline)))
 		return error_no_memory(error);
 	while ((got = timeline_next(timeline, &event, error)) > 0) {
 		struct cpu_info *cpu = &info->cpus[event->stream];
@@ -83,9 +102,12 @@ static int gather(struct info *info, struct timeline *timeline, struct error *er
 			cpu->first = event->time;
 		info->types[event->type->index].type = event->type;
 		info->types[event->type->index].events++;
+		cost_add_event(&info->cost, event->type, event->size);
 	}
+	if (got)
+		return got;
 	qsort(info->types, type_count, sizeof(*info->types), compare_types);
-	return got;
+	return estimate_cost(info) ? error_no_memory(error) : 0;
 }
 
 static void write_label(struct output *out, const char *label)
@@ -155,6 +177,11 @@ static void write_text(struct output *out, const struct info *info)
 		output_char(out, '\n');
 	}
 	write_totals(out, info->totals);
+	if (info->estimate.is_known) {
+		write_label(out, "Estimated cost");
+		output_string(out, cost_summarize(&info->estimate).text);
+		output_char(out, '\n');
+	}
 
 	write_heading(out, " CPU     WRITTEN    RECORDED        LOST            FROM");
 	for (size_t i = 0; i < source->stream_count; i++) {
@@ -207,6 +234,7 @@ static void write_json(struct output *out, const struct info *info)
 			json_unsigned(out, facts[i].key, number);
 	}
 	write_json_totals(out, info->totals);
+	cost_write_json(out, &info->estimate);
 	json_string(out, "warning", source->warning.text[0] ? source->warning.text : NULL);
 
 	output_string(out, ",\"cpus\":[");
@@ -257,7 +285,10 @@ static int info_run(const struct options *options, struct error *error)
 	err = console_finish(&terminal, 0, error);
 	if (!err && source->warning.text[0])
 		console_note("%s", source->warning.text);
+	if (!err)
+		cost_warn(&info.estimate);
 release:
+	cost_release(&info.cost);
 	free(info.types);
 	free(info.cpus);
 	timeline_close(timeline);
@@ -268,7 +299,7 @@ close_source:
 
 const struct mode info_mode = {
 	.name = "info",
-	.summary = "print the kernel, the events, the time covered and the loss",
+	.summary = "print the kernel, the events, the time covered, loss and cost",
 	.takes = TAKES_FILE,
 	.run = info_run,
 };

@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "read/console.h"
+#include "read/cost.h"
 #include "read/written.h"
 
 #define SHELL_PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789%+,-./:@_"
@@ -55,6 +56,7 @@ static int write_json(const char *path, const struct ktr_totals *totals, struct 
 	json_unsigned(out, "recorded", totals->events);
 	json_unsigned(out, "lost", totals->lost);
 	json_unsigned(out, "bytes", totals->bytes);
+	cost_write_json(out, &totals->cost);
 	output_string(out, "}\n");
 	return console_finish(&terminal, 0, error);
 }
@@ -74,6 +76,9 @@ int written_announce(const char *path, const struct ktr_totals *totals, bool jso
 	char program[PATH_MAX], file[PATH_MAX];
 
 	console_note("%s: %s", path, written_summarize(totals).text);
+	if (totals->cost.is_known)
+		console_note("estimated cost: %s", cost_summarize(&totals->cost).text);
+	cost_warn(&totals->cost);
 	console_note("see it with: %s --replay %s%s",
 		     quote(program_invocation_name, program, sizeof(program)),
 		     *path == '-' ? "./" : "", quote(path, file, sizeof(file)));
