@@ -27,11 +27,16 @@ static uint32_t add_bytes(uint32_t crc, const uint8_t *bytes, size_t size)
 __attribute__((target("sse4.2"))) static uint32_t add_words(uint32_t crc, const uint8_t *bytes,
 							    size_t size)
 {
-	for (uint64_t word; size >= sizeof(word); bytes += sizeof(word), size -= sizeof(word)) {
-		memcpy(&word, bytes, sizeof(word));
-		crc = __builtin_ia32_crc32di(crc, word);
+	size_t whole = size - size % sizeof(uint64_t);
+	uint64_t wide = crc, word;
+
+	/* Every record passes here while the workload runs: one instruction a word, not five. */
+#pragma GCC unroll 16
+	for (size_t at = 0; at < whole; at += sizeof(word)) {
+		memcpy(&word, bytes + at, sizeof(word));
+		wide = __builtin_ia32_crc32di(wide, word);
 	}
-	return add_bytes(crc, bytes, size);
+	return whole < size ? add_bytes(wide, bytes + whole, size - whole) : wide;
 }
 #endif
 
