@@ -125,6 +125,7 @@ void ktracer_sink_set_stacks(struct ktracer_sink *sink, const struct ktracer_typ
 {
 	unsigned int cpu;
 
+	/* A writer tests one bit, and sees either choice. */
 	data_race(sink->stacks = *stacks);
 	for_each_possible_cpu(cpu)
 		ktracer_ring_slow_down(ktracer_rings_of(&sink->rings, cpu),
@@ -134,11 +135,12 @@ void ktracer_sink_set_stacks(struct ktracer_sink *sink, const struct ktracer_typ
 /* Takes every task out of the graphs that it is in. */
 void ktracer_sink_reset_graphs(struct ktracer_sink *sink)
 {
-	unsigned int cpu;
+	unsigned int cpu, level;
 
 	ktracer_tasks_reset_graphs(&sink->tasks);
 	for_each_possible_cpu(cpu)
-		data_race(memset(per_cpu_ptr(sink->cpu, cpu)->graph_depths, 0, KTRACER_LEVELS));
+		for (level = 0; level < KTRACER_LEVELS; level++)
+			WRITE_ONCE(per_cpu_ptr(sink->cpu, cpu)->graph_depths[level], 0);
 }
 
 /**

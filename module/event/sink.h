@@ -9,8 +9,8 @@
  *
  * Preemption must be disabled from the one to the other, and every field must be set.
  *
- * A hot handler tries that at KTRACER_FAST, and if that fails, calls a copy of itself that takes any
- * path. With no other call in it, it needs no stack frame and saves no register.
+ * A hot handler tries that at KTRACER_FAST, and if that fails, calls a copy of itself that takes
+ * any path. With no other call in it, it needs no stack frame and saves no register.
  */
 #ifndef KTRACER_EVENT_SINK_H
 #define KTRACER_EVENT_SINK_H

@@ -190,9 +190,11 @@ void ktracer_tasks_scan(struct ktracer_tasks *tasks, u64 since)
 void ktracer_tasks_reset_graphs(struct ktracer_tasks *tasks)
 {
 	struct ktracer_task_slot *slot;
+	unsigned int level;
 
 	for (slot = tasks->slots; slot < tasks->slots + tasks_slots(tasks); slot++)
-		data_race(memset(slot->graph_depths, 0, sizeof(slot->graph_depths)));
+		for (level = 0; level < KTRACER_LEVELS; level++)
+			WRITE_ONCE(slot->graph_depths[level], 0);
 }
 
 static size_t tasks_copy_array(struct ktracer_tasks *tasks, struct ktracer_task *copy,

@@ -17,7 +17,7 @@ static struct ktracer_counter *to_counter(struct ktracer_hook *hook)
 	return container_of(hook, struct ktracer_counter, hook);
 }
 
-/* The old counter goes last: with no counter at all, its tracepoint would have to be set up anew. */
+/* The old counter goes last: with no counter at all, its tracepoint would be set up anew. */
 static int counter_renew(struct ktracer_counter *counter, unsigned int cpu)
 {
 	struct perf_event **slot = per_cpu_ptr(counter->events, cpu), *event;

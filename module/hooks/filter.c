@@ -8,7 +8,10 @@
 #include "hooks/modules.h"
 #include "hooks/site.h"
 
-#define for_each_item(item, items) for (item = items; *item; item += strlen(item) + 1)
+static const char *next_item(const char *item)
+{
+	return item + strlen(item) + 1;
+}
 
 /* Returns [MODULE:]GLOB or the addresses, for the caller to free. */
 static char *item_pattern(const char *item, unsigned int *flags)
@@ -103,10 +106,7 @@ int ktracer_filter_select(struct ftrace_ops *ops, const char *items, struct ktra
 	int err = ftrace_set_filter_ip(ops, (unsigned long)ktracer_never_called, 0, 0), all = 0;
 	const char *item;
 
-	for_each_item(item, items)
-	{
-		if (err < 0)
-			break;
+	for (item = items; *item && err >= 0; item = next_item(item)) {
 		err = select_item(ops, item, error);
 		all |= err > 0;
 	}
@@ -170,7 +170,8 @@ static int filter_change(struct ftrace_ops *ops, const char *items, struct modul
 	addresses = kvcalloc(total, sizeof(*addresses), GFP_KERNEL);
 	if (!addresses)
 		return -ENOMEM;
-	for_each_item(item, items) err = err ?: mark_matches(addresses, item, module);
+	for (item = items; *item && !err; item = next_item(item))
+		err = mark_matches(addresses, item, module);
 	for (i = 0; i < total; i++)
 		if (ktracer_module_frees(module, only_init, addresses[i]))
 			addresses[count++] = addresses[i];

@@ -7,6 +7,7 @@
 #include "hooks/modules.h"
 #include "hooks/site.h"
 
+/* Protects all here, the departed symbols, and the sites of kprobes. */
 DEFINE_MUTEX(ktracer_modules_lock);
 static LIST_HEAD(watchers);
 static u64 changes;
@@ -26,7 +27,7 @@ bool ktracer_module_next_function(struct module *module, struct ktracer_symbol *
 {
 #ifdef CONFIG_KALLSYMS
 	const struct mod_kallsyms *table = &module->core_kallsyms;
-	const Elf_Sym *entry;
+	const struct elf64_sym *entry;
 
 	/* The table that has the init sections too lasts until the watchers have been told. */
 	if (module == announced || READ_ONCE(module->state) == MODULE_STATE_COMING)

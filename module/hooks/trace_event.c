@@ -33,7 +33,7 @@ static void on_event(struct perf_event *event, struct perf_sample_data *data, st
 		return;
 	preempt_disable_notrace();
 	ktracer_sink_write(sink, context | self->type, &fields, 1);
-	/* Of a tracepoint's registers little but the stack pointer is set; a syscall has the user's. */
+	/* Of its registers, little but the stack pointer is set. A syscall has the user's. */
 	if (self->flags & KTRACER_ITEM_STACK)
 		ktracer_stack_write(sink, context,
 				    &(struct ktracer_origin){ .sp = user_mode(regs) ? 0 :
