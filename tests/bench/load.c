@@ -70,7 +70,7 @@ static void play_pingpong(long rounds)
 	long events;
 	pid_t child;
 
-	/* A batch task does not preempt its waker, so each round is two wakings and two switches. */
+	/* A batch task does not preempt its waker, so a round is two wakings and two switches. */
 	if (sched_setscheduler(0, SCHED_BATCH, &no_priority))
 		err(1, "SCHED_BATCH");
 	if (pipe(there) || pipe(back))

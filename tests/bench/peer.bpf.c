@@ -6,7 +6,12 @@
 #include <linux/bpf.h>
 #include <bpf/bpf_helpers.h>
 
+#ifdef __bpf__
 #define __relocated __attribute__((preserve_access_index))
+#else
+#define __relocated /* for the linters */
+#endif
+
 #define PREEMPTED 0x100
 
 struct pt_regs {
@@ -17,7 +22,16 @@ struct task_struct {
 	int pid, prio;
 } __relocated;
 
-enum type { SYS_ENTER, SYS_EXIT, SWITCH, WAKING, FUNCTION, KPROBE, CALL_ENTER, CALL_EXIT };
+enum type {
+	SYS_ENTER,
+	SYS_EXIT,
+	SWITCH,
+	WAKING,
+	FUNCTION,
+	KPROBE,
+	CALL_ENTER,
+	CALL_EXIT
+};
 
 struct record {
 	__u64 time;

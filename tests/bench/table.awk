@@ -112,6 +112,7 @@ NF != 3 || $3 !~ /^-?[0-9]+(\.[0-9]+)?$/ {
 {
 	if (!seen[$1]++)
 		order[++rows] = $1
+	figures++
 	value[$1, $2] = $3 + 0
 	if ($2 != "ktracer")
 		peers[$1] = peers[$1] " " $2
@@ -119,6 +120,10 @@ NF != 3 || $3 !~ /^-?[0-9]+(\.[0-9]+)?$/ {
 
 END {
 	print_section()
+	if (!figures) {
+		notes = notes "FAILED: nothing was measured\n"
+		failed++
+	}
 	printf "%s%d limits held, %d missed, %d measurements failed\n", notes, held, missed, failed
 	exit missed || failed
 }

@@ -46,7 +46,7 @@ ftrace_trace() {
 		"$instance"/per_cpu/cpu*/stats)
 }
 
-# It gets rings as large as a capture's: with its own it loses events.
+# It gets rings as large as a capture's. Its statistics date from before its last read.
 trace_cmd_record() {
 	local events
 
@@ -54,5 +54,5 @@ trace_cmd_record() {
 	trace-cmd record -b 8192 --compression none -o "$scratch/trace" "${events[@]/#/-e}" \
 		"${work[@]}" >&2
 	recorded=$(trace-cmd report --stat "$scratch/trace" |
-		awk '/^read events:/ { n += $3 } END { print n }')
+		awk '/^(read events|entries):/ { n += $NF } END { print n }')
 }

@@ -19,9 +19,9 @@ ktracer_load() {
 # ktracer_estimate [FILE]: what the reader tells its user that the tracing cost.
 ktracer_estimate() {
 	[[ $row != hackbench ]] || return 0
-	if [[ $(ktrace-read --info --json "$@" 2>&1) =~ \"cost\":\{\"ns\":([0-9]+) ]]; then
-		estimate=${BASH_REMATCH[1]}
-	fi
+	[[ $(ktrace-read --info --json "$@") =~ \"cost\":\{\"ns\":([0-9]+) ]] ||
+		die "ktrace-read --info gave no estimate"
+	estimate=${BASH_REMATCH[1]}
 }
 
 # ktracer_trace GROUPS: the flight recorder.
@@ -50,8 +50,8 @@ ktracer_record() {
 	ktracer_estimate "$scratch/trace"
 }
 
-# ktracer_filter_out GROUPS: a capture of another process. The work starts once a probe of that
-# process can run, which is after the hooks are attached.
+# ktracer_filter_out GROUPS: a capture of another process, which starts only when the hooks are
+# attached. The pause lets the reader finish its own start.
 ktracer_filter_out() {
 	local reader
 

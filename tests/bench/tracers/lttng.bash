@@ -41,7 +41,8 @@ lttng_start_daemon() {
 		--consumerd64-path="$LD_LIBRARY_PATH/lttng/libexec/lttng-consumerd" &
 	defer lttng_stop_daemon $!
 	until lttng --no-sessiond list &>/dev/null; do
-		((--tries)) && kill -0 $! || die "lttng-sessiond did not start"
+		kill -0 $! || die "lttng-sessiond failed"
+		((--tries)) || die "lttng-sessiond does not answer"
 		sleep 0.1
 	done
 }
