@@ -158,6 +158,8 @@ static __always_inline bool ktracer_writer_claim(enum ktracer_pace pace,
 						 struct ktracer_writer *writer,
 						 struct ktracer_sink *sink, u32 kind, size_t size)
 {
+	unsigned int type = kind & U16_MAX;
+
 	writer->ring = ktracer_rings_local(&sink->rings);
 	writer->stack_sink = NULL;
 	writer->kind = kind;
@@ -166,7 +168,7 @@ static __always_inline bool ktracer_writer_claim(enum ktracer_pace pace,
 	if (pace == KTRACER_FAST)
 		return false;
 	writer->claim = ktracer_ring_claim_slow(writer->ring, ktracer_ring_bytes(size), 1);
-	if ((u16)kind < KTRACER_TYPES && arch_test_bit((u16)kind, sink->stacks.bits))
+	if (type < KTRACER_TYPES && arch_test_bit(type, sink->stacks.bits))
 		writer->stack_sink = sink;
 	return writer->claim.time;
 }

@@ -52,7 +52,7 @@ static int parse(const char *text, const struct unit *unit, uint64_t *value)
 			return -ERANGE;
 	}
 	text += *text == ' ';
-	while (unit->name && strcasecmp(text, unit->name))
+	while (unit->name && strcasecmp(text, unit->name) != 0)
 		unit++;
 	if (!has_digit || !unit->name)
 		return -EINVAL;
