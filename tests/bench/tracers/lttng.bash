@@ -10,18 +10,6 @@ declare -A lttng_events=(
 	[call]="--function $probed call"
 )
 
-lttng_load() {
-	local modules=(lttng-ring-buffer-{client-mmap-overwrite,metadata-mmap-client} lttng-probe-sched)
-	local module
-
-	# The daemon insists on these, though they go unused.
-	for module in "$KTRACER_LTTNG"/lib/modules/*/lttng-{ring-buffer,counter}-*.ko; do
-		modules+=("$(basename "$module" .ko)")
-	done
-	MODPROBE_OPTIONS='' modprobe -d "$KTRACER_LTTNG" -a "${modules[@]}"
-	defer lttng_unload
-}
-
 # The kernel lists the latest module first.
 lttng_unload() {
 	awk '/^lttng/ { print $1 }' /proc/modules | xargs -r rmmod
@@ -37,7 +25,10 @@ lttng_start_daemon() {
 
 	export PATH=$root/bin:$PATH LD_LIBRARY_PATH=$root/lib/x86_64-linux-gnu
 	export LTTNG_SESSION_CONFIG_XSD_PATH=$root/share/xml/lttng LTTNG_HOME=$scratch
-	lttng-sessiond --kmod-probes=sched \
+	# It loads its modules itself, and looks for them only in /lib/modules.
+	# shellcheck disable=SC2016 # The inner shell expands it.
+	unshare --mount sh -c 'mount -t overlay -o "lowerdir=$0/lib:/lib" lttng /lib && exec "$@"' \
+		"$KTRACER_LTTNG" lttng-sessiond --kmod-probes=sched \
 		--consumerd64-path="$LD_LIBRARY_PATH/lttng/libexec/lttng-consumerd" &
 	defer lttng_stop_daemon $!
 	until lttng --no-sessiond list &>/dev/null; do
@@ -52,7 +43,7 @@ lttng_trace() {
 
 	[[ ${KTRACER_LTTNG:-} ]] || skip "it is built only for the guests of tests/bench/run"
 	[[ -e $KTRACER_LTTNG/ready ]] || skip "$(<"$KTRACER_LTTNG/skipped")"
-	lttng_load
+	defer lttng_unload
 	lttng_start_daemon
 	lttng --no-sessiond create bench --snapshot --output "$scratch/trace"
 	lttng enable-channel --kernel --subbuf-size 16M --num-subbuf 4 ring
