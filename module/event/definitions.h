@@ -179,11 +179,44 @@ LAYOUT(return,
 EVENT(ktracer, kretprobe, return, "%ps = %lld", REC->func, REC->ret)
 EVENT(ktracer, call_exit, return, "%ps = %lld", REC->func, REC->ret)
 
-/* The kernel stack of the last event in this context, innermost first. */
+/*
+ * "frames" is the kernel's stack, innermost first. The user's is a struct pt_regs and the memory
+ * from its stack pointer up; a reader replaces those two by "user_frames".
+ */
+#define STACK_FIELDS			\
+	FIELD(u32, is_cut)		\
+	DYNAMIC(u64, frames)		\
+	DYNAMIC(u64, user_registers)	\
+	DYNAMIC(u8, user_memory)	\
+	DYNAMIC(u32, user_frames)
+
+/* That of the last event in this context. */
 LAYOUT(stack,
-	FIELD(u32, is_cut)
-	DYNAMIC(u64, frames))
+	STACK_FIELDS)
 EVENT(ktracer, stack, stack, "cut=%u", REC->is_cut)
+
+/* In the context that was interrupted. The counter is named as in struct perf_event_attr. */
+LAYOUT(sample,
+	STACK_FIELDS
+	FIELD(u32, counter_type)
+	FIELD(u64, counter_config)
+	FIELD(u64, period))
+EVENT(ktracer, sample, sample, "period=%llu", REC->period)
+
+/*
+ * A wait of the current task, just ended. "state" is as in sched_switch, or 512 if the wait is older
+ * than the hook. The raw times are those of the switch out, the waking or 0, and the switch in.
+ */
+LAYOUT(offcpu,
+	STACK_FIELDS
+	FIELD(u32, state)
+	FIELD(u64, entered)
+	FIELD(u64, woken)
+	FIELD(u64, resumed)
+	FIELD(pid_t, waker_pid)
+	FIELD(u32, waker_flags))
+EVENT(ktracer, offcpu, offcpu, "state=%u waker_pid=%d", REC->state, REC->waker_pid)
+#undef STACK_FIELDS
 
 LAYOUT(text,
 	DYNAMIC(char, text))

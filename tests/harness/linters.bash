@@ -16,7 +16,7 @@ user_space_ignores=(
 
 # Headers and tables made of macros that expand to declarations, or that take a type or a member.
 macro_files='^module/(compat/|event/(definitions.h|format.c|sink.h|types.h))'
-macro_files+='|^module/hooks/(irq.c|plan.c|site_handlers.c|tracepoint.h)|^user/read/options.c'
+macro_files+='|^module/hooks/(irq.c|plan.c|site_handlers.c|tracepoint.h)|^user/(read/options|report/request).c'
 macro_files+='|^user/symbols/(constants|signature).c'
 macro_ignores=(
 	COMPLEX_MACRO IS_ENABLED_CONFIG MACRO_ARG_PRECEDENCE MACRO_ARG_REUSE MACRO_ARG_UNUSED

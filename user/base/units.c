@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
+
 #include "base/units.h"
 
 /**
@@ -14,36 +16,51 @@ void units_write_time(struct output *out, uint64_t ns, int width)
 	output_padded(out, ns % NSEC_PER_SEC / NSEC_PER_USEC, 6, '0');
 }
 
-static void write_tenths(struct output *out, uint64_t tenths)
+struct units_text units_time(uint64_t ns)
 {
-	output_unsigned(out, tenths / 10);
-	output_char(out, '.');
-	output_char(out, '0' + tenths % 10);
+	struct units_text time;
+
+	snprintf(time.text, sizeof(time.text), "%llu.%06llu", ns / NSEC_PER_SEC,
+		 ns % NSEC_PER_SEC / NSEC_PER_USEC);
+	return time;
 }
 
-/**
- * units_write_duration() - write a length of time, rounded down, in the unit that suits it
- * @out: the output
- * @ns: the length
- */
+/* Spells @count parts of a @unit that has @decimals places. A replay does it for every call. */
+static struct units_text spell(uint64_t count, int decimals, const char unit[4])
+{
+	struct units_text duration;
+	char *end = duration.text;
+
+	for (int place = 0; count || place <= decimals; place++, count /= 10) {
+		if (decimals && place == decimals)
+			*end++ = '.';
+		*end++ = '0' + count % 10;
+	}
+	memcpy(end, unit, 4);
+	for (char *start = duration.text; start < --end; start++) {
+		char digit = *start;
+
+		*start = *end;
+		*end = digit;
+	}
+	return duration;
+}
+
+/* A length of time, rounded down, in the unit that suits it. */
+struct units_text units_duration(uint64_t ns)
+{
+	if (ns < NSEC_PER_USEC)
+		return spell(ns, 0, " ns");
+	if (ns < 10 * NSEC_PER_USEC)
+		return spell(ns / (NSEC_PER_USEC / 10), 1, " us");
+	if (ns < NSEC_PER_MSEC)
+		return spell(ns / NSEC_PER_USEC, 0, " us");
+	if (ns < NSEC_PER_SEC)
+		return spell(ns / (NSEC_PER_MSEC / 10), 1, " ms");
+	return spell(ns / NSEC_PER_MSEC, 3, " s\0");
+}
+
 void units_write_duration(struct output *out, uint64_t ns)
 {
-	if (ns < NSEC_PER_USEC) {
-		output_unsigned(out, ns);
-		output_string(out, " ns");
-	} else if (ns < 10 * NSEC_PER_USEC) {
-		write_tenths(out, ns / (NSEC_PER_USEC / 10));
-		output_string(out, " us");
-	} else if (ns < NSEC_PER_MSEC) {
-		output_unsigned(out, ns / NSEC_PER_USEC);
-		output_string(out, " us");
-	} else if (ns < NSEC_PER_SEC) {
-		write_tenths(out, ns / (NSEC_PER_MSEC / 10));
-		output_string(out, " ms");
-	} else {
-		output_unsigned(out, ns / NSEC_PER_SEC);
-		output_char(out, '.');
-		output_padded(out, ns % NSEC_PER_SEC / NSEC_PER_MSEC, 3, '0');
-		output_string(out, " s");
-	}
+	output_string(out, units_duration(ns).text);
 }

@@ -2,7 +2,7 @@
 #include "analysis/check.h"
 #include "base/json.h"
 #include "base/units.h"
-#include "read/console.h"
+#include "base/console.h"
 #include "read/mode.h"
 
 static bool has_passed(const struct check *check, const struct source *source)

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "base/json.h"
-#include "read/console.h"
+#include "base/console.h"
 #include "read/cost.h"
 
 struct cost_summary cost_summarize(const struct cost_estimate *estimate)

@@ -3,7 +3,7 @@
 
 #include "capture/interrupt.h"
 #include "capture/live.h"
-#include "read/console.h"
+#include "base/console.h"
 #include "read/replay.h"
 
 #define DEFAULT_EVENTS "syscalls"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "read/console.h"
+#include "base/console.h"
 #include "read/options.h"
 
 static const char usage[] = "Usage: ktrace-read MODE [OPTION...] [FILE | -- COMMAND...]\n\n"

@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "base/number.h"
 #include "base/units.h"
-#include "read/console.h"
+#include "base/console.h"
 #include "read/cost.h"
 #include "read/mode.h"
 #include "timeline/timeline.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 
-#include "read/console.h"
+#include "base/console.h"
 #include "read/listing.h"
 #include "read/mode.h"
 

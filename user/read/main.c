@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "read/console.h"
+#include "base/console.h"
 #include "read/options.h"
-
-#define EXIT_TROUBLE 2
 
 int main(int argc, char **argv)
 {
@@ -10,15 +8,10 @@ int main(int argc, char **argv)
 	struct error error;
 	int status;
 
+	console_program = "ktrace-read";
 	status = options_parse(&options, argc, argv, &error);
 	if (!status)
 		status = options.mode->run(&options, &error);
 	options_release(&options);
-	if (status >= 0)
-		return status;
-	/* Whoever was reading has seen enough. */
-	if (status == -EPIPE)
-		return 0;
-	console_note("%s", error.text);
-	return EXIT_TROUBLE;
+	return console_exit_status(status, &error);
 }

@@ -6,7 +6,7 @@
 #include "capture/capture.h"
 #include "capture/interrupt.h"
 #include "capture/recorder.h"
-#include "read/console.h"
+#include "base/console.h"
 #include "read/mode.h"
 #include "read/progress.h"
 #include "read/written.h"

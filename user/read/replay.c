@@ -1,17 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "base/units.h"
-#include "read/console.h"
+#include "base/console.h"
 #include "read/held.h"
 #include "read/held_probes.h"
 #include "read/pace.h"
 #include "read/replay.h"
 #include "read/view.h"
 #include "timeline/filter_run.h"
-
-#define TIME_SIZE 32
 
 /**
  * struct replay - a timeline on its way to the user
@@ -35,36 +32,24 @@ struct replay {
 	uint64_t passed;
 };
 
-/* A moment for a note, as the replay prints it. */
-static const char *spell_time(char text[TIME_SIZE], uint64_t ns)
-{
-	snprintf(text, TIME_SIZE, "%llu.%06llu", ns / NSEC_PER_SEC,
-		 ns % NSEC_PER_SEC / NSEC_PER_USEC);
-	return text;
-}
-
 static void introduce(const struct source *source, const struct timeline_totals *totals)
 {
-	char from[TIME_SIZE];
-
 	console_note("replaying %s: Linux %s, %zu CPU%s, events=%s", source->name,
 		     status_get(&source->status, "kernel") ?: "unknown", source->stream_count,
 		     source->stream_count == 1 ? "" : "s",
 		     status_get(&source->status, "events") ?: "unknown");
 	if (totals->overwritten)
 		console_note("all CPUs are covered from %s; before that, events were overwritten",
-			     spell_time(from, totals->covered_from));
+			     units_time(totals->covered_from).text);
 }
 
 static void explain_silence(const struct replay *replay, const struct timeline_totals *totals)
 {
-	char first[TIME_SIZE], last[TIME_SIZE];
-
 	if (replay->view.source->skips)
 		console_note("no event passes the filters; --info gives the time that is covered");
 	else if (replay->view.filter->times.count)
 		console_note("no event passes the filters; the recording covers %s..%s",
-			     spell_time(first, totals->first), spell_time(last, totals->last));
+			     units_time(totals->first).text, units_time(totals->last).text);
 	else
 		console_note("no event passes the filters");
 }

@@ -7,7 +7,7 @@
 #include "base/json.h"
 #include "base/number.h"
 #include "capture/control.h"
-#include "read/console.h"
+#include "base/console.h"
 #include "read/mode.h"
 #include "source/folder.h"
 #include "source/status.h"

@@ -5,7 +5,7 @@
 
 #include "base/file.h"
 #include "capture/ktr_writer.h"
-#include "read/console.h"
+#include "base/console.h"
 #include "read/mode.h"
 #include "read/written.h"
 #include "source/folder.h"

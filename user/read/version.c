@@ -3,7 +3,7 @@
 #include <ktracer/version.h>
 
 #include "base/json.h"
-#include "read/console.h"
+#include "base/console.h"
 #include "read/mode.h"
 
 static int version_run(const struct options *options, struct error *error)

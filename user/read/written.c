@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "base/json.h"
-#include "read/console.h"
+#include "base/console.h"
 #include "read/cost.h"
 #include "read/written.h"
 

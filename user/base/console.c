@@ -4,7 +4,11 @@
 #include <unistd.h>
 
 #include "base/escape.h"
-#include "read/console.h"
+#include "base/console.h"
+
+#define EXIT_TROUBLE 2
+
+const char *console_program = "ktracer";
 
 /**
  * console_note() - write a line on stderr, after the program's name
@@ -21,7 +25,8 @@ void console_note(const char *format, ...)
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
 	output_init(&out, STDERR_FILENO);
-	output_string(&out, "ktrace-read: ");
+	output_string(&out, console_program);
+	output_string(&out, ": ");
 	escape_string(&out, text);
 	output_char(&out, '\n');
 	output_flush(&out);
@@ -42,4 +47,16 @@ int console_finish(struct terminal *terminal, int err, struct error *error)
 	if (err < 0 || !write_err)
 		return err;
 	return error_set(error, write_err, "standard output: %m");
+}
+
+/* Turns how a program has fared, an exit status or a negative errno, into its exit status. */
+int console_exit_status(int status, const struct error *error)
+{
+	if (status >= 0)
+		return status;
+	/* Whoever was reading has seen enough. */
+	if (status == -EPIPE)
+		return 0;
+	console_note("%s", error->text);
+	return EXIT_TROUBLE;
 }

@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/pass.h"
+
+/**
+ * pass_open() - start reading a recording
+ * @pass: receives it; needs no closing after a failure
+ * @path: the file
+ * @filter: what the user asked for; it must outlive the pass
+ * @error: describes a failure
+ *
+ * Return: 0 or a negative errno.
+ */
+int pass_open(struct pass *pass, const char *path, const struct filter *filter, struct error *error)
+{
+	int err;
+
+	*pass = (struct pass){};
+	err = source_open(&pass->source, path, error);
+	if (err)
+		return err;
+	err = timeline_open(&pass->timeline, pass->source, error);
+	if (err) {
+		source_close(pass->source);
+		return err;
+	}
+	if (!filter_run_init(&pass->filter, filter, pass->source, timeline_types(pass->timeline)))
+		return 0;
+	pass_close(pass);
+	return error_no_memory(error);
+}
+
+/**
+ * pass_next() - move to the next event, whether or not it passes the filters
+ * @pass: the pass
+ * @event: receives the event
+ * @error: describes a failure
+ *
+ * While a CPU's history is overwritten nothing passes but losses, so that statistics use only the
+ * time in which all CPUs are covered.
+ *
+ * Return: 1, 0 after the last event, or a negative errno.
+ */
+int pass_next(struct pass *pass, const struct event **event, struct error *error)
+{
+	int got = timeline_next(pass->timeline, event, error), passes;
+	const struct event *now = *event;
+	bool is_lost;
+
+	if (got <= 0)
+		return got;
+	passes = filter_run_test(&pass->filter, now);
+	if (passes < 0)
+		return error_no_memory(error);
+	is_lost = now->type->kind == EVENT_LOST;
+	pass->passes = is_lost || (passes && now->time >= pass_totals(pass)->covered_from);
+	pass->counts[now->type->kind]++;
+	if (timeline_has_gap(pass->timeline) || now->type->kind == EVENT_RECONFIGURE ||
+	    (is_lost && now->lost.cause != KTRACER_LOST_MISSED))
+		pass->last_gap = now->sequence;
+	return 1;
+}
+
+/* Says that the recording has no @what, which -e @list would have taken. Returns -ENODATA. */
+int pass_lacks(const struct pass *pass, const char *what, const char *list, struct error *error)
+{
+	return error_set(error, -ENODATA, "%s has no %s; record it with -e %s", pass->source->name,
+			 what, list);
+}
+
+void pass_close(struct pass *pass)
+{
+	filter_run_release(&pass->filter);
+	timeline_close(pass->timeline);
+	source_close(pass->source);
+}

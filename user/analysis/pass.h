@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One reading of a recording, from its start to its end, through the user's filters. */
+#ifndef ANALYSIS_PASS_H
+#define ANALYSIS_PASS_H
+
+#include "timeline/filter_run.h"
+#include "timeline/timeline.h"
+
+/**
+ * struct pass - an open recording
+ * @source: where it comes from
+ * @timeline: its events
+ * @filter: which of them the user asked for
+ * @passes: whether the current event is one of those; a loss always is
+ * @last_gap: the sequence of the latest event at which any CPU's events were missing, or 0
+ * @counts: how many events of each kind there have been, passed or not
+ */
+struct pass {
+	struct source *source;
+	struct timeline *timeline;
+	struct filter_run filter;
+	bool passes;
+	uint64_t last_gap;
+	uint64_t counts[EVENT_KINDS];
+};
+
+int pass_open(struct pass *pass, const char *path, const struct filter *filter,
+	      struct error *error);
+int pass_next(struct pass *pass, const struct event **event, struct error *error);
+int pass_lacks(const struct pass *pass, const char *what, const char *list, struct error *error);
+void pass_close(struct pass *pass);
+
+static inline const struct timeline_totals *pass_totals(const struct pass *pass)
+{
+	return timeline_totals(pass->timeline);
+}
+
+#endif

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the programs share of talking to the user: notes on stderr, and the end of their results. */
+#ifndef BASE_CONSOLE_H
+#define BASE_CONSOLE_H
+
+#include "base/error.h"
+#include "base/terminal.h"
+
+/* What notes begin with; main() sets it. */
+extern const char *console_program;
+
+int console_exit_status(int status, const struct error *error);
+__printf(1, 2) void console_note(const char *format, ...);
+int console_finish(struct terminal *terminal, int err, struct error *error);
+
+#endif

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The command line of ktrace-report. */
+#include "base/number.h"
+#include "report/report.h"
+
+#define SEE_HELP "; see ktrace-report --help"
+#define DEFAULT_TOP 20
+
+#define REPORT(name) extern const struct report name##_report;
+#include "report/reports.h"
+#undef REPORT
+
+static const struct report *const reports[] = {
+#define REPORT(name) &name##_report,
+#include "report/reports.h"
+#undef REPORT
+	NULL,
+};
+
+/* clang-format off */
+#define SETTER(member, content)								\
+	static int set_##member(void *request, const char *value, struct error *error)	\
+	{										\
+		((struct request *)request)->member = (content);			\
+		return 0;								\
+	}
+
+SETTER(json, true)
+SETTER(no_pager, true)
+SETTER(wants_help, true)
+SETTER(wants_version, true)
+SETTER(folded, true)
+SETTER(svg, value)
+/* clang-format on */
+
+static int set_top(void *target, const char *value, struct error *error)
+{
+	if (number_parse(value, 10, &((struct request *)target)->top))
+		return error_set(error, -EINVAL, "not a number of rows");
+	return 0;
+}
+
+static const struct option_spec specs[] = {
+	{ "json", 0, NULL, "print one JSON object", set_json },
+	{ "top", 0, "N", "rows in each table for people (default: 20; 0 for all)", set_top },
+	{ "folded", 0, NULL, "print one stack a line, for other tools", set_folded },
+	{ "svg", 0, "OUT", "draw a picture into OUT", set_svg },
+	{ "no-pager", 0, NULL, "write straight to the terminal", set_no_pager },
+	{ "help", 'h', NULL, "print this text", set_wants_help },
+	{ "version", 0, NULL, "print the version", set_wants_version },
+	{}
+};
+
+static int check_options(const struct request *request, struct error *error)
+{
+	const struct {
+		bool is_given;
+		unsigned int needs;
+		const char *name;
+	} options[] = {
+		{ request->folded, REPORT_FOLDED, "folded" },
+		{ request->svg, REPORT_SVG, "svg" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(options); i++)
+		if (options[i].is_given && !(request->report->takes & options[i].needs))
+			return error_set(error, -EINVAL, "--%s: not for %s" SEE_HELP,
+					 options[i].name, request->report->name);
+	if (request->folded && (request->json || request->svg))
+		return error_set(error, -EINVAL, "--folded and --%s: choose one" SEE_HELP,
+				 request->json ? "json" : "svg");
+	return 0;
+}
+
+static int take_operands(struct request *request, const struct operands *operands,
+			 struct error *error)
+{
+	const struct report *const *report = reports;
+
+	if (!operands->count)
+		return error_set(error, -EINVAL, "say which report, and of what file" SEE_HELP);
+	while (*report && strcmp((*report)->name, operands->words[0]) != 0)
+		report++;
+	if (!*report)
+		return error_set(error, -EINVAL, "%s: no such report" SEE_HELP, operands->words[0]);
+	request->report = *report;
+	request->words = operands->words + 1;
+	request->word_count = operands->count - 2;
+	if (request->word_count < 0 || !request->word_count != !((*report)->takes & REPORT_WORDS))
+		return error_set(error, -EINVAL, "%s takes %s" SEE_HELP, (*report)->name,
+				 (*report)->operands ?: "one FILE, from ktrace-read --record");
+	request->file = operands->words[operands->count - 1];
+	return 0;
+}
+
+/**
+ * request_parse() - read the command line
+ * @request: receives it; its filter needs releasing, even after a failure
+ * @argc: as for main()
+ * @argv: as for main()
+ * @error: describes a failure
+ *
+ * Return: 0 or a negative errno.
+ */
+int request_parse(struct request *request, int argc, char **argv, struct error *error)
+{
+	struct option_group groups[] = {
+		{ "Options", specs, request, NULL },
+		{ "Filters", filter_specs, &request->filter, NULL },
+	};
+	struct operands operands;
+	int err;
+
+	*request = (struct request){ .top = DEFAULT_TOP };
+	err = option_parse(groups, ARRAY_SIZE(groups), argc, argv, &operands, error);
+	if (err || request->wants_help || request->wants_version)
+		return err;
+	return take_operands(request, &operands, error) ?: check_options(request, error);
+}
+
+/* Lists the reports and the options, for --help. */
+void request_describe(struct output *out)
+{
+	output_string(out, "Reports:\n");
+	for (const struct report *const *report = reports; *report; report++) {
+		const char *operands = (*report)->operands ?: "FILE";
+
+		output_string(out, "  ");
+		output_string(out, (*report)->name);
+		output_char(out, ' ');
+		output_string(out, operands);
+		output_spaces(out, 25 - (int)(strlen((*report)->name) + strlen(operands)));
+		output_string(out, (*report)->summary);
+		output_char(out, '\n');
+	}
+	output_char(out, '\n');
+	option_describe_group(out, &(struct option_group){ "Options", specs, NULL, NULL });
+	option_describe_group(out, &(struct option_group){ "Filters", filter_specs, NULL, NULL });
+}
