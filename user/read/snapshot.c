@@ -29,6 +29,22 @@ static int copy_file(struct ktr_writer *writer, enum ktr_kind kind, const char *
 	return err;
 }
 
+static int copy_frames(struct ktr_writer *writer, const struct source *source, struct error *error)
+{
+	char *data = NULL;
+	size_t size;
+	int err;
+
+	if (!source->frames.count)
+		return 0;
+	if (frame_table_list(&source->frames, &data, &size))
+		err = error_no_memory(error);
+	else
+		err = ktr_writer_add(writer, KTR_FRAMES, data, size, error);
+	free(data);
+	return err;
+}
+
 /* The counters come before the records, so that those for which there is no room count as lost. */
 static int copy_metadata(struct ktr_writer *writer, const struct source *source,
 			 struct error *error)
@@ -37,6 +53,7 @@ static int copy_metadata(struct ktr_writer *writer, const struct source *source,
 
 	err = err ?: copy_file(writer, KTR_FORMATS, "formats", error);
 	err = err ?: copy_file(writer, KTR_SYSCALLS, "syscalls", error);
+	err = err ?: copy_frames(writer, source, error);
 	err = err   ?:
 		      ktr_writer_add(writer, KTR_CLOCK, source->clock_points,
 				     source->clock_point_count * sizeof(*source->clock_points),

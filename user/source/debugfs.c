@@ -97,6 +97,21 @@ static int load_names(struct source *source, struct error *error)
 	return err;
 }
 
+/* The module has no such file, but a copy of its folder may, like its own "kallsyms". */
+static int load_frames(struct source *source, struct error *error)
+{
+	struct debugfs *debugfs = source->private;
+	size_t size;
+	char *data;
+	int err;
+
+	if (file_load(debugfs->folder, "frames", METADATA_LIMIT, &data, &size))
+		return 0;
+	err = frame_table_parse(&source->frames, data, size);
+	free(data);
+	return err ? error_no_memory(error) : 0;
+}
+
 static int describe_streams(struct source *source, struct error *error)
 {
 	const struct snapshots *set = &((struct debugfs *)source->private)->snapshots;
@@ -148,7 +163,7 @@ static int debugfs_open(struct source *source, const char *path, struct error *e
 	err = load_status(source, error) ?: err;
 	if (!err)
 		err = describe_streams(source, error);
-	return err ?: load_names(source, error);
+	return err ?: load_names(source, error) ?: load_frames(source, error);
 }
 
 static int debugfs_read(struct source *source, size_t stream, struct block *block,

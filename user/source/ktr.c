@@ -58,11 +58,14 @@ static int report_missing(const struct ktr_file *file, const char *what, struct 
 static int parse_texts(struct source *source, struct error *error)
 {
 	struct ktr *ktr = source->private;
+	const struct ktr_buffer *frames = &ktr->metadata.parts[KTR_FRAMES];
 	struct error cause;
 	char *text;
 
 	text = take_part(ktr, KTR_STATUS);
 	if (text && status_parse(&source->status, text))
+		return error_no_memory(error);
+	if (frame_table_parse(&source->frames, frames->data, frames->size))
 		return error_no_memory(error);
 	text = take_part(ktr, KTR_SYSCALLS);
 	if (text && syscall_table_parse(&source->syscalls, text))

@@ -44,6 +44,7 @@ struct ktr_header {
  * @KTR_INDEX: a struct ktr_entry for each chunk before it
  * @KTR_END: the offset of the index as 64 bits, or 0; the last chunk of a complete file
  * @KTR_LANDMARKS: packed copies of those events of one CPU that a reader needs even if it skips
+ * @KTR_FRAMES: entries for frame_table_parse(); the latest chunk holds
  */
 enum ktr_kind {
 	KTR_STATUS = 1,
@@ -58,6 +59,7 @@ enum ktr_kind {
 	KTR_INDEX = 10,
 	KTR_END = 11,
 	KTR_LANDMARKS = 12,
+	KTR_FRAMES = 13,
 };
 
 /* Bits of ktr_chunk.flags. */

@@ -134,7 +134,7 @@ int ktr_metadata_load(struct ktr_metadata *metadata, struct ktr_file *file, stru
 
 		if (ktr_holds_events(&entry->chunk))
 			streams[entry->chunk.cpu].reserved = true;
-		if (kind < KTR_STATUS || kind > KTR_STREAMS)
+		if (kind < KTR_STATUS || (kind > KTR_STREAMS && kind != KTR_FRAMES))
 			continue;
 		err = ktr_file_load(file, entry);
 		err = err ?: add_chunk(&metadata->parts[kind], kind, &file->plain);

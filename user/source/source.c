@@ -136,6 +136,7 @@ void source_close(struct source *source)
 {
 	source->ops->close(source);
 	kallsyms_release(&source->symbols);
+	frame_table_release(&source->frames);
 	free(source->streams);
 	free(source->clock_points);
 	free(source->tasks);

@@ -14,6 +14,7 @@
 #include <ktracer/task.h>
 
 #include "base/error.h"
+#include "source/frame_table.h"
 #include "source/status.h"
 #include "symbols/kallsyms.h"
 #include "symbols/syscall_table.h"
@@ -102,6 +103,7 @@ struct source_ops {
  * @symbols: its kernel's functions; use source_find_symbol()
  * @symbols_tried: whether they have been asked for
  * @symbols_error: the negative errno with which loading them failed, or 0
+ * @frames: the functions of programs that its stacks name
  * @warning: how it is cut or damaged, if it is; empty text otherwise. Reading may find out more.
  * @skips: whether source_seek() has made it leave events out
  */
@@ -125,6 +127,7 @@ struct source {
 	struct kallsyms symbols;
 	bool symbols_tried;
 	int symbols_error;
+	struct frame_table frames;
 	struct error warning;
 	bool skips;
 };

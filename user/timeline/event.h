@@ -37,6 +37,9 @@ struct stack_owner {
 	const struct event_type *type;
 };
 
+/* The ROLE_STATE of a wait that began before the recording, and so lasted longer than it says. */
+#define WAIT_STATE_OLDER 512
+
 /* Causes that this version does not know are counted as the first, which none has. */
 #define LOST_UNKNOWN 0
 #define LOST_CAUSES (KTRACER_LOST_DAMAGED + 1)
@@ -55,7 +58,7 @@ struct stack_owner {
  * @subject: the task in ROLE_TID, or NULL
  * @has_duration: whether @duration is known for certain
  * @duration: for a return or a span's end, since its start; for a switch, how long @subject was
- *	runnable
+ *	runnable; for a wait, from its switch out to its switch in
  * @depth: for a call or a span, how many others it lies within; probe_name() names either
  * @syscall: for EVENT_SYS_ENTER and EVENT_SYS_EXIT; a paired exit is described as its entry was
  * @syscall.name: a C identifier, or NULL; for socketcall(), the call that it stands for
@@ -82,6 +85,12 @@ struct stack_owner {
  * @span.edge: whether it begins or ends a span
  * @span.name: that span's name, in untrusted bytes; NULL if its beginning was not seen
  * @stack: for EVENT_STACK
+ * @wait: for EVENT_OFFCPU; its times are 0 without a duration
+ * @wait.start: when the task was switched out
+ * @wait.woken: when it was woken; 0 if it was preempted, or that is not known
+ * @wait.waker: if so, the task that was current there; NULL if none is known
+ * @wait.waker_context: the context there
+ * @wait.state: its state, in the kernel's letters; "?" for WAIT_STATE_OLDER
  */
 struct event {
 	const struct event_type *type;
@@ -128,6 +137,13 @@ struct event {
 			const char *name;
 		} span;
 		struct stack_owner stack;
+		struct {
+			uint64_t start;
+			uint64_t woken;
+			const struct task *waker;
+			enum event_context waker_context;
+			char state[STATE_LETTERS_SIZE];
+		} wait;
 	};
 };
 

@@ -21,6 +21,11 @@ struct kind_rule {
 };
 
 /* clang-format off */
+#define STACK_ROLES								\
+	[ROLE_FRAMES] = "frames", [ROLE_FLAGS] = "is_cut",			\
+	[ROLE_USER_REGISTERS] = "?user_registers",				\
+	[ROLE_USER_MEMORY] = "?user_memory", [ROLE_USER_FRAMES] = "?user_frames"
+
 static const struct kind_rule rules[] = {
 	{ "ktracer", "lost", EVENT_LOST,
 	  { [ROLE_COUNT] = "count", [ROLE_CAUSE] = "cause", [ROLE_FUNCTION] = "func" } },
@@ -86,7 +91,14 @@ static const struct kind_rule rules[] = {
 	{ NULL, "call_exit", EVENT_CALL_EXIT,
 	  { [ROLE_FUNCTION] = "func", [ROLE_RESULT] = "?ret", [ROLE_ENTERED] = "?entered",
 	    [ROLE_SP] = "common_sp" } },
-	{ "ktracer", "stack", EVENT_STACK, { [ROLE_FRAMES] = "frames", [ROLE_FLAGS] = "is_cut" } },
+	{ "ktracer", "stack", EVENT_STACK, { STACK_ROLES } },
+	{ "ktracer", "sample", EVENT_SAMPLE,
+	  { STACK_ROLES, [ROLE_COUNTER] = "counter_type", [ROLE_CONFIG] = "counter_config",
+	    [ROLE_PERIOD] = "period" } },
+	{ "ktracer", "offcpu", EVENT_OFFCPU,
+	  { STACK_ROLES, [ROLE_STATE] = "state", [ROLE_ENTERED] = "entered", [ROLE_WOKEN] = "woken",
+	    [ROLE_RESUMED] = "resumed", [ROLE_WAKER] = "waker_pid",
+	    [ROLE_WAKER_FLAGS] = "waker_flags" } },
 };
 
 /* clang-format on */
@@ -95,9 +107,9 @@ static bool suits_role(const struct field *field, enum role role)
 {
 	if (role == ROLE_COMM || role == ROLE_OLD_COMM || role == ROLE_TEXT)
 		return field->is_string;
-	if (role == ROLE_PATH || role == ROLE_DATA)
+	if (role == ROLE_PATH || role == ROLE_DATA || role == ROLE_USER_MEMORY)
 		return field->is_dynamic;
-	if (role == ROLE_FRAMES)
+	if (role == ROLE_FRAMES || role == ROLE_USER_REGISTERS || role == ROLE_USER_FRAMES)
 		return field->is_dynamic && !field->is_string;
 	return field->is_array == (role == ROLE_ARGS);
 }
@@ -119,6 +131,7 @@ static bool fill_roles(struct event_type *type, const struct kind_rule *rule)
 	/* The final NUL of a copy tells that it is whole, so it must not be trimmed. */
 	type->roles[ROLE_PATH].is_string = false;
 	type->roles[ROLE_DATA].is_string = false;
+	type->roles[ROLE_USER_MEMORY].is_string = false;
 	return true;
 }
 

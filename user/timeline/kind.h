@@ -38,6 +38,8 @@ enum event_kind {
 	EVENT_CALL_ENTER,
 	EVENT_CALL_EXIT,
 	EVENT_STACK,
+	EVENT_SAMPLE,
+	EVENT_OFFCPU,
 	EVENT_KINDS
 };
 
@@ -60,10 +62,20 @@ enum event_kind {
  * @ROLE_RESULT: a return value or exit code
  * @ROLE_FUNCTION: an address in the kernel's code, or in a program's
  * @ROLE_CALLER: where that function was called from
- * @ROLE_ENTERED: the raw time of the call
+ * @ROLE_ENTERED: the raw time of the call, or of the start of a wait
  * @ROLE_SP: the low half of the stack pointer at that time
  * @ROLE_MISSING: a bit for each argument that could not be read
  * @ROLE_FRAMES: the addresses of a stack, innermost first
+ * @ROLE_USER_REGISTERS: the user's registers, until they have been unwound
+ * @ROLE_USER_MEMORY: likewise, the top of the user's stack
+ * @ROLE_USER_FRAMES: what came of that; see timeline/stack.h
+ * @ROLE_COUNTER: the type of the perf event that took a sample
+ * @ROLE_CONFIG: which of that type it is
+ * @ROLE_PERIOD: how much it counts between samples; ns for a clock
+ * @ROLE_WOKEN: the raw time at which a wait's task was woken, or 0
+ * @ROLE_RESUMED: that at which it ran again
+ * @ROLE_WAKER: the tid that was current where it was woken
+ * @ROLE_WAKER_FLAGS: the KTRACER_FLAG_* there
  * @ROLE_TEXT: a file name, an interrupt's name or a message
  * @ROLE_COUNT: events lost
  * @ROLE_CAUSE: an enum ktracer_lost_cause
@@ -91,6 +103,16 @@ enum role {
 	ROLE_SP,
 	ROLE_MISSING,
 	ROLE_FRAMES,
+	ROLE_USER_REGISTERS,
+	ROLE_USER_MEMORY,
+	ROLE_USER_FRAMES,
+	ROLE_COUNTER,
+	ROLE_CONFIG,
+	ROLE_PERIOD,
+	ROLE_WOKEN,
+	ROLE_RESUMED,
+	ROLE_WAKER,
+	ROLE_WAKER_FLAGS,
 	ROLE_TEXT,
 	ROLE_COUNT,
 	ROLE_CAUSE,

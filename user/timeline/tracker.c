@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "timeline/nesting.h"
@@ -252,9 +253,47 @@ static void track_owner(struct tracker *tracker, struct event *event)
 	if (event->type->kind == EVENT_STACK) {
 		event->stack = *owner;
 		owner->sequence = 0;
-	} else if (event->type->kind != EVENT_LOST) {
+	} else if (event->type->kind != EVENT_LOST && !type_has(event->type, ROLE_FRAMES)) {
 		*owner = (struct stack_owner){ event->sequence, event->time, event->type };
 	}
+}
+
+static void spell_wait_state(uint32_t state, char letters[STATE_LETTERS_SIZE])
+{
+	static const char names[] = "SDTtXZPI";
+	uint32_t bits = state & ((1U << strlen(names)) - 1);
+
+	if (state == WAIT_STATE_OLDER)
+		snprintf(letters, STATE_LETTERS_SIZE, "?");
+	else if (bits)
+		snprintf(letters, STATE_LETTERS_SIZE, "%c", names[__builtin_ctz(bits)]);
+	else
+		snprintf(letters, STATE_LETTERS_SIZE, state ? "R+" : "R");
+}
+
+/* The event carries its own times, so no gap can make them wrong. */
+static void track_wait(struct tracker *tracker, struct event *event)
+{
+	uint64_t raw_woken = event_number(event, ROLE_WOKEN), start, woken, end;
+	int32_t tid = event_number(event, ROLE_WAKER);
+	struct task *waker;
+
+	memset(&event->wait, 0, sizeof(event->wait));
+	spell_wait_state(event_number(event, ROLE_STATE), event->wait.state);
+	if (clock_convert(tracker->clock, event_number(event, ROLE_ENTERED), &start) ||
+	    clock_convert(tracker->clock, event_number(event, ROLE_RESUMED), &end) || end < start)
+		return;
+	event->has_duration = true;
+	event->duration = end - start;
+	event->wait.start = start;
+	if (!raw_woken || clock_convert(tracker->clock, raw_woken, &woken))
+		return;
+	/* A waking on another CPU can overtake the switch out. */
+	woken = woken < start ? start : woken;
+	event->wait.woken = woken > end ? end : woken;
+	event->wait.waker_context = context_of(event_number(event, ROLE_WAKER_FLAGS));
+	HASH_FIND(hh, tracker->tasks.tasks, &tid, sizeof(tid), waker);
+	event->wait.waker = tid ? waker : &tracker->cpus[event->stream].idle;
 }
 
 static int track_current(struct tracker *tracker, struct event *event)
@@ -272,6 +311,9 @@ static int track_current(struct tracker *tracker, struct event *event)
 	case EVENT_KRETPROBE:
 	case EVENT_CALL_EXIT:
 		return calls_return(tracker, event);
+	case EVENT_OFFCPU:
+		track_wait(tracker, event);
+		return 0;
 	case EVENT_MARK:
 		return spans_apply(tracker, event);
 	case EVENT_RECONFIGURE:

@@ -13,6 +13,7 @@
 
 #include "recording.h"
 #include "source/formats.h"
+#include "source/frame_table.h"
 
 #define INSTANCE 0xabc123
 #define BLANKS " \t\n"
@@ -25,6 +26,7 @@ struct recording {
 	uint32_t cpus;
 	FILE *rings[RECORDING_CPUS_MAX];
 	struct ktracer_snapshot headers[RECORDING_CPUS_MAX];
+	struct frame_table frames;
 	uint64_t latest;
 	size_t size;
 	char event[KTRACER_EVENT_MAX + KTRACER_RECORD_SIZE];
@@ -109,13 +111,40 @@ static void set_frames(struct recording *recording, char *at, char *value)
 	memcpy(at, &location, sizeof(location));
 }
 
+static void set_user_frames(struct recording *recording, char *at, char *value)
+{
+	uint32_t location = recording->size;
+
+	for (char *item; (item = strsep(&value, ",")); location += sizeof(uint32_t) << 16) {
+		char function[1024] = "";
+		uint32_t number = FRAME_CUT;
+
+		copy_string(function, sizeof(function) - 1, strsep(&item, "@"));
+		if (strcmp(function, "...") != 0 &&
+		    frame_table_add(&recording->frames,
+				    &(struct user_frame){ function, item ?: "/bin/program", 0 },
+				    &number))
+			errx(1, "out of memory");
+		memcpy(recording->event + recording->size, &number, sizeof(number));
+		recording->size += sizeof(number);
+	}
+	memcpy(at, &location, sizeof(location));
+}
+
+static bool is_time(const char *name)
+{
+	return !strcmp(name, "entered") || !strcmp(name, "woken") || !strcmp(name, "resumed");
+}
+
 static void set_field(struct recording *recording, const struct tep_format_field *field,
 		      char *value)
 {
 	char *at = recording->event + field->offset;
 
-	if (!strcmp(field->name, "frames")) {
+	if (!strcmp(field->name, "frames") || !strcmp(field->name, "user_registers")) {
 		set_frames(recording, at, value);
+	} else if (!strcmp(field->name, "user_frames")) {
+		set_user_frames(recording, at, value);
 	} else if (field->flags & TEP_FIELD_IS_DYNAMIC) {
 		size_t start = recording->size;
 		size_t room = KTRACER_EVENT_MAX - start - 1;
@@ -135,8 +164,8 @@ static void set_field(struct recording *recording, const struct tep_format_field
 		copy_string(at, field->size, value);
 	} else {
 		for (const char *item; (item = strsep(&value, ",")); at += field->elementsize) {
-			uint64_t number = strcmp(field->name, "entered") ? strtoull(item, NULL, 0) :
-									   raw_time(item);
+			uint64_t number = is_time(field->name) ? raw_time(item) :
+								 strtoull(item, NULL, 0);
 
 			memcpy(at, &number, field->elementsize);
 		}
@@ -350,6 +379,20 @@ static void finish_rings(struct recording *recording)
 	}
 }
 
+static void write_frames(struct recording *recording)
+{
+	FILE *file = create(recording, "frames");
+	size_t size;
+	char *data;
+
+	if (frame_table_list(&recording->frames, &data, &size))
+		errx(1, "out of memory");
+	fwrite(data, 1, size, file);
+	fclose(file);
+	free(data);
+	frame_table_release(&recording->frames);
+}
+
 /**
  * recording_write() - make a synthetic recording, or end the program
  * @folder: where; it is made if need be
@@ -367,6 +410,7 @@ void recording_write(const char *folder, FILE *script, const char *more_formats)
 	start_rings(&recording);
 	run_script(&recording, script);
 	finish_rings(&recording);
+	write_frames(&recording);
 	fclose(recording.clock);
 	fclose(recording.tasks);
 	tep_free(recording.tep);

@@ -10,7 +10,8 @@
  * A time is in ns, or in cycles after a 'c'; so is the field "entered". An array's values are
  * separated by commas, and %XX in a string is a byte. There are RECORDING_CPUS CPUs, or as many
  * as the script uses, and the snapshot is taken 1000 ns after the latest time in ns.
- * A dynamic string that ends with a lone % has no final NUL.
+ * A dynamic string that ends with a lone % has no final NUL. "woken" and "resumed" are times
+ * too. Each of "user_frames" is FUNCTION[@FILE], or "..." where the stack is cut.
  */
 #ifndef SUPPORT_RECORDING_H
 #define SUPPORT_RECORDING_H

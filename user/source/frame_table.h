@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The functions of programs that a recording's stacks refer to by number. */
+#ifndef SOURCE_FRAME_TABLE_H
+#define SOURCE_FRAME_TABLE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Ends a stack that had more frames. Other numbers count the table's entries from 1. */
+#define FRAME_CUT 0
+
+/**
+ * struct user_frame - an entry; its strings are untrusted
+ * @function: demangled; if it has no symbol, its file's name in brackets
+ * @file: the path by which it was mapped
+ * @address: if it has no symbol, the instruction's address as linked; else 0
+ */
+struct user_frame {
+	const char *function;
+	const char *file;
+	uint64_t address;
+};
+
+/**
+ * struct frame_table - all zero is an empty table
+ * @entries: by number, less one
+ * @count: how many
+ * @by_content: the same, as a hash table
+ */
+struct frame_table {
+	struct frame_entry **entries;
+	uint32_t count;
+	struct frame_entry *by_content;
+};
+
+int frame_table_add(struct frame_table *table, const struct user_frame *frame, uint32_t *number);
+const struct user_frame *frame_table_find(const struct frame_table *table, uint32_t number);
+int frame_table_parse(struct frame_table *table, const char *data, size_t size);
+int frame_table_list(const struct frame_table *table, char **data, size_t *size);
+void frame_table_release(struct frame_table *table);
+
+#endif
