@@ -9,7 +9,9 @@
 
 #include <linux/clocksource.h>
 #include <linux/compat.h>
+#include <linux/math64.h>
 #include <linux/ptrace.h>
+#include <linux/uaccess.h>
 #include <asm/msr.h>
 #include <asm/text-patching.h>
 #include <asm/tsc.h>
@@ -88,6 +90,30 @@ static __always_inline size_t ktracer_arch_pointer_size(const struct pt_regs *re
 static __always_inline unsigned long ktracer_arch_entry_stack_pointer(const struct pt_regs *regs)
 {
 	return regs->sp - ktracer_arch_pointer_size(regs);
+}
+
+/* perf makes up registers for a software event, and sets few of them. */
+static __always_inline bool ktracer_arch_regs_are_whole(const struct pt_regs *regs)
+{
+	return regs->flags & X86_EFLAGS_FIXED;
+}
+
+/* A thread's own data, which the C library puts just above its stack. */
+static __always_inline unsigned long ktracer_arch_thread_pointer(void)
+{
+	return current->thread.fsbase;
+}
+
+/* From any context, without a fault. Returns whether all was copied. */
+static __always_inline bool ktracer_arch_copy_from_user(void *to, const void __user *from,
+							size_t size)
+{
+	return !copy_from_user_nmi(to, from, size);
+}
+
+static __always_inline u64 ktracer_arch_cycles_to_ns(u64 cycles)
+{
+	return mul_u64_u32_div(cycles, USEC_PER_SEC, tsc_khz);
 }
 
 static __always_inline bool ktracer_arch_irqs_were_off(const struct pt_regs *regs)

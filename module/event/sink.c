@@ -21,19 +21,36 @@ static void sink_scatter(void *records, size_t offset, const void *data, size_t 
 	}
 }
 
+/* Memory that can no longer be read becomes zeros: the records have been claimed. */
+static noinline void sink_scatter_user(void *records, size_t offset, const void __user *memory,
+				       size_t size)
+{
+	char bounce[16 * KTRACER_EXTENSION_PAYLOAD];
+	size_t part;
+
+	for (; size; size -= part, offset += part, memory += part) {
+		part = min(size, sizeof(bounce));
+		if (!ktracer_arch_copy_from_user(bounce, memory, part))
+			memset(bounce, 0, part);
+		sink_scatter(records, offset, bounce, part);
+	}
+}
+
 /**
- * ktracer_sink_write() - write an event from its pieces
+ * ktracer_sink_write_user() - write an event from its pieces, and then the current task's memory
  * @sink: where to
  * @kind: its context and type
- * @pieces: what follows its header; no more than KTRACER_EVENT_MAX bytes with that
+ * @pieces: what follows its header
  * @count: of @pieces
+ * @memory: what follows those
+ * @memory_size: its bytes; the whole event has no more than KTRACER_EVENT_MAX
  *
  * Context: Any context, with preemption disabled.
  */
-void ktracer_sink_write(struct ktracer_sink *sink, u32 kind, const struct kvec *pieces,
-			unsigned int count)
+void ktracer_sink_write_user(struct ktracer_sink *sink, u32 kind, const struct kvec *pieces,
+			     unsigned int count, const void __user *memory, size_t memory_size)
 {
-	size_t size = sizeof(struct ktracer_header), offset = size;
+	size_t offset = sizeof(struct ktracer_header), size = offset + memory_size;
 	struct ktracer_writer writer;
 	unsigned int i;
 	void *records;
@@ -44,7 +61,16 @@ void ktracer_sink_write(struct ktracer_sink *sink, u32 kind, const struct kvec *
 		return;
 	for (i = 0; i < count; offset += pieces[i++].iov_len)
 		sink_scatter(records, offset, pieces[i].iov_base, pieces[i].iov_len);
+	if (memory_size)
+		sink_scatter_user(records, offset, memory, memory_size);
 	ktracer_writer_end(&writer, size);
+}
+
+/* The same, with no memory. */
+void ktracer_sink_write(struct ktracer_sink *sink, u32 kind, const struct kvec *pieces,
+			unsigned int count)
+{
+	ktracer_sink_write_user(sink, kind, pieces, count, NULL, 0);
 }
 
 /**
@@ -161,6 +187,7 @@ int ktracer_sink_init(struct ktracer_sink *sink, enum ktracer_mode mode, size_t 
 	err = sink->cpu && sink->scratch ? ktracer_tasks_init(&sink->tasks) : -ENOMEM;
 	if (err)
 		goto free;
+	ktracer_waits_init(sink);
 	err = ktracer_rings_init(&sink->rings, mode, size);
 	if (!err)
 		return 0;
@@ -174,6 +201,7 @@ free:
 
 void ktracer_sink_destroy(struct ktracer_sink *sink)
 {
+	ktracer_waits_destroy(sink);
 	ktracer_rings_destroy(&sink->rings);
 	ktracer_tasks_destroy(&sink->tasks);
 	free_percpu(sink->scratch);

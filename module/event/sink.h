@@ -40,11 +40,13 @@ enum ktracer_pace {
  * @bytes: for a task, with preemption disabled
  * @kprobe_strings: for a kprobe's handler, which can interrupt that; a CPU runs one at a time
  * @frames: for a stack, at each level of context
+ * @resumed: for a wait that has just ended
  */
 struct ktracer_scratch {
 	char bytes[2 * KTRACER_PAYLOAD_MAX];
 	char kprobe_strings[KTRACER_PAYLOAD_MAX];
 	struct ktracer_frames frames[KTRACER_LEVELS];
+	struct ktracer_resumed resumed;
 };
 
 /**
@@ -71,6 +73,7 @@ struct ktracer_types {
  * @tasks: the task table
  * @scratch: each CPU's
  * @stacks: the tracepoints that a stack follows; while there are any, every claim is a slow one
+ * @waits: which to record
  * @unarmed: hooks that could not follow a module or a CPU that arrived
  */
 struct ktracer_sink {
@@ -81,6 +84,7 @@ struct ktracer_sink {
 	struct ktracer_tasks tasks;
 	struct ktracer_scratch __percpu *scratch;
 	struct ktracer_types stacks;
+	struct ktracer_waits waits;
 	atomic_t unarmed;
 };
 
@@ -105,6 +109,8 @@ void ktracer_sink_set_stacks(struct ktracer_sink *sink, const struct ktracer_typ
 void ktracer_sink_reset_graphs(struct ktracer_sink *sink);
 void ktracer_sink_write(struct ktracer_sink *sink, u32 kind, const struct kvec *pieces,
 			unsigned int count);
+void ktracer_sink_write_user(struct ktracer_sink *sink, u32 kind, const struct kvec *pieces,
+			     unsigned int count, const void __user *memory, size_t memory_size);
 void ktracer_sink_write_string(struct ktracer_sink *sink, u32 kind, void *event, size_t size,
 			       const char *string, size_t length);
 void ktracer_sink_write_text(struct ktracer_sink *sink, enum ktracer_type type, const char *text,

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The "stack" event. */
+/* The events that hold a stack. */
 #include <linux/module.h>
 #include <linux/sched/task_stack.h>
+#include <linux/sizes.h>
 
 #include "compat/unwind.h"
 #include "event/sink.h"
+
+#define USER_MEMORY_MAX SZ_16K
 
 static bool is_before_origin(unsigned long address, const struct ktracer_origin *origin)
 {
@@ -12,20 +15,111 @@ static bool is_before_origin(unsigned long address, const struct ktracer_origin 
 	       within_module_core(address, THIS_MODULE);
 }
 
-/* Returns how many frames there are, and sets @is_cut if that is not all. */
-static unsigned int stack_walk(u64 *frames, const struct ktracer_origin *origin, u32 *is_cut)
+/**
+ * ktracer_stack_walk() - unwind a kernel stack
+ * @frames: receives it
+ * @task: the current one, or one that is not running
+ * @origin: where it starts
+ *
+ * Context: Any context, with preemption disabled.
+ */
+void ktracer_stack_walk(struct ktracer_frames *frames, struct task_struct *task,
+			const struct ktracer_origin *origin)
 {
-	unsigned int first = !!origin->ip, count = first;
+	unsigned int first = !!origin->ip;
 	struct ktracer_unwind unwind;
 	unsigned long address;
 
-	frames[0] = origin->ip;
-	ktracer_unwind_start(&unwind, current, origin->regs, origin->sp);
-	while ((address = ktracer_unwind_next(&unwind)) && count < KTRACER_FRAMES_MAX)
-		if (count > first || !is_before_origin(address, origin))
-			frames[count++] = address;
-	*is_cut = address || ktracer_unwind_failed(&unwind);
-	return count;
+	frames->count = 0;
+	/* The unwinder finds modules through RCU. */
+	frames->is_cut = !rcu_is_watching();
+	if (frames->is_cut || (origin->regs && user_mode(origin->regs)))
+		return;
+	frames->addresses[0] = origin->ip;
+	frames->count = first;
+	ktracer_unwind_start(&unwind, task, origin->regs, origin->sp);
+	while ((address = ktracer_unwind_next(&unwind)) && frames->count < KTRACER_FRAMES_MAX)
+		if (frames->count > first || !is_before_origin(address, origin))
+			frames->addresses[frames->count++] = address;
+	frames->is_cut = address || ktracer_unwind_failed(&unwind);
+}
+
+static struct pt_regs *user_registers(const struct ktracer_origin *origin)
+{
+	if (origin->is_kernel_only || !current->mm || current->flags & (PF_KTHREAD | PF_IO_WORKER))
+		return NULL;
+	return origin->regs && user_mode(origin->regs) ? origin->regs : task_pt_regs(current);
+}
+
+/* How much can be read from @sp up, short of the stack's top where that is known. */
+static size_t user_memory_size(const struct ktracer_sink *sink, unsigned long sp)
+{
+	size_t most = min_t(size_t, USER_MEMORY_MAX, sink->rings.size / 4), size = 0;
+	char byte;
+
+	most = min(most, current->mm->start_stack + sizeof(long) - sp);
+	most = min(most, ktracer_arch_thread_pointer() - sp);
+	while (size < most && ktracer_arch_copy_from_user(&byte, (void __user *)sp + size, 1))
+		size += PAGE_SIZE - offset_in_page(sp + size);
+	return min(size, most);
+}
+
+/**
+ * ktracer_stack_write_frames() - write an event that starts as a "stack" does
+ * @sink: where to
+ * @kind: its context and type
+ * @event: its structure; the header is not used, and the fields of a stack are set here
+ * @size: of @event
+ * @frames: the kernel's part of the stack
+ * @origin: where the stack starts; the user's part is the current task's
+ *
+ * Context: Any context, with preemption disabled.
+ */
+void ktracer_stack_write_frames(struct ktracer_sink *sink, u32 kind, void *event, size_t size,
+				const struct ktracer_frames *frames,
+				const struct ktracer_origin *origin)
+{
+	struct ktracer_stack_event *stack = event;
+	struct pt_regs *regs = user_registers(origin);
+	unsigned long sp = regs ? user_stack_pointer(regs) : 0;
+	size_t memory_size = regs ? user_memory_size(sink, sp) : 0;
+	const struct kvec pieces[] = {
+		{ event + sizeof(stack->header), size - sizeof(stack->header) },
+		{ (void *)frames->addresses, frames->count * sizeof(u64) },
+		{ regs, regs ? sizeof(*regs) : 0 },
+	};
+
+	stack->is_cut = frames->is_cut;
+	stack->frames = ktracer_data_loc(size, pieces[1].iov_len);
+	size += pieces[1].iov_len;
+	stack->user_registers = ktracer_data_loc(size, pieces[2].iov_len);
+	size += pieces[2].iov_len;
+	stack->user_memory = ktracer_data_loc(size, memory_size);
+	stack->user_frames = 0;
+	ktracer_sink_write_user(sink, kind, pieces, ARRAY_SIZE(pieces), (void __user *)sp,
+				memory_size);
+}
+
+/* The same, with the current stack. */
+void ktracer_stack_write_event(struct ktracer_sink *sink, u32 kind, void *event, size_t size,
+			       const struct ktracer_origin *origin)
+{
+	struct ktracer_frames *frames =
+		&raw_cpu_ptr(sink->scratch)->frames[ktracer_context_level(ktracer_context())];
+	static const struct ktracer_frames none = { .is_cut = true };
+
+	/* What is called from here can be traced, and gets no stack of its own. */
+	if (frames->is_busy) {
+		ktracer_stack_write_frames(sink, kind, event, size, &none,
+					   &(struct ktracer_origin){ .is_kernel_only = true });
+		return;
+	}
+	frames->is_busy = true;
+	barrier();
+	ktracer_stack_walk(frames, current, origin);
+	ktracer_stack_write_frames(sink, kind, event, size, frames, origin);
+	barrier();
+	frames->is_busy = false;
 }
 
 /**
@@ -39,27 +133,11 @@ static unsigned int stack_walk(u64 *frames, const struct ktracer_origin *origin,
 void ktracer_stack_write(struct ktracer_sink *sink, u32 context,
 			 const struct ktracer_origin *origin)
 {
-	struct ktracer_frames *frames =
-		&raw_cpu_ptr(sink->scratch)->frames[ktracer_context_level(context)];
-	struct ktracer_stack_event event = { .is_cut = true };
-	struct kvec pieces[] = {
-		{ &event.is_cut, sizeof(event) - sizeof(event.header) },
-		{ frames->addresses },
-	};
+	struct ktracer_stack_event event;
 
-	/* What the unwinder calls can be traced, and gets no stack of its own. */
-	if (frames->is_busy || !ktracer_sink_wants(sink, current))
-		return;
-	frames->is_busy = true;
-	barrier();
-	/* It finds modules through RCU. */
-	if (rcu_is_watching())
-		pieces[1].iov_len = stack_walk(frames->addresses, origin, &event.is_cut) *
-				    sizeof(u64);
-	event.frames = ktracer_data_loc(sizeof(event), pieces[1].iov_len);
-	ktracer_sink_write(sink, context | KTRACER_TYPE_stack, pieces, ARRAY_SIZE(pieces));
-	barrier();
-	frames->is_busy = false;
+	if (ktracer_sink_wants(sink, current))
+		ktracer_stack_write_event(sink, context | KTRACER_TYPE_stack, &event, sizeof(event),
+					  origin);
 }
 
 /**

@@ -4,27 +4,47 @@
 
 #include <linux/ptrace.h>
 
+#include "event/types.h"
+
 #define KTRACER_FRAMES_MAX 96
 
 struct ktracer_sink;
 
+/**
+ * struct ktracer_frames - a kernel stack
+ * @is_busy: whether it is in use, for those that writers share
+ * @is_cut: whether there is more to it
+ * @count: of @addresses
+ * @addresses: innermost first
+ */
 struct ktracer_frames {
 	bool is_busy;
+	bool is_cut;
+	unsigned int count;
 	u64 addresses[KTRACER_FRAMES_MAX];
 };
 
 /**
- * struct ktracer_origin - where a kernel stack starts; all zero is where the tracer was called
+ * struct ktracer_origin - where a stack starts; all zero is where the tracer was called
  * @ip: its first frame, or 0
- * @regs: the registers there, or NULL
+ * @regs: the registers there, or NULL; a user's leave the kernel's part empty
  * @sp: without those, the stack pointer there, or 0
+ * @is_kernel_only: whether to leave out the user's part
  */
 struct ktracer_origin {
 	unsigned long ip;
 	struct pt_regs *regs;
 	unsigned long sp;
+	bool is_kernel_only;
 };
 
+void ktracer_stack_walk(struct ktracer_frames *frames, struct task_struct *task,
+			const struct ktracer_origin *origin);
+void ktracer_stack_write_frames(struct ktracer_sink *sink, u32 kind, void *event, size_t size,
+				const struct ktracer_frames *frames,
+				const struct ktracer_origin *origin);
+void ktracer_stack_write_event(struct ktracer_sink *sink, u32 kind, void *event, size_t size,
+			       const struct ktracer_origin *origin);
 void ktracer_stack_write(struct ktracer_sink *sink, u32 context,
 			 const struct ktracer_origin *origin);
 void ktracer_stack_follow(struct ktracer_sink *sink, u32 kind);

@@ -8,6 +8,7 @@
 #include <ktracer/task.h>
 
 #include "event/context.h"
+#include "event/waits.h"
 #include "ring/buffer.h"
 
 #define KTRACER_TASK_PROBES 32
@@ -19,12 +20,14 @@
  * @scan: the last scan that it was alive for
  * @notes: what the entry of its syscall left for the exit; only the task itself uses this
  * @graph_depths: for each level of context, the calls of graph probes that it is in
+ * @wait: its latest wait, while waits are watched
  */
 struct ktracer_task_slot {
 	struct ktracer_task task;
 	u32 scan;
 	u16 notes;
 	u8 graph_depths[KTRACER_LEVELS];
+	struct ktracer_wait wait;
 } __aligned(64);
 
 /**

@@ -12,11 +12,6 @@ static LIST_HEAD(counters);
 static struct cpumask arrived;
 static enum cpuhp_state hotplug_state;
 
-static struct ktracer_counter *to_counter(struct ktracer_hook *hook)
-{
-	return container_of(hook, struct ktracer_counter, hook);
-}
-
 /* The old counter goes last: with no counter at all, its tracepoint would be set up anew. */
 static int counter_renew(struct ktracer_counter *counter, unsigned int cpu)
 {
@@ -70,12 +65,13 @@ static int counters_note_cpu(unsigned int cpu)
 
 /**
  * ktracer_counter_create() - make a hook's counters, disabled
- * @counter: with its attributes and handler; needs no destroying after a failure
+ * @counter: with its attributes and handler; needs no releasing after a failure
+ * @error: why perf refused them
  *
  * Context: Process context.
  * Return: 0 or a negative errno.
  */
-int ktracer_counter_create(struct ktracer_counter *counter)
+int ktracer_counter_create(struct ktracer_counter *counter, struct ktracer_error *error)
 {
 	unsigned int cpu;
 	int err = 0;
@@ -91,9 +87,14 @@ int ktracer_counter_create(struct ktracer_counter *counter)
 	for_each_online_cpu(cpu)
 		err = err ?: counter_renew(counter, cpu);
 	mutex_unlock(&counters_lock);
-	if (err)
-		ktracer_counter_destroy(counter);
-	return err;
+	if (!err)
+		return 0;
+	ktracer_counter_release(&counter->hook);
+	if (counter->attr.type != PERF_TYPE_TRACEPOINT && (err == -ENOENT || err == -EOPNOTSUPP))
+		return ktracer_refuse(error, err, KTRACER_ITEM "no PMU here can sample that",
+				      counter->hook.name);
+	return ktracer_refuse(error, err, KTRACER_ITEM "perf refused it: %pe", counter->hook.name,
+			      ERR_PTR(err));
 }
 
 static void counter_switch(struct ktracer_counter *counter, bool is_enabled)
@@ -115,17 +116,18 @@ static void counter_switch(struct ktracer_counter *counter, bool is_enabled)
 
 int ktracer_counter_attach(struct ktracer_hook *hook, struct ktracer_error *error)
 {
-	counter_switch(to_counter(hook), true);
+	counter_switch(ktracer_to_counter(hook), true);
 	return 0;
 }
 
 void ktracer_counter_detach(struct ktracer_hook *hook)
 {
-	counter_switch(to_counter(hook), false);
+	counter_switch(ktracer_to_counter(hook), false);
 }
 
-void ktracer_counter_destroy(struct ktracer_counter *counter)
+void ktracer_counter_release(struct ktracer_hook *hook)
 {
+	struct ktracer_counter *counter = ktracer_to_counter(hook);
 	unsigned int cpu;
 
 	mutex_lock(&counters_lock);

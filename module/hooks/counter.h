@@ -25,9 +25,14 @@ struct ktracer_counter {
 	struct list_head node;
 };
 
-int ktracer_counter_create(struct ktracer_counter *counter);
+int ktracer_counter_create(struct ktracer_counter *counter, struct ktracer_error *error);
 int ktracer_counter_attach(struct ktracer_hook *hook, struct ktracer_error *error);
 void ktracer_counter_detach(struct ktracer_hook *hook);
-void ktracer_counter_destroy(struct ktracer_counter *counter);
+void ktracer_counter_release(struct ktracer_hook *hook);
+
+static inline struct ktracer_counter *ktracer_to_counter(struct ktracer_hook *hook)
+{
+	return container_of(hook, struct ktracer_counter, hook);
+}
 
 #endif

@@ -69,6 +69,7 @@ struct ktracer_hook {
  * @syscalls: the syscalls among its events
  * @stacks: the tracepoints that a stack follows
  * @function_hooks: those among @hooks, without and with stacks
+ * @offcpu_ns: the shortest wait to record; 0 for none
  * @globs: the function globs among its items
  * @return_probes: the return probes among them
  * @has_graph: whether any is a graph
@@ -81,6 +82,7 @@ struct ktracer_plan {
 	struct ktracer_syscalls syscalls;
 	struct ktracer_types stacks;
 	struct ktracer_hook *function_hooks[2];
+	u64 offcpu_ns;
 	unsigned int globs;
 	unsigned int return_probes;
 	bool has_graph;
@@ -122,6 +124,7 @@ int ktracer_plan_graph(struct ktracer_plan *plan);
 typedef int(ktracer_plan_fn)(struct ktracer_plan *plan, const struct ktracer_item *item);
 
 ktracer_plan_fn ktracer_plan_tracepoints, ktracer_plan_syscalls, ktracer_plan_probe,
-	ktracer_plan_function, ktracer_plan_uprobe, ktracer_plan_event;
+	ktracer_plan_function, ktracer_plan_uprobe, ktracer_plan_event, ktracer_plan_sample,
+	ktracer_plan_offcpu;
 
 #endif

@@ -17,7 +17,8 @@ static const struct kind {
 	const char *option;
 	ktracer_plan_fn *add;
 } kinds[] = {
-	KIND("syscall", CONFIG_TRACEPOINTS, ktracer_plan_syscalls),
+	KIND("syscalls", CONFIG_TRACEPOINTS, ktracer_plan_syscalls),
+	KIND("syscall:", CONFIG_TRACEPOINTS, ktracer_plan_syscalls),
 	KIND("kprobe:", CONFIG_KPROBES, ktracer_plan_probe),
 	KIND("kretprobe:", CONFIG_KRETPROBES, ktracer_plan_probe),
 	KIND("call:", CONFIG_KRETPROBES, ktracer_plan_probe),
@@ -26,6 +27,8 @@ static const struct kind {
 	KIND("uprobe:", CONFIG_UPROBES, ktracer_plan_uprobe),
 	KIND("ucall:", CONFIG_UPROBES, ktracer_plan_uprobe),
 	KIND("event:", CONFIG_PERF_EVENTS, ktracer_plan_event),
+	KIND("sample", CONFIG_PERF_EVENTS, ktracer_plan_sample),
+	KIND("offcpu", CONFIG_TRACEPOINTS, ktracer_plan_offcpu),
 	KIND("", CONFIG_TRACEPOINTS, ktracer_plan_tracepoints),
 };
 
@@ -126,6 +129,15 @@ int ktracer_plan_add_item(struct ktracer_plan *plan, const struct ktracer_hook_o
 	return 0;
 }
 
+/* A prefix without a colon is a whole word. */
+static bool is_of_kind(const char *text, const struct kind *kind)
+{
+	size_t length = strlen(kind->prefix);
+
+	return strstarts(text, kind->prefix) && (!length || kind->prefix[length - 1] == ':' ||
+						 !text[length] || strchr(":+", text[length]));
+}
+
 static int plan_take(const char *text, void *data)
 {
 	struct ktracer_item item = { .text = text };
@@ -134,7 +146,7 @@ static int plan_take(const char *text, void *data)
 	size_t length;
 	int err = 0;
 
-	while (!strstarts(text, kind->prefix))
+	while (!is_of_kind(text, kind))
 		kind++;
 	if (!kind->add)
 		return ktracer_refuse(plan->error, -EOPNOTSUPP,

@@ -3,20 +3,8 @@
 #include <linux/mm_types.h>
 #include <trace/events/sched.h>
 
+#include "hooks/sched.h"
 #include "hooks/tracepoint.h"
-
-/* As the kernel's own event has it: one bit for each letter, and the next for a preemption. */
-static __always_inline u32 switch_state(bool preempt, unsigned int state,
-					const struct task_struct *task)
-{
-	static_assert(TASK_REPORT_MAX == 256);
-
-	if (preempt)
-		return TASK_REPORT_MAX;
-	if (likely(state <= TASK_UNINTERRUPTIBLE && !task->exit_state))
-		return state;
-	return BIT(__task_state_index(state, task->exit_state)) >> 1;
-}
 
 static __always_inline bool write_switch(enum ktracer_pace pace, struct ktracer_sink *sink,
 					 const struct task_struct *prev,
@@ -47,7 +35,7 @@ static noinline void write_switch_any(struct ktracer_sink *sink, const struct ta
 static void on_switch(void *sink, bool preempt, struct task_struct *prev, struct task_struct *next,
 		      unsigned int prev_state)
 {
-	u32 state = switch_state(preempt, prev_state, prev);
+	u32 state = ktracer_switch_state(preempt, prev_state, prev);
 
 	if (!write_switch(KTRACER_FAST, sink, prev, next, state))
 		write_switch_any(sink, prev, next, state);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Parsing a probe's item, from its end to its start. */
 #include <linux/log2.h>
+#include <linux/math.h>
+#include <linux/overflow.h>
 #include <linux/slab.h>
 
 #include "hooks/spec.h"
@@ -8,7 +10,8 @@
 /* Returns the KTRACER_ITEM_* flags that end @item, and sets @length to what comes before them. */
 unsigned int ktracer_item_flags(const char *item, size_t *length)
 {
-	static const char *const names[] = { "+stack", "+optional", "+later", "+targets" };
+	static const char *const names[] = { "+stack", "+optional", "+later", "+targets",
+					     "+kernel" };
 	unsigned int flags = 0, i = 0;
 	size_t size;
 
@@ -24,6 +27,21 @@ unsigned int ktracer_item_flags(const char *item, size_t *length)
 		}
 	}
 	return flags;
+}
+
+/* Takes a whole number and its unit, which may be left out for seconds. */
+bool ktracer_parse_time(const char *text, u64 *ns)
+{
+	static const char *const units[] = { "ns", "us", "ms", "s", "" };
+	size_t digits = strspn(text, "0123456789");
+	int unit = match_string(units, ARRAY_SIZE(units), text + digits);
+	char number[20];
+
+	if (unit < 0 || digits >= sizeof(number))
+		return false;
+	strscpy(number, text, digits + 1);
+	return !kstrtou64(number, 10, ns) &&
+	       !check_mul_overflow(*ns, int_pow(1000, min(unit, 3)), ns);
 }
 
 /* Ends @text at its first @separator, and returns what followed that, or NULL. */

@@ -11,6 +11,7 @@
 #define KTRACER_ITEM_OPTIONAL 0x2
 #define KTRACER_ITEM_LATER 0x4
 #define KTRACER_ITEM_TARGETS 0x8
+#define KTRACER_ITEM_KERNEL 0x10
 
 /**
  * struct ktracer_spec - a probe, as its item describes it
@@ -35,6 +36,7 @@ struct ktracer_spec {
 };
 
 unsigned int ktracer_item_flags(const char *item, size_t *length);
+bool ktracer_parse_time(const char *text, u64 *ns);
 int ktracer_spec_parse(struct ktracer_spec *spec, const char *item, struct ktracer_error *error);
 void ktracer_spec_destroy(struct ktracer_spec *spec);
 

@@ -33,11 +33,15 @@ static void on_event(struct perf_event *event, struct perf_sample_data *data, st
 		return;
 	preempt_disable_notrace();
 	ktracer_sink_write(sink, context | self->type, &fields, 1);
-	/* Of its registers, little but the stack pointer is set. A syscall has the user's. */
-	if (self->flags & KTRACER_ITEM_STACK)
-		ktracer_stack_write(sink, context,
-				    &(struct ktracer_origin){ .sp = user_mode(regs) ? 0 :
-										      regs->sp });
+	if (self->flags & KTRACER_ITEM_STACK) {
+		/* Of its registers, little but the stack pointer is set, unless a user's. */
+		const struct ktracer_origin origin = {
+			.sp = user_mode(regs) ? 0 : kernel_stack_pointer(regs),
+			.is_kernel_only = self->flags & KTRACER_ITEM_KERNEL,
+		};
+
+		ktracer_stack_write(sink, context, &origin);
+	}
 	preempt_enable_notrace();
 }
 
@@ -73,16 +77,7 @@ static int event_prepare(struct ktracer_hook *hook, struct ktracer_plan *plan)
 	/* Without the period, an event that counts as several would be repeated, and throttled. */
 	counter->attr.sample_type = PERF_SAMPLE_RAW | PERF_SAMPLE_PERIOD;
 	counter->handler = on_event;
-	err = ktracer_counter_create(counter);
-	if (err && err != -ENOMEM)
-		return ktracer_refuse(plan->error, err, KTRACER_ITEM "perf refused it: %pe",
-				      hook->name, ERR_PTR(err));
-	return err;
-}
-
-static void event_release(struct ktracer_hook *hook)
-{
-	ktracer_counter_destroy(&to_event_hook(hook)->counter);
+	return ktracer_counter_create(counter, plan->error);
 }
 
 static const struct ktracer_hook_ops event_ops = {
@@ -90,7 +85,7 @@ static const struct ktracer_hook_ops event_ops = {
 	.prepare = event_prepare,
 	.attach = ktracer_counter_attach,
 	.detach = ktracer_counter_detach,
-	.release = event_release,
+	.release = ktracer_counter_release,
 };
 
 /* An event that is listed twice is recorded once, with a stack if either item asks for one. */

@@ -31,4 +31,14 @@ static __always_inline u64 ktracer_clock_read(void)
 	return ktracer_clock_uses_cycles() ? ktracer_arch_cycles() : ktracer_clock_read_ns();
 }
 
+/* Roughly the ns between two raw times; U64_MAX if the clock changed between them. */
+static __always_inline u64 ktracer_clock_elapsed(u64 from, u64 to)
+{
+	if (unlikely((from ^ to) & KTRACER_TIME_NS))
+		return U64_MAX;
+	if (unlikely(to < from))
+		return 0;
+	return to & KTRACER_TIME_NS ? to - from : ktracer_arch_cycles_to_ns(to - from);
+}
+
 #endif

@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The "offcpu" event. A wait's length is known at the switch to its task, where the kernel's stack
+ * can be read but not yet the user's. An irq_work comes as soon as the task runs, whatever it
+ * waited in: a syscall, a page fault or a preemption.
+ */
+#include "event/sink.h"
+
+static const struct ktracer_origin where_it_is;
+
+/* Writes this CPU's event, if one is due. Interrupts are off, and its task is the current one. */
+void ktracer_waits_flush(struct ktracer_resumed *resumed)
+{
+	if (!resumed->is_due)
+		return;
+	resumed->is_due = false;
+	ktracer_stack_write_frames(resumed->sink, KTRACER_CONTEXT_TASK | KTRACER_TYPE_offcpu,
+				   &resumed->event, sizeof(resumed->event), &resumed->frames,
+				   &where_it_is);
+}
+
+static void waits_work(struct irq_work *work)
+{
+	ktracer_waits_flush(container_of(work, struct ktracer_resumed, work));
+}
+
+/**
+ * ktracer_waits_resume() - record a wait that has been long enough
+ * @sink: where to
+ * @task: the task being switched to
+ * @wait: its wait
+ * @now: the raw time
+ *
+ * Context: The sched_switch tracepoint.
+ */
+void ktracer_waits_resume(struct ktracer_sink *sink, struct task_struct *task,
+			  const struct ktracer_wait *wait, u64 now)
+{
+	struct ktracer_resumed *resumed = &raw_cpu_ptr(sink->scratch)->resumed;
+	bool is_preempted = !wait->state || wait->state == TASK_REPORT_MAX;
+
+	resumed->event = (struct ktracer_offcpu_event){
+		.state = wait->state,
+		.entered = wait->entered,
+		.resumed = now,
+	};
+	/* A waking can come before its task has switched out. */
+	if (wait->woken && !is_preempted) {
+		resumed->event.woken = max(wait->woken, wait->entered);
+		resumed->event.waker_pid = wait->waker;
+		resumed->event.waker_flags = wait->waker_flags;
+	}
+	ktracer_stack_walk(&resumed->frames, task, &where_it_is);
+	resumed->is_due = true;
+	irq_work_queue(&resumed->work);
+}
+
+/* Sets the shortest wait to record, or with 0 records none. */
+void ktracer_waits_set(struct ktracer_sink *sink, u64 min_ns)
+{
+	if (!sink->waits.min_ns)
+		WRITE_ONCE(sink->waits.since, ktracer_clock_read());
+	/* Pairs with the switch's handler, which must see the time with the length. */
+	smp_store_release(&sink->waits.min_ns, min_ns);
+}
+
+void ktracer_waits_init(struct ktracer_sink *sink)
+{
+	struct ktracer_resumed *resumed;
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu) {
+		resumed = &per_cpu_ptr(sink->scratch, cpu)->resumed;
+		resumed->work = IRQ_WORK_INIT_HARD(waits_work);
+		resumed->sink = sink;
+	}
+}
+
+/* Called once no hook can run. */
+void ktracer_waits_destroy(struct ktracer_sink *sink)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		irq_work_sync(&per_cpu_ptr(sink->scratch, cpu)->resumed.work);
+}

@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* "sample[:HZ]" and "sample:=TYPE/CONFIG/PERIOD". */
+#include "hooks/counter.h"
+
+#define DEFAULT_HZ 99
+#define HZ_MAX 10000
+
+/* The handler runs in the timer's interrupt, in the counter's NMI, or where the event happened. */
+static u32 sample_context(struct pt_regs *regs)
+{
+	unsigned int count = preempt_count() - PREEMPT_DISABLE_OFFSET;
+
+	if (user_mode(regs))
+		return KTRACER_CONTEXT_TASK;
+	if (!ktracer_arch_regs_are_whole(regs))
+		return ktracer_context();
+	if (count & NMI_MASK)
+		count -= NMI_OFFSET;
+	if (count & HARDIRQ_MASK)
+		count -= HARDIRQ_OFFSET;
+	return ktracer_context_of(count, ktracer_arch_irqs_were_off(regs));
+}
+
+static void on_sample(struct perf_event *counter, struct perf_sample_data *data,
+		      struct pt_regs *regs)
+{
+	const struct ktracer_counter *self = counter->overflow_handler_context;
+	struct ktracer_sample_event event = {
+		.counter_type = self->attr.type,
+		.counter_config = self->attr.config,
+		.period = data->period,
+	};
+	struct ktracer_origin origin = {};
+	u32 context;
+
+	if (!ktracer_sink_wants(self->hook.sink, current))
+		return;
+	if (ktracer_arch_regs_are_whole(regs)) {
+		origin.ip = instruction_pointer(regs);
+		origin.regs = regs;
+	} else {
+		origin.sp = kernel_stack_pointer(regs);
+	}
+	preempt_disable_notrace();
+	context = sample_context(regs);
+	/* An interrupt that comes while the CPU idles is work, but idling is not. */
+	if (current->pid || ktracer_context_level(context))
+		ktracer_stack_write_event(self->hook.sink, context | KTRACER_TYPE_sample, &event,
+					  sizeof(event), &origin);
+	preempt_enable_notrace();
+}
+
+static int sample_parse(struct perf_event_attr *attr, const char *item, struct ktracer_error *error)
+{
+	const char *argument = ktracer_item_argument(item);
+	unsigned int hz = DEFAULT_HZ;
+	int end = 0;
+
+	if (*argument == '=') {
+		if (sscanf(argument, "=%u/%lli/%llu%n", &attr->type, &attr->config,
+			   &attr->sample_period, &end) == 3 &&
+		    !argument[end] && attr->sample_period && attr->sample_period <= S64_MAX &&
+		    attr->type != PERF_TYPE_BREAKPOINT)
+			return 0;
+		return ktracer_refuse(error, -EINVAL,
+				      KTRACER_ITEM "expected sample:=TYPE/CONFIG/PERIOD", item);
+	}
+	if (*argument && (kstrtouint(argument, 10, &hz) || !hz || hz > HZ_MAX))
+		return ktracer_refuse(error, -EINVAL, KTRACER_ITEM "the rate is from 1 to %d Hz",
+				      item, HZ_MAX);
+	attr->type = PERF_TYPE_SOFTWARE;
+	attr->config = PERF_COUNT_SW_CPU_CLOCK;
+	attr->sample_period = NSEC_PER_SEC / hz;
+	return 0;
+}
+
+static int sample_prepare(struct ktracer_hook *hook, struct ktracer_plan *plan)
+{
+	struct ktracer_counter *self = ktracer_to_counter(hook);
+	int err = sample_parse(&self->attr, hook->name, plan->error);
+
+	if (err)
+		return err;
+	self->handler = on_sample;
+	return ktracer_counter_create(self, plan->error);
+}
+
+static const struct ktracer_hook_ops sample_ops = {
+	.size = sizeof(struct ktracer_counter),
+	.prepare = sample_prepare,
+	.attach = ktracer_counter_attach,
+	.detach = ktracer_counter_detach,
+	.release = ktracer_counter_release,
+};
+
+/* A sample always has its stack, so "+stack" adds nothing. */
+int ktracer_plan_sample(struct ktracer_plan *plan, const struct ktracer_item *item)
+{
+	struct ktracer_item plain = { .text = item->body,
+				      .body = item->body,
+				      .flags = item->flags };
+
+	return ktracer_plan_add_item(plan, &sample_ops, &plain);
+}
