@@ -156,7 +156,7 @@ static int write_all(struct finish *finish)
 {
 	static const enum ktr_kind first[] = {
 		KTR_STATUS, KTR_FORMATS, KTR_SYSCALLS, KTR_CLOCK,
-		KTR_TASKS,  KTR_SYMBOLS, KTR_STREAMS, KTR_FRAMES,
+		KTR_TASKS,  KTR_SYMBOLS, KTR_STREAMS, KTR_FRAMES, KTR_NOTES,
 	};
 	/* No event can be read or counted without these, so no one damaged place may take them. */
 	static const enum ktr_kind spares[] = { KTR_FORMATS, KTR_CLOCK, KTR_STREAMS };

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
+#include <inttypes.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -159,6 +160,18 @@ int ktr_writer_add(struct ktr_writer *writer, enum ktr_kind kind, const void *da
 	}
 	writer->totals.bytes = writer->output.size;
 	return err ? write_failed(writer, err, error) : 0;
+}
+
+int ktr_writer_note(struct ktr_writer *writer, const struct note *note, struct error *error)
+{
+	char *data;
+	int err, size = asprintf(&data, "%s %" PRIu64 "\n%s", note->topic, note->time, note->text);
+
+	if (size < 0)
+		return error_no_memory(error);
+	err = ktr_writer_add(writer, KTR_NOTES, data, size + 1, error);
+	free(data);
+	return err;
 }
 
 /* Whatever the counters tell of beyond the stored events is lost. */

@@ -42,6 +42,7 @@ struct ktr_writer;
 int ktr_writer_create(struct ktr_writer **result, const char *path, struct error *error);
 int ktr_writer_add(struct ktr_writer *writer, enum ktr_kind kind, const void *data, size_t size,
 		   struct error *error);
+int ktr_writer_note(struct ktr_writer *writer, const struct note *note, struct error *error);
 /* @parts: one span of the ring, or two if it wraps; together they hold whole events. */
 int ktr_writer_records(struct ktr_writer *writer, uint32_t cpu, const struct iovec *parts,
 		       int count, struct error *error);

@@ -61,6 +61,8 @@ static int copy_metadata(struct ktr_writer *writer, const struct source *source,
 	err = err   ?:
 		      ktr_writer_add(writer, KTR_TASKS, source->tasks,
 				     source->task_count * sizeof(*source->tasks), error);
+	for (size_t i = 0; !err && i < source->notes.count; i++)
+		err = ktr_writer_note(writer, &source->notes.entries[i], error);
 	for (size_t i = 0; !err && i < source->stream_count; i++)
 		err = ktr_writer_stream(writer, &source->streams[i], error);
 	return err;

@@ -112,6 +112,18 @@ static int load_frames(struct source *source, struct error *error)
 	return err ? error_no_memory(error) : 0;
 }
 
+/* Likewise. */
+static int load_notes(struct source *source, struct error *error)
+{
+	struct debugfs *debugfs = source->private;
+	size_t size;
+	char *data;
+
+	if (file_load(debugfs->folder, "notes", METADATA_LIMIT, &data, &size))
+		return 0;
+	return notes_parse(&source->notes, data, size) ? error_no_memory(error) : 0;
+}
+
 static int describe_streams(struct source *source, struct error *error)
 {
 	const struct snapshots *set = &((struct debugfs *)source->private)->snapshots;
@@ -163,6 +175,7 @@ static int debugfs_open(struct source *source, const char *path, struct error *e
 	err = load_status(source, error) ?: err;
 	if (!err)
 		err = describe_streams(source, error);
+	err = err ?: load_notes(source, error);
 	return err ?: load_names(source, error) ?: load_frames(source, error);
 }
 

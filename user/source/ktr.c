@@ -67,6 +67,9 @@ static int parse_texts(struct source *source, struct error *error)
 		return error_no_memory(error);
 	if (frame_table_parse(&source->frames, frames->data, frames->size))
 		return error_no_memory(error);
+	text = take_part(ktr, KTR_NOTES);
+	if (notes_parse(&source->notes, text, ktr->metadata.parts[KTR_NOTES].size))
+		return error_no_memory(error);
 	text = take_part(ktr, KTR_SYSCALLS);
 	if (text && syscall_table_parse(&source->syscalls, text))
 		return error_set(error, -EBADMSG, "%s: its table of syscalls is malformed",

@@ -45,6 +45,7 @@ struct ktr_header {
  * @KTR_END: the offset of the index as 64 bits, or 0; the last chunk of a complete file
  * @KTR_LANDMARKS: packed copies of those events of one CPU that a reader needs even if it skips
  * @KTR_FRAMES: entries for frame_table_parse(); the latest chunk holds
+ * @KTR_NOTES: notes for notes_parse(); chunks add up
  */
 enum ktr_kind {
 	KTR_STATUS = 1,
@@ -60,6 +61,7 @@ enum ktr_kind {
 	KTR_END = 11,
 	KTR_LANDMARKS = 12,
 	KTR_FRAMES = 13,
+	KTR_NOTES = 14,
 };
 
 /* Bits of ktr_chunk.flags. */

@@ -89,6 +89,7 @@ static int add_chunk(struct ktr_buffer *part, enum ktr_kind kind, const struct k
 	case KTR_STREAMS:
 		return add_streams((void *)part->data, payload);
 	case KTR_SYMBOLS:
+	case KTR_NOTES:
 		if (part->size > KTR_METADATA_MAX)
 			return -EBADMSG;
 		return ktr_buffer_append(part, payload->data, payload->size);
@@ -134,7 +135,7 @@ int ktr_metadata_load(struct ktr_metadata *metadata, struct ktr_file *file, stru
 
 		if (ktr_holds_events(&entry->chunk))
 			streams[entry->chunk.cpu].reserved = true;
-		if (kind < KTR_STATUS || (kind > KTR_STREAMS && kind != KTR_FRAMES))
+		if (kind < KTR_STATUS || (kind > KTR_STREAMS && kind != KTR_FRAMES && kind != KTR_NOTES))
 			continue;
 		err = ktr_file_load(file, entry);
 		err = err ?: add_chunk(&metadata->parts[kind], kind, &file->plain);

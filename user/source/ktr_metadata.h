@@ -11,7 +11,7 @@
  *	include every CPU that has events
  */
 struct ktr_metadata {
-	struct ktr_buffer parts[KTR_FRAMES + 1];
+	struct ktr_buffer parts[KTR_NOTES + 1];
 };
 
 int ktr_metadata_load(struct ktr_metadata *metadata, struct ktr_file *file, struct error *error);

@@ -137,6 +137,7 @@ void source_close(struct source *source)
 	source->ops->close(source);
 	kallsyms_release(&source->symbols);
 	frame_table_release(&source->frames);
+	notes_release(&source->notes);
 	free(source->streams);
 	free(source->clock_points);
 	free(source->tasks);

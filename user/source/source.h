@@ -15,6 +15,7 @@
 
 #include "base/error.h"
 #include "source/frame_table.h"
+#include "source/notes.h"
 #include "source/status.h"
 #include "symbols/kallsyms.h"
 #include "symbols/syscall_table.h"
@@ -104,6 +105,7 @@ struct source_ops {
  * @symbols_tried: whether they have been asked for
  * @symbols_error: the negative errno with which loading them failed, or 0
  * @frames: the functions of programs that its stacks name
+ * @notes: what its recorder found out for itself
  * @warning: how it is cut or damaged, if it is; empty text otherwise. Reading may find out more.
  * @skips: whether source_seek() has made it leave events out
  */
@@ -128,6 +130,7 @@ struct source {
 	bool symbols_tried;
 	int symbols_error;
 	struct frame_table frames;
+	struct notes notes;
 	struct error warning;
 	bool skips;
 };

@@ -23,6 +23,7 @@ struct recording {
 	struct tep_handle *tep;
 	FILE *tasks;
 	FILE *clock;
+	FILE *notes;
 	uint32_t cpus;
 	FILE *rings[RECORDING_CPUS_MAX];
 	struct ktracer_snapshot headers[RECORDING_CPUS_MAX];
@@ -293,6 +294,16 @@ static void add_loss(struct recording *recording)
 	header->written += header->overwritten + header->pending;
 }
 
+static void add_note(struct recording *recording)
+{
+	const char *topic = next_word();
+	uint64_t time = next_number();
+	char text[8192] = "";
+
+	copy_string(text, sizeof(text) - 1, strtok(NULL, "\n"));
+	fprintf(recording->notes, "%s %llu\n%s\n%c", topic, (unsigned long long)time, text, 0);
+}
+
 static void run_script(struct recording *recording, FILE *script)
 {
 	char *line = NULL;
@@ -307,6 +318,8 @@ static void run_script(struct recording *recording, FILE *script)
 			add_task(recording);
 		else if (!strcmp(word, "clock"))
 			add_clock_point(recording);
+		else if (!strcmp(word, "note"))
+			add_note(recording);
 		else if (!strcmp(word, "loss"))
 			add_loss(recording);
 		else
@@ -407,10 +420,12 @@ void recording_write(const char *folder, FILE *script, const char *more_formats)
 	write_metadata(&recording, more_formats);
 	recording.tasks = create(&recording, "tasks");
 	recording.clock = create(&recording, "clock");
+	recording.notes = create(&recording, "notes");
 	start_rings(&recording);
 	run_script(&recording, script);
 	finish_rings(&recording);
 	write_frames(&recording);
+	fclose(recording.notes);
 	fclose(recording.clock);
 	fclose(recording.tasks);
 	tep_free(recording.tep);

@@ -6,6 +6,7 @@
  *	task TID PID COMM [SINCE [BORN]]
  *	clock CYCLES NS MULT SHIFT
  *	loss CPU OVERWRITTEN PENDING
+ *	note TOPIC NS TEXT		(the rest of the line; %0A parts its lines)
  *
  * A time is in ns, or in cycles after a 'c'; so is the field "entered". An array's values are
  * separated by commas, and %XX in a string is a byte. There are RECORDING_CPUS CPUs, or as many
