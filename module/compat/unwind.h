@@ -21,6 +21,23 @@ static __always_inline void ktracer_unwind_start(struct ktracer_unwind *unwind,
 	unwind_start(&unwind->state, task, regs, (unsigned long *)sp);
 }
 
+/* Goes on to the code that the current interrupt came to. */
+static inline void ktracer_unwind_leave_interrupt(struct ktracer_unwind *unwind)
+{
+	while (!unwind_done(&unwind->state) && !unwind_get_entry_regs(&unwind->state, NULL))
+		unwind_next_frame(&unwind->state);
+}
+
+/* For another task that is runnable, the kernel does not undo return probes; 6.1 also warns. */
+static inline bool ktracer_unwind_is_possible(const struct task_struct *task)
+{
+#ifdef CONFIG_RETHOOK
+	return !task->rethooks.first;
+#else
+	return true;
+#endif
+}
+
 /* Returns the next return address, or 0. */
 static inline unsigned long ktracer_unwind_next(struct ktracer_unwind *unwind)
 {

@@ -38,6 +38,8 @@ void ktracer_stack_walk(struct ktracer_frames *frames, struct task_struct *task,
 	frames->addresses[0] = origin->ip;
 	frames->count = first;
 	ktracer_unwind_start(&unwind, task, origin->regs, origin->sp);
+	if (origin->is_interrupted)
+		ktracer_unwind_leave_interrupt(&unwind);
 	while ((address = ktracer_unwind_next(&unwind)) && frames->count < KTRACER_FRAMES_MAX)
 		if (frames->count > first || !is_before_origin(address, origin))
 			frames->addresses[frames->count++] = address;

@@ -29,12 +29,14 @@ struct ktracer_frames {
  * @ip: its first frame, or 0
  * @regs: the registers there, or NULL; a user's leave the kernel's part empty
  * @sp: without those, the stack pointer there, or 0
+ * @is_interrupted: whether it is the code that the current interrupt came to
  * @is_kernel_only: whether to leave out the user's part
  */
 struct ktracer_origin {
 	unsigned long ip;
 	struct pt_regs *regs;
 	unsigned long sp;
+	bool is_interrupted;
 	bool is_kernel_only;
 };
 

@@ -4,6 +4,7 @@
  * can be read but not yet the user's. An irq_work comes as soon as the task runs, whatever it
  * waited in: a syscall, a page fault or a preemption.
  */
+#include "compat/unwind.h"
 #include "event/sink.h"
 
 static const struct ktracer_origin where_it_is;
@@ -21,7 +22,15 @@ void ktracer_waits_flush(struct ktracer_resumed *resumed)
 
 static void waits_work(struct irq_work *work)
 {
-	ktracer_waits_flush(container_of(work, struct ktracer_resumed, work));
+	static const struct ktracer_origin interrupted = { .is_interrupted = true };
+	struct ktracer_resumed *resumed = container_of(work, struct ktracer_resumed, work);
+	struct ktracer_frames *frames = &resumed->frames;
+
+	if (resumed->is_due && !frames->count) {
+		ktracer_stack_walk(frames, current, &interrupted);
+		frames->is_cut |= !frames->count;
+	}
+	ktracer_waits_flush(resumed);
 }
 
 /**
@@ -50,7 +59,11 @@ void ktracer_waits_resume(struct ktracer_sink *sink, struct task_struct *task,
 		resumed->event.waker_pid = wait->waker;
 		resumed->event.waker_flags = wait->waker_flags;
 	}
-	ktracer_stack_walk(&resumed->frames, task, &where_it_is);
+	/* What cannot be unwound here is left to the interrupt. */
+	resumed->frames.count = 0;
+	resumed->frames.is_cut = true;
+	if (ktracer_unwind_is_possible(task))
+		ktracer_stack_walk(&resumed->frames, task, &where_it_is);
 	resumed->is_due = true;
 	irq_work_queue(&resumed->work);
 }
@@ -58,8 +71,10 @@ void ktracer_waits_resume(struct ktracer_sink *sink, struct task_struct *task,
 /* Sets the shortest wait to record, or with 0 records none. */
 void ktracer_waits_set(struct ktracer_sink *sink, u64 min_ns)
 {
-	if (!sink->waits.min_ns)
+	if (min_ns && !sink->waits.min_ns) {
 		WRITE_ONCE(sink->waits.since, ktracer_clock_read());
+		WRITE_ONCE(sink->waits.round, sink->waits.round + 1);
+	}
 	/* Pairs with the switch's handler, which must see the time with the length. */
 	smp_store_release(&sink->waits.min_ns, min_ns);
 }

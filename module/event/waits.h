@@ -17,6 +17,7 @@
  * @waker: who was running there
  * @waker_flags: in what context
  * @state: in which it was switched out
+ * @round: that of the sink's waits for which the rest holds
  */
 struct ktracer_wait {
 	u64 entered;
@@ -24,6 +25,7 @@ struct ktracer_wait {
 	pid_t waker;
 	u8 waker_flags;
 	u16 state;
+	u32 round;
 };
 
 /**
@@ -46,10 +48,12 @@ struct ktracer_resumed {
  * struct ktracer_waits - a sink's settings
  * @min_ns: the shortest wait to record; 0 for none
  * @since: the raw time from which waits have been watched
+ * @round: how often the watching has begun
  */
 struct ktracer_waits {
 	u64 min_ns;
 	u64 since;
+	u32 round;
 };
 
 void ktracer_waits_init(struct ktracer_sink *sink);

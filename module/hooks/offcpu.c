@@ -11,12 +11,18 @@
 static __always_inline struct ktracer_wait *wait_of(struct ktracer_sink *sink,
 						    const struct task_struct *task)
 {
+	u32 round = READ_ONCE(sink->waits.round);
 	struct ktracer_task_slot *slot;
 
-	if (!task->pid || !ktracer_sink_wants(sink, task))
+	/* Any task may be moved into a cgroup while it waits. */
+	if (!task->pid || !(ktracer_sink_wants(sink, task) || sink->targets.cgroup))
 		return NULL;
 	slot = ktracer_tasks_find(&sink->tasks, task->pid);
-	return slot ? &slot->wait : NULL;
+	if (!slot)
+		return NULL;
+	if (unlikely(slot->wait.round != round))
+		slot->wait = (struct ktracer_wait){ .round = round };
+	return &slot->wait;
 }
 
 static void on_waking(void *sink, struct task_struct *task)
@@ -38,12 +44,12 @@ static void end_wait(struct ktracer_sink *sink, struct task_struct *task, struct
 	/* Pairs with ktracer_waits_set(). */
 	u64 min_ns = smp_load_acquire(&sink->waits.min_ns), since = READ_ONCE(sink->waits.since);
 
-	if (!wait->entered || (s64)(wait->entered - since) < 0) {
+	if (!wait->entered) {
 		wait->entered = since;
 		wait->state = KTRACER_STATE_OLDER;
 	}
 	/* A new task has not waited for anything. */
-	if (min_ns && task->nvcsw + task->nivcsw &&
+	if (min_ns && task->nvcsw + task->nivcsw && ktracer_sink_wants(sink, task) &&
 	    ktracer_clock_elapsed(wait->entered, now) >= min_ns)
 		ktracer_waits_resume(sink, task, wait, now);
 	wait->entered = 0;
@@ -66,6 +72,8 @@ static void on_switch(void *data, bool preempt, struct task_struct *prev, struct
 	now = ktracer_clock_read();
 	if (leaving) {
 		leaving->entered = now;
+		/* A pending signal keeps a task runnable, whatever state it asked for. */
+		prev_state = task_is_running(prev) ? TASK_RUNNING : prev_state;
 		leaving->state = ktracer_switch_state(preempt, prev_state, prev);
 	}
 	if (arriving)
