@@ -109,6 +109,8 @@ unload_fixture() {
 }
 
 @test "each address has the name that it had at the time" {
+	local names
+
 	unload_fixture
 	set_events "function:ktracer_fixture:$target,kprobe:ktracer_another:ktracer_another_target"
 	load_fixture
@@ -122,8 +124,9 @@ unload_fixture() {
 	equal "$(columns 'function|kprobe' event .func)" \
 		"$(repeat 2 "function $target" && repeat 2 'kprobe ktracer_another_target')"
 	matches "$(columns function .caller | xargs)" '^ktracer_fixture_init.* ktracer_fixture_caller'
-	equal "$(ktrace-read --replay --json --event 'function,kprobe' "$scratch/trace.ktr")" \
-		"$(ktrace-read --replay --json --event 'function,kprobe')"
+	names=$(columns 'function|kprobe' .func .caller)
+	ktrace-read --replay --json "$scratch/trace.ktr" >"$timeline"
+	equal "$(columns 'function|kprobe' .func .caller)" "$names"
 }
 
 @test "more return probes than the limit are refused before any is made" {
