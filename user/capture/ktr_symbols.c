@@ -29,18 +29,29 @@ static void note_address(struct ktr_symbols *symbols, uint64_t address)
 		symbols->used[symbol - symbols->table.symbols] = true;
 }
 
-/* Any aligned word may be an address, so that stacks and events of every format are covered. */
+/*
+ * Any word may be an address, so that stacks and events of every format are covered. Those of a
+ * dynamic array are aligned only to four bytes, and so may lie across two records.
+ */
 void ktr_symbols_note(struct ktr_symbols *symbols, const struct ktr_records *event)
 {
+	uint64_t previous = 0;
+
 	for (size_t i = 0; i < event->count; i++) {
 		const union ktracer_record *record = &event->records[i];
 		const __u64 *words = i ? record->extension.payload : record->payload;
 		size_t count = i ? ARRAY_SIZE(record->extension.payload) :
 				   ARRAY_SIZE(record->payload);
 
-		for (size_t word = 0; word < count; word++)
-			if (unlikely(words[word] >= TEXT_START && words[word] < TEXT_END))
-				note_address(symbols, words[word]);
+		for (size_t word = 0; word < count; word++) {
+			uint64_t across = previous >> 32 | words[word] << 32;
+
+			previous = words[word];
+			if (unlikely(previous >= TEXT_START && previous < TEXT_END))
+				note_address(symbols, previous);
+			if (unlikely(across >= TEXT_START && across < TEXT_END))
+				note_address(symbols, across);
+		}
 	}
 }
 

@@ -28,6 +28,7 @@
  * @item: the item
  * @error: describes a failure
  * @natives: the module's formats file, up to the first format that a reader defined
+ * @flags: more flags for the module's items, or NULL
  * @is_optional: whether an event that is refused is only left out
  * @needs_strings: whether any points to constant strings of the kernel
  * @count: how many there are
@@ -37,6 +38,7 @@ struct selection {
 	const struct item *item;
 	struct error *error;
 	char *natives;
+	const char *flags;
 	bool is_optional;
 	bool needs_strings;
 	size_t count;
@@ -86,7 +88,7 @@ static int add_counter(struct selection *selection, const char *system, const ch
 		return err;
 	selection->needs_strings |= format.points_to_strings;
 	return expansion_add(expansion, selection->item, label, selection->error,
-			     "event:%lu@%d%s%s", format.id, format.type,
+			     "event:%lu@%d%s%s%s", format.id, format.type, selection->flags ?: "",
 			     strcmp(system, "syscalls") ? "" : "+targets",
 			     selection->is_optional ? "+optional" : "");
 }
@@ -226,6 +228,7 @@ int expand_trace_events(struct expansion *expansion, const struct item *item, st
  * @group: the user's item that stands for it
  * @system: the event's system
  * @name: its name
+ * @flags: those of its item, such as "+targets+stack", unless the module has a hook of its own
  * @error: describes a failure
  *
  * If the kernel has the event but refuses it, it is skipped with a note.
@@ -233,12 +236,13 @@ int expand_trace_events(struct expansion *expansion, const struct item *item, st
  * Return: 1 if it was added, 0 if the kernel lacks it, or a negative errno.
  */
 int trace_events_add(struct expansion *expansion, const struct item *group, const char *system,
-		     const char *name, struct error *error)
+		     const char *name, const char *flags, struct error *error)
 {
 	struct selection selection = {
 		.expansion = expansion,
 		.item = group,
 		.error = error,
+		.flags = flags,
 		.is_optional = true,
 	};
 	int err;

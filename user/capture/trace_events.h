@@ -6,6 +6,6 @@
 #include "capture/expansion.h"
 
 int trace_events_add(struct expansion *expansion, const struct item *group, const char *system,
-		     const char *name, struct error *error);
+		     const char *name, const char *flags, struct error *error);
 
 #endif

@@ -40,6 +40,14 @@ enum event_kind {
 	EVENT_STACK,
 	EVENT_SAMPLE,
 	EVENT_OFFCPU,
+	EVENT_FAULT,
+	EVENT_ALLOCATE,
+	EVENT_FREE,
+	EVENT_PAGE_ALLOCATE,
+	EVENT_PAGE_FREE,
+	EVENT_IDLE,
+	EVENT_FREQUENCY,
+	EVENT_TIMER_ENTRY,
 	EVENT_KINDS
 };
 
@@ -79,6 +87,12 @@ enum event_kind {
  * @ROLE_TEXT: a file name, an interrupt's name or a message
  * @ROLE_COUNT: events lost
  * @ROLE_CAUSE: an enum ktracer_lost_cause
+ * @ROLE_ADDRESS: the memory that faulted, or was allocated or freed; for pages, the first frame
+ * @ROLE_ASKED: the bytes that an allocation asked for
+ * @ROLE_GIVEN: those that it got
+ * @ROLE_ORDER: the log2 of a number of pages
+ * @ROLE_LEVEL: an idle state, or a frequency in kHz
+ * @ROLE_HANDLER: the function of a timer on the wheel
  * @ROLES: how many roles there are
  */
 enum role {
@@ -116,6 +130,12 @@ enum role {
 	ROLE_TEXT,
 	ROLE_COUNT,
 	ROLE_CAUSE,
+	ROLE_ADDRESS,
+	ROLE_ASKED,
+	ROLE_GIVEN,
+	ROLE_ORDER,
+	ROLE_LEVEL,
+	ROLE_HANDLER,
 	ROLES
 };
 
