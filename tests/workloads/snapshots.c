@@ -27,6 +27,8 @@ union event {
 		int32_t nr;
 		uint32_t abi;
 		uint64_t args[6];
+		uint32_t path;
+		uint32_t data;
 	} call;
 	char bytes[KTRACER_EVENT_MAX + KTRACER_RECORD_SIZE];
 };
