@@ -12,7 +12,7 @@
 #define ZONE "intel-rapl:0"
 #define COUNTER ZONE "/energy_uj"
 
-static char folder[] = "/tmp/ktracer-energy-XXXXXX";
+static char folder[32];
 static struct energy energy;
 
 static void put(const char *path, const char *line)
@@ -26,7 +26,7 @@ static void put(const char *path, const char *line)
 
 static void start(void)
 {
-	memset(strrchr(folder, '-') + 1, 'X', 6);
+	snprintf(folder, sizeof(folder), "/tmp/ktracer-energy-XXXXXX");
 	ck_assert_ptr_nonnull(mkdtemp(folder));
 	ck_assert_int_eq(chdir(folder), 0);
 	/* The control type has a folder beside its zones, but no counter. */
@@ -48,10 +48,9 @@ static void end_with(const char *expected)
 	char *text = energy_describe(&energy);
 
 	energy_close(&energy);
-	ck_assert_int_eq(unlink(COUNTER) || unlink(ZONE "/name") ||
-				 unlink(ZONE "/max_energy_range_uj") || rmdir(ZONE) ||
-				 rmdir("intel-rapl") || chdir("/") || rmdir(folder),
-			 0);
+	ck_assert(!unlink(COUNTER) && !unlink(ZONE "/name"));
+	ck_assert(!unlink(ZONE "/max_energy_range_uj") && !rmdir(ZONE));
+	ck_assert(!rmdir("intel-rapl") && !chdir("/") && !rmdir(folder));
 	ck_assert_str_eq(text, expected);
 	free(text);
 }

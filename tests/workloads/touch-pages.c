@@ -11,7 +11,7 @@
 #define PAGE 4096
 
 /* It shares its page of code with main(), so fetching it takes no fault. */
-static __attribute__((noinline, noclone)) void touch_pages(char *pages, long count)
+static __attribute__((noinline, used)) void touch_pages(char *pages, long count)
 {
 	for (long n = 0; n < count; n++)
 		pages[n * PAGE] = 1;

@@ -41,7 +41,7 @@ struct wakeup {
  * @idle_known: the ns for which it is known whether it was idle
  * @frequency_known: those for which its frequency is
  * @idle_since: the time of its latest idle event; 0 if that is missing
- * @state: the state that that event gave
+ * @state: the state in that event
  * @frequency_since: the time of its latest change of frequency; 0 if that may be missing
  * @frequency: in kHz
  * @is_inquiring: whether @inquiry is under way

@@ -22,7 +22,7 @@ static bool read_word(int fd, char *word, size_t size)
 	if (got <= 0)
 		return false;
 	word[got] = '\0';
-	word[strcspn(word, " \n")] = '\0';
+	word[strcspn(word, "\n ")] = '\0';
 	return *word;
 }
 

@@ -88,9 +88,9 @@ static int add_counter(struct selection *selection, const char *system, const ch
 		return err;
 	selection->needs_strings |= format.points_to_strings;
 	return expansion_add(expansion, selection->item, label, selection->error,
-			     "event:%lu@%d%s%s%s", format.id, format.type, selection->flags ?: "",
+			     "event:%lu@%d%s%s%s", format.id, format.type,
 			     strcmp(system, "syscalls") ? "" : "+targets",
-			     selection->is_optional ? "+optional" : "");
+			     selection->is_optional ? "+optional" : "", selection->flags ?: "");
 }
 
 static int add_event(struct selection *selection, const char *system, const char *name)

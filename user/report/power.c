@@ -124,7 +124,7 @@ static void write_energy(struct sections *sections, const struct note *note)
 	if (!section_open(sections, &table, "energy", "Energy, over the whole recording",
 			  energy_columns, note ? NULL : lack))
 		return;
-	for (const char *line = note->text; line; line = strchr(line, '\n')) {
+	for (const char *line = note ? note->text : NULL; line; line = strchr(line, '\n')) {
 		line += *line == '\n';
 		write_zone(&table, line);
 	}
