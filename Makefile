@@ -27,6 +27,7 @@ WORKLOADS := $(patsubst tests/%.c,build/%,$(wildcard tests/workloads/*.c))
 workloads: $(WORKLOADS)
 
 build/workloads/%32: WORKLOAD_FLAGS += -m32 -static
+build/workloads/shares: WORKLOAD_FLAGS += -fomit-frame-pointer
 build/workloads/%: tests/workloads/%.c
 	@mkdir -p $(@D)
 	$(CC) $(WORKLOAD_FLAGS) -MMD -MP -MF $(@D)/.$(@F).d -o $@ $<

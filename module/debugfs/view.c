@@ -77,9 +77,17 @@ struct ktracer_blob *ktracer_view_tasks(struct ktracer_instance *instance, unsig
 	struct ktracer_tasks *tasks = &instance->sink.tasks;
 	const size_t entry = sizeof(struct ktracer_task);
 	struct ktracer_blob *blob = ktracer_blob_create(ktracer_tasks_capacity(tasks) * entry);
+	struct ktracer_task *copy;
+	size_t count, i;
 
-	if (blob)
-		blob->size = ktracer_tasks_copy(tasks, (void *)blob->data) * entry;
+	if (!blob)
+		return NULL;
+	copy = (void *)blob->data;
+	count = ktracer_tasks_copy(tasks, copy);
+	for (i = 0; i < count; i++)
+		if (!ktracer_targets_have_tid(&instance->sink.targets, copy[i].tid))
+			copy[i].flags |= KTRACER_TASK_BYSTANDER;
+	blob->size = count * entry;
 	return blob;
 }
 

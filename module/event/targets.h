@@ -41,4 +41,9 @@ static __always_inline bool ktracer_targets_have(const struct ktracer_targets *t
 	return !targets->bits || arch_test_bit((unsigned int)task->pid, targets->bits);
 }
 
+static inline bool ktracer_targets_have_tid(const struct ktracer_targets *targets, pid_t tid)
+{
+	return !targets->bits || test_bit(tid, targets->bits);
+}
+
 #endif

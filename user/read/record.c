@@ -1,17 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 
 #include "base/units.h"
 #include "capture/capture.h"
 #include "capture/interrupt.h"
+#include "capture/pmu.h"
 #include "capture/recorder.h"
+#include "capture/roll_call.h"
 #include "base/console.h"
 #include "read/mode.h"
 #include "read/progress.h"
 #include "read/written.h"
 
-#define DEFAULT_EVENTS "sched,syscalls,irq"
+#define EVENTS_WITHOUT_PERF "sched,syscalls,irq,offcpu"
+#define DEFAULT_EVENTS EVENTS_WITHOUT_PERF ",sample"
 
 /* The longest that an event waits in a quiet ring, and so the most that kill -9 takes away. */
 #define ROUND (250 * NSEC_PER_MSEC)
@@ -75,7 +79,48 @@ static int finish(struct ktr_writer *writer, const char *path, const struct opti
 	return err ?: step;
 }
 
-static int record(struct capture *capture, const struct options *options, struct error *error)
+static int save_energy(const struct energy *energy, const struct recorder *recorder,
+		       struct error *error)
+{
+	char *text;
+	int err;
+
+	if (!energy->count)
+		return 0;
+	text = energy_describe(energy);
+	if (!text)
+		return error_no_memory(error);
+	err = ktr_writer_note(recorder->writer,
+			      &(struct note){ "energy", recorder->instance->time, text }, error);
+	free(text);
+	return err;
+}
+
+/* Both roll calls lie outside the traced time, and the events are worth having without them. */
+static void save_tasks(const struct recorder *recorder, struct roll_call *start)
+{
+	struct roll_call end;
+	struct error error;
+	size_t size;
+	char *table;
+	int err;
+
+	roll_call_take(&end);
+	err = instance_load(recorder->instance, KTRACER_VIEW_TASKS, &table, &size, &error);
+	if (!err) {
+		roll_call_narrow(start, (void *)table, size / sizeof(struct ktracer_task));
+		roll_call_narrow(&end, (void *)table, size / sizeof(struct ktracer_task));
+		free(table);
+	}
+	err = err ?: roll_call_save(&end, true, recorder->writer, &error);
+	err = err ?: roll_call_save(start, false, recorder->writer, &error);
+	if (err)
+		console_note("the tasks' states were not saved: %s", error.text);
+	roll_call_release(&end);
+}
+
+static int record(struct capture *capture, struct roll_call *start, const struct options *options,
+		  struct error *error)
 {
 	const char *path = options->output ?: WRITTEN_DEFAULT_PATH;
 	struct recorder recorder = { .instance = &capture->instance };
@@ -87,27 +132,45 @@ static int record(struct capture *capture, const struct options *options, struct
 	interrupt_allow_abort(false);
 	if (err)
 		return err;
+	ktr_writer_use_mappings(recorder.writer, &capture->watch.mappings);
 	/* A fair share of a CPU is not enough to keep up with hundreds of busy tasks. */
 	setpriority(PRIO_PROCESS, 0, PRIO_MIN);
 	err = recorder_begin(&recorder, error) ?: capture_begin(capture, error);
 	if (!err)
 		err = recorder_end(&recorder, record_until_over(capture, &recorder, error), error);
+	if (!err)
+		save_tasks(&recorder, start);
+	err = err ?: save_energy(&capture->energy, &recorder, error);
 	setpriority(PRIO_PROCESS, 0, priority);
 	capture_dismiss(capture);
 	return finish(recorder.writer, path, options, err, error);
 }
 
+static const char *default_events(const struct settings *settings)
+{
+	if (settings->list_count || pmu_has_perf())
+		return DEFAULT_EVENTS;
+	console_note("no samples will be taken: the kernel needs CONFIG_PERF_EVENTS");
+	return EVENTS_WITHOUT_PERF;
+}
+
 static int record_run(const struct options *options, struct error *error)
 {
+	const struct settings *settings = &options->capture.settings;
 	struct capture capture;
+	struct roll_call start;
 	int err, status;
 
+	roll_call_take(&start);
 	/* First, so that settings which the module refuses displace no earlier recording. */
-	err = capture_open(&capture, &options->capture.settings, DEFAULT_EVENTS, options->command,
+	err = capture_open(&capture, settings, default_events(settings), options->command,
 			   console_note, error);
-	if (err)
+	if (err) {
+		roll_call_release(&start);
 		return err;
-	err = record(&capture, options, error);
+	}
+	err = record(&capture, &start, options, error);
+	roll_call_release(&start);
 	status = capture_close(&capture);
 	/* A closed pipe ends a replay quietly, but here it has cost a recording. */
 	return err == -EPIPE ? -EIO : err ?: status;

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "capture/ktr_writer.h"
+#include "capture/roll_call.h"
 #include "base/console.h"
 #include "read/mode.h"
 #include "read/written.h"
@@ -111,6 +111,20 @@ static int copy_stream(struct ktr_writer *writer, struct source *source, size_t 
 	return err;
 }
 
+/* The flight recorder takes every task. A copy of its folder has nothing to do with today's. */
+static void save_tasks(struct ktr_writer *writer)
+{
+	struct roll_call end;
+	struct error error;
+
+	if (!folder_is_live())
+		return;
+	roll_call_take(&end);
+	if (roll_call_save(&end, true, writer, &error))
+		console_note("the tasks' states were not saved: %s", error.text);
+	roll_call_release(&end);
+}
+
 static int save(struct source *source, const struct options *options, struct error *error)
 {
 	const char *path = options->output ?: WRITTEN_DEFAULT_PATH;
@@ -129,6 +143,8 @@ static int save(struct source *source, const struct options *options, struct err
 		ktr_writer_abandon(writer);
 		return err;
 	}
+	if (!err)
+		save_tasks(writer);
 	if (ktr_writer_finish(writer, &totals, &later))
 		console_note("%s", later.text);
 	reported = written_announce(path, &totals, options->json, err ? &later : error);

@@ -20,6 +20,7 @@ struct report;
  * @wants_version: whether --version was
  * @folded: whether --folded was
  * @svg: the picture to write, or NULL
+ * @counter: the perf event whose samples count, or NULL
  * @top: the most rows of a table for people; 0 for all
  * @filter: which events count
  */
@@ -34,6 +35,7 @@ struct request {
 	bool wants_version;
 	bool folded;
 	const char *svg;
+	const char *counter;
 	uint64_t top;
 	struct filter filter;
 };
@@ -43,6 +45,7 @@ enum report_takes {
 	REPORT_FOLDED = 1 << 0,
 	REPORT_SVG = 1 << 1,
 	REPORT_WORDS = 1 << 2,
+	REPORT_COUNTER = 1 << 3,
 };
 
 /**

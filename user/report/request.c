@@ -31,6 +31,7 @@ SETTER(wants_help, true)
 SETTER(wants_version, true)
 SETTER(folded, true)
 SETTER(svg, value)
+SETTER(counter, value)
 /* clang-format on */
 
 static int set_top(void *target, const char *value, struct error *error)
@@ -45,6 +46,7 @@ static const struct option_spec specs[] = {
 	{ "top", 0, "N", "rows in each table for people (default: 20; 0 for all)", set_top },
 	{ "folded", 0, NULL, "print one stack a line, for other tools", set_folded },
 	{ "svg", 0, "OUT", "draw a picture into OUT", set_svg },
+	{ "counter", 0, "NAME", "whose samples to profile (default: cpu-clock)", set_counter },
 	{ "no-pager", 0, NULL, "write straight to the terminal", set_no_pager },
 	{ "help", 'h', NULL, "print this text", set_wants_help },
 	{ "version", 0, NULL, "print the version", set_wants_version },
@@ -60,6 +62,7 @@ static int check_options(const struct request *request, struct error *error)
 	} options[] = {
 		{ request->folded, REPORT_FOLDED, "folded" },
 		{ request->svg, REPORT_SVG, "svg" },
+		{ request->counter, REPORT_COUNTER, "counter" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(options); i++)

@@ -28,11 +28,17 @@ const char *folder_path(void)
 	return path && *path ? path : DEFAULT_FOLDER;
 }
 
-static bool debugfs_is_mounted(void)
+static bool is_in_debugfs(const char *path)
 {
 	struct statfs filesystem;
 
-	return !statfs(DEBUGFS, &filesystem) && filesystem.f_type == DEBUGFS_MAGIC;
+	return !statfs(path, &filesystem) && filesystem.f_type == DEBUGFS_MAGIC;
+}
+
+/* Whether the folder is the module's own, and not a copy. */
+bool folder_is_live(void)
+{
+	return is_in_debugfs(folder_path());
 }
 
 /**
@@ -69,7 +75,7 @@ int folder_open(struct error *error)
 		return fd;
 	if (errno != ENOENT)
 		return folder_explain(-errno, "", error);
-	if (!strcmp(path, DEFAULT_FOLDER) && !debugfs_is_mounted())
+	if (!strcmp(path, DEFAULT_FOLDER) && !is_in_debugfs(DEBUGFS))
 		return error_set(error, -ENOENT, "debugfs is not mounted; mount it first: %s",
 				 "sudo mount -t debugfs none " DEBUGFS);
 	return error_set(error, -ENOENT,

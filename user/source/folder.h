@@ -3,12 +3,14 @@
 #ifndef SOURCE_FOLDER_H
 #define SOURCE_FOLDER_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/error.h"
 #include "symbols/kallsyms.h"
 
 const char *folder_path(void);
+bool folder_is_live(void);
 int folder_open(struct error *error);
 int folder_explain(int err, const char *name, struct error *error);
 int folder_check_abi(uint64_t abi, struct error *error);

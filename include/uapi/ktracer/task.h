@@ -15,6 +15,7 @@
 /* Bits of ktracer_task.flags. */
 #define KTRACER_TASK_KERNEL 0x1 /* a kernel thread */
 #define KTRACER_TASK_PAST 0x2 /* it has since exited, or taken another name or tid */
+#define KTRACER_TASK_BYSTANDER 0x4 /* its tid was no target when the table was read */
 
 /**
  * struct ktracer_task - one name of one task

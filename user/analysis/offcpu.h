@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Where tasks waited, and who ended their waits. */
+#ifndef ANALYSIS_OFFCPU_H
+#define ANALYSIS_OFFCPU_H
+
+#include "analysis/open_waits.h"
+#include "analysis/stack_tree.h"
+#include "analysis/tally.h"
+
+/**
+ * struct offcpu_waker - the waits of tasks of one name that one waker ended
+ * @key: tells them from others
+ * @key.woken: that name
+ * @key.comm: the waker's, in task context; an interrupt owes nothing to the task that it came upon
+ * @key.tid: likewise; else 0
+ * @key.context: the waker's
+ * @count: how many
+ * @total: their durations
+ */
+struct offcpu_waker {
+	struct {
+		char woken[24];
+		char comm[24];
+		int32_t tid;
+		enum event_context context;
+	} key;
+	uint64_t count;
+	uint64_t total;
+};
+
+/**
+ * struct offcpu - the waits that pass the filters
+ * @tree: their stacks, beneath their tasks' names and weighed in ns; it includes the open ones
+ * @wakers: rows of struct offcpu_waker, by falling total
+ * @preempted: the ns of those that began with a preemption
+ * @open: those that had not ended
+ */
+struct offcpu {
+	struct stack_tree tree;
+	struct tally wakers;
+	uint64_t preempted;
+	struct open_waits open;
+};
+
+int offcpu_read(struct offcpu *offcpu, struct pass *pass, struct error *error);
+void offcpu_release(struct offcpu *offcpu);
+
+#endif

@@ -1,0 +1,236 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <utlist.h>
+
+#include "analysis/stack_tree.h"
+#include "analysis/tally.h"
+
+#define NAME_SIZE 4096
+#define NODE_KEY_SIZE (2 * sizeof(void *))
+
+_Static_assert(offsetof(struct stack_node, children) == NODE_KEY_SIZE,
+	       "a node starts with its key");
+
+static size_t append(char *key, size_t size, const char *text)
+{
+	size_t length = strnlen(text, NAME_SIZE - 1);
+
+	memcpy(key + size, text, length);
+	key[size + length] = '\0';
+	return size + length + 1;
+}
+
+static struct stack_function *get_function(struct stack_tree *tree, enum frame_kind kind,
+					   const char *name, const char *file)
+{
+	struct stack_function *function;
+	char key[1 + 2 * NAME_SIZE];
+	size_t file_at, size;
+
+	key[0] = kind;
+	file_at = append(key, 1, name);
+	size = append(key, file_at, file);
+	HASH_FIND(hh, tree->functions, key, size, function);
+	if (function)
+		return function;
+	function = calloc(1, sizeof(*function) + size);
+	if (!function)
+		return NULL;
+	memcpy(function->key, key, size);
+	function->name = function->key + 1;
+	function->file = function->key + file_at;
+	function->kind = kind;
+	HASH_ADD_KEYPTR(hh, tree->functions, function->key, size, function);
+	if (function->hh.tbl)
+		return function;
+	free(function);
+	return NULL;
+}
+
+/* Returns the stack that has one frame more than @outer, or @outer if that is too deep. */
+struct stack_node *stack_tree_push(struct stack_tree *tree, struct stack_node *outer,
+				   enum frame_kind kind, const char *name, const char *file)
+{
+	const void *key[2] = { outer };
+	struct stack_function *function;
+	struct stack_node *node;
+
+	if (!outer || outer->depth == STACK_TREE_DEPTH_MAX)
+		return outer;
+	function = get_function(tree, kind, name, file);
+	if (!function)
+		return NULL;
+	key[1] = function;
+	HASH_FIND(hh, tree->nodes, key, NODE_KEY_SIZE, node);
+	if (node)
+		return node;
+	node = malloc(sizeof(*node));
+	if (!node)
+		return NULL;
+	*node = (struct stack_node){
+		.parent = outer,
+		.function = function,
+		.depth = outer->depth + 1,
+		.is_cut = outer->is_cut || kind == FRAME_KIND_CUT,
+	};
+	HASH_ADD_KEYPTR(hh, tree->nodes, node, NODE_KEY_SIZE, node);
+	if (!node->hh.tbl) {
+		free(node);
+		return NULL;
+	}
+	LL_PREPEND(outer->children, node);
+	return node;
+}
+
+/* Returns the outermost frame for all tasks of one name; @comm is NULL if that is not known. */
+struct stack_node *stack_tree_task(struct stack_tree *tree, const char *comm)
+{
+	return stack_tree_push(tree, &tree->root, FRAME_KIND_TASK, comm ?: STACK_UNKNOWN, "");
+}
+
+static struct stack_node *add_part(struct stack_tree *tree, struct stack_node *node,
+				   const struct stack *stack, size_t from, size_t to, bool is_cut)
+{
+	/* Both parts fit, with their marks and their task. */
+	const size_t most = STACK_TREE_DEPTH_MAX / 2 - 2;
+
+	if (to - from > most) {
+		to = from + most;
+		is_cut = true;
+	}
+	if (is_cut)
+		node = stack_tree_push(tree, node, FRAME_KIND_CUT, STACK_CUT, "");
+	while (to-- > from) {
+		struct stack_frame frame = stack_frame(stack, to);
+
+		node = stack_tree_push(tree, node,
+				       frame.is_kernel ? FRAME_KIND_KERNEL : FRAME_KIND_USER,
+				       frame.function, frame.file);
+	}
+	return node;
+}
+
+/* Returns the stack of an event, beneath the tree's root or a task's node. */
+struct stack_node *stack_tree_add(struct stack_tree *tree, struct stack_node *outer,
+				  const struct stack *stack)
+{
+	outer = add_part(tree, outer, stack, stack->kernel_count, stack->count, stack->is_user_cut);
+	return add_part(tree, outer, stack, 0, stack->kernel_count, stack->is_kernel_cut);
+}
+
+/* Adds a weight to a stack and to its functions. */
+void stack_tree_charge(struct stack_tree *tree, struct stack_node *node, uint64_t weight)
+{
+	tree->charges++;
+	tree->cut_charges += node->is_cut;
+	node->count++;
+	node->self += weight;
+	if (node->function)
+		node->function->self += weight;
+	for (; node->parent; node = node->parent) {
+		node->total += weight;
+		if (node->function->charge != tree->charges)
+			node->function->total += weight;
+		node->function->charge = tree->charges;
+	}
+	node->total += weight;
+}
+
+static int compare_names(const struct stack_function *a, const struct stack_function *b)
+{
+	return strcmp(a->name, b->name) ?: strcmp(a->file, b->file) ?: (int)a->kind - (int)b->kind;
+}
+
+static int compare_siblings(const struct stack_node *a, const struct stack_node *b)
+{
+	return compare_names(a->function, b->function);
+}
+
+static void sort_children(struct stack_node *node)
+{
+	LL_SORT(node->children, compare_siblings);
+}
+
+/* Puts every node's children in the order of their names. */
+void stack_tree_sort(struct stack_tree *tree)
+{
+	sort_children(&tree->root);
+	for (struct stack_node *node = tree->nodes; node; node = node->hh.next)
+		sort_children(node);
+}
+
+/* Walks a tree from its root, each node before its children. Returns NULL after the last. */
+const struct stack_node *stack_tree_next(const struct stack_node *node)
+{
+	if (node->children)
+		return node->children;
+	while (node && !node->next)
+		node = node->parent;
+	return node ? node->next : NULL;
+}
+
+static int compare_functions(const void *left, const void *right)
+{
+	const struct stack_function *a = *(void *const *)left, *b = *(void *const *)right;
+
+	return tally_rising(b->self, a->self)		?:
+		       tally_rising(b->total, a->total) ?:
+							  compare_names(a, b);
+}
+
+/* Lists the functions, by falling self and then total weight, for the caller to free; or NULL. */
+struct stack_function **stack_tree_functions(const struct stack_tree *tree, size_t *count)
+{
+	struct stack_function **list = calloc(HASH_COUNT(tree->functions) + 1, sizeof(void *));
+
+	*count = 0;
+	if (!list)
+		return NULL;
+	for (struct stack_function *function = tree->functions; function;
+	     function = function->hh.next)
+		if (function->kind == FRAME_KIND_USER || function->kind == FRAME_KIND_KERNEL)
+			list[(*count)++] = function;
+	qsort(list, *count, sizeof(void *), compare_functions);
+	return list;
+}
+
+static int compare_stacks(const void *left, const void *right)
+{
+	const struct stack_node *a = *(void *const *)left, *b = *(void *const *)right;
+	int order = tally_rising(b->self, a->self) ?: tally_rising(a->depth, b->depth);
+
+	for (; !order && a != b; a = a->parent, b = b->parent)
+		order = compare_siblings(a, b);
+	return order;
+}
+
+/* Lists the stacks that were charged, by falling weight, for the caller to free; or NULL. */
+const struct stack_node **stack_tree_heaviest(const struct stack_tree *tree, size_t *count)
+{
+	const struct stack_node **list = calloc(HASH_COUNT(tree->nodes) + 1, sizeof(void *));
+
+	*count = 0;
+	if (!list)
+		return NULL;
+	for (const struct stack_node *node = tree->nodes; node; node = node->hh.next)
+		if (node->count)
+			list[(*count)++] = node;
+	qsort(list, *count, sizeof(void *), compare_stacks);
+	return list;
+}
+
+void stack_tree_release(struct stack_tree *tree)
+{
+	struct stack_function *function = tree->functions, *next_function;
+	struct stack_node *node = tree->nodes, *next_node;
+
+	HASH_CLEAR(hh, tree->nodes);
+	HASH_CLEAR(hh, tree->functions);
+	for (; node; node = next_node) {
+		next_node = node->hh.next;
+		free(node);
+	}
+	for (; function; function = next_function) {
+		next_function = function->hh.next;
+		free(function);
+	}
+}

@@ -1,0 +1,329 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <dirent.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/units.h"
+#include "capture/blocked_stack.h"
+#include "capture/roll_call.h"
+#include "timeline/census.h"
+
+/* The kernel's PROC_PID_INIT_INO and PF_KTHREAD. */
+#define INITIAL_PID_NAMESPACE 0xeffffffcU
+#define FLAG_KERNEL_THREAD 0x00200000
+/* /proc/TID/stack shows no more. */
+#define KERNEL_FRAMES_MAX 64
+#define USER_FRAMES_MAX 256
+/* Opening the files of every process on a large machine must not hold the recording up. */
+#define UNWINDING_TIME_MAX (2 * NSEC_PER_SEC)
+#define TEXT_SIZE 16384
+
+/* The fields of /proc/TID/stat, as proc(5) numbers them. */
+enum stat_field {
+	STAT_STATE = 3,
+	STAT_FLAGS = 9,
+	STAT_NICE = 19,
+	STAT_CPU = 39,
+	STAT_PRIORITY = 40,
+	STAT_POLICY = 41,
+	STAT_FIELDS
+};
+
+static uint64_t now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
+}
+
+/* The text is empty if the task has gone, or the kernel lacks the file. */
+static char *read_text(int threads, int32_t tid, const char *name, char text[TEXT_SIZE])
+{
+	ssize_t size = 0;
+	char path[32];
+	int fd;
+
+	snprintf(path, sizeof(path), "%d/%s", tid, name);
+	fd = openat(threads, path, O_RDONLY | O_CLOEXEC);
+	if (fd >= 0) {
+		size = file_read(fd, text, TEXT_SIZE - 1);
+		close(fd);
+	}
+	text[size > 0 ? size : 0] = '\0';
+	return text;
+}
+
+static void write_field(FILE *line, const char *text)
+{
+	fputc('\t', line);
+	for (; *text; text++)
+		if (strchr("\t\n%", *text))
+			fprintf(line, "%%%02X", *text);
+		else
+			fputc_unlocked(*text, line);
+}
+
+static void write_frame(FILE *line, const char *function, const char *file)
+{
+	write_field(line, function);
+	write_field(line, file);
+}
+
+static const char *value_of(const char *status, const char *key)
+{
+	const char *found = strstr(status, key);
+
+	return found ? found + strlen(key) : "";
+}
+
+static void write_status(FILE *line, const char *status)
+{
+	const char *cpus = value_of(status, "\nCpus_allowed_list:\t");
+
+	fprintf(line, "\t%.*s\t%llu", (int)strcspn(cpus, "\n"), cpus,
+		strtoull(value_of(status, "\nvoluntary_ctxt_switches:"), NULL, 10) +
+			strtoull(value_of(status, "\nnonvoluntary_ctxt_switches:"), NULL, 10));
+}
+
+/* The text is "running", or a number, maybe six arguments, and then the two pointers. */
+static long parse_syscall(struct roll_entry *entry, char *text)
+{
+	char *rest;
+	long number = strtol(text, &rest, 10);
+
+	if (rest == text)
+		return -1;
+	while (!strncmp(rest, " 0x", 3)) {
+		entry->sp = entry->pc;
+		entry->pc = strtoull(rest, &rest, 16);
+	}
+	return number;
+}
+
+/* Each line is like "[<0>] pipe_read+0x2a/0x40". */
+static void write_kernel_stack(FILE *line, char *text)
+{
+	size_t count = 0;
+
+	for (char *frame; (frame = strsep(&text, "\n")) && strsep(&frame, " ") && frame; count++)
+		write_frame(line, strsep(&frame, "+"), "");
+	if (count == KERNEL_FRAMES_MAX)
+		write_frame(line, CENSUS_CUT, "");
+}
+
+/* Returns the task's name, which may hold any byte, or NULL if there is no such task any more. */
+static char *parse_stat(char *text, char *fields[STAT_FIELDS])
+{
+	char *name = strchr(text, '('), *rest = strrchr(text, ')');
+
+	if (!name || !rest || rest[1] != ' ')
+		return NULL;
+	*rest = '\0';
+	rest += 2;
+	for (int i = STAT_STATE; i < STAT_FIELDS; i++)
+		fields[i] = strsep(&rest, " ");
+	return fields[STAT_FIELDS - 1] ? name + 1 : NULL;
+}
+
+static bool describe(struct roll_entry *entry, int threads, FILE *line)
+{
+	char stat[TEXT_SIZE], text[TEXT_SIZE], *fields[STAT_FIELDS];
+	const char *name = parse_stat(read_text(threads, entry->tid, "stat", stat), fields);
+	bool is_kernel, is_blocked;
+	long number = -1;
+
+	if (!name)
+		return false;
+	is_kernel = strtoul(fields[STAT_FLAGS], NULL, 10) & FLAG_KERNEL_THREAD;
+	is_blocked = census_is_blocked(*fields[STAT_STATE]);
+	fprintf(line, "%d\t%s\t%s\t%s\t%s\t%s", is_kernel, fields[STAT_STATE], fields[STAT_CPU],
+		fields[STAT_POLICY], fields[STAT_PRIORITY], fields[STAT_NICE]);
+	write_status(line, read_text(threads, entry->tid, "status", text));
+	if (is_blocked && !is_kernel)
+		number = parse_syscall(entry, read_text(threads, entry->tid, "syscall", text));
+	fprintf(line, "\t%ld", number);
+	write_field(line, name);
+	if (is_blocked)
+		write_kernel_stack(line, read_text(threads, entry->tid, "stack", text));
+	return true;
+}
+
+static void add_thread(struct roll_call *call, int threads, int32_t pid, int32_t tid)
+{
+	struct roll_entry entry = { .tid = tid, .pid = pid, .is_target = true };
+	bool is_described;
+	size_t size;
+	FILE *line;
+
+	if (!(call->count & (call->count - 1))) {
+		void *larger = reallocarray(call->entries, 2 * call->count + 1, sizeof(entry));
+
+		if (!larger)
+			return;
+		call->entries = larger;
+	}
+	line = open_memstream(&entry.fields, &size);
+	if (!line)
+		return;
+	is_described = describe(&entry, threads, line);
+	if (!fclose(line) && is_described)
+		call->entries[call->count++] = entry;
+	else
+		free(entry.fields);
+}
+
+/* Returns the next entry of a folder that is a number, or 0. */
+static int32_t next_id(DIR *folder)
+{
+	const struct dirent *entry;
+	int32_t id = 0;
+
+	while (id <= 0 && (entry = readdir(folder)))
+		id = strtol(entry->d_name, NULL, 10);
+	return id;
+}
+
+static void add_process(struct roll_call *call, int32_t pid)
+{
+	char path[32];
+	DIR *threads;
+
+	snprintf(path, sizeof(path), "/proc/%d/task", pid);
+	threads = opendir(path);
+	if (!threads)
+		return;
+	for (int32_t tid; (tid = next_id(threads));)
+		add_thread(call, dirfd(threads), pid, tid);
+	closedir(threads);
+}
+
+/**
+ * roll_call_take() - read every task but those of this process
+ * @call: receives them
+ *
+ * A recording is worth having without them, so nothing here fails. Inside a pid namespace none is
+ * read: /proc would number them otherwise than the events do.
+ */
+void roll_call_take(struct roll_call *call)
+{
+	const int32_t self = getpid();
+	struct stat namespace;
+	DIR *processes;
+
+	*call = (struct roll_call){ .began = now() };
+	if (!stat("/proc/self/ns/pid", &namespace) && namespace.st_ino != INITIAL_PID_NAMESPACE)
+		return;
+	processes = opendir("/proc");
+	if (!processes)
+		return;
+	for (int32_t pid; (pid = next_id(processes));)
+		if (pid != self)
+			add_process(call, pid);
+	closedir(processes);
+	call->ended = now();
+}
+
+static int compare_tids(const void *left, const void *right)
+{
+	const struct ktracer_task *a = left, *b = right;
+
+	return (a->tid > b->tid) - (a->tid < b->tid);
+}
+
+/* Takes the module's word for who is a target, from its table of @tasks, which this sorts. */
+void roll_call_narrow(struct roll_call *call, struct ktracer_task *tasks, size_t count)
+{
+	qsort(tasks, count, sizeof(*tasks), compare_tids);
+	for (size_t i = 0; i < call->count; i++) {
+		const struct ktracer_task key = { .tid = call->entries[i].tid }, *task;
+
+		task = bsearch(&key, tasks, count, sizeof(key), compare_tids);
+		call->entries[i].is_target = task && !(task->flags & KTRACER_TASK_BYSTANDER);
+	}
+}
+
+static void write_user_stack(FILE *line, struct blocked_stack *stack,
+			     const struct roll_entry *entry)
+{
+	char name[NAME_MAX + sizeof("[]")];
+	const char *function, *file;
+
+	blocked_stack_start(stack, entry->pid, entry->sp, entry->pc);
+	for (int i = 0; i < USER_FRAMES_MAX && blocked_stack_next(stack, &function, &file); i++) {
+		snprintf(name, sizeof(name), *file == '[' ? "%s" : "[%s]", basename(file));
+		write_frame(line, function ?: name, *file ? file : STACK_UNKNOWN);
+	}
+	if (stack->result != UNWIND_WHOLE)
+		write_frame(line, CENSUS_CUT, "");
+}
+
+static void write_lines(const struct roll_call *call, bool is_end, FILE *text)
+{
+	const uint64_t deadline = now() + UNWINDING_TIME_MAX;
+	struct blocked_stack stack = {};
+
+	for (size_t i = 0; i < call->count; i++) {
+		const struct roll_entry *entry = &call->entries[i];
+
+		fprintf(text, "%d\t%d\t%d\t%s", entry->tid, entry->pid, entry->is_target,
+			entry->fields);
+		if (is_end && entry->is_target && entry->sp) {
+			if (now() < deadline)
+				write_user_stack(text, &stack, entry);
+			else
+				write_frame(text, CENSUS_CUT, "");
+		}
+		fputc('\n', text);
+	}
+	blocked_stack_release(&stack);
+}
+
+/**
+ * roll_call_save() - write a roll call as a note, unless it is empty
+ * @call: the roll call
+ * @is_end: whether it is that after the recording, whose tasks are still as it found them
+ * @writer: the recording
+ * @error: describes a failure
+ *
+ * Return: 0 or a negative errno.
+ */
+int roll_call_save(const struct roll_call *call, bool is_end, struct ktr_writer *writer,
+		   struct error *error)
+{
+	struct note note = {
+		.topic = is_end ? CENSUS_END : CENSUS_START,
+		.time = is_end ? call->began : call->ended,
+	};
+	char *data = NULL;
+	size_t size;
+	FILE *text;
+	int err;
+
+	if (!call->count)
+		return 0;
+	text = open_memstream(&data, &size);
+	if (!text)
+		return error_no_memory(error);
+	write_lines(call, is_end, text);
+	err = fclose(text) ? error_no_memory(error) : 0;
+	/* The two must leave room for other notes in what a reader accepts. */
+	if (!err && size > KTR_METADATA_MAX / 2 - (1U << 20))
+		err = error_set(error, -E2BIG, "%zu tasks are too many", call->count);
+	note.text = data;
+	err = err ?: ktr_writer_note(writer, &note, error);
+	free(data);
+	return err;
+}
+
+void roll_call_release(struct roll_call *call)
+{
+	for (size_t i = 0; i < call->count; i++)
+		free(call->entries[i].fields);
+	free(call->entries);
+}

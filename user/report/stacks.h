@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the reports of a tree of stacks share. */
+#ifndef REPORT_STACKS_H
+#define REPORT_STACKS_H
+
+#include "export/flame.h"
+#include "report/table.h"
+
+/**
+ * struct stacks_summary - a line about a tree
+ * @text: such as "297 samples, 3.0 s in all; 1.0% of the stacks are cut"
+ */
+struct stacks_summary {
+	char text[256];
+};
+
+struct stacks_summary stacks_summarize(const struct stack_tree *tree, const char *charges,
+				       const char *unit);
+double stacks_cut_share(const struct stack_tree *tree);
+void stacks_json_share(struct output *out, const char *key, double share);
+int stacks_write_functions(struct output *out, const struct request *request,
+			   const struct stack_tree *tree, const char *unit);
+int stacks_draw(const struct request *request, const struct pass *pass, const struct flame *flame,
+		struct error *error);
+bool stacks_were_asked(const struct pass *pass, const char *item);
+
+#endif

@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+
+#include <ktracer/record.h>
+
+#include "timeline/census.h"
+
+/* The kernel's PID_MAX_LIMIT. */
+#define TASKS_MAX (4U << 20)
+#define FRAMES_MAX 512
+
+enum field_index {
+	AT_TID,
+	AT_PID,
+	AT_IS_TARGET,
+	AT_IS_KERNEL,
+	AT_STATE,
+	AT_CPU,
+	AT_POLICY,
+	AT_PRIORITY,
+	AT_NICE,
+	AT_AFFINITY,
+	AT_SWITCHES,
+	AT_SYSCALL,
+	AT_COMM,
+	AT_FRAMES,
+};
+
+static char *unescape(char *text)
+{
+	char *to = text;
+
+	for (const char *from = text; *from; from++) {
+		if (*from == '%' && isxdigit((uint8_t)from[1]) && isxdigit((uint8_t)from[2])) {
+			*to++ = strtol((char[]){ from[1], from[2], '\0' }, NULL, 16);
+			from += 2;
+		} else {
+			*to++ = *from;
+		}
+	}
+	*to = '\0';
+	return text;
+}
+
+static int parse_frames(struct census_task *task, char **fields, size_t count)
+{
+	if (!count)
+		return 0;
+	task->frames = calloc(count, sizeof(*task->frames));
+	if (!task->frames)
+		return -ENOMEM;
+	for (; count-- && !task->is_cut; fields += 2) {
+		if (!strcmp(fields[0], CENSUS_CUT))
+			task->is_cut = true;
+		else
+			task->frames[task->frame_count++] = (struct stack_frame){
+				.function = fields[0],
+				.file = *fields[1] ? fields[1] : STACK_KERNEL,
+				.is_kernel = !*fields[1],
+			};
+	}
+	return 0;
+}
+
+static int add_task(struct census *census, char **fields, size_t count, bool is_cut)
+{
+	struct census_task *task;
+	int err;
+
+	if (!(census->count & (census->count - 1))) {
+		task = reallocarray(census->tasks, 2 * census->count + 1, sizeof(*task));
+		if (!task)
+			return -ENOMEM;
+		census->tasks = task;
+	}
+	task = &census->tasks[census->count++];
+	*task = (struct census_task){
+		.tid = strtol(fields[AT_TID], NULL, 10),
+		.pid = strtol(fields[AT_PID], NULL, 10),
+		.is_target = *fields[AT_IS_TARGET] == '1',
+		.is_kernel = *fields[AT_IS_KERNEL] == '1',
+		.state = *fields[AT_STATE],
+		.cpu = strtoul(fields[AT_CPU], NULL, 10),
+		.policy = strtoul(fields[AT_POLICY], NULL, 10),
+		.priority = strtoul(fields[AT_PRIORITY], NULL, 10),
+		.nice = strtol(fields[AT_NICE], NULL, 10),
+		.affinity = fields[AT_AFFINITY],
+		.switches = strtoull(fields[AT_SWITCHES], NULL, 10),
+		.syscall = strtol(fields[AT_SYSCALL], NULL, 10),
+		.comm = fields[AT_COMM],
+	};
+	err = parse_frames(task, fields + AT_FRAMES, (count - AT_FRAMES) / 2);
+	task->is_cut |= is_cut;
+	return err;
+}
+
+static int parse_line(struct census *census, char *line)
+{
+	char *fields[AT_FRAMES + 2 * FRAMES_MAX];
+	size_t count = 0;
+
+	while (line && count < ARRAY_SIZE(fields))
+		fields[count++] = unescape(strsep(&line, "\t"));
+	if (count < AT_FRAMES || !isalpha((uint8_t)*fields[AT_STATE]))
+		return 0;
+	return add_task(census, fields, count, line);
+}
+
+static int compare_tasks(const void *left, const void *right)
+{
+	const struct census_task *a = left, *b = right;
+
+	return (a->tid > b->tid) - (a->tid < b->tid);
+}
+
+/**
+ * census_load() - parse one of a recording's lists of tasks, ignoring lines that are malformed
+ * @census: receives it; to be released even on failure
+ * @source: the recording
+ * @topic: CENSUS_START or CENSUS_END
+ *
+ * Return: 0, even if there is no such list, or -ENOMEM.
+ */
+int census_load(struct census *census, const struct source *source, const char *topic)
+{
+	const struct note *note = notes_find(&source->notes, topic);
+	int err = 0;
+
+	*census = (struct census){};
+	if (!note)
+		return 0;
+	census->time = note->time;
+	census->text = strdup(note->text);
+	if (!census->text)
+		return -ENOMEM;
+	for (char *rest = census->text; !err && rest && census->count < TASKS_MAX;)
+		err = parse_line(census, strsep(&rest, "\n"));
+	if (census->count)
+		qsort(census->tasks, census->count, sizeof(*census->tasks), compare_tasks);
+	return err;
+}
+
+const struct census_task *census_find(const struct census *census, int32_t tid)
+{
+	const struct census_task key = { .tid = tid };
+
+	if (!census->count)
+		return NULL;
+	return bsearch(&key, census->tasks, census->count, sizeof(key), compare_tasks);
+}
+
+/* /proc does not say whose number it gives, but the way into the kernel does. May return NULL. */
+const char *census_syscall_name(const struct source *source, const struct census_task *task)
+{
+	uint64_t abi = KTRACER_ABI_NATIVE;
+
+	for (const struct stack_frame *frame = task->frames;
+	     task->frame_count && frame < task->frames + task->frame_count; frame++)
+		if (frame->is_kernel &&
+		    (strstr(frame->function, "int80") || strstr(frame->function, "syscall_32")))
+			abi = KTRACER_ABI_COMPAT;
+	return syscall_table_name(&source->syscalls, abi, task->syscall);
+}
+
+void census_release(struct census *census)
+{
+	for (size_t i = 0; i < census->count; i++)
+		free(census->tasks[i].frames);
+	free(census->tasks);
+	free(census->text);
+}

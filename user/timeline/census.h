@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Every task as /proc showed it, just before a recording or just after. */
+#ifndef TIMELINE_CENSUS_H
+#define TIMELINE_CENSUS_H
+
+#include "timeline/stack.h"
+
+/* The topics of their notes, which Documentation/ktr-format.md describes. */
+#define CENSUS_START "tasks-start"
+#define CENSUS_END "tasks-end"
+/* The function of the frame that ends a stack which had more. */
+#define CENSUS_CUT "..."
+
+/**
+ * struct census_task - one thread; its strings are untrusted
+ * @tid: its id
+ * @pid: its process
+ * @is_target: whether the recording was of it
+ * @is_kernel: whether it is a kernel thread
+ * @state: the kernel's letter
+ * @cpu: where it last ran
+ * @policy: a SCHED_* number
+ * @priority: its real-time priority, or 0
+ * @nice: its nice value
+ * @affinity: the CPUs that it may use, such as "0-3,8"
+ * @switches: how often it has been switched out in its life
+ * @syscall: the number of the call that it is blocked in, or -1
+ * @comm: its name
+ * @frames: its stack, innermost first and without the scheduler's own; no frame has an address
+ * @frame_count: how many
+ * @is_cut: whether it lacks its outer frames
+ */
+struct census_task {
+	int32_t tid;
+	int32_t pid;
+	bool is_target;
+	bool is_kernel;
+	char state;
+	uint32_t cpu;
+	uint32_t policy;
+	uint32_t priority;
+	int32_t nice;
+	const char *affinity;
+	uint64_t switches;
+	int32_t syscall;
+	const char *comm;
+	struct stack_frame *frames;
+	size_t frame_count;
+	bool is_cut;
+};
+
+/**
+ * struct census - all zero if the recording has none
+ * @time: a start's tasks were read before this, and an end's after it
+ * @tasks: by rising tid
+ * @count: how many
+ * @text: the storage of their strings
+ */
+struct census {
+	uint64_t time;
+	struct census_task *tasks;
+	size_t count;
+	char *text;
+};
+
+int census_load(struct census *census, const struct source *source, const char *topic);
+const struct census_task *census_find(const struct census *census, int32_t tid);
+const char *census_syscall_name(const struct source *source, const struct census_task *task);
+void census_release(struct census *census);
+
+/* Whether it waits for something other than a CPU. */
+static inline bool census_is_blocked(char state)
+{
+	return !strchr("RZX", state);
+}
+
+#endif
