@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * load getppid|pingpong ROUNDS: repeats one operation on one CPU, and prints the nanoseconds that
- * took and the switches and wakings it made. The time includes all else that the CPU did meanwhile.
+ * load getppid|pingpong|spin ROUNDS: repeats one operation on one CPU, and prints the nanoseconds
+ * that took and the switches and wakings it made. The time includes all else that the CPU did.
  */
 #include <err.h>
 #include <sched.h>
@@ -50,6 +50,15 @@ static void call_getppid(long rounds)
 
 	while (rounds--)
 		syscall(SYS_getppid);
+	printf("%lld 0\n", (long long)(now_ns() - start));
+}
+
+static void spin(long rounds)
+{
+	int64_t start = now_ns();
+
+	while (rounds--)
+		asm volatile(".rept 100; nop; .endr");
 	printf("%lld 0\n", (long long)(now_ns() - start));
 }
 
@@ -107,7 +116,9 @@ int main(int argc, char **argv)
 		call_getppid(rounds);
 	else if (rounds > 0 && !strcmp(argv[1], "pingpong"))
 		play_pingpong(rounds);
+	else if (rounds > 0 && !strcmp(argv[1], "spin"))
+		spin(rounds);
 	else
-		errx(2, "usage: load getppid|pingpong ROUNDS");
+		errx(2, "usage: load getppid|pingpong|spin ROUNDS");
 	return 0;
 }

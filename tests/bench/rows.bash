@@ -3,14 +3,14 @@
 # The rows that are measured on the traced machine. A new one is a function here, a word in a list
 # below, and a line in "limits".
 
-counted_rows=(syscall sched function kprobe call filtered record none default default-record)
+counted_rows=(syscall sched function kprobe call filtered record sample none default default-record)
 timed_rows=(hackbench)
 
 # getppid calls it once. peer.bpf.c names it too.
 probed=__task_pid_nr_ns
 
 # Enough rounds to time the work untraced. An emulator is slow to switch tasks.
-declare -A sample_rounds=([getppid]=100000 [pingpong]=2000)
+declare -A sample_rounds=([getppid]=100000 [pingpong]=2000 [spin]=30000000)
 
 row_syscall() {
 	workload getppid 50000 2
@@ -48,6 +48,14 @@ row_record() {
 	workload getppid 500000 2
 	check ktracer ktracer_record syscall
 	check trace-cmd trace_cmd_record syscall
+}
+
+# Samples add so little that the work is timed untraced in full. Nine tenths of them must be there.
+row_sample() {
+	workload spin "${sample_rounds[spin]}" 0
+	planned=$((untraced * 89 / 1000000000))
+	per=recorded check ktracer ktracer_sample
+	per=recorded check perf perf_sample
 }
 
 row_none() {

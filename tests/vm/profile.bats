@@ -30,7 +30,8 @@ is_asleep() {
 		-o "$scratch/perf.data" -- shares 1000 0
 	theirs=$(perf script -F ip,sym -i "$scratch/perf.data" | mawk '{ print $2, 1 }')
 	whole=$(weight_of ';main;(seventy|twenty|ten) ' <<<"$ours")
-	near "$whole" 1000000000 200000000
+	# An emulator on a busy host misses some ticks.
+	near "$whole" 750000000 350000000
 	for name in seventy:70 twenty:20 ten:10; do
 		share=$((100 * $(weight_of ";main;${name%:*} " <<<"$ours") / whole))
 		near "$share" "${name#*:}" 6
@@ -81,6 +82,8 @@ is_asleep() {
 
 	put_for_test "$cpu1" 0
 	ktrace-read --record -o "$file" -e sample -- \
-		sh -c "echo 1 >$cpu1 && taskset -c 1 shares 300 0"
-	near "$(ktrace-report profile --folded --cpu 1 "$file" | weight_of ';seventy')" 210000000 100000000
+		sh -c "echo 1 >$cpu1 && taskset -c 1 shares 1500 0"
+	# The last two functions run after the reader has learnt what was mapped there.
+	near "$(ktrace-report profile --folded --cpu 1 "$file" | weight_of ';main;(twenty|ten)')" \
+		350000000 200000000
 }

@@ -13,7 +13,8 @@
 
 #include "argument.h"
 
-#define KEPT_APART __attribute__((noipa))
+/* As if its callers were unknown, so that no copy of it gets another name. */
+#define KEPT_APART __attribute__((noinline, used))
 
 static volatile uint64_t sink;
 

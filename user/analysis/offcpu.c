@@ -85,7 +85,8 @@ int offcpu_read(struct offcpu *offcpu, struct pass *pass, struct error *error)
 	const struct event *event;
 	int err;
 
-	*offcpu = (struct offcpu){ .wakers = TALLY_OF(struct offcpu_waker) };
+	*offcpu = (struct offcpu){};
+	offcpu->wakers = TALLY_OF(struct offcpu_waker);
 	if (open_waits_init(open, pass->source))
 		return error_no_memory(error);
 	while ((err = pass_next(pass, &event, error)) > 0) {

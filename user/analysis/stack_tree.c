@@ -126,7 +126,7 @@ void stack_tree_charge(struct stack_tree *tree, struct stack_node *node, uint64_
 	node->self += weight;
 	if (node->function)
 		node->function->self += weight;
-	for (; node->parent; node = node->parent) {
+	for (; node->function; node = node->parent) {
 		node->total += weight;
 		if (node->function->charge != tree->charges)
 			node->function->total += weight;

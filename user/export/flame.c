@@ -109,11 +109,11 @@ static void write_header(struct output *out, const struct flame *flame, uint32_t
 	svg_text(out, flame->title);
 	output_string(out, "</text>\n<text x=\"1%\" y=\"48\">");
 	svg_text(out, flame->subtitle);
-	output_string(out, "</text>\n<text id=\"matched\" x=\"99%\" y=\"48\"/>\n"
-			   "<foreignObject x=\"74%\" y=\"6\" width=\"25%\" height=\"26\">"
-			   "<input xmlns=\"http://www.w3.org/1999/xhtml\" id=\"search\" "
-			   "placeholder=\"Search: text or regular expression\"/>"
-			   "</foreignObject>\n");
+	output_string(out, "</text>\n<text id=\"matched\" x=\"99%\" y=\"48\"/>\n");
+	output_string(out, "<foreignObject x=\"74%\" y=\"6\" width=\"25%\" height=\"26\">\n");
+	output_string(out, "<input xmlns=\"http://www.w3.org/1999/xhtml\" id=\"search\"\n");
+	output_string(out, "placeholder=\"Search: text or regular expression\"/>\n");
+	output_string(out, "</foreignObject>\n");
 	svg_markup(out, "<text id=\"details\" x=\"1%%\" y=\"%u\">%s</text>\n", height - 10,
 		   "Click a frame to zoom; Escape resets");
 }

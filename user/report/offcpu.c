@@ -119,6 +119,8 @@ static void write_wakers(struct output *out, const struct request *request,
 						 {} };
 	struct table table;
 
+	if (!wakers->count && !request->json)
+		return;
 	begin_section(&table, out, request, "wakers", "Wakers", columns);
 	for (size_t i = 0; i < wakers->count; i++) {
 		const struct offcpu_waker *waker = wakers->rows[i];

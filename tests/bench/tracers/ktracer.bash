@@ -50,6 +50,13 @@ ktracer_record() {
 	ktracer_estimate "$scratch/trace"
 }
 
+ktracer_sample() {
+	ktracer_load events=none
+	ktrace-read --record -e sample:99 -o "$scratch/trace" -- "${work[@]}"
+	[[ $(ktrace-report profile --json "$scratch/trace") =~ \"samples\":([0-9]+) ]]
+	recorded=${BASH_REMATCH[1]}
+}
+
 # ktracer_filter_out GROUPS: a capture of another process, which starts only when the hooks are
 # attached. The pause lets the reader finish its own start.
 ktracer_filter_out() {

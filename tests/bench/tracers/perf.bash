@@ -1,6 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2034,SC2154 # measure has the other variables, and uses these.
 
+perf_count() {
+	recorded=$(perf report --stats -i "$scratch/trace" |
+		awk '$1 == "SAMPLE" && !seen++ { print $3 }')
+}
+
 # The rings hold the whole run, so that perf, like the others, writes no file meanwhile.
 perf_trace() {
 	local options=(-e "$(translate kernel_events "$1" ' ' | tr ' ' ,)")
@@ -9,6 +14,11 @@ perf_trace() {
 	define_probes "$1"
 	perf record -a -m 128M --overwrite --synth=no --no-bpf-event --no-buildid \
 		--no-buildid-cache -o "$scratch/trace" "${options[@]}" -- "${work[@]}"
-	recorded=$(perf report --stats -i "$scratch/trace" |
-		awk '$1 == "SAMPLE" && !seen++ { print $3 }')
+	perf_count
+}
+
+perf_sample() {
+	perf record -e cpu-clock -F 99 --call-graph dwarf --no-bpf-event --no-buildid \
+		--no-buildid-cache -o "$scratch/trace" -- "${work[@]}"
+	perf_count
 }
