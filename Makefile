@@ -28,6 +28,8 @@ workloads: $(WORKLOADS)
 
 build/workloads/%32: WORKLOAD_FLAGS += -m32 -static
 build/workloads/shares: WORKLOAD_FLAGS += -fomit-frame-pointer
+build/workloads/stacked: WORKLOAD_FLAGS += -fomit-frame-pointer -fPIE -pie
+build/workloads/plugin-%: WORKLOAD_FLAGS += -fomit-frame-pointer -fPIC -shared
 build/workloads/%: tests/workloads/%.c
 	@mkdir -p $(@D)
 	$(CC) $(WORKLOAD_FLAGS) -MMD -MP -MF $(@D)/.$(@F).d -o $@ $<

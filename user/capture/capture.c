@@ -21,11 +21,15 @@
 #define RING_LEAST 2048
 #define RINGS_TOTAL (256 * 1024)
 
+/* A new file is opened at once, while its process lives; but many must not wake the reader each. */
+#define WATCH_REST (10 * NSEC_PER_MSEC)
+
 enum {
 	WAIT_RINGS,
 	WAIT_SIGNALS,
 	WAIT_PROCESS,
 	WAIT_OUTPUT,
+	WAIT_WATCH,
 	WAIT_COUNT
 };
 
@@ -66,6 +70,15 @@ static int start_instance(struct capture *capture, struct ktracer_start *start,
 	return 0;
 }
 
+/* The other events are worth having without user stacks, so this does not fail. */
+static void start_watch(struct capture *capture, const struct settings *settings,
+			struct error *missing)
+{
+	bool has_others = settings->all || settings->pid_count || settings->cgroup;
+
+	watch_open(&capture->watch, has_others ? 0 : capture->command.pid, missing);
+}
+
 /**
  * capture_open() - start recording, with the command held until capture_begin()
  * @capture: receives the capture; needs no closing after a failure
@@ -85,6 +98,7 @@ int capture_open(struct capture *capture, const struct settings *settings,
 		.buffer_kb = settings->buffer_kb ?: default_buffer_kb(),
 	};
 	struct event_list list = { .expansion.note = note };
+	struct error missing = {};
 	int err;
 
 	*capture = (struct capture){
@@ -101,15 +115,21 @@ int capture_open(struct capture *capture, const struct settings *settings,
 	event_list_attach(&list, &start);
 	start.command = capture->command.pid;
 	err = err ?: target_open(&capture->target, settings, &start, error);
+	if (!err && event_list_has_user_stacks(&list))
+		start_watch(capture, settings, &missing);
 	if (!err) {
 		capture->signals = interrupt_open(error);
 		err = capture->signals < 0 ?
 			      capture->signals :
 			      start_instance(capture, &start, &list, settings, error);
 	}
+	if (!err && list.expansion.wants_energy)
+		energy_open(&capture->energy, ENERGY_FOLDER, now());
 	event_list_release(&list);
 	if (err)
 		capture_close(capture);
+	else if (missing.text[0])
+		note("user frames will be missing: %s", missing.text);
 	return err;
 }
 
@@ -156,6 +176,7 @@ int capture_wait(struct capture *capture, uint64_t timeout, struct error *error)
 		[WAIT_SIGNALS] = { capture->signals, POLLIN, 0 },
 		[WAIT_PROCESS] = { target_next_process(&capture->target), POLLIN, 0 },
 		[WAIT_OUTPUT] = { capture->output, 0, 0 },
+		[WAIT_WATCH] = { capture->watch.cpus ? capture->watch.fd : -1, POLLIN, 0 },
 	};
 	struct timespec limit;
 
@@ -169,10 +190,17 @@ int capture_wait(struct capture *capture, uint64_t timeout, struct error *error)
 		if (time + timeout > capture->deadline)
 			timeout = time < capture->deadline ? capture->deadline - time : 0;
 	}
+	if (capture->watch.cpus && now() < capture->watch_rests_until) {
+		ready[WAIT_WATCH].fd = -1;
+		timeout = timeout < WATCH_REST ? timeout : WATCH_REST;
+	}
 	limit = (struct timespec){ timeout / NSEC_PER_SEC, timeout % NSEC_PER_SEC };
 	if (ppoll(ready, WAIT_COUNT, &limit, NULL) < 0 && errno != EINTR)
 		return error_set(error, -errno, "cannot wait for events: %m");
+	if (watch_drain(&capture->watch))
+		capture->watch_rests_until = now() + WATCH_REST;
 	capture->is_over = ends_capture(capture, ready);
+	energy_read(&capture->energy, now());
 	return 0;
 }
 
@@ -204,6 +232,7 @@ void capture_dismiss(struct capture *capture)
 	if (capture->instance.fd >= 0)
 		note_unarmed(capture);
 	instance_close(&capture->instance);
+	watch_stop(&capture->watch);
 }
 
 /**
@@ -220,6 +249,8 @@ int capture_close(struct capture *capture)
 	while (!command_has_ended(&capture->command))
 		if (poll(&signals, 1, -1) > 0 && interrupt_read(capture->signals))
 			kill(capture->command.pid, SIGKILL);
+	energy_close(&capture->energy);
+	watch_close(&capture->watch);
 	target_close(&capture->target);
 	if (capture->signals >= 0)
 		close(capture->signals);

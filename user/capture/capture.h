@@ -4,15 +4,20 @@
 #define CAPTURE_CAPTURE_H
 
 #include "capture/command.h"
+#include "capture/energy.h"
 #include "capture/expansion.h"
 #include "capture/instance.h"
 #include "capture/target.h"
+#include "capture/watch.h"
 
 /**
  * struct capture - a started capture
  * @instance: its instance
  * @target: what it is narrowed to
  * @command: the program that it runs, or none
+ * @energy: the counters that it reads while it waits, if its events call for those
+ * @watch: the mappings of programs, if it takes their stacks
+ * @watch_rests_until: before when no change to those may wake the reader
  * @note: takes what the user should know
  * @signals: from interrupt_open()
  * @output: a descriptor whose hang-up ends it, or -1
@@ -26,6 +31,9 @@ struct capture {
 	struct instance instance;
 	struct target target;
 	struct command command;
+	struct energy energy;
+	struct watch watch;
+	uint64_t watch_rests_until;
 	note_fn *note;
 	int signals;
 	int output;

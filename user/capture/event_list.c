@@ -22,6 +22,7 @@ static const struct expander {
 	{ "kretprobe", expand_kernel_probe }, { "call", expand_kernel_probe },
 	{ "graph", expand_kernel_probe },     { "function", expand_functions },
 	{ "uprobe", expand_user_probe },      { "ucall", expand_user_probe },
+	{ "sample", expand_sample },	      { "offcpu", expand_offcpu },
 	{ NULL, expand_trace_events },
 };
 
@@ -29,6 +30,10 @@ static expand_fn *find_expander(const struct item *item)
 {
 	const struct expander *expander = expanders;
 
+	if (!item->argument && !strcmp(item->kind, "memory"))
+		return expand_memory;
+	if (!item->argument && !strcmp(item->kind, "power"))
+		return expand_power;
 	if (!item->argument)
 		return pass_through;
 	while (expander->kind && strcmp(expander->kind, item->kind) != 0)
@@ -145,6 +150,24 @@ int event_list_expand(struct event_list *list, const struct settings *settings,
 	list->events = expansion_list(&list->expansion);
 	list->formats = expansion_formats(&list->expansion);
 	return list->label && list->events && list->formats ? 0 : error_no_memory(error);
+}
+
+/* Whether any of the module's items takes the stacks of programs. */
+bool event_list_has_user_stacks(const struct event_list *list)
+{
+	const size_t flag = strlen(STACK_FLAG);
+
+	for (const char *item = list->events, *end; *item; item = end + !!*end) {
+		size_t kind = strcspn(item, ":,+");
+
+		end = strchrnul(item, ',');
+		if (kind == strlen("sample") &&
+		    (!strncmp(item, "sample", kind) || !strncmp(item, "offcpu", kind)))
+			return true;
+		if ((size_t)(end - item) > flag && !strncmp(end - flag, STACK_FLAG, flag))
+			return true;
+	}
+	return false;
 }
 
 /* Makes @start point into @list. */

@@ -33,6 +33,7 @@ typedef void(note_fn)(const char *format, ...) __printf(1, 2);
  * @skipped_size: their bytes
  * @last_type: the highest type in use
  * @return_probes: how many of @entries take a return probe at once
+ * @wants_energy: whether the energy counters should be read too
  * @kernel: what is known of the kernel's functions, once an item has needed that
  */
 struct expansion {
@@ -43,6 +44,7 @@ struct expansion {
 	size_t skipped_size;
 	unsigned int last_type;
 	size_t return_probes;
+	bool wants_energy;
 	struct kernel *kernel;
 };
 
@@ -77,5 +79,7 @@ __printf(2, 3) void expansion_note(struct expansion *expansion, const char *form
 typedef int(expand_fn)(struct expansion *expansion, const struct item *item, struct error *error);
 
 expand_fn expand_kernel_probe, expand_functions, expand_user_probe, expand_trace_events;
+expand_fn expand_memory, expand_power;
+expand_fn expand_sample, expand_offcpu;
 
 #endif

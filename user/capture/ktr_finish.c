@@ -7,6 +7,7 @@
 #include "capture/ktr_archive.h"
 #include "capture/ktr_finish.h"
 #include "capture/ktr_symbols.h"
+#include "capture/resolver.h"
 #include "source/formats.h"
 #include "source/ktr_metadata.h"
 #include "source/status.h"
@@ -30,6 +31,8 @@ struct cpu_batches {
  * @cost: what its events cost; all zero if that cannot be known
  * @archive: the new file
  * @symbols: the functions that its events use
+ * @frames: those of programs
+ * @resolver: finds those
  * @cpus: by CPU
  * @cpu_count: the highest CPU, plus one
  * @is_landmark: by type, whether a reader needs its events even from the parts that it skips
@@ -43,10 +46,17 @@ struct finish {
 	struct cost cost;
 	struct ktr_archive archive;
 	struct ktr_symbols symbols;
+	struct frame_table frames;
+	struct resolver resolver;
 	struct cpu_batches *cpus;
 	size_t cpu_count;
 	bool is_landmark[UINT16_MAX + 1];
 };
+
+static int resolve_stack(struct finish *finish, uint32_t cpu, struct ktr_records *event)
+{
+	return resolver_rewrite(&finish->resolver, event);
+}
 
 static int note_symbols(struct finish *finish, uint32_t cpu, struct ktr_records *event)
 {
@@ -86,6 +96,7 @@ static int store_event(struct finish *finish, uint32_t cpu, struct ktr_records *
  * follow, by pointing @event at records of its own that have the same time.
  */
 static int (*const stages[])(struct finish *finish, uint32_t cpu, struct ktr_records *event) = {
+	resolve_stack,
 	note_symbols,
 	note_cost,
 	store_landmark,
@@ -152,11 +163,24 @@ static int write_symbols(struct finish *finish)
 	return err;
 }
 
+static int write_frames(struct finish *finish)
+{
+	struct ktr_buffer list = {};
+	int err;
+
+	if (!finish->frames.count)
+		return 0;
+	err = frame_table_list(&finish->frames, &list.data, &list.size);
+	err = err ?: ktr_archive_add(&finish->archive, KTR_FRAMES, &list);
+	free(list.data);
+	return err;
+}
+
 static int write_all(struct finish *finish)
 {
 	static const enum ktr_kind first[] = {
 		KTR_STATUS, KTR_FORMATS, KTR_SYSCALLS, KTR_CLOCK,
-		KTR_TASKS,  KTR_SYMBOLS, KTR_STREAMS, KTR_FRAMES, KTR_NOTES,
+		KTR_TASKS,  KTR_SYMBOLS, KTR_STREAMS, KTR_NOTES,
 	};
 	/* No event can be read or counted without these, so no one damaged place may take them. */
 	static const enum ktr_kind spares[] = { KTR_FORMATS, KTR_CLOCK, KTR_STREAMS };
@@ -165,6 +189,7 @@ static int write_all(struct finish *finish)
 	err = err ?: write_parts(finish, first, ARRAY_SIZE(first));
 	err = err ?: write_events(finish);
 	err = err ?: write_symbols(finish);
+	err = err ?: write_frames(finish);
 	err = err ?: write_parts(finish, spares, ARRAY_SIZE(spares));
 	return err ?: ktr_archive_end(&finish->archive);
 }
@@ -222,10 +247,8 @@ static void prepare_cost(struct finish *finish)
 {
 	const struct ktr_buffer *part = &finish->metadata.parts[KTR_STREAMS];
 	const struct ktr_stream *streams = (const void *)part->data;
-	struct error ignored;
 
-	if (type_table_init(&finish->types, finish->tep, &ignored) ||
-	    cost_init(&finish->cost, &finish->status, &finish->types))
+	if (cost_init(&finish->cost, &finish->status, &finish->types))
 		return;
 	for (size_t i = 0; i < part->size / sizeof(*streams); i++) {
 		const struct stream stream = {
@@ -236,6 +259,22 @@ static void prepare_cost(struct finish *finish)
 
 		cost_add_cpu(&finish->cost, &stream);
 	}
+}
+
+static int prepare_resolver(struct finish *finish, struct error *error)
+{
+	const struct ktr_buffer *clock = &finish->metadata.parts[KTR_CLOCK];
+	const struct ktr_buffer *frames = &finish->metadata.parts[KTR_FRAMES];
+	struct resolver *resolver = &finish->resolver;
+
+	resolver->types = &finish->types;
+	resolver->frames = &finish->frames;
+	if (clock_init(&resolver->clock, (const void *)clock->data,
+		       clock->size / sizeof(*resolver->clock.points), error))
+		resolver->mappings = NULL;
+	if (frame_table_parse(&finish->frames, frames->data, frames->size))
+		return error_no_memory(error);
+	return type_table_init(&finish->types, finish->tep, error);
 }
 
 static int prepare(struct finish *finish, struct error *error)
@@ -252,7 +291,7 @@ static int prepare(struct finish *finish, struct error *error)
 	if (!text || status_parse(&finish->status, text) || prepare_batches(finish))
 		return error_no_memory(error);
 	finish->symbols.events = status_get(&finish->status, "events");
-	err = find_landmarks(finish, error);
+	err = find_landmarks(finish, error) ?: prepare_resolver(finish, error);
 	if (!err)
 		prepare_cost(finish);
 	return err;
@@ -291,6 +330,7 @@ static void release(struct finish *finish)
 	}
 	free(finish->cpus);
 	ktr_symbols_release(&finish->symbols);
+	frame_table_release(&finish->frames);
 	ktr_archive_release(&finish->archive);
 	cost_release(&finish->cost);
 	type_table_release(&finish->types);
@@ -305,12 +345,14 @@ static void release(struct finish *finish)
  * ktr_finish() - replace a raw file by a finished one
  * @fd: the raw file, open for reading
  * @path: where it is
+ * @mappings: what its user stacks are resolved by, or NULL
  * @totals: receives the size of the finished file, and what its events cost
  * @error: describes a failure, after which the raw file is as it was
  *
  * Return: 0 or a negative errno.
  */
-int ktr_finish(int fd, const char *path, struct ktr_totals *totals, struct error *error)
+int ktr_finish(int fd, const char *path, const struct mappings *mappings, struct ktr_totals *totals,
+	       struct error *error)
 {
 	struct finish *finish = calloc(1, sizeof(*finish));
 	int err;
@@ -319,6 +361,7 @@ int ktr_finish(int fd, const char *path, struct ktr_totals *totals, struct error
 		return error_no_memory(error);
 	finish->raw.fd = fd;
 	finish->raw.name = path;
+	finish->resolver.mappings = mappings;
 	err = prepare(finish, error) ?: replace(finish, path, error);
 	if (!err)
 		totals->bytes = finish->archive.output.size;

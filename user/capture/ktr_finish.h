@@ -5,6 +5,7 @@
 
 #include "capture/ktr_writer.h"
 
-int ktr_finish(int fd, const char *path, struct ktr_totals *totals, struct error *error);
+int ktr_finish(int fd, const char *path, const struct mappings *mappings, struct ktr_totals *totals,
+	       struct error *error);
 
 #endif

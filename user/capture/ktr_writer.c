@@ -37,6 +37,7 @@ struct tally {
  * @limit: the size that records may take it to
  * @failure: the negative errno that ended its records, or 0
  * @has_records: whether any were written
+ * @mappings: what its user stacks are resolved by, or NULL
  * @totals: what it holds
  * @tallies: by CPU
  */
@@ -50,6 +51,7 @@ struct ktr_writer {
 	uint64_t limit;
 	int failure;
 	bool has_records;
+	const struct mappings *mappings;
 	struct ktr_totals totals;
 	struct tally tallies[KTR_CPUS_MAX];
 };
@@ -321,6 +323,11 @@ const struct ktr_totals *ktr_writer_totals(const struct ktr_writer *writer)
 	return &writer->totals;
 }
 
+void ktr_writer_use_mappings(struct ktr_writer *writer, const struct mappings *mappings)
+{
+	writer->mappings = mappings;
+}
+
 static void release(struct ktr_writer *writer)
 {
 	give_room_back(writer);
@@ -338,7 +345,7 @@ int ktr_writer_finish(struct ktr_writer *writer, struct ktr_totals *totals, stru
 	give_room_back(writer);
 	err = ktr_writer_add(writer, KTR_END, &no_index, sizeof(no_index), error);
 	if (writer->is_regular) {
-		err = ktr_finish(writer->output.fd, writer->path, &writer->totals, &cause);
+		err = ktr_finish(writer->output.fd, writer->path, writer->mappings, &writer->totals, &cause);
 		if (err)
 			error_format(error, err,
 				     "%s: left uncompressed, but it can be replayed: %s",

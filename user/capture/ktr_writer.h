@@ -38,6 +38,7 @@ struct ktr_totals {
 };
 
 struct ktr_writer;
+struct mappings;
 
 int ktr_writer_create(struct ktr_writer **result, const char *path, struct error *error);
 int ktr_writer_add(struct ktr_writer *writer, enum ktr_kind kind, const void *data, size_t size,
@@ -49,6 +50,8 @@ int ktr_writer_records(struct ktr_writer *writer, uint32_t cpu, const struct iov
 /* Events that @stream->written counts but that never reached the file show as lost at its end. */
 int ktr_writer_stream(struct ktr_writer *writer, const struct stream *stream, struct error *error);
 const struct ktr_totals *ktr_writer_totals(const struct ktr_writer *writer);
+/* @mappings must last until the file is finished. Without any, its user stacks are cut. */
+void ktr_writer_use_mappings(struct ktr_writer *writer, const struct mappings *mappings);
 /* On failure the raw file stays and can be replayed, and @error says so. @totals may be NULL. */
 int ktr_writer_finish(struct ktr_writer *writer, struct ktr_totals *totals, struct error *error);
 /* Leaves a file with records as it is; removes one without, and puts back the one it displaced. */

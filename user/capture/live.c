@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "base/units.h"
 #include "capture/live.h"
+#include "capture/resolver.h"
 #include "source/folder.h"
 #include "source/formats.h"
 
@@ -32,6 +33,8 @@ struct live {
 	struct queue *queues;
 	uint64_t calibrated;
 	uint64_t module_changes;
+	struct type_table types;
+	struct resolver resolver;
 };
 
 static int batch_append(struct batch *batch, const struct iovec *records)
@@ -51,8 +54,29 @@ static int batch_append(struct batch *batch, const struct iovec *records)
 	return 0;
 }
 
+/* Copies records, with the user stacks among them resolved. */
+static int take_records(struct live *live, struct batch *batch, const struct iovec *records)
+{
+	union ktracer_record *record = records->iov_base;
+	size_t left = records->iov_len / sizeof(*record);
+
+	if (!live->capture->watch.cpus)
+		return batch_append(batch, records);
+	while (left) {
+		struct ktr_records event = { record, ktr_event_length(record, left) };
+
+		record += event.count;
+		left -= event.count;
+		if (resolver_rewrite(&live->resolver, &event) ||
+		    batch_append(batch, &(struct iovec){ event.records, event.count * sizeof(*record) }))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
 static int load_clock(struct source *source, struct instance *instance, struct error *error)
 {
+	struct live *live = source->private;
 	size_t size;
 	char *data;
 	int err = instance_load(instance, KTRACER_VIEW_CLOCK, &data, &size, error);
@@ -62,7 +86,8 @@ static int load_clock(struct source *source, struct instance *instance, struct e
 	free(source->clock_points);
 	source->clock_points = (void *)data;
 	source->clock_point_count = size / sizeof(*source->clock_points);
-	return 0;
+	return clock_init(&live->resolver.clock, source->clock_points, source->clock_point_count,
+			  error);
 }
 
 static int load_metadata(struct source *source, struct instance *instance, struct error *error)
@@ -154,6 +179,7 @@ static void live_close(struct source *source)
 		free(live->queues[i].reading.records);
 		free(live->queues[i].filling.records);
 	}
+	type_table_release(&live->types);
 	free(live->queues);
 	free(live);
 }
@@ -178,7 +204,11 @@ static int attach(struct source *source, struct capture *capture, struct error *
 	for (uint32_t cpu = 0; cpu < cpus; cpu++)
 		source->streams[cpu].cpu = cpu;
 	source->stream_count = cpus;
-	return load_metadata(source, &capture->instance, error);
+	live->resolver.types = &live->types;
+	live->resolver.mappings = &capture->watch.mappings;
+	live->resolver.frames = &source->frames;
+	return load_metadata(source, &capture->instance, error) ?:
+		       type_table_init(&live->types, source->tep, error);
 }
 
 /**
@@ -215,7 +245,7 @@ static int drain(struct source *source, struct instance *instance, struct error 
 		source->streams[cpu].pending = instance->cursors[cpu].pending;
 		if (!records.iov_len)
 			continue;
-		if (batch_append(&live->queues[cpu].filling, &records))
+		if (take_records(live, &live->queues[cpu].filling, &records))
 			return error_no_memory(error);
 		has_taken = true;
 	}
@@ -252,6 +282,7 @@ int live_wait(void *data, struct error *error)
 	source->is_live = !capture->is_over;
 	for (size_t i = 0; capture->is_over && i < source->stream_count; i++)
 		source->streams[i].end = time;
+	watch_drain(&capture->watch);
 	err = drain(source, instance, error);
 	if (source->symbols_tried && count_module_changes(live) != live->module_changes)
 		source_forget_symbols(source);

@@ -7,6 +7,7 @@
 #include "base/console.h"
 #include "read/cost.h"
 #include "read/mode.h"
+#include "timeline/stack.h"
 #include "timeline/timeline.h"
 
 #define LABEL_WIDTH 17
@@ -102,7 +103,7 @@ static int gather(struct info *info, struct timeline *timeline, struct error *er
 			cpu->first = event->time;
 		info->types[event->type->index].type = event->type;
 		info->types[event->type->index].events++;
-		cost_add_event(&info->cost, event->type, event->size);
+		cost_add_event(&info->cost, event->type, stack_size_without_copy(event));
 	}
 	if (got)
 		return got;

@@ -2,6 +2,7 @@
 /* A timeline for programs: one JSON object a line. Documentation/ktrace-read.md lists the keys. */
 #include "base/json.h"
 #include "read/json_probe.h"
+#include "read/json_stack.h"
 #include "read/json_syscall.h"
 #include "read/view.h"
 #include "symbols/errno_names.h"
@@ -168,7 +169,9 @@ static void (*const writers[EVENT_KINDS])(struct view *view, const struct event 
 	[EVENT_CALL_ENTER] = json_probe_entry,
 	[EVENT_KRETPROBE] = json_probe_return,
 	[EVENT_CALL_EXIT] = json_probe_return,
-	[EVENT_STACK] = json_probe_stack,
+	[EVENT_STACK] = json_stack,
+	[EVENT_SAMPLE] = json_stack_sample,
+	[EVENT_OFFCPU] = json_stack_offcpu,
 	/* clang-format on */
 };
 

@@ -128,27 +128,3 @@ void json_probe_return(struct view *view, const struct event *event)
 	if (error)
 		json_string(out, "errno", error);
 }
-
-void json_probe_stack(struct view *view, const struct event *event)
-{
-	const struct stack_owner *owner = &event->stack;
-	size_t count = event_frame_count(event);
-	struct output *out = view->out;
-
-	output_string(out, "\"of\":");
-	json_string_value(out, owner->sequence ? owner->type->name : NULL);
-	if (owner->sequence)
-		json_unsigned(out, "of_ts", owner->time);
-	output_string(out, ",\"frames\":[");
-	for (size_t i = 0; i < count; i++) {
-		output_string(out, i ? "," : "");
-		json_symbol(view, event_frame(event, i));
-	}
-	output_string(out, "],\"addresses\":[");
-	for (size_t i = 0; i < count; i++) {
-		output_string(out, i ? "," : "");
-		json_hex_value(out, event_frame(event, i));
-	}
-	output_string(out, "],\"is_cut\":");
-	output_string(out, event_number(event, ROLE_FLAGS) ? "true" : "false");
-}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The "fields" of probes, calls and stacks. */
+/* The "fields" of probes and calls. */
 #ifndef READ_JSON_PROBE_H
 #define READ_JSON_PROBE_H
 
@@ -10,6 +10,5 @@ void json_probe_place(struct view *view, const struct event *event);
 void json_probe_function(struct view *view, const struct event *event);
 void json_probe_entry(struct view *view, const struct event *event);
 void json_probe_return(struct view *view, const struct event *event);
-void json_probe_stack(struct view *view, const struct event *event);
 
 #endif

@@ -34,6 +34,9 @@ static int list_matches(struct listing *listing, const char *glob, struct error 
 	rest = after_kind(glob, "syscall");
 	if (rest) {
 		list_syscalls(listing, *rest ? rest : "*");
+	} else if (after_kind(glob, "sample")) {
+		rest = after_kind(glob, "sample");
+		list_counters(listing, *rest ? rest : "*");
 	} else if (strchr(glob, ':')) {
 		list_trace_events(listing, glob);
 	} else {

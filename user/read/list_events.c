@@ -24,6 +24,10 @@ static const struct group {
 	{ "sched", "switches, wake-ups and migrations" },
 	{ "syscalls", "the entry and exit of every syscall" },
 	{ "irq", "hard interrupts, softirqs and timers" },
+	{ "sample", "stacks on the CPU, at 99 Hz or sample:HZ" },
+	{ "offcpu", "stacks of the waits of at least 1ms, or offcpu:MIN" },
+	{ "memory", "page faults, kernel allocations and frees" },
+	{ "power", "idle states, frequencies, wake-ups and energy" },
 };
 
 static const char forms[] =
@@ -34,6 +38,7 @@ static const char forms[] =
 	"    also kretprobe:, function:, call: and graph:\n"
 	"  uprobe:PATH:FUNC[(ARGS)]      ktrace-read --list 'uprobe:libc:*alloc'\n"
 	"    also ucall:\n"
+	"  sample:COUNTER/PERIOD         ktrace-read --list 'sample:*'\n"
 	"  any of the kernel's           ktrace-read --list '*fsync*'\n";
 
 /**

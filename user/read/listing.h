@@ -38,6 +38,9 @@ void list_groups(struct listing *listing, const char *glob);
 void list_syscalls(struct listing *listing, const char *glob);
 void list_trace_events(struct listing *listing, const char *glob);
 
+/* In list_counters.c */
+void list_counters(struct listing *listing, const char *pattern);
+
 /* In list_kernel.c and list_program.c. @kind is how the rows are to start, such as "kprobe". */
 void list_kernel_functions(struct listing *listing, const char *kind, const char *glob);
 int list_user_functions(struct listing *listing, const char *kind, const char *text,

@@ -51,7 +51,11 @@ void print_return(struct view *view, const struct event *event);
 void print_kretprobe(struct view *view, const struct event *event);
 void print_call_enter(struct view *view, const struct event *event);
 void print_call_exit(struct view *view, const struct event *event);
-void print_frames(struct view *view, const struct event *event, bool has_heading);
+
+/* print_stack.c */
+void print_frames(struct view *view, const struct event *event, bool is_line_open);
+void print_sample(struct view *view, const struct event *event);
+void print_offcpu(struct view *view, const struct event *event);
 void print_stack(struct view *view, const struct event *event);
 
 /* print_tracer.c */

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Probes, trees of calls, and stacks. */
+/* Probes and trees of calls. */
 #include "base/units.h"
 #include "read/print.h"
 #include "timeline/probe.h"
 
 #define INDENT 2
-#define FRAME_INDENT 4
 
 void print_indent(struct view *view, const struct event *event)
 {
@@ -175,48 +174,4 @@ void print_call_exit(struct view *view, const struct event *event)
 	output_string(view->out, "... ");
 	print_name(view, event);
 	print_return(view, event);
-}
-
-static void start_frame(struct view *view, bool is_on_new_line)
-{
-	if (is_on_new_line)
-		output_char(view->out, '\n');
-	output_spaces(view->out, view->event_column + FRAME_INDENT);
-}
-
-/**
- * print_frames() - write a line for each frame of a stack, and leave the last one open
- * @view: the view
- * @event: the stack
- * @has_heading: whether a line is open already
- */
-void print_frames(struct view *view, const struct event *event, bool has_heading)
-{
-	size_t count = event_frame_count(event);
-
-	for (size_t i = 0; i < count; i++) {
-		start_frame(view, has_heading || i);
-		print_function(view, event_frame(event, i), true);
-	}
-	if (!count || event_number(event, ROLE_FLAGS)) {
-		start_frame(view, has_heading || count);
-		output_string(view->out, count ? "(more frames)" : "(no frames)");
-	}
-}
-
-/* For a stack that does not come straight after its event. */
-void print_stack(struct view *view, const struct event *event)
-{
-	const struct stack_owner *owner = &event->stack;
-
-	if (owner->sequence) {
-		output_string(view->out, "stack of the ");
-		output_string(view->out, owner->type->name);
-		output_string(view->out, " at ");
-		units_write_time(view->out, owner->time, 0);
-		output_char(view->out, ':');
-	} else {
-		output_string(view->out, "stack of an event that is missing:");
-	}
-	print_frames(view, event, true);
 }

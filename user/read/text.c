@@ -44,6 +44,8 @@ static const struct printer {
 	[EVENT_CALL_ENTER] = { print_call_enter, COLOR_MAGENTA },
 	[EVENT_CALL_EXIT] = { print_call_exit, COLOR_MAGENTA },
 	[EVENT_STACK] = { print_stack, COLOR_DIM },
+	[EVENT_SAMPLE] = { print_sample, COLOR_DIM },
+	[EVENT_OFFCPU] = { print_offcpu, COLOR_DIM },
 };
 
 void text_end_line(struct view *view)

@@ -9,6 +9,8 @@
 
 #define VIEW_ENTRIES_KEPT 1024
 
+#define VIEW_UNRESOLVED "user frames are missing: only --follow and a finished --record have them"
+
 struct lanes;
 
 /**

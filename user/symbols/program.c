@@ -18,6 +18,19 @@
 #define LONGEST_SCRIPT_LINE 256
 #define VERSION_HIDDEN 0x8000
 
+static Elf *read_elf(int fd)
+{
+	Elf *elf;
+
+	elf_version(EV_CURRENT);
+	elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	if (elf && elf_cntl(elf, ELF_C_FDREAD)) {
+		elf_end(elf);
+		elf = NULL;
+	}
+	return elf;
+}
+
 static Elf *open_elf(const char *path)
 {
 	/* Opening a FIFO must not wait. */
@@ -26,12 +39,7 @@ static Elf *open_elf(const char *path)
 
 	if (fd < 0)
 		return NULL;
-	elf_version(EV_CURRENT);
-	elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-	if (elf && elf_cntl(elf, ELF_C_FDREAD)) {
-		elf_end(elf);
-		elf = NULL;
-	}
+	elf = read_elf(fd);
 	close(fd);
 	errno = ENOEXEC;
 	return elf;
@@ -52,7 +60,7 @@ static Elf *open_if_same_build(const char *path, const void *id, ssize_t size)
 static Elf *open_debug_file(const struct program *program)
 {
 	const char *root = getenv("KTRACER_DEBUG_DIR") ?: DEBUG_FOLDER, *link;
-	int folder = strrchr(program->path, '/') - program->path;
+	int folder = (strrchr(program->path, '/') ?: program->path) - program->path;
 	char path[2 * PATH_MAX], hex[2 * LONGEST_BUILD_ID + 1];
 	const void *id;
 	ssize_t size = dwelf_elf_gnu_build_id(program->elf, &id);
@@ -84,7 +92,7 @@ static Elf_Data *find_section(Elf *elf, GElf_Word type, GElf_Shdr *header)
 	return NULL;
 }
 
-static bool has_section(Elf *elf, const char *name)
+bool program_has_section(Elf *elf, const char *name)
 {
 	Elf_Scn *section = NULL;
 	GElf_Shdr header;
@@ -235,24 +243,14 @@ static int check_header(struct program *program, struct error *error)
 	return 0;
 }
 
-static int load(struct program *program, const char *path, struct error *error)
+static int read_functions(struct program *program, struct error *error)
 {
-	struct stat status;
-	int err;
+	int err = check_header(program, error);
 
-	program->path = realpath(path, NULL);
-	if (!program->path || stat(program->path, &status))
-		return error_set(error, -errno, "%s: %m", path);
-	if (!S_ISREG(status.st_mode))
-		return error_set(error, -ENOEXEC, "%s is not a regular file", path);
-	program->elf = open_elf(program->path);
-	if (!program->elf)
-		return error_set(error, -errno, "%s: %m", path);
-	err = check_header(program, error);
 	if (err)
 		return err;
 	program->debug = open_debug_file(program);
-	program->is_go = has_section(program->elf, ".go.buildinfo");
+	program->is_go = program_has_section(program->elf, ".go.buildinfo");
 	program->is_stripped = true;
 	err = read_table(program, program->elf, SHT_DYNSYM) ?:
 		      read_table(program, program->elf, SHT_SYMTAB);
@@ -262,6 +260,21 @@ static int load(struct program *program, const char *path, struct error *error)
 		return error_no_memory(error);
 	sort_and_merge(program);
 	return 0;
+}
+
+static int load(struct program *program, const char *path, struct error *error)
+{
+	struct stat status;
+
+	program->path = realpath(path, NULL);
+	if (!program->path || stat(program->path, &status))
+		return error_set(error, -errno, "%s: %m", path);
+	if (!S_ISREG(status.st_mode))
+		return error_set(error, -ENOEXEC, "%s is not a regular file", path);
+	program->elf = open_elf(program->path);
+	if (!program->elf)
+		return error_set(error, -errno, "%s: %m", path);
+	return read_functions(program, error);
 }
 
 /**
@@ -278,6 +291,18 @@ int program_open(struct program *program, const char *path, struct error *error)
 
 	*program = (struct program){};
 	err = load(program, path, error);
+	if (err)
+		program_close(program);
+	return err;
+}
+
+/* Does program_open() for a file that is open, and that @path may no longer lead to. */
+int program_open_fd(struct program *program, int fd, const char *path, struct error *error)
+{
+	int err;
+
+	*program = (struct program){ .path = strdup(path), .elf = read_elf(fd) };
+	err = program->path ? read_functions(program, error) : error_no_memory(error);
 	if (err)
 		program_close(program);
 	return err;

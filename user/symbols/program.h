@@ -58,6 +58,8 @@ struct program {
 };
 
 int program_open(struct program *program, const char *path, struct error *error);
+int program_open_fd(struct program *program, int fd, const char *path, struct error *error);
+bool program_has_section(Elf *elf, const char *name);
 void program_close(struct program *program);
 int program_file_offset(const struct program *program, uint64_t address, uint64_t *offset);
 bool program_imports(const struct program *program, const char *symbol);

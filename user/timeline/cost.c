@@ -8,12 +8,14 @@
 /*
  * Prices are instructions, as tests/bench counts them. Writing one record takes WRITE_PRICE, and
  * write_cost_ps in the status says how long that is on the traced machine. Those of the rare
- * events, and of interrupts, are set by analogy.
+ * events, of interrupts, samples and waits are set by analogy.
  */
 #define WRITE_PRICE 63
 #define EXTENSION_PRICE 10
 /* Each further record of a stack is three more frames to unwind. */
 #define STACK_EXTENSION_PRICE 1200
+/* A finished file does not say how much was copied; this is 8 KiB, written and read. */
+#define USER_STACK_PRICE 15000
 /* Any event that perf has the kernel's own code fill in. */
 #define TRACE_EVENT_PRICE 720
 #define USER_CALL_PRICE 1450
@@ -59,6 +61,8 @@ static const struct price {
 	[EVENT_CALL_ENTER] = { 275, "call:" },
 	[EVENT_CALL_EXIT] = { 275, "call:" },
 	[EVENT_STACK] = { 950, "+stack" },
+	[EVENT_SAMPLE] = { 4000 + USER_STACK_PRICE, "sample" },
+	[EVENT_OFFCPU] = { 2500 + USER_STACK_PRICE, "offcpu" },
 };
 
 /**
@@ -129,7 +133,7 @@ static double price_type(const struct event_type *type, const struct cost_tally 
 		snprintf(item->name, sizeof(item->name), "%s", price.item ?: "");
 	return (double)tally->events * price.instructions +
 	       (double)tally->extensions *
-		       (type->kind == EVENT_STACK ? STACK_EXTENSION_PRICE : EXTENSION_PRICE);
+		       (type_has(type, ROLE_FRAMES) ? STACK_EXTENSION_PRICE : EXTENSION_PRICE);
 }
 
 static int compare_names(const void *left, const void *right)

@@ -47,6 +47,15 @@ static inline bool event_has_stack(const struct event *event)
 	return type_has(event->type, ROLE_FRAMES);
 }
 
+/* The bytes of an event, but for the user's registers and memory, which a finished file lacks. */
+static inline size_t stack_size_without_copy(const struct event *event)
+{
+	size_t copied = event_bytes(event, ROLE_USER_REGISTERS).size +
+			event_bytes(event, ROLE_USER_MEMORY).size;
+
+	return copied < event->size ? event->size - copied : 0;
+}
+
 struct stack stack_of(struct source *source, const struct event *event);
 struct stack_frame stack_frame(const struct stack *stack, size_t index);
 

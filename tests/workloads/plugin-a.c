@@ -1,0 +1,3 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#define PLUGIN_WAIT wait_in_a
+#include "plugin.h"

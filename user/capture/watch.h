@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Learning of each new mapping, fork and exec, from a perf event on each CPU that counts nothing. */
+#ifndef CAPTURE_WATCH_H
+#define CAPTURE_WATCH_H
+
+#include "capture/mappings.h"
+
+/**
+ * struct watch - all zero is one that is closed
+ * @mappings: what it has learnt
+ * @cpus: by CPU; NULL if it is not watching
+ * @cpu_count: how many
+ * @looked: when it last looked for CPUs that have come online
+ * @fd: while it is watching, polls as readable once after news has come
+ */
+struct watch {
+	struct mappings mappings;
+	struct watched_cpu *cpus;
+	size_t cpu_count;
+	uint64_t looked;
+	int fd;
+};
+
+int watch_open(struct watch *watch, int32_t only, struct error *error);
+bool watch_drain(struct watch *watch);
+void watch_stop(struct watch *watch);
+void watch_close(struct watch *watch);
+
+#endif

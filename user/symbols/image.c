@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <gelf.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define HASH_NONFATAL_OOM 1
+#include <uthash.h>
+
+#include "symbols/image.h"
+
+/* The dynamic linker's first instructions have no rules, and take about this many bytes. */
+#define ENTRY_CODE_SIZE 80
+
+struct site_entry {
+	struct site site;
+	UT_hash_handle hh;
+};
+
+/* Takes over @fd, which may be -1. Returns NULL for want of memory. */
+struct image *image_create(const char *path, int fd)
+{
+	struct image *image = calloc(1, sizeof(*image));
+
+	if (image)
+		image->path = strdup(path);
+	if (!image || !image->path) {
+		free(image);
+		if (fd >= 0)
+			close(fd);
+		return NULL;
+	}
+	image->fd = fd;
+	if (fd >= 0)
+		fstat(fd, &image->status);
+	return image;
+}
+
+/* Whether the file is open, and has not been written to since. */
+bool image_is_intact(const struct image *image)
+{
+	struct stat now;
+
+	return image->fd >= 0 && !fstat(image->fd, &now) && now.st_size == image->status.st_size &&
+	       now.st_mtim.tv_sec == image->status.st_mtim.tv_sec &&
+	       now.st_mtim.tv_nsec == image->status.st_mtim.tv_nsec;
+}
+
+static void load(struct image *image)
+{
+	struct error ignored;
+
+	image->is_loaded = true;
+	if (image_is_intact(image) &&
+	    !program_open_fd(&image->program, image->fd, image->path, &ignored))
+		image->exceptions = dwarf_getcfi_elf(image->program.elf);
+}
+
+static uint64_t linked_address(Elf *elf, uint64_t offset)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+		if (segment.p_type == PT_LOAD && offset - segment.p_offset < segment.p_filesz)
+			return offset - segment.p_offset + segment.p_vaddr;
+	return 0;
+}
+
+static const char *find_function(const struct program *program, uint64_t address)
+{
+	const struct program_function *functions = program->functions;
+	size_t low = 0, high = program->count;
+	const char *name = NULL;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (functions[middle].address <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	/* In a stripped file the nearest symbol is usually another function's, so sizes decide. */
+	for (; low && functions[low - 1].address == functions[high - 1].address; low--)
+		if (address - functions[low - 1].address < functions[low - 1].size)
+			name = functions[low - 1].name;
+	return name;
+}
+
+/* Go, and C that is built without unwind tables, have only a .debug_frame. */
+static Dwarf_Frame *find_rules(struct image *image, uint64_t address)
+{
+	const struct program *program = &image->program;
+	Dwarf_Frame *rules;
+
+	if (!dwarf_cfi_addrframe(image->exceptions, address, &rules))
+		return rules;
+	if (address - program->entry < ENTRY_CODE_SIZE)
+		return NULL;
+	if (!image->is_dwarf_tried) {
+		image->is_dwarf_tried = true;
+		/* Opening a debug file inflates all of it, which is wasted if it adds no rules. */
+		if (program_has_section(program->elf, ".debug_frame"))
+			image->dwarf = dwarf_begin_elf(program->elf, DWARF_C_READ, NULL);
+		else if (program->debug && program_has_section(program->debug, ".debug_frame"))
+			image->dwarf = dwarf_begin_elf(program->debug, DWARF_C_READ, NULL);
+	}
+	return dwarf_cfi_addrframe(dwarf_getcfi(image->dwarf), address, &rules) ? NULL : rules;
+}
+
+static void describe(struct image *image, struct site *site)
+{
+	bool is_signal = false;
+
+	if (!image->is_loaded)
+		load(image);
+	/* A capture that is followed reads its files for as long as it lasts. */
+	if (!image->program.elf || !image_is_intact(image))
+		return;
+	site->address = linked_address(image->program.elf, site->offset);
+	if (!site->address)
+		return;
+	site->rules = find_rules(image, site->address);
+	site->is_entry = !site->rules && site->address - image->program.entry < ENTRY_CODE_SIZE;
+	if (site->rules)
+		dwarf_frame_info(site->rules, NULL, NULL, &is_signal);
+	/* No call precedes the code to which a signal handler returns. */
+	site->function = find_function(&image->program, site->address + is_signal);
+}
+
+/* Returns NULL only for want of memory. */
+struct site *image_find_site(struct image *image, uint64_t offset)
+{
+	struct site_entry *entry;
+
+	if (image->fd < 0)
+		offset = 0;
+	HASH_FIND(hh, image->sites, &offset, sizeof(offset), entry);
+	if (entry)
+		return &entry->site;
+	entry = calloc(1, sizeof(*entry));
+	if (!entry)
+		return NULL;
+	entry->site.offset = offset;
+	HASH_ADD(hh, image->sites, site.offset, sizeof(offset), entry);
+	if (!entry->hh.tbl) {
+		free(entry);
+		return NULL;
+	}
+	describe(image, &entry->site);
+	return &entry->site;
+}
+
+void image_free(struct image *image)
+{
+	struct site_entry *entry = image->sites, *next;
+
+	HASH_CLEAR(hh, image->sites);
+	for (; entry; entry = next) {
+		next = entry->hh.next;
+		free(entry->site.rules);
+		free(entry);
+	}
+	dwarf_end(image->dwarf);
+	dwarf_cfi_end(image->exceptions);
+	program_close(&image->program);
+	if (image->fd >= 0)
+		close(image->fd);
+	free(image->path);
+	free(image);
+}

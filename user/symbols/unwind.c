@@ -1,0 +1,255 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <dwarf.h>
+#include <string.h>
+
+#include "symbols/unwind.h"
+
+/* The words of the kernel's struct pt_regs. */
+/* clang-format off */
+enum {
+	R15, R14, R13, R12, BP, BX, R11, R10, R9, R8, AX, CX, DX, SI, DI, ORIG_AX, IP, CS, FLAGS,
+	SP, SS, PT_REGS_WORDS
+};
+
+/* clang-format on */
+
+#define USER32_CS 0x23
+#define OPERANDS_MAX 16
+
+/**
+ * struct unwind_abi - how DWARF numbers an architecture's registers
+ * @word: the bytes of each
+ * @bp: the number of the frame pointer
+ * @sp: that of the stack pointer
+ * @ip: that of the instruction pointer, which is the highest
+ * @places: where each is in struct pt_regs
+ */
+struct unwind_abi {
+	uint8_t word;
+	uint8_t bp;
+	uint8_t sp;
+	uint8_t ip;
+	uint8_t places[UNWIND_REGISTERS];
+};
+
+static const struct unwind_abi abi_64 = {
+	8, 6, 7, 16, { AX, DX, CX, BX, SI, DI, BP, SP, R8, R9, R10, R11, R12, R13, R14, R15, IP }
+};
+
+static const struct unwind_abi abi_32 = { 4, 5, 4, 8, { AX, CX, DX, BX, SP, BP, SI, DI, IP } };
+
+static uint64_t to_word(const struct unwind *unwind, uint64_t value)
+{
+	return unwind->abi->word == sizeof(uint32_t) ? (uint32_t)value : value;
+}
+
+/**
+ * unwind_start() - stand in the innermost frame
+ * @unwind: receives that frame
+ * @registers: a struct pt_regs
+ * @registers_size: its bytes
+ * @memory: the stack, from its pointer up; must outlive @unwind
+ * @size: its bytes
+ *
+ * Return: false if there are too few registers.
+ */
+bool unwind_start(struct unwind *unwind, const void *registers, size_t registers_size,
+		  const void *memory, size_t size)
+{
+	uint64_t words[PT_REGS_WORDS];
+
+	if (registers_size < sizeof(words))
+		return false;
+	memcpy(words, registers, sizeof(words));
+	*unwind = (struct unwind){
+		.abi = (uint16_t)words[CS] == USER32_CS ? &abi_32 : &abi_64,
+		.memory = memory,
+		.size = size,
+		.base = words[SP],
+		.is_interrupted = true,
+	};
+	for (size_t i = 0; i <= unwind->abi->ip; i++)
+		unwind->registers[i] = to_word(unwind, words[unwind->abi->places[i]]);
+	return true;
+}
+
+/* An address within the frame's instruction: a call may be the last one of its function. */
+uint64_t unwind_address(const struct unwind *unwind)
+{
+	return unwind->registers[unwind->abi->ip] - !unwind->is_interrupted;
+}
+
+static bool load(const struct unwind *unwind, uint64_t address, uint64_t *value)
+{
+	uint64_t offset = to_word(unwind, address) - unwind->base;
+
+	if (offset > unwind->size || unwind->size - offset < unwind->abi->word)
+		return false;
+	*value = 0;
+	memcpy(value, unwind->memory + offset, unwind->abi->word);
+	return true;
+}
+
+static bool read_register(const struct unwind *unwind, uint64_t number, uint64_t offset,
+			  uint64_t *value)
+{
+	if (number > unwind->abi->ip)
+		return false;
+	*value = to_word(unwind, unwind->registers[number] + offset);
+	return true;
+}
+
+/* Does an operation that takes no operand. Returns false for any other. */
+static bool produce(const struct unwind *unwind, const Dwarf_Op *op, uint64_t cfa, uint64_t *value)
+{
+	if (op->atom >= DW_OP_breg0 && op->atom <= DW_OP_breg31)
+		return read_register(unwind, op->atom - DW_OP_breg0, op->number, value);
+	if (op->atom == DW_OP_bregx)
+		return read_register(unwind, op->number, op->number2, value);
+	if (op->atom >= DW_OP_lit0 && op->atom <= DW_OP_lit31)
+		*value = op->atom - DW_OP_lit0;
+	else if (op->atom >= DW_OP_const1u && op->atom <= DW_OP_consts)
+		*value = op->number;
+	else if (op->atom == DW_OP_call_frame_cfa)
+		*value = cfa;
+	else
+		return false;
+	return true;
+}
+
+/* Those that the linker's stubs and hand-written code use. */
+static bool combine(uint8_t atom, uint64_t *left, uint64_t right)
+{
+	switch (atom) {
+	case DW_OP_plus:
+		*left += right;
+		return true;
+	case DW_OP_minus:
+		*left -= right;
+		return true;
+	case DW_OP_mul:
+		*left *= right;
+		return true;
+	case DW_OP_and:
+		*left &= right;
+		return true;
+	case DW_OP_shl:
+		*left = right < 64 ? *left << right : 0;
+		return true;
+	case DW_OP_ge:
+		*left = (int64_t)*left >= (int64_t)right;
+		return true;
+	default:
+		return false;
+	}
+}
+
+static bool evaluate(const struct unwind *unwind, const Dwarf_Op *ops, size_t count, uint64_t cfa,
+		     uint64_t *value)
+{
+	uint64_t operands[OPERANDS_MAX];
+	size_t depth = 0;
+
+	for (const Dwarf_Op *op = ops; op < ops + count; op++) {
+		if (depth < OPERANDS_MAX && produce(unwind, op, cfa, &operands[depth])) {
+			depth++;
+		} else if (depth && op->atom == DW_OP_plus_uconst) {
+			operands[depth - 1] += op->number;
+		} else if (depth && op->atom == DW_OP_deref) {
+			if (!load(unwind, operands[depth - 1], &operands[depth - 1]))
+				return false;
+		} else if (depth > 1 &&
+			   combine(op->atom, &operands[depth - 2], operands[depth - 1])) {
+			depth--;
+		} else {
+			return false;
+		}
+	}
+	if (depth)
+		*value = to_word(unwind, operands[depth - 1]);
+	return depth;
+}
+
+/* Finds a register of the caller's. UNWIND_WHOLE means that the rules call it undefined. */
+static enum unwind_result recover(const struct unwind *unwind, Dwarf_Frame *rules, int number,
+				  uint64_t cfa, uint64_t *value)
+{
+	Dwarf_Op room[3], *ops;
+	uint64_t address;
+	size_t count;
+	bool is_found;
+
+	if (dwarf_frame_register(rules, number, room, &ops, &count))
+		return UNWIND_CUT;
+	if (!count)
+		return ops ? UNWIND_WHOLE : UNWIND_CUT;
+	if (ops->atom == DW_OP_regx)
+		is_found = read_register(unwind, ops->number, 0, value);
+	else if (ops[count - 1].atom == DW_OP_stack_value)
+		is_found = evaluate(unwind, ops, count - 1, cfa, value);
+	else
+		is_found = evaluate(unwind, ops, count, cfa, &address) &&
+			   load(unwind, address, value);
+	return is_found ? UNWIND_MORE : UNWIND_CUT;
+}
+
+static enum unwind_result follow_rules(const struct unwind *unwind, Dwarf_Frame *rules,
+				       struct unwind *caller)
+{
+	int column = dwarf_frame_info(rules, NULL, NULL, &caller->is_interrupted);
+	const struct unwind_abi *abi = unwind->abi;
+	Dwarf_Op *ops;
+	uint64_t cfa;
+	size_t count;
+
+	if (dwarf_frame_cfa(rules, &ops, &count) || !evaluate(unwind, ops, count, 0, &cfa))
+		return UNWIND_CUT;
+	caller->registers[abi->sp] = cfa;
+	/* One whose slot lies below the stack pointer has been popped, and so keeps its value. */
+	for (int i = 0; i < abi->ip; i++)
+		recover(unwind, rules, i, cfa, &caller->registers[i]);
+	return recover(unwind, rules, column, cfa, &caller->registers[abi->ip]);
+}
+
+static enum unwind_result follow_frame_pointer(const struct unwind *unwind, struct unwind *caller)
+{
+	const struct unwind_abi *abi = unwind->abi;
+	uint64_t frame = unwind->registers[abi->bp];
+
+	caller->is_interrupted = false;
+	caller->registers[abi->sp] = frame + 2UL * abi->word;
+	if (!load(unwind, frame, &caller->registers[abi->bp]) ||
+	    !load(unwind, frame + abi->word, &caller->registers[abi->ip]))
+		return UNWIND_CUT;
+	return UNWIND_MORE;
+}
+
+/**
+ * unwind_step() - go to the caller's frame
+ * @unwind: the frame
+ * @image: the file that holds its unwind_address()
+ * @site: the instruction there
+ *
+ * Return: UNWIND_MORE, or else why there is no caller.
+ */
+enum unwind_result unwind_step(struct unwind *unwind, const struct image *image,
+			       const struct site *site)
+{
+	const struct unwind_abi *abi = unwind->abi;
+	enum unwind_result result = site->is_entry ? UNWIND_WHOLE : UNWIND_CUT;
+	struct unwind caller = *unwind;
+
+	/* JIT compilers keep a frame pointer. In other code it may lead past several callers. */
+	if (site->rules)
+		result = follow_rules(unwind, site->rules, &caller);
+	else if (image->is_anonymous)
+		result = follow_frame_pointer(unwind, &caller);
+	if (result != UNWIND_MORE)
+		return result;
+	/* Only vfork() and the like, which hold their return address in a register, use no stack. */
+	if (!caller.is_interrupted &&
+	    caller.registers[abi->sp] < unwind->registers[abi->sp] + !unwind->is_interrupted)
+		return UNWIND_CUT;
+	*unwind = caller;
+	return UNWIND_MORE;
+}
