@@ -37,7 +37,7 @@ static FRAME void rust_function(int fd)
 	cpp_method(fd);
 }
 
-static FRAME void nap(int unused)
+static FRAME void nap(__attribute__((unused)) int number)
 {
 	usleep(WAIT_US);
 }
@@ -86,11 +86,11 @@ static FRAME void descend(unsigned int levels)
 		nap(0);
 }
 
-static FRAME void *nap_forever(void *unused)
+static FRAME void *nap_forever(void *argument)
 {
 	while (getppid())
 		nap(0);
-	return NULL;
+	return argument;
 }
 
 static FRAME void run_plugins(char **paths)
