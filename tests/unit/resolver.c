@@ -59,7 +59,10 @@ static uint64_t offset_at(const struct mappings *mappings, int32_t tid, uint64_t
 static void map(struct mappings *mappings, uint64_t time, uint64_t offset)
 {
 	mappings_add(mappings, 1,
-		     &(struct change){ .time = time, .start = 0x1000, .end = 0x2000, .offset = offset });
+		     &(struct change){ .time = time,
+				       .start = 0x1000,
+				       .end = 0x2000,
+				       .offset = offset });
 }
 
 START_TEST(a_thread_shares_later_mappings_but_a_child_does_not)
@@ -70,7 +73,8 @@ START_TEST(a_thread_shares_later_mappings_but_a_child_does_not)
 	map(&mappings, 10, 1);
 	mappings_add(&mappings, 2, &(struct change){ .time = 20, .kind = CHANGE_FORK, .other = 1 });
 	mappings_add(&mappings, 2, &(struct change){ .time = 50, .kind = CHANGE_RESET });
-	mappings_add(&mappings, 3, &(struct change){ .time = 20, .kind = CHANGE_THREAD, .other = 1 });
+	mappings_add(&mappings, 3,
+		     &(struct change){ .time = 20, .kind = CHANGE_THREAD, .other = 1 });
 	ck_assert_uint_eq(offset_at(&mappings, 2, 40), 1);
 	ck_assert_uint_eq(offset_at(&mappings, 3, 40), 2);
 	ck_assert_uint_eq(offset_at(&mappings, 2, 60), 0);

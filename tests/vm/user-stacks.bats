@@ -10,6 +10,8 @@ reading='read,block_in_read,pool::Worker::take,crate::pull,read_from_child,main,
 
 # stacks EVENT: prints whether each user stack is cut, and its frames.
 stacks() {
+	# columns takes no brackets within a name.
+	sed -Ei 's/"\[([^]"]*)\]"/"\1"/g' "$timeline"
 	columns "$1" .is_user_cut .user_frames
 }
 

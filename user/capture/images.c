@@ -192,7 +192,8 @@ struct image *images_get(struct images *images, const struct region *region)
 		return NULL;
 	if (image && image_is_intact(image) && !was_written_since(&image->status, region->mapped))
 		return image;
-	snprintf(path, sizeof(path), "%s", key.origin == ORIGIN_ANONYMOUS ? "[anon]" : region->path);
+	snprintf(path, sizeof(path), "%s",
+		 key.origin == ORIGIN_ANONYMOUS ? "[anon]" : region->path);
 	suffix = strstr(path, DELETED);
 	if (suffix && !suffix[strlen(DELETED)])
 		*suffix = '\0';

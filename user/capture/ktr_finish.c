@@ -96,11 +96,7 @@ static int store_event(struct finish *finish, uint32_t cpu, struct ktr_records *
  * follow, by pointing @event at records of its own that have the same time.
  */
 static int (*const stages[])(struct finish *finish, uint32_t cpu, struct ktr_records *event) = {
-	resolve_stack,
-	note_symbols,
-	note_cost,
-	store_landmark,
-	store_event,
+	resolve_stack, note_symbols, note_cost, store_landmark, store_event,
 };
 
 static int pass_records(struct finish *finish, uint32_t cpu, const struct ktr_records *records)
@@ -180,7 +176,7 @@ static int write_all(struct finish *finish)
 {
 	static const enum ktr_kind first[] = {
 		KTR_STATUS, KTR_FORMATS, KTR_SYSCALLS, KTR_CLOCK,
-		KTR_TASKS,  KTR_SYMBOLS, KTR_STREAMS, KTR_NOTES,
+		KTR_TASKS,  KTR_SYMBOLS, KTR_STREAMS,  KTR_NOTES,
 	};
 	/* No event can be read or counted without these, so no one damaged place may take them. */
 	static const enum ktr_kind spares[] = { KTR_FORMATS, KTR_CLOCK, KTR_STREAMS };

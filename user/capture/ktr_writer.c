@@ -345,7 +345,8 @@ int ktr_writer_finish(struct ktr_writer *writer, struct ktr_totals *totals, stru
 	give_room_back(writer);
 	err = ktr_writer_add(writer, KTR_END, &no_index, sizeof(no_index), error);
 	if (writer->is_regular) {
-		err = ktr_finish(writer->output.fd, writer->path, writer->mappings, &writer->totals, &cause);
+		err = ktr_finish(writer->output.fd, writer->path, writer->mappings, &writer->totals,
+				 &cause);
 		if (err)
 			error_format(error, err,
 				     "%s: left uncompressed, but it can be replayed: %s",

@@ -68,7 +68,8 @@ static int take_records(struct live *live, struct batch *batch, const struct iov
 		record += event.count;
 		left -= event.count;
 		if (resolver_rewrite(&live->resolver, &event) ||
-		    batch_append(batch, &(struct iovec){ event.records, event.count * sizeof(*record) }))
+		    batch_append(batch,
+				 &(struct iovec){ event.records, event.count * sizeof(*record) }))
 			return -ENOMEM;
 	}
 	return 0;

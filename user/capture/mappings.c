@@ -141,7 +141,8 @@ static const struct change *find_change(const struct history *history, uint64_t 
 	while (low--) {
 		const struct change *change = &history->changes[low];
 
-		if (change->kind != CHANGE_MAP || (change->start <= address && address < change->end))
+		if (change->kind != CHANGE_MAP ||
+		    (change->start <= address && address < change->end))
 			return change;
 	}
 	return NULL;
@@ -164,7 +165,8 @@ const struct change *mappings_find(const struct mappings *mappings, int32_t tid,
 	uint64_t since = trusted_since(mappings, time);
 
 	for (size_t i = 0; i < ANCESTORS_MAX; i++) {
-		const struct change *change = find_change(find_history(mappings, tid), time, address);
+		const struct change *change = find_change(find_history(mappings, tid), time,
+							  address);
 
 		if (!change || change->time < since || change->kind == CHANGE_RESET)
 			break;

@@ -46,7 +46,8 @@ int expand_sample(struct expansion *expansion, const struct item *item, struct e
 		return expand_counter(expansion, &plain, slash, error);
 	if (number_parse(item->argument, 10, &rate) || !rate || rate > HIGHEST_RATE)
 		return error_set(error, -EINVAL, "%s: give a rate from 1 to %d Hz, %s", item->text,
-				 HIGHEST_RATE, "or a counter and its period: sample:cycles/1000000");
+				 HIGHEST_RATE,
+				 "or a counter and its period: sample:cycles/1000000");
 	return expansion_add(expansion, &plain, item->text, error, "sample:%" PRIu64, rate);
 }
 

@@ -29,8 +29,10 @@ static void split(struct resolver *resolver, size_t size, struct ktr_records *ev
 	for (size_t at = KTRACER_RECORD_SIZE; at < size; at += KTRACER_EXTENSION_PAYLOAD) {
 		struct ktracer_extension *extension = &resolver->records[event->count].extension;
 
-		*extension = (struct ktracer_extension){ KTRACER_TYPE_EXTENSION, event->count++,
-							 size, {} };
+		*extension = (struct ktracer_extension){ KTRACER_TYPE_EXTENSION,
+							 event->count++,
+							 size,
+							 {} };
 		memcpy(extension->payload, resolver->resolved + at, KTRACER_EXTENSION_PAYLOAD);
 	}
 }

@@ -32,7 +32,8 @@ static int append(struct frame_table *table, const char *text, size_t size)
 	struct frame_entry *entry;
 
 	if (!(table->count & (table->count - 1))) {
-		void *entries = reallocarray(table->entries, 2UL * table->count ?: 1, sizeof(void *));
+		void *entries = reallocarray(table->entries, 2UL * table->count ?: 1,
+					     sizeof(void *));
 
 		if (!entries)
 			return -ENOMEM;

@@ -32,9 +32,12 @@ struct unwind_abi {
 	uint8_t places[UNWIND_REGISTERS];
 };
 
-static const struct unwind_abi abi_64 = {
-	8, 6, 7, 16, { AX, DX, CX, BX, SI, DI, BP, SP, R8, R9, R10, R11, R12, R13, R14, R15, IP }
-};
+static const struct unwind_abi abi_64 = { 8,
+					  6,
+					  7,
+					  16,
+					  { AX, DX, CX, BX, SI, DI, BP, SP, R8, R9, R10, R11, R12,
+					    R13, R14, R15, IP } };
 
 static const struct unwind_abi abi_32 = { 4, 5, 4, 8, { AX, CX, DX, BX, SP, BP, SI, DI, IP } };
 

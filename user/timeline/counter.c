@@ -69,7 +69,8 @@ bool counter_list(size_t index, struct counter *counter, struct counter_name *na
 	access = (index - ARRAY_SIZE(named)) % ARRAY_SIZE(accesses);
 	if (cache >= ARRAY_SIZE(caches))
 		return false;
-	*counter = (struct counter){ PERF_TYPE_HW_CACHE, cache | access / 2 << 8 | access % 2 << 16 };
+	*counter = (struct counter){ PERF_TYPE_HW_CACHE,
+				     cache | access / 2 << 8 | access % 2 << 16 };
 	snprintf(name->text, sizeof(name->text), "%s-%s", caches[cache], accesses[access]);
 	return true;
 }
