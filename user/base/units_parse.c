@@ -17,6 +17,10 @@ static const struct unit time_units[] = { { "", NSEC_PER_SEC },
 					  { "\u03bcs", NSEC_PER_USEC },
 					  { "ms", NSEC_PER_MSEC },
 					  { "s", NSEC_PER_SEC },
+					  { "nsec", 1 },
+					  { "usec", NSEC_PER_USEC },
+					  { "msec", NSEC_PER_MSEC },
+					  { "sec", NSEC_PER_SEC },
 					  { "m", 60 * NSEC_PER_SEC },
 					  { "min", 60 * NSEC_PER_SEC },
 					  { "h", 3600 * NSEC_PER_SEC },
@@ -51,7 +55,7 @@ static int parse(const char *text, const struct unit *unit, uint64_t *value)
 		if (digits >> 80 || divisor >> 80)
 			return -ERANGE;
 	}
-	text += *text == ' ';
+	text += strspn(text, " ");
 	while (unit->name && strcasecmp(text, unit->name) != 0)
 		unit++;
 	if (!has_digit || !unit->name)
