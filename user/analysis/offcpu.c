@@ -71,6 +71,34 @@ static int compare_wakers(const void *left, const void *right)
 	return tally_rising(b->total, a->total) ?: memcmp(&a->key, &b->key, sizeof(a->key));
 }
 
+int offcpu_init(struct offcpu *offcpu, struct pass *pass)
+{
+	*offcpu = (struct offcpu){};
+	offcpu->wakers = TALLY_OF(struct offcpu_waker);
+	return open_waits_init(&offcpu->open, pass->source);
+}
+
+int offcpu_see(struct offcpu *offcpu, struct pass *pass, const struct event *event)
+{
+	open_waits_see(&offcpu->open, pass, event);
+	if (event->type->kind == EVENT_OFFCPU && pass->passes && event->has_duration)
+		return add_wait(offcpu, pass->source, event);
+	return 0;
+}
+
+int offcpu_finish(struct offcpu *offcpu, struct pass *pass)
+{
+	struct open_waits *open = &offcpu->open;
+
+	open_waits_finish(open, pass);
+	for (size_t i = 0; i < open->count; i++)
+		if (open->waits[i].duration && add_open_wait(&offcpu->tree, &open->waits[i]))
+			return -ENOMEM;
+	stack_tree_sort(&offcpu->tree);
+	tally_sort(&offcpu->wakers, compare_wakers);
+	return 0;
+}
+
 /**
  * offcpu_read() - gather all the waits of a recording
  * @offcpu: receives them; to be released even on failure
@@ -81,29 +109,17 @@ static int compare_wakers(const void *left, const void *right)
  */
 int offcpu_read(struct offcpu *offcpu, struct pass *pass, struct error *error)
 {
-	struct open_waits *open = &offcpu->open;
 	const struct event *event;
 	int err;
 
-	*offcpu = (struct offcpu){};
-	offcpu->wakers = TALLY_OF(struct offcpu_waker);
-	if (open_waits_init(open, pass->source))
+	if (offcpu_init(offcpu, pass))
 		return error_no_memory(error);
-	while ((err = pass_next(pass, &event, error)) > 0) {
-		open_waits_see(open, pass, event);
-		if (event->type->kind == EVENT_OFFCPU && pass->passes && event->has_duration &&
-		    add_wait(offcpu, pass->source, event))
+	while ((err = pass_next(pass, &event, error)) > 0)
+		if (offcpu_see(offcpu, pass, event))
 			return error_no_memory(error);
-	}
-	if (err)
-		return err;
-	open_waits_finish(open, pass);
-	for (size_t i = 0; i < open->count; i++)
-		if (open->waits[i].duration && add_open_wait(&offcpu->tree, &open->waits[i]))
-			return error_no_memory(error);
-	stack_tree_sort(&offcpu->tree);
-	tally_sort(&offcpu->wakers, compare_wakers);
-	return 0;
+	if (!err && offcpu_finish(offcpu, pass))
+		return error_no_memory(error);
+	return err;
 }
 
 void offcpu_release(struct offcpu *offcpu)

@@ -42,6 +42,11 @@ struct offcpu {
 	struct open_waits open;
 };
 
+/* The steps of offcpu_read(), for those who read the recording themselves: 0 or -ENOMEM. */
+int offcpu_init(struct offcpu *offcpu, struct pass *pass);
+int offcpu_see(struct offcpu *offcpu, struct pass *pass, const struct event *event);
+int offcpu_finish(struct offcpu *offcpu, struct pass *pass);
+
 int offcpu_read(struct offcpu *offcpu, struct pass *pass, struct error *error);
 void offcpu_release(struct offcpu *offcpu);
 

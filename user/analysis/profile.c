@@ -54,6 +54,13 @@ static int add_sample(struct profile *profile, struct pass *pass, const struct e
 	return 0;
 }
 
+/* For those who read the recording themselves. Returns 0 or a negative errno. */
+int profile_see(struct profile *profile, struct pass *pass, const struct event *event,
+		struct error *error)
+{
+	return event->type->kind == EVENT_SAMPLE ? add_sample(profile, pass, event, error) : 0;
+}
+
 /**
  * profile_read() - gather all the samples of a recording
  * @profile: an empty one; to be released even on failure
@@ -68,9 +75,7 @@ int profile_read(struct profile *profile, struct pass *pass, struct error *error
 	int err;
 
 	while ((err = pass_next(pass, &event, error)) > 0) {
-		if (event->type->kind != EVENT_SAMPLE)
-			continue;
-		err = add_sample(profile, pass, event, error);
+		err = profile_see(profile, pass, event, error);
 		if (err)
 			return err;
 	}

@@ -33,6 +33,8 @@ struct profile {
 	size_t count;
 };
 
+int profile_see(struct profile *profile, struct pass *pass, const struct event *event,
+		struct error *error);
 int profile_read(struct profile *profile, struct pass *pass, struct error *error);
 void profile_release(struct profile *profile);
 
