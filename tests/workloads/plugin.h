@@ -4,7 +4,7 @@
 
 int plugin_run(void);
 
-static __attribute__((noipa)) int PLUGIN_WAIT(void)
+static __attribute__((noinline, used)) int PLUGIN_WAIT(void)
 {
 	return usleep(30000) + 1;
 }

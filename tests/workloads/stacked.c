@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Waits and spins under known stacks: stacked read|spin|clock|deep|signal|loop|swap|flood [LIB]... */
+/* Has known stacks: stacked read|spin|clock|deep|signal|loop|swap|flood [LIBRARY]... */
 #include <dlfcn.h>
 #include <err.h>
 #include <pthread.h>
@@ -11,8 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
-/* Keeps a function, and keeps the calls that it makes from becoming jumps. */
-#define FRAME __attribute__((noipa, optimize("no-optimize-sibling-calls")))
+#define FRAME __attribute__((noinline, used))
 #define WAIT_US 30000
 
 /* As a C++ and a Rust compiler would name them. */
@@ -134,7 +133,7 @@ FRAME int main(int argc, char **argv)
 	} else if (!strcmp(mode, "deep")) {
 		descend(40);
 	} else if (!strcmp(mode, "signal")) {
-		signal(SIGUSR1, nap);
+		sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = nap }, NULL);
 		raise(SIGUSR1);
 	} else if (!strcmp(mode, "loop")) {
 		pthread_create(&thread, NULL, nap_forever, NULL);

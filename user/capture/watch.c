@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/units.h"
+#include "capture/pmu.h"
 #include "capture/watch.h"
 
 #define RING_SIZE (512UL << 10)
@@ -80,6 +81,7 @@ static int open_cpu(struct watch *watch, size_t cpu)
 		.wakeup_watermark = 1,
 	};
 	int fd = syscall(SYS_perf_event_open, &attr, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC), err;
+	struct epoll_event readable = { .events = EPOLLIN };
 	void *page;
 
 	if (fd < 0)
@@ -91,7 +93,7 @@ static int open_cpu(struct watch *watch, size_t cpu)
 		return err;
 	}
 	watch->cpus[cpu] = (struct watched_cpu){ fd, page, now() };
-	if (epoll_ctl(watch->fd, EPOLL_CTL_ADD, fd, &(struct epoll_event){ .events = EPOLLIN }))
+	if (epoll_ctl(watch->fd, EPOLL_CTL_ADD, fd, &readable))
 		return -errno;
 	return 0;
 }
@@ -144,7 +146,7 @@ int watch_open(struct watch *watch, int32_t only, struct error *error)
 	if (err) {
 		watch_stop(watch);
 		return error_set(error, err, "cannot follow mappings: %m%s",
-				 err == -ENOSYS ? "; the kernel needs CONFIG_PERF_EVENTS" : "");
+				 pmu_has_perf() ? "" : "; the kernel needs CONFIG_PERF_EVENTS");
 	}
 	/* From time 0, for the children of a process that forks before it is listed. */
 	if (only)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Learning of each new mapping, fork and exec, from a perf event on each CPU that counts nothing. */
+/* Learning of each new mapping, fork and exec, from a dummy perf event on each CPU. */
 #ifndef CAPTURE_WATCH_H
 #define CAPTURE_WATCH_H
 

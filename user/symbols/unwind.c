@@ -249,7 +249,7 @@ enum unwind_result unwind_step(struct unwind *unwind, const struct image *image,
 		result = follow_frame_pointer(unwind, &caller);
 	if (result != UNWIND_MORE)
 		return result;
-	/* Only vfork() and the like, which hold their return address in a register, use no stack. */
+	/* Only the likes of vfork(), with their return address in a register, use no stack. */
 	if (!caller.is_interrupted &&
 	    caller.registers[abi->sp] < unwind->registers[abi->sp] + !unwind->is_interrupted)
 		return UNWIND_CUT;
