@@ -49,25 +49,56 @@ static int insert_bucket(struct histogram *histogram, size_t index, uint64_t emp
 	return 0;
 }
 
-/* Returns 0 or -ENOMEM. */
-int histogram_add(struct histogram *histogram, const struct sample *sample)
+static int add_bucket(struct histogram *histogram, uint64_t bucket)
 {
-	const uint64_t empty = number_of(sample->duration) << COUNT_BITS;
+	const uint64_t empty = bucket & ~COUNT_MASK;
 	const size_t index = find_bucket(histogram, empty);
 
 	if ((index == histogram->bucket_count ||
 	     (histogram->buckets[index] & ~COUNT_MASK) != empty) &&
 	    insert_bucket(histogram, index, empty))
 		return -ENOMEM;
-	histogram->buckets[index]++;
-	if (!histogram->count || sample->duration < histogram->min)
-		histogram->min = sample->duration;
-	if (!histogram->count || sample->duration > histogram->worst.duration)
-		histogram->worst = *sample;
-	histogram->count++;
-	histogram->errors += sample->has_failed;
-	if (__builtin_add_overflow(histogram->total, sample->duration, &histogram->total))
+	histogram->buckets[index] += bucket & COUNT_MASK;
+	return 0;
+}
+
+static void add_sums(struct histogram *histogram, const struct histogram *other)
+{
+	if (!histogram->count || other->min < histogram->min)
+		histogram->min = other->min;
+	if (!histogram->count || other->worst.duration > histogram->worst.duration)
+		histogram->worst = other->worst;
+	histogram->count += other->count;
+	histogram->errors += other->errors;
+	if (__builtin_add_overflow(histogram->total, other->total, &histogram->total))
 		histogram->total = UINT64_MAX;
+}
+
+/* Returns 0 or -ENOMEM. */
+int histogram_add(struct histogram *histogram, const struct sample *sample)
+{
+	const struct histogram alone = {
+		.count = 1,
+		.errors = sample->has_failed,
+		.total = sample->duration,
+		.min = sample->duration,
+		.worst = *sample,
+	};
+
+	if (add_bucket(histogram, number_of(sample->duration) << COUNT_BITS | 1))
+		return -ENOMEM;
+	add_sums(histogram, &alone);
+	return 0;
+}
+
+/* Adds the samples of @other. Returns 0, or -ENOMEM and then @histogram is only to be released. */
+int histogram_merge(struct histogram *histogram, const struct histogram *other)
+{
+	for (size_t i = 0; i < other->bucket_count; i++)
+		if (add_bucket(histogram, other->buckets[i]))
+			return -ENOMEM;
+	if (other->count)
+		add_sums(histogram, other);
 	return 0;
 }
 

@@ -54,6 +54,7 @@ struct histogram_bucket {
 };
 
 int histogram_add(struct histogram *histogram, const struct sample *sample);
+int histogram_merge(struct histogram *histogram, const struct histogram *other);
 uint64_t histogram_at_rank(const struct histogram *histogram, uint64_t rank);
 uint64_t histogram_percentile(const struct histogram *histogram, double percent);
 struct histogram_bucket histogram_bucket(const struct histogram *histogram, size_t index);

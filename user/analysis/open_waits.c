@@ -58,15 +58,6 @@ static uint64_t recording_end(const struct open_waits *open, const struct source
 	return end;
 }
 
-/* The kernel's count of a task's switches proves this, whatever events are missing. */
-static bool never_ran(const struct open_waits *open, const struct census_task *task)
-{
-	const struct census_task *before = census_find(&open->start, task->tid);
-
-	return before && census_is_blocked(before->state) && before->switches == task->switches &&
-	       !strcmp(before->comm, task->comm);
-}
-
 /* Returns from when the switches show that a task was blocked, or UINT64_MAX if they do not. */
 static uint64_t blocked_since(const struct open_waits *open, const struct pass *pass,
 			      const struct census_task *task)
@@ -123,7 +114,7 @@ void open_waits_finish(struct open_waits *open, const struct pass *pass)
 		return;
 	for (size_t i = 0; i < open->end.count; i++) {
 		const struct census_task *task = &open->end.tasks[i];
-		struct open_wait wait = { .task = task, .is_whole = never_ran(open, task) };
+		struct open_wait wait = { task, .is_whole = census_never_ran(&open->start, task) };
 		uint64_t since = wait.is_whole ? open->start.time : blocked_since(open, pass, task);
 
 		wait.duration = since < end ? end - since : 0;

@@ -22,6 +22,8 @@ enum statistics_parts {
 	STATISTICS_ALL = STATISTICS_SYSCALLS | STATISTICS_CALLS | STATISTICS_THREADS,
 };
 
+struct last_return;
+
 /**
  * struct statistics - those of one pass; it must not move
  * @pass: the recording
@@ -29,6 +31,7 @@ enum statistics_parts {
  * @latencies: once finished, by falling total
  * @threads: no rows if the recording has no switches
  * @counts: the events that passed, by the index of their type in timeline_types()
+ * @returns: for each stream, the latest return of a function that was a sample
  * @unpaired: by kind, the returns that passed but are no samples, as their start is not known
  */
 struct statistics {
@@ -37,6 +40,7 @@ struct statistics {
 	struct latencies latencies;
 	struct threads threads;
 	uint64_t *counts;
+	struct last_return *returns;
 	uint64_t unpaired[LATENCY_KINDS];
 };
 

@@ -45,7 +45,30 @@ struct thread {
 	struct histogram delays;
 };
 
-struct live_thread;
+/**
+ * struct live_thread - a thread as it is at the current event
+ * @row: its sums until @since
+ * @state: what it has been doing since then
+ * @since: in ns
+ * @cpu: where it runs, ran or is to run; UINT32_MAX if that is not known
+ * @is_chosen: whether the filters have chosen it, under any of its names
+ * @is_dead: whether its life is over
+ * @is_woken_early: whether a waking overtook its switch out, and has not taken effect
+ * @is_wait_whole: whether it became runnable at @since, and no earlier
+ * @link: its place among the known, unless @state is THREAD_UNKNOWN
+ */
+struct live_thread {
+	struct thread row;
+	enum thread_state state;
+	uint64_t since;
+	uint32_t cpu;
+	bool is_chosen;
+	bool is_dead;
+	bool is_woken_early;
+	bool is_wait_whole;
+
+	LIST_ENTRY(live_thread) link;
+};
 
 /**
  * struct cpu_times - one CPU, whichever tasks the filters choose
@@ -67,32 +90,43 @@ struct cpu_times {
  * struct threads - those of one pass
  * @rows: once finished, those that the filters choose, by falling time on a CPU; no idle task
  * @count: how many
- * @capacity: how many @rows can hold
- * @others: the row that threads beyond THREAD_ROWS_MAX share, or NULL
+ * @others: the row that threads beyond THREAD_ROWS_MAX share
  * @cpus: one for each stream
  * @pass: the recording
  * @latencies: where run-queue delays go
  * @start: the tasks before the recording
- * @live: a struct live_thread for each that has not exited
+ * @end: those after it
+ * @is_sighted: for each of the latter, whether it is in @live
+ * @live: a struct live_thread for each task
+ * @live_count: how many
  * @known: those of them whose state is known
  * @clear_from: the time since which no events are missing
+ * @has_switches: whether switches are being recorded
  * @previous: the time of the event before
  */
 struct threads {
 	struct thread **rows;
 	size_t count;
-	size_t capacity;
-	struct thread *others;
+	struct thread others;
 	struct cpu_times *cpus;
 	const struct pass *pass;
 	struct latencies *latencies;
 	struct census start;
+	struct census end;
+	bool *is_sighted;
 	struct task_map live;
+	size_t live_count;
 
 	LIST_HEAD(, live_thread) known;
 	uint64_t clear_from;
+	bool has_switches;
 	uint64_t previous;
 };
+
+/* The rows, for the state machine in threads.c. */
+struct live_thread *threads_get(struct threads *threads, const struct task *task);
+int threads_bury(struct threads *threads, struct live_thread *thread);
+int threads_list(struct threads *threads);
 
 int threads_init(struct threads *threads, const struct pass *pass, struct latencies *latencies);
 int threads_see(struct threads *threads, const struct event *event);

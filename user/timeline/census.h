@@ -74,4 +74,13 @@ static inline bool census_is_blocked(char state)
 	return !strchr("RZX", state);
 }
 
+/* Of a task at the end. The kernel's count of its switches proves this, whatever was lost. */
+static inline bool census_never_ran(const struct census *start, const struct census_task *task)
+{
+	const struct census_task *before = census_find(start, task->tid);
+
+	return before && census_is_blocked(before->state) && before->switches == task->switches &&
+	       !strcmp(before->comm, task->comm);
+}
+
 #endif
