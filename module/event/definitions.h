@@ -218,6 +218,18 @@ LAYOUT(offcpu,
 EVENT(ktracer, offcpu, offcpu, "state=%u waker_pid=%d", REC->state, REC->waker_pid)
 #undef STACK_FIELDS
 
+/* How a task is scheduled, when that is first seen and when it has changed. */
+LAYOUT(policy,
+	FIELD(pid_t, pid)
+	FIELD(u32, policy)
+	FIELD(u32, priority)
+	FIELD(int, nice)
+	DYNAMIC(u8, affinity))
+EVENT(ktracer, policy, policy, "pid=%d policy=%s priority=%u nice=%d cpus=%s", REC->pid,
+	__print_symbolic(REC->policy, { 0, "OTHER" }, { 1, "FIFO" }, { 2, "RR" }, { 3, "BATCH" },
+			 { 5, "IDLE" }, { 6, "DEADLINE" }, { 7, "EXT" }),
+	REC->priority, REC->nice, __get_bitmask(affinity))
+
 LAYOUT(text,
 	DYNAMIC(char, text))
 EVENT(ktracer, mark, text, "%s", __get_str(text))

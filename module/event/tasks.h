@@ -21,6 +21,7 @@
  * @notes: what the entry of its syscall left for the exit; only the task itself uses this
  * @graph_depths: for each level of context, the calls of graph probes that it is in
  * @wait: its latest wait, while waits are watched
+ * @policy: tells whether how it is scheduled has changed since its last "policy" event
  */
 struct ktracer_task_slot {
 	struct ktracer_task task;
@@ -28,6 +29,7 @@ struct ktracer_task_slot {
 	u16 notes;
 	u8 graph_depths[KTRACER_LEVELS];
 	struct ktracer_wait wait;
+	u64 policy[2];
 } __aligned(64);
 
 /**

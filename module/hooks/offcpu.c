@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* "offcpu[:MIN]": the times of each target's waits, kept in its slot. */
+/* "offcpu[:MIN]": the times of each target's waits, and how every task is scheduled. */
 #include <linux/mm_types.h>
 #include <trace/events/sched.h>
 
@@ -8,16 +8,61 @@
 
 #define DEFAULT_MIN_NS NSEC_PER_MSEC
 
+static __always_inline struct ktracer_task_slot *slot_of(struct ktracer_sink *sink,
+							 const struct task_struct *task)
+{
+	return task->pid ? ktracer_tasks_find(&sink->tasks, task->pid) : NULL;
+}
+
+static noinline void write_policy(struct ktracer_sink *sink, const struct task_struct *task)
+{
+	struct ktracer_policy_event event = {
+		.pid = task->pid,
+		.policy = task->policy,
+		.priority = task->rt_priority,
+		.nice = task_nice(task),
+	};
+	const struct kvec pieces[] = {
+		{ &event.pid, sizeof(event) - sizeof(event.header) },
+		{ (void *)&task->cpus_mask, BITS_TO_LONGS(nr_cpu_ids) * sizeof(long) },
+	};
+
+	event.affinity = ktracer_data_loc(sizeof(event), pieces[1].iov_len);
+	ktracer_sink_write(sink, ktracer_context() | KTRACER_TYPE_policy, pieces,
+			   ARRAY_SIZE(pieces));
+}
+
+/* No tracepoint tells of a change. Whoever keeps a CPU from a target matters, so all are watched. */
+static __always_inline void note_policy(struct ktracer_sink *sink, struct ktracer_task_slot *slot,
+					const struct task_struct *task)
+{
+	u64 rank = task->policy | task->rt_priority << 8 | task->static_prio << 16, cpus = 0;
+	unsigned int i;
+
+	/* What is noted before the rings open would never be written. */
+	if (!slot || READ_ONCE(ktracer_rings_local(&sink->rings)->paused))
+		return;
+	for (i = 0; i < BITS_TO_LONGS(nr_cpu_ids); i++)
+		cpus = rol64(cpus, 7) ^ cpumask_bits(&task->cpus_mask)[i];
+	if (likely(slot->policy[0] == rank && slot->policy[1] == cpus))
+		return;
+	slot->policy[0] = rank;
+	slot->policy[1] = cpus;
+	write_policy(sink, task);
+}
+
+static __always_inline bool is_watched(const struct ktracer_sink *sink,
+				       const struct task_struct *task)
+{
+	/* Any task may be moved into a cgroup while it waits. */
+	return ktracer_sink_wants(sink, task) || sink->targets.cgroup;
+}
+
 static __always_inline struct ktracer_wait *wait_of(struct ktracer_sink *sink,
-						    const struct task_struct *task)
+						    struct ktracer_task_slot *slot)
 {
 	u32 round = READ_ONCE(sink->waits.round);
-	struct ktracer_task_slot *slot;
 
-	/* Any task may be moved into a cgroup while it waits. */
-	if (!task->pid || !(ktracer_sink_wants(sink, task) || sink->targets.cgroup))
-		return NULL;
-	slot = ktracer_tasks_find(&sink->tasks, task->pid);
 	if (!slot)
 		return NULL;
 	if (unlikely(slot->wait.round != round))
@@ -27,7 +72,8 @@ static __always_inline struct ktracer_wait *wait_of(struct ktracer_sink *sink,
 
 static void on_waking(void *sink, struct task_struct *task)
 {
-	struct ktracer_wait *wait = wait_of(sink, task);
+	struct ktracer_wait *wait = is_watched(sink, task) ? wait_of(sink, slot_of(sink, task)) :
+							     NULL;
 
 	if (!wait)
 		return;
@@ -60,13 +106,17 @@ static void on_switch(void *data, bool preempt, struct task_struct *prev, struct
 		      unsigned int prev_state)
 {
 	struct ktracer_sink *sink = data;
-	struct ktracer_wait *leaving = wait_of(sink, prev), *arriving = wait_of(sink, next);
+	struct ktracer_task_slot *from = slot_of(sink, prev), *to = slot_of(sink, next);
+	struct ktracer_wait *leaving = is_watched(sink, prev) ? wait_of(sink, from) : NULL;
+	struct ktracer_wait *arriving = is_watched(sink, next) ? wait_of(sink, to) : NULL;
 	struct ktracer_resumed *resumed = &raw_cpu_ptr(sink->scratch)->resumed;
 	u64 now;
 
 	/* The task has left again before the interrupt came. */
 	if (unlikely(resumed->is_due))
 		ktracer_waits_flush(resumed);
+	note_policy(sink, from, prev);
+	note_policy(sink, to, next);
 	if (!leaving && !arriving)
 		return;
 	now = ktracer_clock_read();

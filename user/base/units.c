@@ -64,3 +64,25 @@ void units_write_duration(struct output *out, uint64_t ns)
 {
 	output_string(out, units_duration(ns).text);
 }
+
+/* A mask of CPUs as a list such as "0-3,8", which ends in "..." if it is too long. */
+struct units_text units_cpu_list(const char *mask, size_t size)
+{
+	struct units_text list = {};
+	size_t used = 0;
+
+	for (size_t cpu = 0, first; cpu < 8 * size; cpu++) {
+		for (first = cpu; cpu < 8 * size && mask[cpu / 8] >> cpu % 8 & 1;)
+			cpu++;
+		if (first == cpu)
+			continue;
+		if (used > sizeof(list.text) / 2) {
+			memcpy(list.text + used, "...", sizeof("..."));
+			break;
+		}
+		used += sprintf(list.text + used, "%s%u", used ? "," : "", (uint16_t)first);
+		if (cpu - first > 1)
+			used += sprintf(list.text + used, "-%u", (uint16_t)(cpu - 1));
+	}
+	return list;
+}

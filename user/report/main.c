@@ -9,6 +9,7 @@ static const char usage[] = "Usage: ktrace-report REPORT [OPTION...] FILE\n\n"
 
 static const char examples[] = "Examples:\n"
 			       "  sudo ktrace-read --record -- ./service\n"
+			       "  ktrace-report why trace.ktr\n"
 			       "  ktrace-report profile --svg cpu.svg trace.ktr\n"
 			       "  ktrace-report offcpu --comm 'worker*' trace.ktr\n";
 

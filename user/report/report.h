@@ -19,9 +19,13 @@ struct report;
  * @wants_help: whether --help was given
  * @wants_version: whether --version was
  * @folded: whether --folded was
+ * @histograms: whether --histograms was
  * @svg: the picture to write, or NULL
  * @counter: the perf event whose samples count, or NULL
  * @top: the most rows of a table for people; 0 for all
+ * @has_top: whether that was given
+ * @at: the time to explain, in ns
+ * @has_at: whether there is one
  * @filter: which events count
  */
 struct request {
@@ -34,9 +38,13 @@ struct request {
 	bool wants_help;
 	bool wants_version;
 	bool folded;
+	bool histograms;
 	const char *svg;
 	const char *counter;
 	uint64_t top;
+	bool has_top;
+	uint64_t at;
+	bool has_at;
 	struct filter filter;
 };
 
@@ -46,6 +54,8 @@ enum report_takes {
 	REPORT_SVG = 1 << 1,
 	REPORT_WORDS = 1 << 2,
 	REPORT_COUNTER = 1 << 3,
+	REPORT_AT = 1 << 4,
+	REPORT_HISTOGRAMS = 1 << 5,
 };
 
 /**

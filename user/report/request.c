@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The command line of ktrace-report. */
 #include "base/number.h"
+#include "base/units.h"
 #include "report/report.h"
 
 #define SEE_HELP "; see ktrace-report --help"
@@ -30,23 +31,37 @@ SETTER(no_pager, true)
 SETTER(wants_help, true)
 SETTER(wants_version, true)
 SETTER(folded, true)
+SETTER(histograms, true)
 SETTER(svg, value)
 SETTER(counter, value)
 /* clang-format on */
 
 static int set_top(void *target, const char *value, struct error *error)
 {
-	if (number_parse(value, 10, &((struct request *)target)->top))
+	struct request *request = target;
+
+	request->has_top = true;
+	if (number_parse(value, 10, &request->top))
 		return error_set(error, -EINVAL, "not a number of rows");
 	return 0;
+}
+
+static int set_at(void *target, const char *value, struct error *error)
+{
+	struct request *request = target;
+
+	request->has_at = true;
+	return units_parse_time(value, &request->at, error);
 }
 
 static const struct option_spec specs[] = {
 	{ "json", 0, NULL, "print one JSON object", set_json },
 	{ "top", 0, "N", "rows in each table for people (default: 20; 0 for all)", set_top },
+	{ "histograms", 0, NULL, "draw the histogram of every row shown", set_histograms },
 	{ "folded", 0, NULL, "print one stack a line, for other tools", set_folded },
 	{ "svg", 0, "OUT", "draw a picture into OUT", set_svg },
 	{ "counter", 0, "NAME", "whose samples to profile (default: cpu-clock)", set_counter },
+	{ "at", 0, "TIME", "explain only the waits, or the call, at TIME", set_at },
 	{ "no-pager", 0, NULL, "write straight to the terminal", set_no_pager },
 	{ "help", 'h', NULL, "print this text", set_wants_help },
 	{ "version", 0, NULL, "print the version", set_wants_version },
@@ -61,7 +76,9 @@ static int check_options(const struct request *request, struct error *error)
 		const char *name;
 	} options[] = {
 		{ request->folded, REPORT_FOLDED, "folded" },
+		{ request->histograms, REPORT_HISTOGRAMS, "histograms" },
 		{ request->svg, REPORT_SVG, "svg" },
+		{ request->has_at, REPORT_AT, "at" },
 		{ request->counter, REPORT_COUNTER, "counter" },
 	};
 

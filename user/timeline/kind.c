@@ -33,7 +33,11 @@ static const struct kind_rule rules[] = {
 	{ "ktracer", "mark", EVENT_MARK, { [ROLE_TEXT] = "text" } },
 	{ "sched", "sched_switch", EVENT_SWITCH,
 	  { [ROLE_OLD_TID] = "prev_pid", [ROLE_OLD_COMM] = "?prev_comm",
-	    [ROLE_STATE] = "prev_state", [ROLE_TID] = "next_pid", [ROLE_COMM] = "?next_comm" } },
+	    [ROLE_STATE] = "prev_state", [ROLE_TID] = "next_pid", [ROLE_COMM] = "?next_comm",
+	    [ROLE_PRIO] = "?next_prio", [ROLE_OLD_PRIO] = "?prev_prio" } },
+	{ "ktracer", "policy", EVENT_POLICY,
+	  { [ROLE_TID] = "pid", [ROLE_POLICY] = "policy", [ROLE_PRIO] = "priority",
+	    [ROLE_NICE] = "nice", [ROLE_AFFINITY] = "affinity" } },
 	{ "sched", "sched_waking", EVENT_WAKING,
 	  { [ROLE_TID] = "pid", [ROLE_COMM] = "?comm", [ROLE_CPU] = "target_cpu" } },
 	{ "sched", "sched_wakeup", EVENT_WAKEUP,
@@ -85,6 +89,13 @@ static const struct kind_rule rules[] = {
 	  { [ROLE_ADDRESS] = "pfn", [ROLE_ORDER] = "order", [ROLE_FLAGS] = "gfp_flags" } },
 	{ "kmem", "mm_page_free", EVENT_PAGE_FREE,
 	  { [ROLE_ADDRESS] = "pfn", [ROLE_ORDER] = "order" } },
+	{ "block", "block_rq_issue", EVENT_BLOCK_ISSUE,
+	  { [ROLE_NUMBER] = "dev", [ROLE_ADDRESS] = "sector" } },
+	{ "block", "block_rq_requeue", EVENT_BLOCK_REQUEUE,
+	  { [ROLE_NUMBER] = "dev", [ROLE_ADDRESS] = "sector" } },
+	{ "block", "block_rq_complete", EVENT_BLOCK_COMPLETE,
+	  { [ROLE_NUMBER] = "dev", [ROLE_ADDRESS] = "sector", [ROLE_COUNT] = "nr_sector",
+	    [ROLE_RESULT] = "error" } },
 	{ "power", "cpu_idle", EVENT_IDLE, { [ROLE_LEVEL] = "state" } },
 	{ "power", "cpu_frequency", EVENT_FREQUENCY,
 	  { [ROLE_LEVEL] = "state", [ROLE_CPU] = "cpu_id" } },
@@ -120,7 +131,7 @@ static bool suits_role(const struct field *field, enum role role)
 {
 	if (role == ROLE_COMM || role == ROLE_OLD_COMM || role == ROLE_TEXT)
 		return field->is_string;
-	if (role == ROLE_PATH || role == ROLE_DATA || role == ROLE_USER_MEMORY)
+	if (role == ROLE_PATH || role == ROLE_AFFINITY || role == ROLE_DATA || role == ROLE_USER_MEMORY)
 		return field->is_dynamic;
 	if (role == ROLE_FRAMES || role == ROLE_USER_REGISTERS || role == ROLE_USER_FRAMES)
 		return field->is_dynamic && !field->is_string;

@@ -48,6 +48,10 @@ enum event_kind {
 	EVENT_IDLE,
 	EVENT_FREQUENCY,
 	EVENT_TIMER_ENTRY,
+	EVENT_BLOCK_ISSUE,
+	EVENT_BLOCK_REQUEUE,
+	EVENT_BLOCK_COMPLETE,
+	EVENT_POLICY,
 	EVENT_KINDS
 };
 
@@ -61,7 +65,7 @@ enum event_kind {
  * @ROLE_STATE: the state of the task switched from
  * @ROLE_CPU: where the task goes
  * @ROLE_OLD_CPU: where it was
- * @ROLE_NUMBER: which syscall, interrupt or softirq
+ * @ROLE_NUMBER: which syscall, interrupt, softirq or block device
  * @ROLE_ABI: an enum ktracer_syscall_abi
  * @ROLE_ARGS: a syscall's registers
  * @ROLE_PATH: what its first path points to
@@ -85,14 +89,20 @@ enum event_kind {
  * @ROLE_WAKER: the tid that was current where it was woken
  * @ROLE_WAKER_FLAGS: the KTRACER_FLAG_* there
  * @ROLE_TEXT: a file name, an interrupt's name or a message
- * @ROLE_COUNT: events lost
+ * @ROLE_COUNT: events lost, or sectors moved
  * @ROLE_CAUSE: an enum ktracer_lost_cause
- * @ROLE_ADDRESS: the memory that faulted, or was allocated or freed; for pages, the first frame
+ * @ROLE_ADDRESS: the memory that faulted, or was allocated or freed; for pages, the first frame;
+ *	for a block request, the first sector
  * @ROLE_ASKED: the bytes that an allocation asked for
  * @ROLE_GIVEN: those that it got
  * @ROLE_ORDER: the log2 of a number of pages
  * @ROLE_LEVEL: an idle state, or a frequency in kHz
  * @ROLE_HANDLER: the function of a timer on the wheel
+ * @ROLE_PRIO: the kernel's priority of the task switched to; for a policy, the real-time priority
+ * @ROLE_OLD_PRIO: that of the task switched from
+ * @ROLE_POLICY: a SCHED_* number
+ * @ROLE_NICE: a nice value
+ * @ROLE_AFFINITY: a bit for each CPU that a task may use
  * @ROLES: how many roles there are
  */
 enum role {
@@ -136,6 +146,11 @@ enum role {
 	ROLE_ORDER,
 	ROLE_LEVEL,
 	ROLE_HANDLER,
+	ROLE_PRIO,
+	ROLE_OLD_PRIO,
+	ROLE_POLICY,
+	ROLE_NICE,
+	ROLE_AFFINITY,
 	ROLES
 };
 

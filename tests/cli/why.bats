@@ -1,0 +1,125 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# ktrace-report why, on made-up timelines whose every nanosecond is known.
+
+load helpers
+
+# record_ms: as record, but each time is in ms.
+record_ms() {
+	sed -E 's/^([0-9]+) /\1000000 /' | record '' &&
+		ktrace-read --snapshot -o "$BATS_TEST_TMPDIR/trace.ktr" 2>/dev/null
+}
+
+# why FILTER [OPTION...]: the findings, through jq.
+why() {
+	ktrace-report why --json "${@:2}" "$BATS_TEST_TMPDIR/trace.ktr" | jq -c "$1"
+}
+
+# Two wait for a lock whose holder sleeps; a spinner is on the CPU where its timer fires.
+record_lock() {
+	{ cat && cat <<-END; } | sort -s -n -k 1,1 | record_ms
+		task 5 5 holder
+		task 6 6 first
+		task 7 7 <second>%1b
+		task 8 8 spinner
+		1 0 5 sched_switch prev_pid=5 next_pid=8 prev_state=1
+		2 1 6 sys_enter nr=202 args=4096,128,2,0,0,0
+		3 1 6 sched_switch prev_pid=6 next_pid=7 prev_state=1
+		9 1 7 sys_enter nr=202 args=4096,128,2,0,0,0
+		10 1 7 sched_switch prev_pid=7 next_pid=0 prev_state=1
+		100 0 8:8 hrtimer_expire_entry
+		100 0 8:8 sched_waking pid=5
+		100 0 8:8 hrtimer_expire_exit
+		102 0 8 sched_switch prev_pid=8 next_pid=5 prev_state=16
+		105 0 5 sched_waking pid=6
+		105 0 5 sched_switch prev_pid=5 next_pid=6 prev_state=16
+		106 0 6 sys_exit nr=202
+		110 0 6 sched_waking pid=7
+		110 0 6 sched_switch prev_pid=6 next_pid=7 prev_state=16
+		111 0 7 sys_exit nr=202
+	END
+}
+
+@test "a lock's holder is blamed, not the waiter who handed it on or the task that a timer interrupted" {
+	record_lock </dev/null
+	shows why '.rows[0] | .kind, [.chain[] | [.tid, .folded]], [.cause.tid, .cause.kind], .parts' \
+		--tid 7 <<-END
+			"lock"
+			[[7,false],[6,true],[5,false]]
+			[5,"timer"]
+			[{"ns":90000000,"what":"holder/5 asleep"},{"ns":5000000,"what":"first/6 running"},{"ns":3000000,"what":"holder/5 running"},{"ns":2000000,"what":"holder/5 queued"}]
+		END
+	shows why '.rows[0] | [.count, .worst_ns, .total_ns]' <<<'[2,102000000,202000000]'
+	shows why '[.rows[] | .duration_ns == ([.parts[].ns] | add)] | all' <<<true
+}
+
+@test "names stay text, on the terminal and in the picture" {
+	record_lock </dev/null
+	run -0 ktrace-report why --tid 7 --svg "$BATS_TEST_TMPDIR/why.svg" "$BATS_TEST_TMPDIR/trace.ktr"
+	[[ $output == *'released by holder/5 (handed on by first/6)'* && $output != *$'\e'* ]]
+	[[ $output == *'See it: ktrace-read --replay --time 0.008900..0.111100 --tid 7,6,5 '* ]]
+	grep -q '&lt;second&gt;' "$BATS_TEST_TMPDIR/why.svg"
+	[[ $(grep -c "stroke-width='1.5' marker-end" "$BATS_TEST_TMPDIR/why.svg") == 2 ]]
+}
+
+@test "a wait that spans a gap is counted, and not explained" {
+	record_lock <<<'50 0 8 lost count=3 cause=1'
+	shows why '[.lost, .across_gaps, ([.rows[] | select(.kind == "lock")] | length)]' <<<'[3,3,0]'
+}
+
+@test "--at explains the call that ends then as a whole" {
+	record_lock </dev/null
+	shows why '.rows[0] | [.kind, .tid, .duration_ns, .cause.tid]' --at 0.111 \
+		<<<'["call",7,102000000,5]'
+	shows why '[.rows[] | select(.kind == "lock") | .count]' --at 0.005 <<<'[1]'
+}
+
+@test "run-queue delay is shared among all who had the CPU, over the whole wait" {
+	record_ms <<-END
+		task 5 5 victim
+		task 6 6 hog
+		task 7 7 last
+		1 1 9 sched_switch prev_pid=9 next_pid=0 prev_state=16
+		1 0 5 policy pid=6 policy=1 priority=50 affinity=%01
+		2 0 5 sched_switch prev_pid=5 next_pid=6 prev_state=256
+		92 0 6 sched_switch prev_pid=6 next_pid=7 prev_state=16
+		102 0 7 sched_switch prev_pid=7 next_pid=5 prev_state=16
+	END
+	shows why '.rows[0] | [.holders[] | [.comm, .ns, .policy, .affinity]], .idle_cpu' <<-END
+		[["hog",90000000,"SCHED_FIFO","0"],["last",10000000,null,null]]
+		1
+	END
+}
+
+@test "a task whose CPU idles rather than run it is throttled, and nobody is blamed" {
+	record_ms <<-END
+		2 0 5 sched_switch prev_pid=5 next_pid=6 prev_state=256
+		3 0 6 sched_switch prev_pid=6 next_pid=0 prev_state=16
+		90 0 0 sched_switch prev_pid=0 next_pid=5
+	END
+	shows why '.rows[0] | [.cause.kind, .duration_ns, .holders]' <<<'["throttled",88000000,[]]'
+}
+
+@test "a waking that precedes the switch out leaves no time negative or missing" {
+	record_ms <<-END
+		1 0 5 sched_switch prev_pid=0 next_pid=5
+		2 1 6 sched_waking pid=5
+		3 0 5 sched_switch prev_pid=5 next_pid=7 prev_state=1
+		9 0 7 sched_switch prev_pid=7 next_pid=5 prev_state=16
+	END
+	shows why '[.rows[] | [.kind, .duration_ns]]' <<<'[["runqueue",6000000]]'
+}
+
+@test "a wait for a lock that outlasts the recording is found" {
+	record_ms <<-END
+		2 1 6 sys_enter nr=202 args=4096,128,2,0,0,0
+		3 1 6 sched_switch prev_pid=6 next_pid=0 prev_state=1
+		503 0 5 mark text=end
+	END
+	shows why '.rows[0] | [.kind, .cause.kind, .duration_ns]' <<<'["lock","never",500000000]'
+}
+
+@test "a recording without switches says what it lacks" {
+	record_ms <<<'1 0 5 mark text=only'
+	run -2 ktrace-report why "$BATS_TEST_TMPDIR/trace.ktr"
+	[[ $output == *'has no context switches; record it with -e sched' ]]
+}
