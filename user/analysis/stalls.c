@@ -140,14 +140,17 @@ static bool is_wanted(const struct stalls *stalls, const struct segment *segment
 	       is_named(&filter->events, segment->syscall);
 }
 
-/* With no syscall to tell, a sleep that a timer ends was meant, and a kernel thread's is idleness. */
-static enum purpose purpose_of(const struct segment *segment)
+static enum purpose purpose_of(const struct pass *pass, const struct segment *segment)
 {
-	bool is_timed = segment->waking.cause == CAUSE_TIMER;
+	enum cause cause = segment->waking.cause;
 
-	if (segment->purpose == PURPOSE_OTHER && !segment->syscall)
-		return is_timed || segment->waking.cause == CAUSE_NEVER ? PURPOSE_REST :
-									  PURPOSE_WORK;
+	/* With no syscall to tell, a sleep that a timer ends was meant. */
+	if (segment->purpose == PURPOSE_OTHER && !segment->syscall) {
+		if (cause == CAUSE_TIMER || cause == CAUSE_NEVER)
+			return PURPOSE_REST;
+		/* Where others have syscalls, it is a kernel thread, or has slept since before. */
+		return pass->counts[EVENT_SYS_ENTER] ? PURPOSE_WORK : PURPOSE_OTHER;
+	}
 	if (segment->purpose == PURPOSE_KERNEL && chain_is_lock(segment))
 		return PURPOSE_KERNEL_LOCK;
 	return segment->purpose;
@@ -172,7 +175,7 @@ static int examine(struct stalls *stalls, uint64_t id)
 		return 0;
 	}
 	chain_follow(stalls->scratch, history, segment->actor, id, from, segment->to);
-	return add(stalls, purpose_of(segment));
+	return add(stalls, purpose_of(history->pass, segment));
 }
 
 static int examine_up_to(struct stalls *stalls, uint64_t lag)

@@ -27,7 +27,7 @@ static void write_closing(struct output *out, const struct stalls *stalls, size_
 	if (!pass->counts[EVENT_SYS_ENTER])
 		words_add(
 			&words,
-			"\nWithout syscalls, a stall may be taken for idleness; add -e syscalls.\n");
+			"\nWithout syscalls, idleness may be taken for a stall; add -e syscalls.\n");
 	output_string(out, words.text);
 }
 
