@@ -21,6 +21,11 @@ static const char *const prefixes[LATENCY_KINDS] = {
 	[LATENCY_TASK_RUNQUEUE] = "runqueue:",
 };
 
+const char *latency_prefix(enum latency_kind kind)
+{
+	return prefixes[kind];
+}
+
 static struct latency *find_row(const struct latencies *latencies, enum latency_kind kind,
 				const char *name)
 {
@@ -73,7 +78,9 @@ int latencies_add(struct latencies *latencies, enum latency_kind kind, const cha
 	}
 	if (!row)
 		row = make_row(latencies, kind, name);
-	return row ? histogram_add(&row->histogram, sample) : -ENOMEM;
+	if (!row || histogram_add(&row->histogram, sample))
+		return -ENOMEM;
+	return latencies->watch ? latencies->watch(latencies->watch_context, row, sample) : 0;
 }
 
 /* @name is without its prefix. Returns NULL if there is no such row. */

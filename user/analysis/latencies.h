@@ -49,14 +49,19 @@ struct latency_entry;
  * @rows: in the order of their making, or of latencies_sort()
  * @count: how many
  * @capacity: how many @rows can hold
+ * @watch: is shown each sample as it is added, and returns 0 or -ENOMEM; or NULL
+ * @watch_context: for @watch
  */
 struct latencies {
 	struct latency_entry *entries[LATENCY_KINDS];
 	struct latency **rows;
 	size_t count;
 	size_t capacity;
+	int (*watch)(void *context, const struct latency *row, const struct sample *sample);
+	void *watch_context;
 };
 
+const char *latency_prefix(enum latency_kind kind);
 int latencies_add(struct latencies *latencies, enum latency_kind kind, const char *name,
 		  const struct sample *sample);
 const struct latency *latencies_find(const struct latencies *latencies, enum latency_kind kind,

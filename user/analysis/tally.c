@@ -20,14 +20,23 @@ static struct tally_entry *entry_of(void *row)
 	return (void *)((char *)row - offsetof(struct tally_entry, row));
 }
 
-/* Returns the row with this key, which is zero but for that if it is new; NULL without memory. */
-void *tally_get(struct tally *tally, const void *key)
+/* Returns the row with this key, or NULL. */
+void *tally_find(const struct tally *tally, const void *key)
 {
 	struct tally_entry *entry;
 
 	HASH_FIND(hh, tally->entries, key, tally->key_size, entry);
-	if (entry)
-		return entry->row;
+	return entry ? entry->row : NULL;
+}
+
+/* Returns the row with this key, which is zero but for that if it is new; NULL without memory. */
+void *tally_get(struct tally *tally, const void *key)
+{
+	void *row = tally_find(tally, key);
+	struct tally_entry *entry;
+
+	if (row)
+		return row;
 	if (tally->count == tally->capacity) {
 		size_t capacity = 2 * tally->capacity + 16;
 		void **rows = reallocarray(tally->rows, capacity, sizeof(*rows));

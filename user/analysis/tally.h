@@ -36,6 +36,7 @@ static inline int tally_rising(uint64_t left, uint64_t right)
 	return (left > right) - (left < right);
 }
 
+void *tally_find(const struct tally *tally, const void *key);
 void *tally_get(struct tally *tally, const void *key);
 void tally_sort(struct tally *tally, int (*compare)(const void *left, const void *right));
 void tally_release(struct tally *tally);

@@ -48,13 +48,16 @@ static void write_tooltip(struct output *out, const struct flame *flame,
 	output_string(out, "<title>");
 	svg_text(out, name);
 	output_string(out, ": ");
-	if (flame->unit) {
+	if (flame->describe) {
+		flame->describe(out, node, flame->context);
+	} else if (flame->unit) {
 		svg_markup(out, "%" PRIu64 " ", node->total);
 		svg_text(out, flame->unit);
 	} else {
 		units_write_duration(out, node->total);
 	}
-	svg_markup(out, ", %.2f%%", 100.0 * node->total / flame->tree->root.total);
+	if (!flame->describe)
+		svg_markup(out, ", %.2f%%", 100.0 * node->total / flame->tree->root.total);
 	if (node->function && *node->function->file) {
 		output_string(out, ", in ");
 		svg_text(out, node->function->file);

@@ -4,6 +4,7 @@
 #define EXPORT_FLAME_H
 
 #include "analysis/stack_tree.h"
+#include "base/output.h"
 
 /**
  * struct flame - what to draw
@@ -12,7 +13,8 @@
  * @subtitle: a line beneath it; untrusted
  * @unit: what the weights count; NULL for ns
  * @color: gives the 0xRRGGBB of a frame
- * @context: for @color
+ * @describe: writes what a tooltip says after the name, as markup; NULL for the weight
+ * @context: for those two
  */
 struct flame {
 	const struct stack_tree *tree;
@@ -20,6 +22,7 @@ struct flame {
 	const char *subtitle;
 	const char *unit;
 	uint32_t (*color)(const struct stack_node *node, const void *context);
+	void (*describe)(struct output *out, const struct stack_node *node, const void *context);
 	const void *context;
 };
 

@@ -4,12 +4,10 @@
 #include <stdio.h>
 
 #include "base/json.h"
+#include "base/shell.h"
 #include "base/console.h"
 #include "read/cost.h"
 #include "read/written.h"
-
-#define SHELL_PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789%+,-./:@_"
-#define ESCAPED_QUOTE "'\"'\"'"
 
 struct written_summary written_summarize(const struct ktr_totals *totals)
 {
@@ -24,25 +22,6 @@ struct written_summary written_summarize(const struct ktr_totals *totals)
 		 "%" PRIu64 " events, %.1f %s, %" PRIu64 " lost", totals->events, size, units[unit],
 		 totals->lost);
 	return summary;
-}
-
-/* Returns @path as a word for the shell, in @buffer if it needs quotes. */
-static const char *quote(const char *path, char *buffer, size_t size)
-{
-	const char *limit = buffer + size - sizeof(ESCAPED_QUOTE "'");
-	char *end = buffer;
-
-	if (!path[strspn(path, SHELL_PLAIN)])
-		return path;
-	*end++ = '\'';
-	for (; *path && end < limit; path++) {
-		if (*path == '\'')
-			end = stpcpy(end, ESCAPED_QUOTE);
-		else
-			*end++ = *path;
-	}
-	memcpy(end, "'", sizeof("'"));
-	return buffer;
 }
 
 static int write_json(const char *path, const struct ktr_totals *totals, struct error *error)
@@ -80,7 +59,7 @@ int written_announce(const char *path, const struct ktr_totals *totals, bool jso
 		console_note("estimated cost: %s", cost_summarize(&totals->cost).text);
 	cost_warn(&totals->cost);
 	console_note("see it with: %s --replay %s%s",
-		     quote(program_invocation_name, program, sizeof(program)),
-		     *path == '-' ? "./" : "", quote(path, file, sizeof(file)));
+		     shell_quote(program_invocation_name, program, sizeof(program)),
+		     *path == '-' ? "./" : "", shell_quote(path, file, sizeof(file)));
 	return json ? write_json(path, totals, error) : 0;
 }
