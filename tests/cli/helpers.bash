@@ -42,6 +42,23 @@ format() {
 	printf '\nprint fmt: %s\n' "$print"
 }
 
+# trace_format SYSTEM:NAME ID FIELD...: every field has 64 bits.
+trace_format() {
+	local fields=() field
+
+	for field in "${@:3}"; do
+		fields+=("u64 $field" 8)
+	done
+	format "${1#*:}" "$2" '"-"' "${fields[@]}" | sed -e "1s/test/${1%:*}/" \
+		-e '5a\\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;'
+}
+
+# blocked TID IS_TARGET IS_KERNEL STATE SWITCHES COMM: a line of a note of tasks, in read().
+blocked() {
+	printf '%s%%09' "$1" "$1" "$2" "$3" "$4" 0 0 0 0 0-3 "$5" 0 "$6" vfs_read '' main
+	printf '/bin/x%%0A'
+}
+
 # overwrite FILE OFFSET BYTES: damages a file of the recording. BYTES may have printf's escapes.
 overwrite() {
 	printf '%b' "$3" | dd of="$KTRACER_DIR/$1" bs=1 seek="$2" conv=notrunc status=none

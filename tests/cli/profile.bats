@@ -19,12 +19,6 @@ answer() {
 	ktrace-report "$1" --json "${@:3}" "$file" | jq -c "$2"
 }
 
-# blocked TID IS_TARGET IS_KERNEL STATE SWITCHES COMM: a line of a note of tasks, in read().
-blocked() {
-	printf '%s%%09' "$1" "$1" "$2" "$3" "$4" 0 0 0 0 0-3 "$5" 0 "$6" vfs_read '' main
-	printf '/bin/x%%0A'
-}
-
 save_samples() {
 	save <<-EOF
 		task 5 5 five

@@ -8,17 +8,6 @@ ksys_read=0xffffffff81002010
 getppid=0xffffffff81003010
 wake=4294967295
 
-# trace_format SYSTEM:NAME ID FIELD...: every field has 64 bits.
-trace_format() {
-	local fields=() field
-
-	for field in "${@:3}"; do
-		fields+=("u64 $field" 8)
-	done
-	format "${1#*:}" "$2" '"-"' "${fields[@]}" | sed -e "1s/test/${1%:*}/" \
-		-e '5a\\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;'
-}
-
 record_memory() {
 	record "$(
 		trace_format exceptions:page_fault_user 2000 address

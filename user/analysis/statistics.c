@@ -89,7 +89,8 @@ static int add_call(struct statistics *statistics, const struct event *event)
 	if (is_seen_twice(statistics, event))
 		return 0;
 	if (!name) {
-		snprintf(address, sizeof(address), "0x%" PRIx64, event_number(event, ROLE_FUNCTION));
+		snprintf(address, sizeof(address), "0x%" PRIx64,
+			 event_number(event, ROLE_FUNCTION));
 		name = address;
 	}
 	return add_sample(statistics, LATENCY_CALL, name, event);
@@ -98,9 +99,11 @@ static int add_call(struct statistics *statistics, const struct event *event)
 int statistics_see(struct statistics *statistics, const struct event *event)
 {
 	const enum event_kind kind = event->type->kind;
+	const bool ends_span = kind == EVENT_MARK && event->span.edge == SPAN_END;
 
 	if ((statistics->parts & STATISTICS_THREADS) && threads_see(&statistics->threads, event))
 		return -ENOMEM;
+	statistics->has_spans |= ends_span;
 	if (!statistics->pass->passes || kind == EVENT_LOST)
 		return 0;
 	statistics->counts[event->type->index]++;
@@ -110,7 +113,7 @@ int statistics_see(struct statistics *statistics, const struct event *event)
 		return 0;
 	if (kind == EVENT_CALL_EXIT || kind == EVENT_KRETPROBE)
 		return add_call(statistics, event);
-	if (kind == EVENT_MARK && event->span.edge == SPAN_END)
+	if (ends_span)
 		return add_sample(statistics, LATENCY_SPAN, event->span.name ?: "?", event);
 	return 0;
 }

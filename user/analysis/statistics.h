@@ -32,6 +32,7 @@ struct last_return;
  * @threads: no rows if the recording has no switches
  * @counts: the events that passed, by the index of their type in timeline_types()
  * @returns: for each stream, the latest return of a function that was a sample
+ * @has_spans: whether any span has ended, whatever the filters
  * @unpaired: by kind, the returns that passed but are no samples, as their start is not known
  */
 struct statistics {
@@ -41,6 +42,7 @@ struct statistics {
 	struct threads threads;
 	uint64_t *counts;
 	struct last_return *returns;
+	bool has_spans;
 	uint64_t unpaired[LATENCY_KINDS];
 };
 

@@ -26,7 +26,8 @@ int threads_init(struct threads *threads, const struct pass *pass, struct latenc
 static struct live_thread *make_thread(struct threads *threads, const struct task *task)
 {
 	const struct census_task *after = census_find(&threads->end, task->tid);
-	const struct census_task *listed = census_find(&threads->start, task->tid) ?: after;
+	const struct census_task *before = census_find(&threads->start, task->tid);
+	const struct census_task *listed = before ?: after;
 	struct live_thread *thread = task_map_get(&threads->live, task);
 
 	if (!thread)
@@ -34,6 +35,7 @@ static struct live_thread *make_thread(struct threads *threads, const struct tas
 	threads->live_count++;
 	thread->since = pass_totals(threads->pass)->first;
 	thread->cpu = UINT32_MAX;
+	thread->is_unlisted = !before;
 	thread->row.is_target = listed ? listed->is_target : !threads->start.count;
 	thread->row.is_kernel = listed && listed->is_kernel;
 	if (after)
@@ -53,6 +55,7 @@ struct live_thread *threads_get(struct threads *threads, const struct task *task
 		return NULL;
 	thread->row.tid = task->tid;
 	thread->row.pid = task->pid;
+	thread->row.has_syscalls |= task->syscall.signature != NULL;
 	if (task->is_named)
 		memcpy(thread->row.comm, task->comm, sizeof(task->comm));
 	if (!thread->is_chosen && task->tid)

@@ -223,6 +223,7 @@ static int begin_life(struct threads *threads, struct live_thread *child, const 
 		return -ENOMEM;
 	child->since = MAX(child->since, event->time);
 	child->cpu = event->cpu;
+	child->is_unlisted = parent->is_unlisted;
 	child->row.is_target = parent->row.is_target;
 	child->row.is_kernel = parent->row.is_kernel;
 	return 0;
@@ -250,8 +251,11 @@ static int see_subject(struct threads *threads, const struct event *event, bool 
 		return -ENOMEM;
 	if (event->type->kind == EVENT_FORK)
 		return begin_life(threads, thread, event);
-	if (event->type->kind == EVENT_EXEC)
+	if (event->type->kind == EVENT_EXEC) {
+		/* The recorder's command lives between the two censuses. */
+		thread->row.is_target |= thread->is_unlisted;
 		return take_over(threads, thread, event);
+	}
 	if (event->type->kind != EVENT_RENAME && is_clear && thread->row.tid)
 		wake(threads, thread, event);
 	return 0;

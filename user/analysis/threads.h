@@ -28,6 +28,7 @@ enum thread_state {
  * @comm: its latest name, in untrusted bytes; empty if unknown
  * @is_target: whether the recording was of it, as far as is known
  * @is_kernel: whether it is known to be a kernel thread
+ * @has_syscalls: whether it was seen to make any
  * @switches: how often it was switched out
  * @preemptions: how many of those left it runnable
  * @ns: its time in each state; they add up to its lifetime in the window
@@ -39,6 +40,7 @@ struct thread {
 	char comm[24];
 	bool is_target;
 	bool is_kernel;
+	bool has_syscalls;
 	uint64_t switches;
 	uint64_t preemptions;
 	uint64_t ns[THREAD_STATES];
@@ -52,6 +54,7 @@ struct thread {
  * @since: in ns
  * @cpu: where it runs, ran or is to run; UINT32_MAX if that is not known
  * @is_chosen: whether the filters have chosen it, under any of its names
+ * @is_unlisted: whether the start's census lacks it or its ancestors, as it lacks the recorder
  * @is_dead: whether its life is over
  * @is_woken_early: whether a waking overtook its switch out, and has not taken effect
  * @is_wait_whole: whether it became runnable at @since, and no earlier
@@ -63,6 +66,7 @@ struct live_thread {
 	uint64_t since;
 	uint32_t cpu;
 	bool is_chosen;
+	bool is_unlisted;
 	bool is_dead;
 	bool is_woken_early;
 	bool is_wait_whole;

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Usage: switches spin MILLISECONDS | switches ping-pong ROUNDS
+ *
+ * Two children spin on one CPU, or wake each other across two, and then stop. Prints a JSON line
+ * for each with the kernel's own account of it so far, and the time at which that held.
+ */
+#include <linux/futex.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "argument.h"
+#include "pin.h"
+
+static long long now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * 1000000000LL + time.tv_nsec;
+}
+
+static void spin(long long until)
+{
+	pin(1);
+	while (now() < until)
+		for (atomic_int i = 0; i < 100000; i++)
+			;
+}
+
+static void play(atomic_int *turn, int side, long rounds)
+{
+	pin(side);
+	while (rounds--) {
+		while (*turn != side)
+			syscall(SYS_futex, turn, FUTEX_WAIT, !side, NULL, NULL, 0);
+		*turn = !side;
+		syscall(SYS_futex, turn, FUTEX_WAKE, 1, NULL, NULL, 0);
+	}
+}
+
+static char *read_proc(pid_t pid, const char *name)
+{
+	static char text[8192];
+	FILE *file;
+
+	snprintf(text, sizeof(text), "/proc/%d/%s", pid, name);
+	file = fopen(text, "r");
+	if (!file)
+		err(1, "%s", text);
+	text[fread(text, 1, sizeof(text) - 1, file)] = '\0';
+	fclose(file);
+	return text;
+}
+
+static long long read_status(pid_t pid, const char *key)
+{
+	const char *line = strstr(read_proc(pid, "status"), key);
+
+	if (!line)
+		errx(1, "no%s", key);
+	return strtoll(line + strlen(key), NULL, 10);
+}
+
+static void print_account(pid_t pid)
+{
+	long long switches, running, runnable;
+	char *rest;
+
+	/* Reading this waits until the task has left its CPU. */
+	while (!strncmp(read_proc(pid, "syscall"), "running", strlen("running")))
+		usleep(1000);
+	switches = read_status(pid, "\nvoluntary_ctxt_switches:") +
+		   read_status(pid, "\nnonvoluntary_ctxt_switches:");
+	running = strtoll(read_proc(pid, "schedstat"), &rest, 10);
+	runnable = strtoll(rest, NULL, 10);
+	printf("{\"tid\":%d,\"switches\":%lld,\"running_ns\":%lld,\"runnable_ns\":%lld,\"ts\":%lld}\n",
+	       pid, switches, running, runnable, now());
+}
+
+int main(int argc, char **argv)
+{
+	atomic_int *turn = mmap(NULL, sizeof(*turn), PROT_READ | PROT_WRITE,
+				MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	const long amount = argument(argc, argv, 2);
+	const long long start = now();
+	pid_t children[2];
+
+	if (turn == MAP_FAILED)
+		err(1, "mmap");
+	for (int side = 0; side < 2; side++) {
+		children[side] = fork();
+		if (children[side] < 0)
+			err(1, "fork");
+		if (children[side])
+			continue;
+		if (!strcmp(argv[1], "spin"))
+			spin(start + amount * 1000000);
+		else
+			play(turn, side, amount);
+		raise(SIGSTOP);
+		return 0;
+	}
+	for (int side = 0; side < 2; side++)
+		waitpid(children[side], NULL, WUNTRACED);
+	for (int side = 0; side < 2; side++)
+		print_account(children[side]);
+	/* Leaves room for the error of converting a recording's times. */
+	usleep(20000);
+	for (int side = 0; side < 2; side++) {
+		kill(children[side], SIGKILL);
+		waitpid(children[side], NULL, 0);
+	}
+	return 0;
+}
