@@ -36,7 +36,8 @@ const struct stack_tree *diff_tree(const struct diff_side *side, enum diff_part 
 
 	if (part == DIFF_OFFCPU)
 		return side->pass.counts[EVENT_OFFCPU] ? &side->offcpu.tree : NULL;
-	return profile->count && profile->counters[0]->is_clock ? &profile->counters[0]->tree : NULL;
+	return profile->count && profile->counters[0]->is_clock ? &profile->counters[0]->tree :
+								  NULL;
 }
 
 /* Whether a recording has the events for a part, whatever the filters make of them. */
@@ -74,25 +75,30 @@ static int add_latencies(struct diff *diff, enum diff_when when)
 	return 0;
 }
 
-/* Bystanders sleep for as long as a recording lasts, which is no news unless they are asked for. */
-static bool leaves_out_bystanders(const struct diff_side *side)
+static bool has_targets(const struct diff_side *side)
 {
 	const struct threads *threads = &side->statistics.threads;
-	const struct filter *filter = side->pass.filter.filter;
 
-	if (filter->pids.count || filter->tids.count || filter->comms.count)
-		return false;
 	for (size_t i = 0; i < threads->count; i++)
 		if (threads->rows[i]->is_target)
 			return true;
 	return false;
 }
 
+/* Bystanders sleep for as long as a recording lasts, which is no news unless they are asked for. */
+static bool is_bystander(const struct thread *thread, const struct filter *filter, bool is_narrow)
+{
+	if (filter->pids.count || filter->tids.count || filter->comms.count)
+		return false;
+	return thread->is_kernel || (is_narrow && !thread->is_target);
+}
+
 static int add_tasks(struct diff *diff, enum diff_when when)
 {
 	const struct threads *threads = &diff->sides[when].statistics.threads;
-	const bool is_narrow = leaves_out_bystanders(&diff->sides[DIFF_BEFORE]) &&
-			       leaves_out_bystanders(&diff->sides[DIFF_AFTER]);
+	const struct filter *filter = diff->sides[when].pass.filter.filter;
+	const bool is_narrow = has_targets(&diff->sides[DIFF_BEFORE]) &&
+			       has_targets(&diff->sides[DIFF_AFTER]);
 
 	for (size_t i = 0; i < threads->count; i++) {
 		const struct thread *thread = threads->rows[i];
@@ -100,7 +106,7 @@ static int add_tasks(struct diff *diff, enum diff_when when)
 		for (int state = THREAD_RUNNING; state < THREAD_STATES; state++) {
 			struct change *change;
 
-			if (state == THREAD_BLOCKED && is_narrow && !thread->is_target)
+			if (state == THREAD_BLOCKED && is_bystander(thread, filter, is_narrow))
 				continue;
 			change = get_change(diff, DIFF_TASKS, *thread->comm ? thread->comm : NULL,
 					    state);
@@ -141,9 +147,11 @@ static int add_functions(struct diff *diff, enum diff_when when, enum diff_part 
 		if (!node->count)
 			continue;
 		named = part == DIFF_OFFCPU ? find_waiter(node) : node;
-		change = get_change(
-			diff, part,
-			named->function->kind == FRAME_KIND_TASK ? NULL : named->function->name, 0);
+		change = get_change(diff, part,
+				    named->function->kind == FRAME_KIND_TASK ?
+					    NULL :
+					    named->function->name,
+				    0);
 		if (!change)
 			return -ENOMEM;
 		change->ns[when] += node->self;
@@ -169,7 +177,7 @@ uint64_t diff_scaled(const struct diff *diff, uint64_t before)
 {
 	const uint64_t from = diff->sides[DIFF_BEFORE].length, to = diff->sides[DIFF_AFTER].length;
 
-	return from && to ? MIN((unsigned __int128)before * to / from, UINT64_MAX) : before;
+	return from && to ? MIN((__uint128_t)before * to / from, UINT64_MAX) : before;
 }
 
 /*
@@ -202,12 +210,12 @@ static uint64_t weigh(const struct diff *diff, const struct change *change)
 static int compare_changes(const void *left, const void *right)
 {
 	const struct change *a = left, *b = right;
+	const uint64_t size_a = distance(a->ns[DIFF_BEFORE], a->ns[DIFF_AFTER]);
+	const uint64_t size_b = distance(b->ns[DIFF_BEFORE], b->ns[DIFF_AFTER]);
 
 	if (a->weight != b->weight)
 		return tally_rising(b->weight, a->weight);
-	return tally_rising(distance(b->ns[DIFF_BEFORE], b->ns[DIFF_AFTER]),
-			    distance(a->ns[DIFF_BEFORE], a->ns[DIFF_AFTER])) ?:
-		       strcmp(change_name(a), change_name(b));
+	return tally_rising(size_b, size_a) ?: strcmp(change_name(a), change_name(b));
 }
 
 static int compare_part(struct diff *diff, enum diff_part part)

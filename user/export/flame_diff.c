@@ -16,9 +16,9 @@
 #define MORE 0xf86858
 #define LESS 0x5898f8
 
-/* One frame of the merged tree: its times, and how far its samples suffice to tell a change. */
+/* By node of the merged tree: its times, and how far its samples suffice to tell a change. */
 struct frame {
-	const struct stack_node *key;
+	const void *key;
 	uint64_t ns[DIFF_SIDES];
 	double confidence;
 };
@@ -158,9 +158,10 @@ static int draw(const struct merger *merger, const char *path, struct error *err
  */
 int flame_diff_write(const struct diff *diff, const char *path, struct error *error)
 {
-	struct merger merger = { .diff = diff, .frames = TALLY_OF(struct frame) };
+	struct merger merger = { .diff = diff };
 	int err;
 
+	merger.frames = TALLY_OF(struct frame);
 	if (merge_part(&merger, DIFF_PROFILE) || merge_part(&merger, DIFF_OFFCPU)) {
 		err = error_no_memory(error);
 	} else if (!merger.tree.root.total) {

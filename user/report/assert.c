@@ -68,7 +68,8 @@ static const char *command_of(char *command, const struct condition *condition,
 		return NULL;
 	if (ruling->kind == RULING_LOST)
 		snprintf(options, sizeof(options), "--info");
-	else if (row && (condition_is_of_time(condition) || !(is_call || row->kind == LATENCY_SYSCALL)))
+	else if (row &&
+		 (condition_is_of_time(condition) || !(is_call || row->kind == LATENCY_SYSCALL)))
 		choose_worst(options, sizeof(options), row);
 	else
 		snprintf(options, sizeof(options), "--replay%s --event %s",
@@ -167,12 +168,17 @@ static void write_known(struct table *table, bool is_known, uint64_t value)
 static void write_json(struct output *out, const struct request *request,
 		       const struct budgets *budgets)
 {
-	static const struct column columns[] = {
-		{ .key = "condition" }, { .key = "name" },   { .key = "metric" },
-		{ .key = "comparison" }, { .key = "limit" },  { .key = "value" },
-		{ .key = "count" },	{ .key = "unseen" }, { .key = "result" },
-		{ .key = "replay" },	{}
-	};
+	static const struct column columns[] = { { .key = "condition" },
+						 { .key = "name" },
+						 { .key = "metric" },
+						 { .key = "comparison" },
+						 { .key = "limit" },
+						 { .key = "value" },
+						 { .key = "count" },
+						 { .key = "unseen" },
+						 { .key = "result" },
+						 { .key = "replay" },
+						 {} };
 	char command[COMMAND_SIZE];
 	struct table table;
 

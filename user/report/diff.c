@@ -15,24 +15,31 @@
 static const char *const side_keys[DIFF_SIDES] = { "before", "after" };
 
 static const struct column latency_columns[] = {
-	{ "NAME", "name", -24 },  { "COUNT", NULL, 14 },       { "P50", NULL, 20 },
-	{ "P99", NULL, 20 },	  { "MAX", NULL, 20 },	       { NULL, "before", 0 },
-	{ NULL, "after", 0 },	  { "TOTAL", "change_ns", 11 }, { NULL, "status", 0 },
-	{ NULL, "small_sample", 0 }, { "NOTE", NULL, -1 },     {}
+	{ "NAME", "name", -24 },     { "COUNT", NULL, 14 },	   { "P50", NULL, 20 },
+	{ "P99", NULL, 20 },	     { "MAX", NULL, 20 },	   { NULL, "before", 0 },
+	{ NULL, "after", 0 },	     { "TOTAL", "change_ns", 11 }, { NULL, "status", 0 },
+	{ NULL, "small_sample", 0 }, { "NOTE", NULL, -1 },	   {}
 };
-
-/* clang-format off */
-#define TIME_COLUMNS									\
-	{ "BEFORE", "before_ns", 10 }, { "AFTER", "after_ns", 10 },			\
-	{ "CHANGE", "change_ns", 11 }, { "PER SECOND", "rate_change", 10 },		\
-	{ NULL, "status", 0 }, { NULL, "small_sample", 0 }, { "NOTE", NULL, -1 }, {}
 
 static const struct column task_columns[] = {
-	{ "TASK", "comm", -24 }, { "STATE", "state", -8 }, TIME_COLUMNS
+	{ "TASK", "comm", -24 },       { "STATE", "state", -8 },
+	{ "BEFORE", "before_ns", 10 }, { "AFTER", "after_ns", 10 },
+	{ "CHANGE", "change_ns", 11 }, { "PER SECOND", "rate_change", 10 },
+	{ NULL, "status", 0 },	       { NULL, "small_sample", 0 },
+	{ "NOTE", NULL, -1 },	       {},
 };
 
-static const struct column function_columns[] = { { "FUNCTION", "name", -34 }, TIME_COLUMNS };
-/* clang-format on */
+static const struct column function_columns[] = {
+	{ "FUNCTION", "name", -34 },
+	{ "BEFORE", "before_ns", 10 },
+	{ "AFTER", "after_ns", 10 },
+	{ "CHANGE", "change_ns", 11 },
+	{ "PER SECOND", "rate_change", 10 },
+	{ NULL, "status", 0 },
+	{ NULL, "small_sample", 0 },
+	{ "NOTE", NULL, -1 },
+	{},
+};
 
 static const struct {
 	const char *key;
@@ -86,7 +93,8 @@ static void write_histogram(struct table *table, const struct histogram *histogr
 
 static void write_difference(struct table *table, const uint64_t ns[DIFF_SIDES])
 {
-	const uint64_t size = MAX(ns[DIFF_BEFORE], ns[DIFF_AFTER]) - MIN(ns[DIFF_BEFORE], ns[DIFF_AFTER]);
+	const uint64_t size = MAX(ns[DIFF_BEFORE], ns[DIFF_AFTER]) -
+			      MIN(ns[DIFF_BEFORE], ns[DIFF_AFTER]);
 	const bool is_less = ns[DIFF_AFTER] < ns[DIFF_BEFORE];
 	char text[48];
 
@@ -289,9 +297,9 @@ static int check_lengths(const struct request *request, const struct diff *diff,
 {
 	for (int when = 0; when < DIFF_SIDES; when++)
 		if (request->filter.times.count && !diff->sides[when].length)
-			return error_set(error, -ENODATA,
-					 "--time: none of it lies in %s; give a range for each file",
-					 diff->sides[when].pass.source->name);
+			return error_set(error, -ENODATA, "--time: none of it lies in %s; %s",
+					 diff->sides[when].pass.source->name,
+					 "give a range for each file");
 	return 0;
 }
 
@@ -302,7 +310,8 @@ static int diff_run(const struct request *request, struct error *error)
 	int err;
 
 	if (request->word_count != 1)
-		return error_set(error, -EINVAL, "diff takes BEFORE AFTER; see ktrace-report --help");
+		return error_set(error, -EINVAL,
+				 "diff takes BEFORE AFTER; see ktrace-report --help");
 	err = diff_read(&diff, paths, &request->filter, error);
 	if (!err)
 		err = check_lengths(request, &diff, error);
