@@ -102,6 +102,7 @@ static struct step *take(struct walk *walk, struct visit *visit, const struct se
 		step->longest.to = to;
 	}
 	step->ns += to - from;
+	step->count++;
 	if (cause != CAUSE_TASK)
 		add_part(chain, segment->actor, cause, to - from);
 	if (chain->piece_count < CHAIN_PIECES)

@@ -19,6 +19,7 @@
  * @parent: that step; NULL for the waiting task's own
  * @longest: the longest of those times, cut to the part that counts
  * @ns: their sum
+ * @count: how many they are
  * @cause: an enum cause; unless it is CAUSE_TASK, the step is an end
  * @is_folded: whether it only waited for the same lock as its parent, and handed that on
  */
@@ -26,6 +27,7 @@ struct step {
 	struct step *parent;
 	struct segment longest;
 	uint64_t ns;
+	uint32_t count;
 	uint8_t cause;
 	bool is_folded;
 };

@@ -140,7 +140,18 @@ static bool is_wanted(const struct stalls *stalls, const struct segment *segment
 	       is_named(&filter->events, segment->syscall);
 }
 
-static enum purpose purpose_of(const struct pass *pass, const struct segment *segment)
+/* To wait at a barrier or a condition for a thread that is busy all the while is no idleness. */
+static bool awaits_busy_thread(const struct segment *segment, const struct step *end)
+{
+	return segment->purpose == PURPOSE_WORK && segment->syscall &&
+	       !strncmp(segment->syscall, "futex", strlen("futex")) &&
+	       end->longest.actor != segment->actor &&
+	       (end->cause == CAUSE_RUNNING || end->cause == CAUSE_QUEUED ||
+		end->cause == CAUSE_THROTTLED || end->longest.purpose == PURPOSE_KERNEL);
+}
+
+static enum purpose purpose_of(const struct pass *pass, const struct segment *segment,
+			       const struct step *end)
 {
 	enum cause cause = segment->waking.cause;
 
@@ -153,7 +164,7 @@ static enum purpose purpose_of(const struct pass *pass, const struct segment *se
 	}
 	if (segment->purpose == PURPOSE_KERNEL && chain_is_lock(segment))
 		return PURPOSE_KERNEL_LOCK;
-	return segment->purpose;
+	return awaits_busy_thread(segment, end) ? PURPOSE_OTHER : segment->purpose;
 }
 
 static int examine(struct stalls *stalls, uint64_t id)
@@ -175,7 +186,7 @@ static int examine(struct stalls *stalls, uint64_t id)
 		return 0;
 	}
 	chain_follow(stalls->scratch, history, segment->actor, id, from, segment->to);
-	return add(stalls, purpose_of(history->pass, segment));
+	return add(stalls, purpose_of(history->pass, segment, chain_end(stalls->scratch)));
 }
 
 static int examine_up_to(struct stalls *stalls, uint64_t lag)

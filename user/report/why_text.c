@@ -7,6 +7,7 @@
 #include "report/why.h"
 
 #define STACK_COLUMN 58
+#define LINE_COLUMNS 120
 #define FRAMES_SHOWN 3
 #define PARTS_SHOWN 3
 #define HOLDERS_SHOWN 3
@@ -20,7 +21,14 @@ static void write_line(struct output *out, int indent, const struct words *words
 	output_spaces(out, indent);
 	width += escape_string(out, words->text);
 	if (stack && *stack->text) {
-		output_spaces(out, width < STACK_COLUMN ? STACK_COLUMN - width : 2);
+		int start = width < STACK_COLUMN ? STACK_COLUMN : width + 2;
+
+		if (start + strlen(stack->text) > LINE_COLUMNS) {
+			output_char(out, '\n');
+			width = 0;
+			start = indent + 4;
+		}
+		output_spaces(out, start - width);
 		output_color(out, COLOR_CYAN);
 		escape_string(out, stack->text);
 		output_color(out, COLOR_NONE);
@@ -95,6 +103,8 @@ static void add_doing(struct words *words, const struct source *source, const st
 
 	words_add(words, "%s %s", step->cause == CAUSE_TIMER ? "asleep" : verbs[segment->activity],
 		  units_duration(step->ns).text);
+	if (step->count > 1 && segment->activity != ACTIVITY_RUNNING)
+		words_add(words, " (%u times)", step->count);
 	if (is_first)
 		words_add(words, " at %s", units_time(segment->from).text);
 	if (segment->activity == ACTIVITY_BLOCKED) {
@@ -135,7 +145,7 @@ static void write_queue(struct output *out, const struct source *source, const s
 	const struct segment *queued = &chain_end(chain)->longest;
 	struct words words = {}, stack = stack_words(chain->holder_stack, false);
 
-	words_add(&words, "it is %s", why_policy(queued->actor).text);
+	words_add(&words, "its policy: %s", why_policy(queued->actor).text);
 	write_line(out, indent, &words, NULL);
 	for (size_t i = 0; i < chain->holder_count && i < HOLDERS_SHOWN; i++) {
 		const struct holder *holder = &chain->holders[i];
