@@ -219,6 +219,19 @@ save_sleeps() {
 	shows answer summary '[.off_cpu[].tid]' <<<'[9,10,8]'
 }
 
+@test "endless short threads share a row, and none of their time is lost" {
+	awk 'BEGIN {
+		for (time = 10; time <= 1000100; time += 10) {
+			print time, 0, 5, "sched_process_fork child_pid=7"
+			print time + 1, 0, 5, "sched_wakeup_new pid=7"
+			print time + 2, 1, "switch 0 R 7"
+			print time + 5, 1, "switch 7 X 0"
+		}
+	}' | save
+	shows answer sched '.rows | [length, (map(.running_ns) | add), (map(.delays) | add)]' --tid 7 \
+		<<<'[99999,300030,100010]'
+}
+
 @test "whatever the events, the times of a thread add up to its lifetime" {
 	awk 'BEGIN {
 		srand(1)

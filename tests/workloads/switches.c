@@ -82,8 +82,8 @@ static void print_account(pid_t pid)
 		   read_status(pid, "\nnonvoluntary_ctxt_switches:");
 	running = strtoll(read_proc(pid, "schedstat"), &rest, 10);
 	runnable = strtoll(rest, NULL, 10);
-	printf("{\"tid\":%d,\"switches\":%lld,\"running_ns\":%lld,\"runnable_ns\":%lld,\"ts\":%lld}\n",
-	       pid, switches, running, runnable, now());
+	printf("{\"tid\":%d,\"switches\":%lld,\"ts\":%lld,", pid, switches, now());
+	printf("\"running_ns\":%lld,\"runnable_ns\":%lld}\n", running, runnable);
 }
 
 int main(int argc, char **argv)

@@ -24,7 +24,8 @@ struct disk_request {
 
 void disks_init(struct disks *disks)
 {
-	*disks = (struct disks){ .disks = TALLY_OF(struct disk) };
+	*disks = (struct disks){};
+	disks->disks = TALLY_OF(struct disk);
 }
 
 static void advance(struct disk *disk, const struct pass *pass, uint64_t now)
@@ -109,6 +110,7 @@ int disks_see(struct disks *disks, const struct pass *pass, const struct event *
 	     kind != EVENT_BLOCK_COMPLETE) ||
 	    disks->disks.count == DISKS_MAX)
 		return 0;
+	memset(&key, 0, sizeof(key));
 	key.device = event_number(event, ROLE_NUMBER);
 	key.sector = event_number(event, ROLE_ADDRESS);
 	/* A flush has no sector, which is 0 at its issue and -1 at its completion. */

@@ -55,7 +55,8 @@ struct live_thread *threads_get(struct threads *threads, const struct task *task
 		return NULL;
 	thread->row.tid = task->tid;
 	thread->row.pid = task->pid;
-	thread->row.has_syscalls |= task->syscall.signature != NULL;
+	if (task->syscall.signature)
+		thread->row.has_syscalls = true;
 	if (task->is_named)
 		memcpy(thread->row.comm, task->comm, sizeof(task->comm));
 	if (!thread->is_chosen && task->tid)

@@ -42,10 +42,11 @@ static int compare_off_cpu(const void *left, const void *right)
 {
 	const struct thread *a = *(struct thread *const *)left, *b = *(struct thread *const *)right;
 
-	return tally_rising(is_of_interest(b), is_of_interest(a))     ?:
-		       tally_rising(b->has_syscalls, a->has_syscalls) ?:
-		       tally_rising(time_off_cpu(b), time_off_cpu(a)) ?:
-									tally_rising(a->tid, b->tid);
+	if (is_of_interest(a) != is_of_interest(b))
+		return is_of_interest(a) ? -1 : 1;
+	if (a->has_syscalls != b->has_syscalls)
+		return a->has_syscalls ? -1 : 1;
+	return tally_rising(time_off_cpu(b), time_off_cpu(a)) ?: tally_rising(a->tid, b->tid);
 }
 
 static void write_threads(struct sections *sections, const struct threads *threads, const char *key,

@@ -3,6 +3,11 @@
 #include "report/latency.h"
 #include "report/thread_table.h"
 
+#define CAVEAT                                                                                  \
+	"Without sched_waking or sched_wakeup, a sleep cannot be told from the wait for a CPU " \
+	"after it: both are unknown, and delays are only those after a preemption. "            \
+	"Record with -e sched."
+
 const struct column thread_table_columns[] = { { "THREAD", NULL, -22 },
 					       { NULL, "tid", 0 },
 					       { NULL, "pid", 0 },
@@ -52,16 +57,12 @@ void thread_table_row(struct table *table, const struct thread *thread)
 /* Says what a recording with switches but no wake-ups cannot tell. */
 void thread_table_caveat(struct output *out, const struct request *request, const struct pass *pass)
 {
-	static const char caveat[] =
-		"Without sched_waking or sched_wakeup, a sleep cannot be told from the wait for a "
-		"CPU after it: both are unknown, and delays are only those after a preemption. "
-		"Record with -e sched.";
 	const bool applies = pass->counts[EVENT_SWITCH] && !threads_have_wakes(pass);
 
 	if (request->json) {
-		json_string(out, "caveat", applies ? caveat : NULL);
+		json_string(out, "caveat", applies ? CAVEAT : NULL);
 	} else if (applies) {
-		output_string(out, caveat);
+		output_string(out, CAVEAT);
 		output_char(out, '\n');
 	}
 }
