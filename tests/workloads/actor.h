@@ -15,7 +15,12 @@
 #include "pin.h"
 
 /* The Makefile turns tail calls off, so such a function is in every stack beneath it. */
+#ifdef __clang__
+#define noinline __attribute__((noinline))
+#else
 #define noinline __attribute__((noipa))
+#endif
+
 #define MAX_ACTORS 5
 
 struct actor {
@@ -26,13 +31,13 @@ struct actor {
 	bool is_process;
 };
 
-#define THREAD(name_, play_)                 \
-	{                                    \
-		.name = name_, .play = play_ \
+#define THREAD(name_, play_)                     \
+	{                                        \
+		.name = (name_), .play = (play_) \
 	}
-#define PROCESS(name_, play_)                                    \
-	{                                                        \
-		.name = name_, .play = play_, .is_process = true \
+#define PROCESS(name_, play_)                                        \
+	{                                                            \
+		.name = (name_), .play = (play_), .is_process = true \
 	}
 
 struct fault {

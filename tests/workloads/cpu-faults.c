@@ -105,9 +105,9 @@ static void batch(void)
 	spin();
 }
 
-#define PINNED(name_, play_, priority_)                                                \
-	{                                                                              \
-		.name = name_, .play = play_, .priority = priority_, .is_pinned = true \
+#define PINNED(name_, play_, priority_)                                                      \
+	{                                                                                    \
+		.name = (name_), .play = (play_), .priority = (priority_), .is_pinned = true \
 	}
 
 static const struct fault faults[] = {
