@@ -204,7 +204,7 @@ LAYOUT(sample,
 EVENT(ktracer, sample, sample, "period=%llu", REC->period)
 
 /*
- * A wait of the current task, just ended. "state" is as in sched_switch, or 512 if the wait is older
+ * A wait of the current task, just ended. "state" is as in sched_switch, or 512 if it is older
  * than the hook. The raw times are those of the switch out, the waking or 0, and the switch in.
  */
 LAYOUT(offcpu,

@@ -32,7 +32,7 @@ static noinline void write_policy(struct ktracer_sink *sink, const struct task_s
 			   ARRAY_SIZE(pieces));
 }
 
-/* No tracepoint tells of a change. Whoever keeps a CPU from a target matters, so all are watched. */
+/* No tracepoint tells of a change. Any task may keep a CPU from a target, so all are watched. */
 static __always_inline void note_policy(struct ktracer_sink *sink, struct ktracer_task_slot *slot,
 					const struct task_struct *task)
 {

@@ -18,7 +18,7 @@ static const struct group {
 };
 
 static const char forms[] =
-	"sched, syscalls, irq, sample, offcpu, syscall:NAME, kprobe:FUNC, kretprobe:FUNC or function:GLOB";
+	"sched, syscalls, irq, sample, offcpu, syscall:NAME, kprobe:FUNC or function:GLOB";
 
 static struct tracepoint_hook *to_tracepoint_hook(struct ktracer_hook *hook)
 {

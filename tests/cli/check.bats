@@ -122,3 +122,16 @@ record_turns() {
 	record <<<"$script"$'\n4000 0 5 sched_process_exec pid=5 old_pid=6 filename=/bin/true'
 	ktrace-read --check
 }
+
+@test "after a change of event list, only the groups that stay are checked" {
+	local script='1000 0 5 softirq_entry vec=1
+		1100 0 5 softirq_exit vec=1
+		2000 0 5 reconfigure text=LIST
+		3000000000 0 5 softirq_entry vec=1
+		3000000100 0 5 softirq_entry vec=1'
+
+	record <<<"${script/LIST/sched,syscalls}"
+	ktrace-read --check
+	record <<<"${script/LIST/sched,irq}"
+	run -1 ktrace-read --check
+}

@@ -78,7 +78,7 @@ static bool is_step_of(const struct step *step, const struct step *parent,
 		(known->syscall == segment->syscall && known->object == segment->object));
 }
 
-/* Gives the end of a visit's time, from @from on, to a step. Returns that, or NULL if none is left. */
+/* Gives a visit's time from @from on to a step, and returns that if there is room. */
 static struct step *take(struct walk *walk, struct visit *visit, const struct segment *segment,
 			 enum cause cause, uint64_t from)
 {

@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One pass over a timeline: the rules about its streams, and when the others can be trusted. */
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "analysis/check_rules.h"
-#include "base/units.h"
-
-/* After a change of event list, the old hooks go one by one. */
-#define SETTLING_NS NSEC_PER_SEC
 
 /**
  * struct stream_count - what a stream has held so far
@@ -28,7 +25,7 @@ struct stream_count {
  * @switches: the rules about switches
  * @pairs: those about entries and exits
  * @last_gap: the place in the timeline up to which events of any task may be missing
- * @settled: the time from which the latest event list is all that is recorded
+ * @lacks_sched: whether a change of event list has left out that group
  * @end: when the first stream was cut off
  */
 struct checker {
@@ -39,7 +36,7 @@ struct checker {
 	struct switch_rules switches;
 	struct pair_rules pairs;
 	uint64_t last_gap;
-	uint64_t settled;
+	bool lacks_sched;
 	uint64_t end;
 };
 
@@ -66,24 +63,43 @@ static void check_stream(struct checker *checker, const struct event *event)
 			event_cause_name(event->lost.cause));
 }
 
+static bool lists_group(const struct event *event, const char *group)
+{
+	struct bytes list = event_bytes(event, ROLE_TEXT);
+	char items[1100], item[16];
+
+	snprintf(items, sizeof(items), ",%.*s,", (int)list.size, list.data);
+	snprintf(item, sizeof(item), ",%s,", group);
+	return strstr(items, item);
+}
+
+/* Hooks go one by one after a change of list, and come so before the next. Only these are whole. */
+static void follow_change(struct checker *checker, const struct event *event)
+{
+	checker->lacks_sched = !lists_group(event, "sched");
+	checker->pairs.lacks_syscalls = !lists_group(event, "syscalls");
+	checker->pairs.lacks_irq = !lists_group(event, "irq");
+	checker->last_gap = event->sequence;
+	for (size_t i = 0; i < checker->source->stream_count; i++)
+		switch_rules_forget(&checker->switches, i);
+}
+
 static int check_event(struct checker *checker, const struct event *event)
 {
 	enum event_kind kind = event->type->kind;
 
 	check_stream(checker, event);
-	if (kind == EVENT_RECONFIGURE) {
-		checker->settled = event->time + SETTLING_NS;
-		for (size_t i = 0; i < checker->source->stream_count; i++)
-			switch_rules_forget(&checker->switches, i);
-	}
-	if (kind == EVENT_LOST || event->time < checker->settled) {
+	if (kind == EVENT_RECONFIGURE)
+		follow_change(checker, event);
+	if (kind == EVENT_LOST) {
 		checker->last_gap = event->sequence;
 		switch_rules_forget(&checker->switches, event->stream);
 		return 0;
 	}
 	if (timeline_has_gap(checker->timeline) || event->time > checker->end)
 		checker->last_gap = event->sequence;
-	switch_rules_apply(&checker->switches, checker->check, event);
+	if (!checker->lacks_sched)
+		switch_rules_apply(&checker->switches, checker->check, event);
 	return pair_rules_apply(&checker->pairs, checker->check, event, checker->last_gap);
 }
 

@@ -116,7 +116,8 @@ int pair_rules_apply(struct pair_rules *rules, struct check *check, const struct
 
 	if (kind == EVENT_EXIT || (kind == EVENT_SWITCH && strpbrk(event->prev.state, "XZ")))
 		forget_task(rules, event->task);
-	if (class == PAIR_NONE)
+	if (class == PAIR_NONE ||
+	    (class == PAIR_SYSCALL ? rules->lacks_syscalls : rules->lacks_irq))
 		return 0;
 	if (class == PAIR_SOFT_TIMER && event->context == CONTEXT_IRQ)
 		class = PAIR_HARD_TIMER;

@@ -36,10 +36,14 @@ void switch_rules_finish(struct switch_rules *rules, struct check *check);
  * struct pair_rules - what each task has entered and not yet left
  * @tasks: their states
  * @is_paired: for each type, whether the recording has shown that it holds both ends
+ * @lacks_syscalls: whether a change of event list has left out that group
+ * @lacks_irq: likewise
  */
 struct pair_rules {
 	struct task_map tasks;
 	bool *is_paired;
+	bool lacks_syscalls;
+	bool lacks_irq;
 };
 
 int pair_rules_init(struct pair_rules *rules, size_t types);

@@ -128,7 +128,7 @@ bool history_find_turn(const struct history *history, size_t stream, uint64_t ti
 	return low > oldest;
 }
 
-/* The stack that most of an actor's samples in that time have, if any has most; else one of them. */
+/* The stack that most of an actor's samples in that time have; without a majority, one of them. */
 const struct stack_node *history_usual_stack(const struct history *history,
 					     const struct actor *actor, uint64_t from, uint64_t to)
 {

@@ -5,7 +5,7 @@
 #include "base/units.h"
 
 #define GROUPS_MAX 1024
-/* A wait is looked at this long after its end, when its stack has come and its past is still kept. */
+/* A wait is looked at this much later, when its stack has come and its past is still kept. */
 #define LAG (HISTORY_SEGMENTS / 16)
 /* Times are printed in whole microseconds. */
 #define AT_SLACK NSEC_PER_USEC

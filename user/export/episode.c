@@ -99,13 +99,12 @@ static void draw_bar(struct picture *picture, const struct piece *piece)
 	double x = x_of(picture->chain, piece->from), width = x_of(picture->chain, piece->to) - x;
 	int lane = lane_of(picture, piece->actor);
 
-	if (lane >= 0)
-		svg_markup(
-			&picture->out,
-			"<rect x='%.1f' y='%d' width='%.1f' height='%d' fill='%s'><title>%s %s</title></rect>\n",
-			x, TOP + lane * LANE, width < 1 ? 1 : width, BAR,
-			looks[piece->activity].colour, looks[piece->activity].name,
-			units_duration(piece->to - piece->from).text);
+	if (lane < 0)
+		return;
+	svg_markup(&picture->out, "<rect x='%.1f' y='%d' width='%.1f' height='%d' fill='%s'>", x,
+		   TOP + lane * LANE, width < 1 ? 1 : width, BAR, looks[piece->activity].colour);
+	svg_markup(&picture->out, "<title>%s %s</title></rect>\n", looks[piece->activity].name,
+		   units_duration(piece->to - piece->from).text);
 }
 
 /* Says in a hop's longest bar what it was doing, as far as there is room. */
@@ -152,10 +151,9 @@ static void draw_arrows(struct picture *picture)
 			continue;
 		x = x < limit || x - limit > 4 * ARROW_SPACING ? x : limit;
 		limit = x - ARROW_SPACING;
-		svg_markup(
-			&picture->out,
-			"<path d='M%.1f %dV%d' stroke='#b3261e' stroke-width='1.5' marker-end='url(#tip)'/>\n",
-			x, TOP + from * LANE + BAR / 2, TOP + to * LANE + (from > to ? BAR : 0));
+		svg_markup(&picture->out, "<path d='M%.1f %dV%d' stroke='#b3261e' ", x,
+			   TOP + from * LANE + BAR / 2, TOP + to * LANE + (from > to ? BAR : 0));
+		svg_markup(&picture->out, "stroke-width='1.5' marker-end='url(#tip)'/>\n");
 	}
 }
 
@@ -163,6 +161,7 @@ static void draw_arrows(struct picture *picture)
 static void draw_holder(struct picture *picture)
 {
 	const struct chain *chain = picture->chain;
+	struct piece bar = { .actor = chain->holders->actor, .activity = ACTIVITY_RUNNING };
 	struct step hop = *chain_end(chain);
 	struct segment *segment = &hop.longest;
 
@@ -171,10 +170,9 @@ static void draw_holder(struct picture *picture)
 	segment->actor = (struct actor *)chain->holders->actor;
 	segment->activity = ACTIVITY_RUNNING;
 	segment->stack = chain->holder_stack;
-	draw_bar(picture, &(struct piece){ .actor = segment->actor,
-					   .from = segment->from,
-					   .to = segment->to,
-					   .activity = ACTIVITY_RUNNING });
+	bar.from = segment->from;
+	bar.to = segment->to;
+	draw_bar(picture, &bar);
 	draw_label(picture, &hop);
 }
 

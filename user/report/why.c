@@ -25,9 +25,7 @@ static void write_closing(struct output *out, const struct stalls *stalls, size_
 	if (!pass->counts[EVENT_WAKING] && !pass->counts[EVENT_WAKEUP])
 		words_add(&words, "\nThe recording has no wake-ups to follow; add -e sched.\n");
 	if (!pass->counts[EVENT_SYS_ENTER])
-		words_add(
-			&words,
-			"\nWithout syscalls, idleness may be taken for a stall; add -e syscalls.\n");
+		words_add(&words, "\nWith no syscalls, idleness may look like a stall.\n");
 	output_string(out, words.text);
 }
 
@@ -53,7 +51,7 @@ static int present(const struct request *request, const struct stalls *stalls, s
 	return report_end(&terminal, request, pass, error);
 }
 
-static int draw(const char *path, const struct stalls *stalls, struct error *error)
+static int write_picture(const char *path, const struct stalls *stalls, struct error *error)
 {
 	const struct stall *stall;
 
@@ -79,7 +77,7 @@ static int why_run(const struct request *request, struct error *error)
 	if (!err && !pass.counts[EVENT_SWITCH])
 		err = pass_lacks(&pass, "context switches", "sched", error);
 	if (!err && request->svg)
-		err = draw(request->svg, &stalls, error);
+		err = write_picture(request->svg, &stalls, error);
 	err = err ?: present(request, &stalls, error);
 	stalls_release(&stalls);
 	pass_close(&pass);

@@ -135,7 +135,8 @@ int ktr_metadata_load(struct ktr_metadata *metadata, struct ktr_file *file, stru
 
 		if (ktr_holds_events(&entry->chunk))
 			streams[entry->chunk.cpu].reserved = true;
-		if (kind < KTR_STATUS || (kind > KTR_STREAMS && kind != KTR_FRAMES && kind != KTR_NOTES))
+		if (kind < KTR_STATUS ||
+		    (kind > KTR_STREAMS && kind != KTR_FRAMES && kind != KTR_NOTES))
 			continue;
 		err = ktr_file_load(file, entry);
 		err = err ?: add_chunk(&metadata->parts[kind], kind, &file->plain);

@@ -131,7 +131,8 @@ static bool suits_role(const struct field *field, enum role role)
 {
 	if (role == ROLE_COMM || role == ROLE_OLD_COMM || role == ROLE_TEXT)
 		return field->is_string;
-	if (role == ROLE_PATH || role == ROLE_AFFINITY || role == ROLE_DATA || role == ROLE_USER_MEMORY)
+	if (role == ROLE_PATH || role == ROLE_AFFINITY || role == ROLE_DATA ||
+	    role == ROLE_USER_MEMORY)
 		return field->is_dynamic;
 	if (role == ROLE_FRAMES || role == ROLE_USER_REGISTERS || role == ROLE_USER_FRAMES)
 		return field->is_dynamic && !field->is_string;
