@@ -15,9 +15,10 @@
 #define CHUNKS 6
 #define CHUNK_EVENTS 3
 #define EVENTS ((uint64_t)CHUNKS * CHUNK_EVENTS)
-#define FORMATS                                                                  \
-	"system: test\nname: step\nID: 1\nformat:\n"                             \
-	"\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n\n" \
+#define FORMATS                                                                \
+	"system: test\nname: step\nID: 1\nformat:\n"                           \
+	"\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n" \
+	"\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n"           \
 	"\tfield:int n;\toffset:16;\tsize:4;\tsigned:1;\n\nprint fmt: \"\"\n"
 
 static struct error error;
