@@ -63,7 +63,9 @@ static FRAME void spin(unsigned int rounds)
 
 static FRAME void spin_100_ms(void)
 {
-	while (clock() < CLOCKS_PER_SEC / 10)
+	clock_t start = clock();
+
+	while (clock() - start < CLOCKS_PER_SEC / 10)
 		spin(100000);
 }
 
