@@ -9,6 +9,7 @@
 #include <ktracer/ring.h>
 
 #include "base/number.h"
+#include "base/monotonic.h"
 #include "base/units.h"
 #include "capture/capture.h"
 #include "capture/event_list.h"
@@ -32,14 +33,6 @@ enum {
 	WAIT_WATCH,
 	WAIT_COUNT
 };
-
-static uint64_t now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
-}
 
 static uint64_t default_buffer_kb(void)
 {
@@ -124,7 +117,7 @@ int capture_open(struct capture *capture, const struct settings *settings,
 			      start_instance(capture, &start, &list, settings, error);
 	}
 	if (!err && list.expansion.wants_energy)
-		energy_open(&capture->energy, ENERGY_FOLDER, now());
+		energy_open(&capture->energy, ENERGY_FOLDER, monotonic_now());
 	event_list_release(&list);
 	if (err)
 		capture_close(capture);
@@ -138,7 +131,7 @@ int capture_begin(struct capture *capture, struct error *error)
 {
 	int err = command_release(&capture->command, error);
 
-	capture->deadline = now() + capture->duration;
+	capture->deadline = monotonic_now() + capture->duration;
 	/* It may have been killed while it was held, before SIGCHLD was caught. */
 	capture->is_over = capture->command.name && command_has_ended(&capture->command);
 	return err;
@@ -158,7 +151,7 @@ static bool ends_capture(struct capture *capture, const struct pollfd *ready)
 	if (ready[WAIT_PROCESS].revents && target_drop_process(&capture->target) && !has_command)
 		return true;
 	capture->is_unheard = ready[WAIT_OUTPUT].revents;
-	return capture->is_unheard || (capture->duration && now() >= capture->deadline);
+	return capture->is_unheard || (capture->duration && monotonic_now() >= capture->deadline);
 }
 
 /**
@@ -185,12 +178,12 @@ int capture_wait(struct capture *capture, uint64_t timeout, struct error *error)
 	if (capture->instance.overwrites)
 		ready[WAIT_RINGS].fd = -1;
 	if (capture->duration) {
-		uint64_t time = now();
+		uint64_t time = monotonic_now();
 
 		if (time + timeout > capture->deadline)
 			timeout = time < capture->deadline ? capture->deadline - time : 0;
 	}
-	if (capture->watch.cpus && now() < capture->watch_rests_until) {
+	if (capture->watch.cpus && monotonic_now() < capture->watch_rests_until) {
 		ready[WAIT_WATCH].fd = -1;
 		timeout = timeout < WATCH_REST ? timeout : WATCH_REST;
 	}
@@ -198,9 +191,9 @@ int capture_wait(struct capture *capture, uint64_t timeout, struct error *error)
 	if (ppoll(ready, WAIT_COUNT, &limit, NULL) < 0 && errno != EINTR)
 		return error_set(error, -errno, "cannot wait for events: %m");
 	if (watch_drain(&capture->watch))
-		capture->watch_rests_until = now() + WATCH_REST;
+		capture->watch_rests_until = monotonic_now() + WATCH_REST;
 	capture->is_over = ends_capture(capture, ready);
-	energy_read(&capture->energy, now());
+	energy_read(&capture->energy, monotonic_now());
 	return 0;
 }
 

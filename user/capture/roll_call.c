@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/monotonic.h"
 #include "base/units.h"
 #include "capture/blocked_stack.h"
 #include "capture/roll_call.h"
@@ -33,14 +34,6 @@ enum stat_field {
 	STAT_POLICY = 41,
 	STAT_FIELDS
 };
-
-static uint64_t now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
-}
 
 /* The text is empty if the task has gone, or the kernel lacks the file. */
 static char *read_text(int threads, int32_t tid, const char *name, char text[TEXT_SIZE])
@@ -216,7 +209,7 @@ void roll_call_take(struct roll_call *call)
 	struct stat namespace;
 	DIR *processes;
 
-	*call = (struct roll_call){ .began = now() };
+	*call = (struct roll_call){ .began = monotonic_now() };
 	if (!stat("/proc/self/ns/pid", &namespace) && namespace.st_ino != INITIAL_PID_NAMESPACE)
 		return;
 	processes = opendir("/proc");
@@ -226,7 +219,7 @@ void roll_call_take(struct roll_call *call)
 		if (pid != self)
 			add_process(call, pid);
 	closedir(processes);
-	call->ended = now();
+	call->ended = monotonic_now();
 }
 
 static int compare_tids(const void *left, const void *right)
@@ -265,7 +258,7 @@ static void write_user_stack(FILE *line, struct blocked_stack *stack,
 
 static void write_lines(const struct roll_call *call, bool is_end, FILE *text)
 {
-	const uint64_t deadline = now() + UNWINDING_TIME_MAX;
+	const uint64_t deadline = monotonic_now() + UNWINDING_TIME_MAX;
 	struct blocked_stack stack = {};
 
 	for (size_t i = 0; i < call->count; i++) {
@@ -274,7 +267,7 @@ static void write_lines(const struct roll_call *call, bool is_end, FILE *text)
 		fprintf(text, "%d\t%d\t%d\t%s", entry->tid, entry->pid, entry->is_target,
 			entry->fields);
 		if (is_end && entry->is_target && entry->sp) {
-			if (now() < deadline)
+			if (monotonic_now() < deadline)
 				write_user_stack(text, &stack, entry);
 			else
 				write_frame(text, CENSUS_CUT, "");

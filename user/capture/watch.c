@@ -11,6 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/monotonic.h"
 #include "base/units.h"
 #include "capture/pmu.h"
 #include "capture/watch.h"
@@ -54,14 +55,6 @@ union record {
 	char bytes[RECORD_MAX];
 };
 
-static uint64_t now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
-}
-
 static int open_cpu(struct watch *watch, size_t cpu)
 {
 	struct perf_event_attr attr = {
@@ -92,7 +85,7 @@ static int open_cpu(struct watch *watch, size_t cpu)
 		close(fd);
 		return err;
 	}
-	watch->cpus[cpu] = (struct watched_cpu){ fd, page, now() };
+	watch->cpus[cpu] = (struct watched_cpu){ fd, page, monotonic_now() };
 	if (epoll_ctl(watch->fd, EPOLL_CTL_ADD, fd, &readable))
 		return -errno;
 	return 0;
@@ -112,7 +105,7 @@ static int open_cpus(struct watch *watch)
 		return -ENOMEM;
 	}
 	watch->cpu_count = count;
-	watch->looked = now();
+	watch->looked = monotonic_now();
 	for (size_t cpu = 0; !err && cpu < count; cpu++)
 		err = open_cpu(watch, cpu);
 	return err;
@@ -230,8 +223,8 @@ static void adopt_cpus(struct watch *watch)
 		for (size_t cpu = 0; cpu < watch->cpu_count; cpu++)
 			if (!watch->cpus[cpu].page && !open_cpu(watch, cpu) &&
 			    watch->cpus[cpu].page)
-				mappings_add_gap(&watch->mappings, watch->looked, now());
-	watch->looked = now();
+				mappings_add_gap(&watch->mappings, watch->looked, monotonic_now());
+	watch->looked = monotonic_now();
 }
 
 /**
@@ -255,10 +248,10 @@ bool watch_drain(struct watch *watch)
 		/* Perf tells of a loss only with the next record, so a full ring counts as one. */
 		if (__atomic_load_n(&cpu->page->data_head, __ATOMIC_SEQ_CST) - tail >
 		    RING_SIZE - RECORD_MAX)
-			mappings_add_gap(&watch->mappings, since, now());
+			mappings_add_gap(&watch->mappings, since, monotonic_now());
 	}
 	if (watch->mappings.gap_count != gaps)
-		mappings_scan_all(&watch->mappings, now());
+		mappings_scan_all(&watch->mappings, monotonic_now());
 	return has_news;
 }
 

@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <time.h>
 
+#include "base/monotonic.h"
 #include "base/units.h"
 #include "read/pace.h"
 
@@ -36,14 +37,6 @@ uint64_t pace_delay(struct pace *pace, uint64_t time, uint64_t now)
 	return delay < (double)INT64_MAX ? (uint64_t)delay : INT64_MAX;
 }
 
-static uint64_t real_time(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
-}
-
 /**
  * pace_wait() - wait until an event is due, with all before it on the screen
  * @pace: the pace
@@ -55,7 +48,7 @@ void pace_wait(struct pace *pace, uint64_t time, struct output *out)
 	struct pollfd reader = { .fd = out->fd };
 	uint64_t delay;
 
-	while (!out->error && (delay = pace_delay(pace, time, real_time()))) {
+	while (!out->error && (delay = pace_delay(pace, time, monotonic_now()))) {
 		struct timespec wait = { delay / NSEC_PER_SEC, delay % NSEC_PER_SEC };
 
 		if (out->used)
