@@ -5,7 +5,7 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
-.PHONY: all module user workloads demo check bench lint format clean
+.PHONY: all module user workloads demo check fuzz bench lint format clean
 
 all: module user
 
@@ -16,8 +16,9 @@ module:
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
 
 # These goals install what the others need, so they must not look for libraries yet.
-ifneq ($(filter-out demo check bench lint format clean,$(or $(MAKECMDGOALS),all)),)
+ifneq ($(filter-out demo check fuzz bench lint format clean,$(or $(MAKECMDGOALS),all)),)
 -include user/build.mk
+-include tests/fuzz/build.mk
 endif
 
 # One program per file. Give one its own flags with: build/workloads/NAME: WORKLOAD_FLAGS += ...
@@ -46,6 +47,10 @@ demo:
 check:
 	@tests/setup/install demo check
 	@tests/run
+
+fuzz:
+	@tests/setup/install demo check
+	@tests/fuzz/run
 
 bench:
 	@tests/setup/install demo bench

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Usage: forge-ktr FILE NONCE [KIND TIMES PAYLOAD]... >FORGED
+ *
+ * Copies a .ktr file with another nonce, and with the file PAYLOAD added TIMES times as a compressed
+ * chunk of KIND. Chunks of events go to one CPU after another. Every checksum is right.
+ */
+#include <err.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "capture/ktr_output.h"
+#include "source/ktr_checksum.h"
+#include "source/ktr_file.h"
+
+static struct ktr_output output = { .fd = STDOUT_FILENO };
+static struct ktr_buffer entries;
+
+static void add_chunk(struct ktr_chunk chunk, void *payload, size_t size)
+{
+	struct ktr_entry entry = { output.size, chunk };
+
+	if (ktr_output_append(&output, &entry.chunk, &(struct iovec){ payload, size }, 1) ||
+	    ktr_buffer_append(&entries, &entry, sizeof(entry)))
+		errx(1, "cannot write");
+}
+
+static void copy(const char *path)
+{
+	struct ktr_header header = { KTR_MAGIC, KTR_VERSION, KTRACER_ABI, output.nonce, 0 };
+	struct ktr_file file = { .fd = open(path, O_RDONLY), .name = path };
+	struct error error;
+
+	if (ktr_file_open(&file, &error))
+		errx(1, "%s", error.text);
+	header.checksum = ktr_header_checksum(&header);
+	output.size = write(output.fd, &header, sizeof(header));
+	for (size_t i = 0; i < file.count; i++) {
+		struct ktr_chunk chunk = file.entries[i].chunk;
+
+		if (ktr_file_load(&file, &file.entries[i]))
+			errx(1, "%s: damaged", path);
+		chunk.flags = 0;
+		add_chunk(chunk, file.plain.data, file.plain.size);
+	}
+	ktr_file_release(&file);
+}
+
+static void add_compressed(enum ktr_kind kind, size_t times, const char *path)
+{
+	struct ktr_chunk chunk = { .kind = kind, .flags = KTR_ZSTD };
+	char *plain, *stored;
+	size_t size;
+
+	if (file_load(AT_FDCWD, path, SIZE_MAX, &plain, &size))
+		errx(1, "%s: cannot be read", path);
+	stored = malloc(ZSTD_compressBound(size));
+	size = ZSTD_compress(stored, ZSTD_compressBound(size), plain, size, 1);
+	for (size_t i = 0; i < times; i++) {
+		chunk.cpu = ktr_holds_events(&chunk) ? i % KTR_CPUS_MAX : 0;
+		add_chunk(chunk, stored, size);
+	}
+	free(stored);
+	free(plain);
+}
+
+int main(int argc, char **argv)
+{
+	uint64_t offset;
+
+	if (argc < 3 || argc % 3)
+		errx(2, "usage: forge-ktr FILE NONCE [KIND TIMES PAYLOAD]... >FORGED");
+	output.nonce = strtoul(argv[2], NULL, 0);
+	copy(argv[1]);
+	for (argv += 3; *argv; argv += 3)
+		add_compressed(strtoul(argv[0], NULL, 0), strtoul(argv[1], NULL, 0), argv[2]);
+	offset = output.size;
+	add_chunk((struct ktr_chunk){ .kind = KTR_INDEX }, entries.data, entries.size);
+	add_chunk((struct ktr_chunk){ .kind = KTR_END }, &offset, sizeof(offset));
+	free(entries.data);
+	return 0;
+}

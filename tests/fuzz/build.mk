@@ -1,0 +1,43 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# Each C file in tests/fuzz is a libFuzzer target. user/build.mk must be included first.
+
+FUZZ_CC ?= clang
+FUZZ_TARGETS := $(patsubst tests/%.c,build/%,$(wildcard tests/fuzz/*.c))
+FUZZ_SUPPORT := $(patsubst %.c,%.o,$(wildcard tests/fuzz/support/*.c)) $(SUPPORT_OBJECTS)
+FUZZ_MODULE := $(addprefix build/fuzz/obj/,tests/fuzz/module/list.o \
+	module/hooks/error.o module/hooks/list.o module/hooks/spec.o)
+
+# module/shim.h stands in for these headers, which are therefore empty.
+FUZZ_EMPTY := $(patsubst %,build/fuzz/include/%.h,event/sink $(addprefix linux/, \
+	compiler ctype err kernel log2 math overflow sched sizes slab string))
+
+# The calls that a target takes over; its file says why.
+build/fuzz/ktr build/fuzz/dump: FUZZ_WRAPPED := formats_parse
+build/fuzz/event-list: FUZZ_WRAPPED := pmu_find pmu_try program_open_by_name
+
+.PHONY: fuzz-targets
+fuzz-targets: $(FUZZ_TARGETS)
+
+$(FUZZ_EMPTY):
+	@mkdir -p $(@D)
+	@touch $@
+
+FUZZ_CPPFLAGS = $(USER_CPPFLAGS)
+$(FUZZ_MODULE): FUZZ_CPPFLAGS = -D_GNU_SOURCE= -Ibuild/fuzz/include -Imodule -Iinclude/uapi \
+	-include tests/fuzz/module/shim.h
+$(FUZZ_MODULE): | $(FUZZ_EMPTY)
+
+build/fuzz/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(FUZZ_CC) $(FUZZ_CPPFLAGS) -std=gnu11 -gline-tables-only $(SANITIZE) \
+		-fsanitize=fuzzer-no-link -MMD -MP -c -o $@ $<
+
+build/fuzz/obj/user.a: $(addprefix build/fuzz/obj/,$(USER_OBJECTS) $(FUZZ_SUPPORT))
+	@rm -f $@
+	$(AR) qcs $@ $^
+
+build/fuzz/event-list: $(FUZZ_MODULE) | build/workloads/probed
+$(FUZZ_TARGETS): build/fuzz/%: build/fuzz/obj/tests/fuzz/%.o build/fuzz/obj/user.a
+	$(FUZZ_CC) $(SANITIZE) -fsanitize=fuzzer $(FUZZ_WRAPPED:%=-Wl,--wrap=%) -o $@ $^ $(USER_LIBS)
+
+-include $(wildcard build/fuzz/obj/*/*/*.d build/fuzz/obj/*/*/*/*.d)

@@ -1,0 +1,33 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Each script here fills ./seeds for the target of its name, which then runs in the same folder.
+
+set -euo pipefail
+# shellcheck source=tests/common.bash
+. "${BASH_SOURCE[0]%/*}/../../common.bash"
+
+seed_each_line() {
+	local line count=0
+
+	while IFS= read -r line; do
+		count=$((count + 1))
+		printf %s "$line" >"seeds/$count"
+	done
+}
+
+# kernel_format NAME ID PRINT [DECLARATION SIZE]...: as in tracefs.
+kernel_format() {
+	local print=$3 offset=8
+
+	printf 'name: %s\nID: %s\nformat:\n' "$1" "$2"
+	printf '\tfield:%s;\toffset:%s;\tsize:%s;\tsigned:0;\n' \
+		'unsigned short common_type' 0 2 'unsigned char common_flags' 2 1 'int common_pid' 4 4
+	echo
+	shift 3
+	while (($#)); do
+		printf '\tfield:%s;\toffset:%s;\tsize:%s;\tsigned:0;\n' "$1" "$offset" "$2"
+		offset=$((offset + $2))
+		shift 2
+	done
+	printf '\nprint fmt: %s\n' "$print"
+}
