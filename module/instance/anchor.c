@@ -2,7 +2,9 @@
 /* The page from which a reader of a memory dump finds all of an instance. */
 #include <linux/mm.h>
 #include <linux/sizes.h>
+#include <linux/timekeeping.h>
 
+#include "compat/vmcoreinfo.h"
 #include "event/format.h"
 #include "hooks/modules.h"
 #include "instance/anchor.h"
@@ -11,6 +13,9 @@
 #define TEXT_SIZE SZ_64K
 
 struct ktracer_buffer ktracer_formats_text, ktracer_syscalls_text;
+
+/* Only the reader of a dump looks at this. */
+static u64 recorder_nonce;
 
 static int text_init(struct ktracer_buffer *text, void (*print)(struct seq_buf *out))
 {
@@ -74,11 +79,24 @@ int ktracer_anchor_create(struct ktracer_instance *instance)
 		.tasks = sink->tasks.slots_buffer.area,
 		.history = sink->tasks.history_buffer.area,
 		.symbols = ktracer_departed_area(),
+		.witness = (unsigned long)&recorder_nonce,
+		.vmcoreinfo = ktracer_vmcoreinfo_address(),
+#ifdef CONFIG_KALLSYMS
+		.module = (unsigned long)&THIS_MODULE->list,
+		.module_symbols = offsetof(struct module, kallsyms) - offsetof(struct module, list),
+#endif
 	};
 	/* A crash can come at any instruction: the magic must be the last thing to appear. */
 	barrier();
 	WRITE_ONCE(instance->anchor->magic, KTRACER_ANCHOR_MAGIC);
 	return 0;
+}
+
+/* Makes this the instance that a dump's reader takes, in one store. */
+void ktracer_anchor_promote(struct ktracer_instance *instance)
+{
+	WRITE_ONCE(instance->anchor->recorder_since, ktime_get_real_ns());
+	WRITE_ONCE(recorder_nonce, instance->nonce);
 }
 
 /* Brings the anchor's copy of the settings up to date. */

@@ -12,6 +12,7 @@ extern struct ktracer_buffer ktracer_formats_text, ktracer_syscalls_text;
 int ktracer_anchor_init_texts(void);
 void ktracer_anchor_destroy_texts(void);
 int ktracer_anchor_create(struct ktracer_instance *instance);
+void ktracer_anchor_promote(struct ktracer_instance *instance);
 void ktracer_anchor_update(struct ktracer_instance *instance);
 void ktracer_anchor_destroy(struct ktracer_instance *instance);
 

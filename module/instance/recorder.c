@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The flight recorder: the instance that lives as long as the module. */
+#include "instance/anchor.h"
 #include "instance/recorder.h"
 
 static DEFINE_MUTEX(recorder_lock);
@@ -34,8 +35,10 @@ static int recorder_replace(const struct ktracer_list *list, size_t size,
 					     error) :
 		      0;
 	err = err ?: ktracer_instance_configure(other, list, error);
-	if (!err)
+	if (!err) {
+		ktracer_anchor_promote(other);
 		swap(recorder, other);
+	}
 	if (other)
 		ktracer_instance_destroy(other);
 	return err;

@@ -48,6 +48,7 @@ static const struct {
 	const char *label;
 	bool is_number;
 } facts[] = {
+	{ "found", "Found", false },
 	{ "kernel", "Kernel", false },
 	{ "version", "Module version", false },
 	{ "events", "Event list", false },

@@ -7,11 +7,12 @@
 
 static const struct source_ops *const kinds[] = {
 	&ktr_source,
+	&dump_source,
 };
 
 static int refuse(const char *path, struct error *error)
 {
-	const char *why = "it does not start as a .ktr file does";
+	const char *why = "it does not start as a .ktr file or an ELF memory dump does";
 	struct stat status;
 
 	if (stat(path, &status))

@@ -135,7 +135,7 @@ struct source {
 	bool skips;
 };
 
-extern const struct source_ops debugfs_source, ktr_source;
+extern const struct source_ops debugfs_source, dump_source, ktr_source;
 
 int source_open(struct source **result, const char *path, struct error *error);
 int source_open_as(struct source **result, const struct source_ops *ops, const char *path,

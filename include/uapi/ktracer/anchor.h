@@ -4,6 +4,9 @@
  *
  * A frame is a physical address divided by KTRACER_PAGE_SIZE. An anchor is a page that starts with
  * the magic and holds its own frame, which a copy of it would not. It is wiped before it is freed.
+ *
+ * A reboot wipes nothing. Page tables tell the running kernel's recorder from an earlier one: only
+ * its witness holds its nonce.
  */
 #ifndef _UAPI_KTRACER_ANCHOR_H
 #define _UAPI_KTRACER_ANCHOR_H
@@ -59,6 +62,11 @@ struct ktracer_anchor_ring {
  * @tasks: entries that each start with a struct ktracer_task
  * @history: struct ktracer_task, of past names
  * @symbols: text like the symbols file, ended by a NUL
+ * @recorder_since: when it became the flight recorder, in ns of CLOCK_REALTIME; 0 if it has not
+ * @witness: the virtual address of a __u64 that holds the flight recorder's nonce
+ * @vmcoreinfo: the physical address of the kernel's VMCOREINFO note, or 0
+ * @module: the virtual address of a node in the kernel's list of modules, or 0
+ * @module_symbols: bytes from such a node to its module's pointer to a struct mod_kallsyms
  */
 struct ktracer_anchor {
 	__u64 magic;
@@ -74,6 +82,11 @@ struct ktracer_anchor {
 	struct ktracer_area tasks;
 	struct ktracer_area history;
 	struct ktracer_area symbols;
+	__u64 recorder_since;
+	__u64 witness;
+	__u64 vmcoreinfo;
+	__u64 module;
+	__u64 module_symbols;
 };
 
 #endif
