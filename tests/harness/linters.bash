@@ -17,7 +17,7 @@ user_space_ignores=(
 # Headers and tables made of macros that expand to declarations, or that take a type or a member.
 macro_files='^module/(compat/|event/(definitions.h|format.c|sink.h|types.h))'
 macro_files+='|^module/hooks/(irq.c|plan.c|site_handlers.c|tracepoint.h)|^user/(read/options|report/request).c'
-macro_files+='|^user/symbols/(constants|signature).c'
+macro_files+='|^user/symbols/(constants|signature).c|^tests/model/kernel.h'
 macro_ignores=(
 	COMPLEX_MACRO IS_ENABLED_CONFIG MACRO_ARG_PRECEDENCE MACRO_ARG_REUSE MACRO_ARG_UNUSED
 	MULTISTATEMENT_MACRO_USE_DO_WHILE PARENTHESIS_ALIGNMENT TRAILING_SEMICOLON
@@ -68,6 +68,7 @@ checkpatch_file() {
 
 	is_kernel_code "$1" || ignores=("${user_space_ignores[@]/#/--ignore=}")
 	[[ ! $1 =~ $macro_files ]] || ignores+=("${macro_ignores[@]/#/--ignore=}")
+	[[ $1 != tests/model/kernel.h ]] || ignores+=("--ignore=MEMORY_BARRIER,LINE_SPACING")
 	[[ $1 != module/compat/* ]] || ignores+=("--ignore=LINUX_VERSION_CODE,CONSTANT_COMPARISON")
 	unless_passed "$1 .checkpatch.conf $checkpatch" perl "$checkpatch" "${ignores[@]}" --file "$1"
 }

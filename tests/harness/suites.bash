@@ -45,14 +45,22 @@ job_unit() {
 	((programs)) || record fail "unit: no tests ran"
 }
 
+job_model() {
+	tally model bats --tap --print-output-on-failure --filter "${filter:-.}" "$top/tests/model"
+}
+
 job_cli() {
 	local selected
 
 	mapfile -t selected < <(bats_files tests/cli)
 	((${#selected[@]})) || { record fail "cli: no tests ran" && return; }
-	build user-asan || { record fail "cli: the programs did not build" && return; }
+	build user user-asan || { record fail "cli: the programs did not build" && return; }
 	PATH=$top/build/asan:$PATH tally cli \
 		bats --tap --print-output-on-failure --filter "${filter:-.}" "${selected[@]}"
+}
+
+job_fuzz() {
+	tally fuzz "$top/tests/fuzz/run" --replay --filter "$filter"
 }
 
 run_kunit() {
