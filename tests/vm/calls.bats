@@ -37,16 +37,13 @@ tree=$'root 0\nbranch 1\nleaf 2\nleaf 1'
 }
 
 @test "a graph holds through sleeps, migrations and interrupts, and shows each entry once" {
-	local mover
-
 	load_fixture
-	# shellcheck disable=SC2016 # For the inner shell.
-	mover='while taskset -pc $((n++ % 2)) $$ >/dev/null 2>&1; do :; done'
-	capture -b 8M -e graph:ktracer_fixture_root,call:ktracer_fixture_leaf,sched,irq -- \
-		bash -c "($mover) & echo 30 >$parameters/tree; kill \$!"
+	put_for_test "$parameters/wander" Y
+	capture_write tree 30 -b 8M -e graph:ktracer_fixture_root,call:ktracer_fixture_leaf,sched,irq
 	equal "$(lost_total)" 0
 	equal "$(entries)" "$(repeat 30 "$tree")"
-	equal "$(columns call_exit .func cpu | grep root | sort -u | wc -l)" 2
+	# Each call ends on another CPU than the one before it.
+	equal "$(columns call_exit .func cpu | grep root | uniq | wc -l)" 30
 	equal "$(columns function .func .depth | mawk '$1 == "schedule" && $2 < 2')" ''
 	equal "$(text --event 'ktracer_fixture_*' | grep -c '^    leaf')" 30
 	# An interrupt may split an entry's line, but the probe's own handlers must not.

@@ -49,6 +49,19 @@ start_reader() {
 	eventually is_waiting_for_events "$reader"
 }
 
+has_no_signal_pending() {
+	[[ $(<"/proc/$1/status") =~ ShdPnd:.0+$'\n' ]]
+}
+
+# insist PID: sends SIGTERM twice. The reader takes two within 300 ms for one request.
+insist() {
+	kill "$1"
+	eventually has_no_signal_pending "$1"
+	eventually grep -q '^State:.S' "/proc/$1/status"
+	sleep 0.4
+	kill "$1"
+}
+
 # ends_with STATUS PID
 ends_with() {
 	local status=0

@@ -24,6 +24,8 @@ without_switch() {
 @test "hackbench with a single switch removed fails" {
 	record sched,syscalls,irq 8192
 	hackbench -g 1 -f 5 -l 10
+	# The scheduler may keep hackbench off CPU 0.
+	relay 10
 	mkdir "$scratch/whole"
 	cp -r "$ktracer"/{per_cpu,status,formats,syscalls,tasks,clock} "$scratch/whole"
 	KTRACER_DIR=$scratch/whole ktrace-read --check

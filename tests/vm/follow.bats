@@ -45,9 +45,7 @@
 	exec {pipe}<>"$scratch/pipe"
 	start_reader --follow -e syscall:lseek >&"$pipe"
 	hop 2000
-	kill "$reader"
-	sleep 0.5
-	kill "$reader"
+	insist "$reader"
 	ends_with 143 "$reader"
 	exec {pipe}>&-
 }

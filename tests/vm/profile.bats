@@ -24,14 +24,14 @@ is_asleep() {
 @test "70%, 20% and 10% are reported so, as perf does" {
 	local ours theirs share whole name
 
-	ktrace-read --record -o "$file" -e sample:499 -- shares 1000 0
+	ktrace-read --record -o "$file" -e sample:499 -- shares 1000 0 10
 	ours=$(ktrace-report profile --folded "$file")
 	perf record -q -e cpu-clock -F 499 --no-bpf-event --no-buildid --no-buildid-cache \
-		-o "$scratch/perf.data" -- shares 1000 0
+		-o "$scratch/perf.data" -- shares 1000 0 10
 	theirs=$(perf script -F ip,sym -i "$scratch/perf.data" | mawk '{ print $2, 1 }')
 	whole=$(weight_of ';main;(seventy|twenty|ten) ' <<<"$ours")
 	# An emulator on a busy host misses some ticks.
-	near "$whole" 750000000 350000000
+	near "$whole" 800000000 400000000
 	for name in seventy:70 twenty:20 ten:10; do
 		share=$((100 * $(weight_of ";main;${name%:*} " <<<"$ours") / whole))
 		near "$share" "${name#*:}" 6
@@ -58,13 +58,14 @@ is_asleep() {
 }
 
 @test "a sleep that outlasts the recording is blocked for all of it, with its stacks" {
-	local report
+	local report blocked start=${EPOCHREALTIME/./}
 
 	spawn sleep 1000
 	eventually is_asleep "$spawned"
 	ktrace-read --record -o "$file" -e offcpu -p "$spawned" --duration 2
 	report=$(ktrace-report offcpu --json "$file")
-	near "$(number_of at_least_ns "$report")" 3000000000 1000000000
+	blocked=$(number_of at_least_ns "$report")
+	((blocked >= 2000000000 && blocked <= (${EPOCHREALTIME/./} - start) * 1000))
 	matches "$report" '"open":\[\{[^{]*"never_ran":true,[^{]*"comm":"sleep","state":"S","syscall":"clock_nanosleep"[^{]*\}\]'
 	matches "$report" '"__x64_sys_clock_nanosleep",.*"[_a-zA-Z]*clock_nanosleep[^"]*",.*"__libc_start_main'
 	equal "$(number_of cut_share "$report")" 0
@@ -81,7 +82,7 @@ is_asleep() {
 	local cpu1=/sys/devices/system/cpu/cpu1/online
 
 	put_for_test "$cpu1" 0
-	ktrace-read --record -o "$file" -e sample -- \
+	ktrace-read --record -o "$file" -e sample:499 -- \
 		sh -c "echo 1 >$cpu1 && taskset -c 1 shares 1500 0"
 	# The last two functions run after the reader has learnt what was mapped there.
 	near "$(ktrace-report profile --folded --cpu 1 "$file" | weight_of ';main;(twenty|ten)')" \

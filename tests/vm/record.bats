@@ -78,9 +78,7 @@ on_terminal() {
 	start_reader --record -o "$file" -e syscall:lseek -- \
 		bash -c "trap '' TERM; : >$scratch/ready; exec sleep 1000"
 	eventually test -e "$scratch/ready"
-	kill "$reader"
-	sleep 0.5
-	kill "$reader"
+	insist "$reader"
 	ends_with 137 "$reader"
 	replay_file
 	equal "$(wc -l <"$notes")" 1

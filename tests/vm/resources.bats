@@ -43,7 +43,7 @@ report() {
 	stay_on_cpu0
 	ktrace-read --record -o "$file" -e power -- ticker 1000
 	ktrace-report power "$file"
-	# A sleep can be over before the CPU is idle, or end while something else runs.
+	# A sleep can end before the CPU is idle, or while something else runs.
 	equal "$(report power '[.lost, (.rows[0] | .interrupt, .timer, .comm,
 		.count > 500 and .count <= 1000), (.idle[] | select(.cpu == 1) | .time_ns > 3e8),
 		.energy]')" '[0,"local_timer","hrtimer_wakeup","ticker",true,true,null]'

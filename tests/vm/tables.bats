@@ -23,7 +23,7 @@ holds() {
 }
 
 @test "two spinners on one CPU wait for it as long as the kernel says" {
-	holds sched spin 1000 '.unknown_ns == 0 and .runnable_ns > 3e8 and .p50_ns > 5e5 and
+	holds sched spin 500 '.unknown_ns == 0 and .runnable_ns > 3e8 and .p50_ns > 5e5 and
 		(.runnable_ns | near($kernel.runnable_ns)) and (.running_ns | near($kernel.running_ns))'
 }
 

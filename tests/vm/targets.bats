@@ -83,8 +83,10 @@ stranger() {
 }
 
 @test "-a takes every task's syscalls but the reader's, whose switches stay" {
-	start_reader --record -o "$file" -a -- sleep 1.5
+	mkfifo "$scratch/done"
+	start_reader --record -o "$file" -a -- cat "$scratch/done"
 	stranger
+	: >"$scratch/done"
 	ends_with 0 "$reader"
 	replay_file
 	equal "$(columns sys_enter .name | grep -c getsid)" 2

@@ -46,11 +46,16 @@ has_two_threads() {
 }
 
 @test "a thread that is older than the recording is unwound, though its program is deleted" {
+	# shellcheck disable=SC2016 # The inner shell expands them.
+	local await_naps='naps() { cat /proc/$0/task/*/status | mawk "/^vol/ { n += \$2 } END { print n }"; }
+		enough=$(($(naps) + 3))
+		until [ "$(naps)" -ge $enough ]; do sleep 0.1; done'
+
 	cp "$workloads/stacked" "$scratch"
 	spawn "$scratch/stacked" loop
 	eventually has_two_threads "$spawned"
 	rm "$scratch/stacked"
-	capture -e offcpu -p "$spawned" --duration 300ms
+	capture -e offcpu -p "$spawned" -- sh -c "$await_naps" "$spawned"
 	has_whole offcpu ',usleep,nap,nap_forever,'
 }
 
@@ -69,13 +74,24 @@ has_two_threads() {
 		tail -n 1 | cut -d ' ' -f 3-)" 'true '
 }
 
+# has_open PID NAME
+has_open() {
+	[[ $(readlink "/proc/$1/fd/"*; cat "/proc/$1/maps") == *"/$2"* ]]
+}
+
 @test "a program in other mount and pid namespaces is not taken for the file at its path here" {
 	mkdir "$scratch/mount"
 	cp "$workloads/probed" "$scratch/mount/program"
+	mkfifo "$scratch/leave"
 	# shellcheck disable=SC2016 # The inner shell expands them.
-	capture -e offcpu -- unshare -mpf sh -c \
-		'mount -t tmpfs none "$1" && cp "$2" "$1/program" && exec "$1/program" read' \
-		- "$scratch/mount" "$workloads/stacked"
+	spawn ktrace-read --record -o "$file" -e offcpu -- unshare -mpf sh -c \
+		'mount -t tmpfs none "$1" && cp "$2" "$1/program" && exec "$1/program" stay <>"$3"' \
+		- "$scratch/mount" "$workloads/stacked" "$scratch/leave"
+	# The file goes with its process, which must therefore last until the reader has it.
+	eventually has_open "$spawned" program
+	echo >"$scratch/leave"
+	ends_with 0 "$spawned"
+	replay_file
 	has_whole offcpu "$reading"
 }
 

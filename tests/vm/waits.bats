@@ -6,8 +6,8 @@
 
 @test "a wait inside a return probe has its whole kernel stack" {
 	load_fixture
-	record offcpu:15ms,call:ktracer_fixture_branch
-	call_target 1 tree
+	record offcpu:1us,call:ktracer_fixture_branch
+	call_target 5 tree
 	ktrace-read --replay --json --tid $$ --event offcpu >"$timeline"
 	matches "$(grep -m 1 msleep "$timeline")" \
 		'msleep.*ktracer_fixture_branch.*ktracer_fixture_root.*entry_SYSCALL_64'

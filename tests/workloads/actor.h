@@ -35,6 +35,15 @@ struct actor {
 	{                                        \
 		.name = (name_), .play = (play_) \
 	}
+#define PINNED(name_, play_, priority_)                                                      \
+	{                                                                                    \
+		.name = (name_), .play = (play_), .priority = (priority_), .is_pinned = true \
+	}
+#define PINNED_PROCESS(name_, play_, priority_)                                               \
+	{                                                                                     \
+		.name = (name_), .play = (play_), .priority = (priority_), .is_pinned = true, \
+		.is_process = true                                                            \
+	}
 #define PROCESS(name_, play_)                                        \
 	{                                                            \
 		.name = (name_), .play = (play_), .is_process = true \
@@ -99,6 +108,27 @@ static inline __attribute__((always_inline)) bool receive_byte(int fd)
 	char byte;
 
 	return read(fd, &byte, 1) == 1;
+}
+
+/*
+ * A cue is a pipe. An actor that waits for one, on the CPU of the giver and with a higher priority,
+ * has acted by the time that the giver goes on, however the host holds the guest up.
+ */
+static inline void cue_init(int cue[2])
+{
+	if (pipe(cue))
+		err(1, "pipe");
+}
+
+static inline void cue_give(const int cue[2])
+{
+	send_byte(cue[1]);
+}
+
+static inline void cue_follow(const int cue[2], int times, void (*act)(void))
+{
+	while (times-- && receive_byte(cue[0]))
+		act();
 }
 
 static inline void *actor_main(void *data)

@@ -7,6 +7,9 @@
  *   file-lock FILE    "writer" wants the flock of "backup", which waits for its child "compress"
  *   tcp               "browser" calls "proxy" over loopback, which calls "database", which sleeps
  *   barrier           three "solver" threads meet "straggler", which has much more to compute
+ *
+ * In the first two, priorities on one CPU make each wait begin before the one that causes it, and
+ * end after it. Otherwise a late start could leave the inner wait as the better example.
  */
 #include <arpa/inet.h>
 #include <fcntl.h>
@@ -18,7 +21,7 @@
 #define ROUNDS 3
 
 static pthread_barrier_t step_end;
-static int front[2], back[2];
+static int front[2], back[2], locked[2];
 
 static int lock_file(void)
 {
@@ -42,6 +45,7 @@ static noinline void back_up(void)
 	for (round = 0; round < ROUNDS; round++) {
 		sleep_until(100 + round * 500);
 		file = lock_file();
+		cue_give(locked);
 		actor_fork(&compress);
 		wait(NULL);
 		close(file);
@@ -50,10 +54,17 @@ static noinline void back_up(void)
 
 static noinline void commit_rows(void)
 {
-	while (elapsed_ms() < ROUNDS * 500) {
-		close(lock_file());
-		sleep_ms(20);
-	}
+	close(lock_file());
+}
+
+static void writer(void)
+{
+	cue_follow(locked, ROUNDS, commit_rows);
+}
+
+static void make_cue(void)
+{
+	cue_init(locked);
 }
 
 static void connect_pair(int ends[2])
@@ -152,11 +163,13 @@ static noinline void solve_dense(void)
 }
 
 static const struct fault faults[] = {
-	{ "file-lock", NULL, { PROCESS("backup", back_up), THREAD("writer", commit_rows) } },
+	{ "file-lock",
+	  make_cue,
+	  { PINNED_PROCESS("backup", back_up, 0), PINNED("writer", writer, 10) } },
 	{ "tcp",
 	  connect_tiers,
-	  { PROCESS("database", run_queries), PROCESS("proxy", forward),
-	    THREAD("browser", browse) } },
+	  { PINNED_PROCESS("database", run_queries, 10), PINNED_PROCESS("proxy", forward, 20),
+	    PINNED("browser", browse, 30) } },
 	{ "barrier",
 	  make_barrier,
 	  { THREAD("solver", solve_sparse), THREAD("solver", solve_sparse),

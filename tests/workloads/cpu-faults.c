@@ -20,6 +20,19 @@
 #define HOG_MS 300
 
 static pthread_mutex_t state_lock = PTHREAD_MUTEX_INITIALIZER;
+static int first_cue[2], second_cue[2];
+
+static void make_cues(void)
+{
+	cue_init(first_cue);
+	cue_init(second_cue);
+}
+
+/* A thread that has to move there first would have a wait of another kind. */
+static void start_on_cpu1(void)
+{
+	pin(1);
+}
 
 static void each_round(long offset_ms, void (*act)(void))
 {
@@ -52,7 +65,9 @@ static noinline void sweep(void)
 static noinline void update_state(void)
 {
 	pthread_mutex_lock(&state_lock);
-	spin_ms(80);
+	cue_give(first_cue);
+	cue_give(second_cue);
+	spin_ms(20);
 	pthread_mutex_unlock(&state_lock);
 }
 
@@ -67,9 +82,20 @@ static void hog(void)
 	each_round(60, crunch_numbers);
 }
 
+static void crunch_and_call_janitor(void)
+{
+	crunch_numbers();
+	cue_give(first_cue);
+}
+
+static void untidy_hog(void)
+{
+	each_round(60, crunch_and_call_janitor);
+}
+
 static void janitor(void)
 {
-	each_round(HOG_MS, sweep);
+	cue_follow(first_cue, ROUNDS, sweep);
 }
 
 static void low(void)
@@ -77,9 +103,14 @@ static void low(void)
 	each_round(0, update_state);
 }
 
+static void medium(void)
+{
+	cue_follow(second_cue, ROUNDS, crunch_numbers);
+}
+
 static void high(void)
 {
-	each_round(30, read_state);
+	cue_follow(first_cue, ROUNDS, read_state);
 }
 
 static noinline void spin(void)
@@ -105,25 +136,20 @@ static void batch(void)
 	spin();
 }
 
-#define PINNED(name_, play_, priority_)                                                      \
-	{                                                                                    \
-		.name = (name_), .play = (play_), .priority = (priority_), .is_pinned = true \
-	}
-
 static const struct fault faults[] = {
 	{ "hog", NULL, { PINNED("audio", mix_audio, 0), PINNED("hog", hog, 50) } },
 	{ "hog-then-other",
-	  NULL,
-	  { PINNED("audio", mix_audio, 0), PINNED("hog", hog, 50),
+	  make_cues,
+	  { PINNED("audio", mix_audio, 0), PINNED("hog", untidy_hog, 50),
 	    PINNED("janitor", janitor, 40) } },
 	{ "inversion",
-	  NULL,
-	  { PINNED("low", low, 10), PINNED("medium", hog, 20), PINNED("high", high, 30) } },
-	{ "spinners", NULL, { PINNED("spinner-a", spin, 0), PINNED("spinner-b", spin, 0) } },
+	  make_cues,
+	  { PINNED("low", low, 10), PINNED("medium", medium, 20), PINNED("high", high, 30) } },
+	{ "spinners",
+	  start_on_cpu1,
+	  { PINNED("spinner-a", spin, 0), PINNED("spinner-b", spin, 0) } },
 	{ "sleeper", NULL, { PINNED("sleeper", doze, 0), PINNED("spinner", spin, 0) } },
-	{ "throttled",
-	  NULL,
-	  { { .name = "batch", .play = batch, .is_pinned = true, .is_process = true } } },
+	{ "throttled", NULL, { PINNED_PROCESS("batch", batch, 0) } },
 	{}
 };
 

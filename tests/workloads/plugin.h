@@ -6,7 +6,7 @@ int plugin_run(void);
 
 static __attribute__((noinline, used)) int PLUGIN_WAIT(void)
 {
-	return usleep(30000) + 1;
+	return usleep(200000) + 1;
 }
 
 int plugin_run(void)

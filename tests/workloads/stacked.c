@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Has known stacks: stacked read|spin|clock|deep|signal|loop|swap|flood [LIBRARY]... */
+/* Has known stacks: stacked read|stay|spin|clock|deep|signal|loop|swap|flood [LIBRARY]... */
 #include <dlfcn.h>
 #include <err.h>
 #include <pthread.h>
@@ -11,8 +11,10 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "blocked.h"
+
 #define FRAME __attribute__((noinline, used))
-#define WAIT_US 30000
+#define WAIT_US 100000
 
 /* As a C++ and a Rust compiler would name them. */
 static void cpp_method(int fd) __asm__("_ZN4pool6Worker4takeEi");
@@ -43,12 +45,12 @@ static FRAME void nap(__attribute__((unused)) int number)
 
 static FRAME void read_from_child(void)
 {
-	int ends[2];
+	int ends[2], self = blocked_open(0);
 
 	if (pipe(ends))
 		err(1, "pipe");
 	if (!fork()) {
-		nap(0);
+		blocked_await(self, SYS_read);
 		nap(0);
 		_exit(write(ends[1], "", 1) != 1);
 	}
@@ -128,6 +130,9 @@ FRAME int main(int argc, char **argv)
 
 	if (!strcmp(mode, "read")) {
 		read_from_child();
+	} else if (!strcmp(mode, "stay")) {
+		read_from_child();
+		getchar();
 	} else if (!strcmp(mode, "spin")) {
 		spin_100_ms();
 	} else if (!strcmp(mode, "clock")) {

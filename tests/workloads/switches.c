@@ -4,6 +4,9 @@
  *
  * Two children spin on one CPU, or wake each other across two, and then stop. Prints a JSON line
  * for each with the kernel's own account of it so far, and the time at which that held.
+ *
+ * They go on until each has waited for the CPU for MILLISECONDS, or has played ROUNDS and slept in
+ * an eighth as many.
  */
 #include <linux/futex.h>
 #include <signal.h>
@@ -20,31 +23,19 @@
 #include "argument.h"
 #include "pin.h"
 
+struct game {
+	atomic_int turn;
+	atomic_int satisfied; /* A bit for each side that has had enough */
+};
+
+#define BOTH_SIDES 3
+
 static long long now(void)
 {
 	struct timespec time;
 
 	clock_gettime(CLOCK_MONOTONIC, &time);
 	return time.tv_sec * 1000000000LL + time.tv_nsec;
-}
-
-static void spin(long long until)
-{
-	pin(1);
-	while (now() < until)
-		for (atomic_int i = 0; i < 100000; i++)
-			;
-}
-
-static void play(atomic_int *turn, int side, long rounds)
-{
-	pin(side);
-	while (rounds--) {
-		while (*turn != side)
-			syscall(SYS_futex, turn, FUTEX_WAIT, !side, NULL, NULL, 0);
-		*turn = !side;
-		syscall(SYS_futex, turn, FUTEX_WAKE, 1, NULL, NULL, 0);
-	}
 }
 
 static char *read_proc(pid_t pid, const char *name)
@@ -70,31 +61,63 @@ static long long read_status(pid_t pid, const char *key)
 	return strtoll(line + strlen(key), NULL, 10);
 }
 
+static long long read_runnable(pid_t pid)
+{
+	return strtoll(strchrnul(read_proc(pid, "schedstat"), ' '), NULL, 10);
+}
+
+static void spin(struct game *game, int side, long ms)
+{
+	pin(1);
+	while (game->satisfied != BOTH_SIDES) {
+		for (atomic_int i = 0; i < 100000; i++)
+			;
+		if (read_runnable(getpid()) >= ms * 1000000)
+			game->satisfied |= 1 << side;
+	}
+}
+
+static void play(struct game *game, int side, long rounds)
+{
+	long sleeps = rounds / 8;
+	bool is_over = false;
+
+	pin(side);
+	while (!is_over) {
+		while (game->turn != side)
+			sleeps -= !syscall(SYS_futex, &game->turn, FUTEX_WAIT, !side, NULL, NULL,
+					   0);
+		if (--rounds <= 0 && sleeps <= 0)
+			game->satisfied |= 1 << side;
+		is_over = game->satisfied == BOTH_SIDES;
+		game->turn = !side;
+		syscall(SYS_futex, &game->turn, FUTEX_WAKE, 1, NULL, NULL, 0);
+	}
+}
+
 static void print_account(pid_t pid)
 {
 	long long switches, running, runnable;
-	char *rest;
 
 	/* Reading this waits until the task has left its CPU. */
 	while (!strncmp(read_proc(pid, "syscall"), "running", strlen("running")))
 		usleep(1000);
 	switches = read_status(pid, "\nvoluntary_ctxt_switches:") +
 		   read_status(pid, "\nnonvoluntary_ctxt_switches:");
-	running = strtoll(read_proc(pid, "schedstat"), &rest, 10);
-	runnable = strtoll(rest, NULL, 10);
+	running = strtoll(read_proc(pid, "schedstat"), NULL, 10);
+	runnable = read_runnable(pid);
 	printf("{\"tid\":%d,\"switches\":%lld,\"ts\":%lld,", pid, switches, now());
 	printf("\"running_ns\":%lld,\"runnable_ns\":%lld}\n", running, runnable);
 }
 
 int main(int argc, char **argv)
 {
-	atomic_int *turn = mmap(NULL, sizeof(*turn), PROT_READ | PROT_WRITE,
-				MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	struct game *game = mmap(NULL, sizeof(*game), PROT_READ | PROT_WRITE,
+				 MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	const long amount = argument(argc, argv, 2);
-	const long long start = now();
 	pid_t children[2];
 
-	if (turn == MAP_FAILED)
+	if (game == MAP_FAILED)
 		err(1, "mmap");
 	for (int side = 0; side < 2; side++) {
 		children[side] = fork();
@@ -103,9 +126,9 @@ int main(int argc, char **argv)
 		if (children[side])
 			continue;
 		if (!strcmp(argv[1], "spin"))
-			spin(start + amount * 1000000);
+			spin(game, side, amount);
 		else
-			play(turn, side, amount);
+			play(game, side, amount);
 		raise(SIGSTOP);
 		return 0;
 	}

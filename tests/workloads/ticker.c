@@ -2,12 +2,23 @@
 /*
  * Usage: ticker COUNT
  *
- * Sleeps COUNT times for a millisecond, on CPU 1.
+ * Sleeps COUNT times for a millisecond, on CPU 1. A sleep that is over before the task has left
+ * the CPU does not count.
  */
+#include <sys/resource.h>
 #include <time.h>
 
 #include "argument.h"
 #include "pin.h"
+
+static long count_sleeps(void)
+{
+	struct rusage usage;
+
+	if (getrusage(RUSAGE_SELF, &usage))
+		err(1, "getrusage");
+	return usage.ru_nvcsw;
+}
 
 int main(int argc, char **argv)
 {
@@ -15,7 +26,8 @@ int main(int argc, char **argv)
 	long count = argument(argc, argv, 1);
 
 	pin(1);
-	while (count--)
+	count += count_sleeps();
+	while (count_sleeps() < count)
 		if (nanosleep(&period, NULL))
 			err(1, "cannot sleep");
 	return 0;
