@@ -275,3 +275,19 @@ filtered() {
 		END
 	done
 }
+
+@test "a module that goes while the symbols are being read keeps its names" {
+	record <<<'100 0 5 kprobe func=0xffffffffc0001000'
+	: >"$KTRACER_DIR/symbols"
+	rm "$KTRACER_DIR/kallsyms"
+	mkfifo "$KTRACER_DIR/kallsyms"
+	(
+		exec >"$KTRACER_DIR/kallsyms"
+		cd "$KTRACER_DIR"
+		# More than a pipe holds, so the reader is under way when the files are replaced.
+		yes 'ffffffff81000000 T start' | head -n 20000 || true
+		echo 'ffffffffc0001000 20 150 gone [a]' >new && mv new symbols
+		echo 'ffffffff81000000 T start' >new && mv new kallsyms
+	) 3>&- &
+	shows events <<<'kprobe gone'
+}

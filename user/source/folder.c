@@ -5,16 +5,20 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/uio.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
 #include <ktracer/record.h>
 #include <linux/magic.h>
 
+#include "base/file.h"
 #include "source/folder.h"
 
 #define DEBUGFS "/sys/kernel/debug"
 #define DEFAULT_FOLDER DEBUGFS "/ktracer"
+#define SYMBOLS_MAX (256 << 20)
+#define SYMBOLS_TRIES 3
 
 /**
  * folder_path() - say where the module's files are
@@ -99,6 +103,39 @@ int folder_check_abi(uint64_t abi, struct error *error)
 			 "build both from the same sources, and reload the module");
 }
 
+/* Leaves @text empty if there is no such file. */
+static int load_text(struct iovec *text, const char *folder, const char *name)
+{
+	char path[PATH_MAX];
+
+	free(text->iov_base);
+	snprintf(path, sizeof(path), "%s/%s", folder, name);
+	return file_load(AT_FDCWD, path, SYMBOLS_MAX, (char **)&text->iov_base, &text->iov_len);
+}
+
+/*
+ * The kernel lists the symbols of modules by their number, so one that goes meanwhile makes it skip
+ * others. The history comes last in any case, and so has the module itself.
+ */
+static int load_symbol_texts(struct iovec *present, struct iovec *history)
+{
+	struct iovec earlier = {};
+	int tries = SYMBOLS_TRIES, err;
+
+	load_text(history, folder_path(), "symbols");
+	do {
+		free(earlier.iov_base);
+		earlier = *history;
+		*history = (struct iovec){};
+		err = load_text(present, folder_path(), "kallsyms");
+		if (err)
+			err = load_text(present, "/proc", "kallsyms");
+		load_text(history, folder_path(), "symbols");
+	} while (!err && --tries && history->iov_len != earlier.iov_len);
+	free(earlier.iov_base);
+	return err;
+}
+
 /**
  * folder_load_symbols() - load the traced kernel's functions, and those that it once had
  * @table: an empty table
@@ -110,19 +147,18 @@ int folder_check_abi(uint64_t abi, struct error *error)
  */
 int folder_load_symbols(struct kallsyms *table, const char *events)
 {
-	char path[PATH_MAX];
-	FILE *file, *history;
-	int err;
+	struct iovec present = {}, gone = {};
+	int err = load_symbol_texts(&present, &gone);
+	FILE *file = err ? NULL : fmemopen(present.iov_base, present.iov_len, "r");
+	FILE *history = gone.iov_len ? fmemopen(gone.iov_base, gone.iov_len, "r") : NULL;
 
-	snprintf(path, sizeof(path), "%s/kallsyms", folder_path());
-	file = fopen(path, "re") ?: fopen("/proc/kallsyms", "re");
-	if (!file)
-		return -errno;
-	snprintf(path, sizeof(path), "%s/symbols", folder_path());
-	history = fopen(path, "re");
-	err = kallsyms_load_with(table, file, history, events);
+	if (!err)
+		err = file ? kallsyms_load_with(table, file, history, events) : -ENOMEM;
 	if (history)
 		fclose(history);
-	fclose(file);
+	if (file)
+		fclose(file);
+	free(gone.iov_base);
+	free(present.iov_base);
 	return err;
 }
