@@ -33,13 +33,13 @@ static ktracer_view_fn *const views[] = {
 	[KTRACER_VIEW_SYMBOLS] = ktracer_view_symbols,
 };
 
-static struct ktracer_rings *capture_rings(const struct file *file)
+static struct ktracer_sink *capture_sink(const struct file *file)
 {
 	struct capture_file *capture = file->private_data;
 	/* Pairs with capture_start(). */
 	struct ktracer_instance *instance = smp_load_acquire(&capture->instance);
 
-	return instance ? &instance->sink.rings : NULL;
+	return instance ? &instance->sink : NULL;
 }
 
 static bool cpu_exists(unsigned long cpu)
@@ -69,7 +69,7 @@ static int capture_start(struct capture_file *capture, struct ktracer_start __us
 		return -EFAULT;
 	}
 	if (!err)
-		/* Pairs with capture_rings(). */
+		/* Pairs with capture_sink(). */
 		smp_store_release(&capture->instance, instance);
 	return err;
 }
@@ -158,6 +158,8 @@ static int capture_command(struct capture_file *capture, unsigned int command, v
 		return instance ? capture_cursors(&instance->sink.rings, user) : -EBADFD;
 	case KTRACER_IOC_VIEW:
 		return instance ? capture_view(instance, user) : -EBADFD;
+	case KTRACER_IOC_REARM:
+		return instance ? ktracer_trigger_rearm(&instance->sink) : -EBADFD;
 	default:
 		return -ENOTTY;
 	}
@@ -177,15 +179,17 @@ static long capture_ioctl(struct file *file, unsigned int command, unsigned long
 
 static __poll_t capture_poll(struct file *file, poll_table *table)
 {
-	struct ktracer_rings *rings = capture_rings(file);
+	struct ktracer_sink *sink = capture_sink(file);
 	const struct ktracer_ring *ring;
+	struct ktracer_rings *rings;
 	unsigned int cpu;
 
-	if (!rings)
+	if (!sink)
 		return EPOLLERR;
-	if (rings->mode != KTRACER_MODE_STREAM)
-		return 0;
+	rings = &sink->rings;
 	poll_wait(file, &rings->readers, table);
+	if (rings->mode != KTRACER_MODE_STREAM)
+		return ktracer_trigger_has_fired(&sink->trigger) ? EPOLLPRI : 0;
 	for_each_possible_cpu(cpu) {
 		ring = ktracer_rings_of(rings, cpu);
 		if ((ktracer_ring_reserved(ring) ^ READ_ONCE(ring->tail)) >= rings->size / 4)
@@ -197,21 +201,21 @@ static __poll_t capture_poll(struct file *file, poll_table *table)
 /* A mapping holds the file, and the file the instance, so the pages outlive it. */
 static int capture_mmap(struct file *file, struct vm_area_struct *vma)
 {
-	struct ktracer_rings *rings = capture_rings(file);
+	struct ktracer_sink *sink = capture_sink(file);
 	struct ktracer_ring *ring;
 	unsigned long pages;
 
-	if (!rings)
+	if (!sink)
 		return -EBADFD;
 	/* Only a shared mapping of a read-only descriptor can never be made writable. */
 	if (vma->vm_flags & VM_MAYWRITE)
 		return -EACCES;
-	pages = 2 * (rings->size >> PAGE_SHIFT);
+	pages = 2 * (sink->rings.size >> PAGE_SHIFT);
 	if (vma_pages(vma) != pages || vma->vm_pgoff % pages)
 		return -EINVAL;
 	if (!cpu_exists(vma->vm_pgoff / pages))
 		return -ENXIO;
-	ring = ktracer_rings_of(rings, vma->vm_pgoff / pages);
+	ring = ktracer_rings_of(&sink->rings, vma->vm_pgoff / pages);
 	/* Pairs with ktracer_ring_populate(). */
 	if (!smp_load_acquire(&ring->data))
 		return -ENXIO;

@@ -230,6 +230,17 @@ EVENT(ktracer, policy, policy, "pid=%d policy=%s priority=%u nice=%d cpus=%s", R
 			 { 5, "IDLE" }, { 6, "DEADLINE" }, { 7, "EXT" }),
 	REC->priority, REC->nice, __get_bitmask(affinity))
 
+/*
+ * The capture's trigger has fired for the "number"th time, at the last event in this context.
+ * "entered" is the raw time at which the call or the wait of task "pid" began, or 0.
+ */
+LAYOUT(trigger,
+	FIELD(pid_t, pid)
+	FIELD(u32, number)
+	FIELD(u64, entered)
+	DYNAMIC(char, condition))
+EVENT(ktracer, trigger, trigger, "%s", __get_str(condition))
+
 LAYOUT(text,
 	DYNAMIC(char, text))
 EVENT(ktracer, mark, text, "%s", __get_str(text))

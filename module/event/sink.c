@@ -146,16 +146,38 @@ void ktracer_sink_write_missed(struct ktracer_sink *sink, unsigned long func, u6
 	preempt_enable_notrace();
 }
 
-/* Chooses the tracepoints that a stack follows. Writers look only on their slow path. */
-void ktracer_sink_set_stacks(struct ktracer_sink *sink, const struct ktracer_types *stacks)
+/* Chooses the types that a stack or the trigger follows. Writers look only on their slow path. */
+void ktracer_sink_set_followers(struct ktracer_sink *sink, const struct ktracer_types *stacks,
+				const struct ktracer_types *triggers)
 {
+	struct ktracer_types followed = {};
 	unsigned int cpu;
 
-	/* A writer tests one bit, and sees either choice. */
+	bitmap_or(followed.bits, stacks->bits, triggers->bits, KTRACER_TYPES);
+	/* A writer tests one bit of each, and sees either choice. */
 	data_race(sink->stacks = *stacks);
+	data_race(sink->triggers = *triggers);
+	data_race(sink->followed = followed);
 	for_each_possible_cpu(cpu)
 		ktracer_ring_slow_down(ktracer_rings_of(&sink->rings, cpu),
-				       !bitmap_empty(stacks->bits, KTRACER_TYPES));
+				       !bitmap_empty(followed.bits, KTRACER_TYPES));
+}
+
+/**
+ * ktracer_sink_follow() - do what is to follow an event of one of the module's own types
+ * @sink: where it was written
+ * @kind: its context and type
+ *
+ * Context: That of the event.
+ */
+void ktracer_sink_follow(struct ktracer_sink *sink, u32 kind)
+{
+	u16 type = kind;
+
+	if (test_bit(type, sink->stacks.bits))
+		ktracer_stack_follow(sink, kind);
+	if (test_bit(type, sink->triggers.bits))
+		ktracer_trigger_hit(sink, kind - type, NULL);
 }
 
 /* Takes every task out of the graphs that it is in. */

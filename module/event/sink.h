@@ -22,6 +22,7 @@
 #include "event/syscalls.h"
 #include "event/targets.h"
 #include "event/tasks.h"
+#include "event/trigger.h"
 #include "event/types.h"
 #include "ring/rings.h"
 
@@ -72,8 +73,11 @@ struct ktracer_types {
  * @syscalls: which are wanted
  * @tasks: the task table
  * @scratch: each CPU's
- * @stacks: the tracepoints that a stack follows; while there are any, every claim is a slow one
+ * @stacks: the tracepoints that a stack follows
+ * @triggers: those that fire the trigger
+ * @followed: those of both sorts; while there are any, every claim is a slow one
  * @waits: which to record
+ * @trigger: a capture's
  * @unarmed: hooks that could not follow a module or a CPU that arrived
  */
 struct ktracer_sink {
@@ -84,7 +88,10 @@ struct ktracer_sink {
 	struct ktracer_tasks tasks;
 	struct ktracer_scratch __percpu *scratch;
 	struct ktracer_types stacks;
+	struct ktracer_types triggers;
+	struct ktracer_types followed;
 	struct ktracer_waits waits;
+	struct ktracer_trigger trigger;
 	atomic_t unarmed;
 };
 
@@ -92,20 +99,22 @@ struct ktracer_sink {
  * struct ktracer_writer - an event being written
  * @ring: where
  * @claim: its records
- * @stack_sink: its sink, if a stack is to follow it
+ * @follower: its sink, if a stack or the trigger is to follow it
  * @kind: its context and type; wide, as padding would keep the structure out of registers
  */
 struct ktracer_writer {
 	struct ktracer_ring *ring;
 	struct ktracer_claim claim;
-	struct ktracer_sink *stack_sink;
+	struct ktracer_sink *follower;
 	u64 kind;
 };
 
 int ktracer_sink_init(struct ktracer_sink *sink, enum ktracer_mode mode, size_t size);
 void ktracer_sink_destroy(struct ktracer_sink *sink);
 u64 ktracer_cost_measure(void);
-void ktracer_sink_set_stacks(struct ktracer_sink *sink, const struct ktracer_types *stacks);
+void ktracer_sink_set_followers(struct ktracer_sink *sink, const struct ktracer_types *stacks,
+				const struct ktracer_types *triggers);
+void ktracer_sink_follow(struct ktracer_sink *sink, u32 kind);
 void ktracer_sink_reset_graphs(struct ktracer_sink *sink);
 void ktracer_sink_write(struct ktracer_sink *sink, u32 kind, const struct kvec *pieces,
 			unsigned int count);
@@ -167,15 +176,15 @@ static __always_inline bool ktracer_writer_claim(enum ktracer_pace pace,
 	unsigned int type = kind & U16_MAX;
 
 	writer->ring = ktracer_rings_local(&sink->rings);
-	writer->stack_sink = NULL;
+	writer->follower = NULL;
 	writer->kind = kind;
 	if (ktracer_ring_try_claim(writer->ring, ktracer_ring_bytes(size), &writer->claim))
 		return true;
 	if (pace == KTRACER_FAST)
 		return false;
 	writer->claim = ktracer_ring_claim_slow(writer->ring, ktracer_ring_bytes(size), 1);
-	if (type < KTRACER_TYPES && arch_test_bit(type, sink->stacks.bits))
-		writer->stack_sink = sink;
+	if (type < KTRACER_TYPES && arch_test_bit(type, sink->followed.bits))
+		writer->follower = sink;
 	return writer->claim.time;
 }
 
@@ -191,8 +200,8 @@ static __always_inline void *ktracer_writer_frame(const struct ktracer_writer *w
 static __always_inline void ktracer_writer_end(struct ktracer_writer *writer, size_t size)
 {
 	ktracer_ring_commit(writer->ring, writer->claim.position, ktracer_ring_bytes(size));
-	if (unlikely(writer->stack_sink))
-		ktracer_stack_follow(writer->stack_sink, writer->kind);
+	if (unlikely(writer->follower))
+		ktracer_sink_follow(writer->follower, writer->kind);
 }
 
 #define ktracer_begin_sized(pace, writer, sink, kind, event, size) \

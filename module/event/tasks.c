@@ -135,6 +135,7 @@ void ktracer_tasks_rekey(struct ktracer_tasks *tasks, pid_t old_tid, pid_t tid)
 	slot = ktracer_tasks_find(tasks, tid);
 	if (old && slot) {
 		slot->notes = old->notes;
+		slot->watched_since = old->watched_since;
 		memcpy(slot->graph_depths, old->graph_depths, sizeof(slot->graph_depths));
 	}
 	if (old)

@@ -22,6 +22,8 @@
  * @graph_depths: for each level of context, the calls of graph probes that it is in
  * @wait: its latest wait, while waits are watched
  * @policy: tells whether how it is scheduled has changed since its last "policy" event
+ * @watched_since: the raw time at which the call or the wait that a trigger watches began, or 0
+ * @watched_sp: for a call in a program, the stack pointer at its entry
  */
 struct ktracer_task_slot {
 	struct ktracer_task task;
@@ -30,6 +32,8 @@ struct ktracer_task_slot {
 	u8 graph_depths[KTRACER_LEVELS];
 	struct ktracer_wait wait;
 	u64 policy[2];
+	u64 watched_since;
+	unsigned long watched_sp;
 } __aligned(64);
 
 /**

@@ -68,6 +68,7 @@ struct ktracer_hook {
  * @count: how many it asks for
  * @syscalls: the syscalls among its events
  * @stacks: the tracepoints that a stack follows
+ * @triggers: those that fire the trigger
  * @function_hooks: those among @hooks, without and with stacks
  * @offcpu_ns: the shortest wait to record; 0 for none
  * @globs: the function globs among its items
@@ -81,6 +82,7 @@ struct ktracer_plan {
 	unsigned int count;
 	struct ktracer_syscalls syscalls;
 	struct ktracer_types stacks;
+	struct ktracer_types triggers;
 	struct ktracer_hook *function_hooks[2];
 	u64 offcpu_ns;
 	unsigned int globs;
@@ -125,6 +127,6 @@ typedef int(ktracer_plan_fn)(struct ktracer_plan *plan, const struct ktracer_ite
 
 ktracer_plan_fn ktracer_plan_tracepoints, ktracer_plan_syscalls, ktracer_plan_probe,
 	ktracer_plan_function, ktracer_plan_uprobe, ktracer_plan_event, ktracer_plan_sample,
-	ktracer_plan_offcpu;
+	ktracer_plan_offcpu, ktracer_plan_trigger;
 
 #endif

@@ -29,6 +29,7 @@ static const struct kind {
 	KIND("event:", CONFIG_PERF_EVENTS, ktracer_plan_event),
 	KIND("sample", CONFIG_PERF_EVENTS, ktracer_plan_sample),
 	KIND("offcpu", CONFIG_TRACEPOINTS, ktracer_plan_offcpu),
+	KIND("trigger:", CONFIG_TRACEPOINTS, ktracer_plan_trigger),
 	KIND("", CONFIG_TRACEPOINTS, ktracer_plan_tracepoints),
 };
 
@@ -153,6 +154,11 @@ static int plan_take(const char *text, void *data)
 				      KTRACER_ITEM "this kernel was built without %s", text,
 				      kind->option);
 	item.flags = ktracer_item_flags(text, &length);
+	if ((item.flags & KTRACER_ITEM_TRIGGER || strstarts(text, "trigger:")) &&
+	    !ktracer_trigger_exists(&plan->sink->trigger))
+		return ktracer_refuse(plan->error, -EINVAL,
+				      KTRACER_ITEM "a trigger needs ktrace-read --record --trigger",
+				      text);
 	item.body = kmemdup_nul(text, length, GFP_KERNEL);
 	if (!item.body)
 		return -ENOMEM;

@@ -22,6 +22,7 @@
  * @return_type: of that at the return
  * @records: KTRACER_SITE_*
  * @wants_stack: whether a stack follows its first event
+ * @is_trigger: whether the trigger watches it
  * @gives_way: it was found in an arriving module, and goes if a new item names its address
  * @node: among those of its item, or those being removed
  * @all: among all sites
@@ -35,6 +36,7 @@ struct ktracer_site {
 	u16 return_type;
 	u8 records;
 	bool wants_stack;
+	bool is_trigger;
 	bool gives_way;
 	struct list_head node;
 	struct list_head all;

@@ -24,21 +24,24 @@ static __always_inline u32 site_context(const struct kprobe *kprobe, const struc
 	return ktracer_context_of(count - PREEMPT_DISABLE_OFFSET, irqs_off);
 }
 
-static noinline void write_stack(struct ktracer_site *site, u32 context, struct pt_regs *regs)
+static noinline void follow_entry(struct ktracer_site *site, u32 context, struct pt_regs *regs)
 {
 	struct pt_regs before = *regs;
 	struct ktracer_origin origin = { .ip = site->func, .regs = &before };
 
 	/* The registers look as if a breakpoint had been executed. */
 	instruction_pointer_set(&before, (unsigned long)site->probe.kp.addr);
-	ktracer_stack_write(site->sink, context, &origin);
+	if (site->wants_stack)
+		ktracer_stack_write(site->sink, context, &origin);
+	if (site->is_trigger)
+		ktracer_trigger_hit(site->sink, context, &origin);
 }
 
 static void write_entry(struct ktracer_site *site, u32 context, struct pt_regs *regs)
 {
 	ktracer_fetches_write(site->sink, context | site->type, site->func, &site->fetches, regs);
-	if (unlikely(site->wants_stack))
-		write_stack(site, context, regs);
+	if (unlikely(site->wants_stack || site->is_trigger))
+		follow_entry(site, context, regs);
 }
 
 static noinline int on_hit(struct kprobe *kprobe, struct pt_regs *regs)
@@ -107,6 +110,24 @@ static __always_inline bool write_return(enum ktracer_pace pace, struct ktracer_
 	return true;
 }
 
+static noinline void follow_return(struct ktracer_site *site, const struct call *call,
+				   struct pt_regs *regs)
+{
+	const struct ktracer_origin origin = { instruction_pointer(regs), regs };
+	const struct ktracer_occurrence occurrence = {
+		.task = current,
+		.entered = call->entered,
+		.result = regs_return_value(regs),
+		.origin = &origin,
+	};
+	bool has_entry = site->records & KTRACER_SITE_ENTRY;
+
+	if (site->wants_stack && !has_entry)
+		ktracer_stack_write(site->sink, ktracer_context(), &origin);
+	if (site->is_trigger && (!has_entry || ktracer_trigger_measures(&site->sink->trigger)))
+		ktracer_trigger_test(site->sink, ktracer_context(), &occurrence);
+}
+
 static noinline int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	struct ktracer_site *site = site_of(instance);
@@ -117,9 +138,8 @@ static noinline int on_return(struct kretprobe_instance *instance, struct pt_reg
 	if (site->records & KTRACER_SITE_GRAPH)
 		graph_step(site->sink, call->level, -1);
 	write_return(KTRACER_ANY, site, call, regs);
-	if (site->wants_stack && !(site->records & KTRACER_SITE_ENTRY))
-		ktracer_stack_write(site->sink, ktracer_context(),
-				    &(struct ktracer_origin){ instruction_pointer(regs), regs });
+	if (site->wants_stack || site->is_trigger)
+		follow_return(site, call, regs);
 	return 0;
 }
 
@@ -199,7 +219,8 @@ static const struct {
 
 void ktracer_site_set_handlers(struct ktracer_site *site)
 {
-	bool is_plain = !site->wants_stack && !(site->records & KTRACER_SITE_GRAPH);
+	bool is_plain = !site->wants_stack && !site->is_trigger &&
+			!(site->records & KTRACER_SITE_GRAPH);
 	unsigned int count = site->fetches.count;
 	bool has_fast_entry = is_plain && site->records & KTRACER_SITE_ENTRY &&
 			      !site->fetches.is_indirect && count < ARRAY_SIZE(fast_handlers);

@@ -12,6 +12,7 @@
 #define KTRACER_ITEM_LATER 0x4
 #define KTRACER_ITEM_TARGETS 0x8
 #define KTRACER_ITEM_KERNEL 0x10
+#define KTRACER_ITEM_TRIGGER 0x20
 
 /**
  * struct ktracer_spec - a probe, as its item describes it

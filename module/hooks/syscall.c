@@ -274,6 +274,7 @@ static const struct ktracer_tracepoint syscall_tracepoints[] = {
 int ktracer_plan_syscalls(struct ktracer_plan *plan, const struct ktracer_item *item)
 {
 	const char *glob = ktracer_item_argument(item->body);
+	int err;
 
 	if (!strcmp(item->body, "syscalls"))
 		ktracer_syscalls_select_all(&plan->syscalls);
@@ -286,5 +287,10 @@ int ktracer_plan_syscalls(struct ktracer_plan *plan, const struct ktracer_item *
 		ktracer_syscalls_want_stacks(&plan->syscalls, *glob ? glob : "*");
 		__set_bit(KTRACER_TYPE_sys_enter, plan->stacks.bits);
 	}
-	return ktracer_plan_table(plan, syscall_tracepoints);
+	err = ktracer_plan_table(plan, syscall_tracepoints);
+	if (err || !(item->flags & KTRACER_ITEM_TRIGGER))
+		return err;
+	/* A capture has only one list in its life, so no handler reads this yet. */
+	ktracer_syscalls_select(&plan->sink->trigger.syscalls, *glob ? glob : "*");
+	return ktracer_plan_table(plan, ktracer_trigger_syscall_tracepoints);
 }

@@ -33,14 +33,17 @@ static void on_event(struct perf_event *event, struct perf_sample_data *data, st
 		return;
 	preempt_disable_notrace();
 	ktracer_sink_write(sink, context | self->type, &fields, 1);
-	if (self->flags & KTRACER_ITEM_STACK) {
+	if (self->flags & (KTRACER_ITEM_STACK | KTRACER_ITEM_TRIGGER)) {
 		/* Of its registers, little but the stack pointer is set, unless a user's. */
 		const struct ktracer_origin origin = {
 			.sp = user_mode(regs) ? 0 : kernel_stack_pointer(regs),
 			.is_kernel_only = self->flags & KTRACER_ITEM_KERNEL,
 		};
 
-		ktracer_stack_write(sink, context, &origin);
+		if (self->flags & KTRACER_ITEM_STACK)
+			ktracer_stack_write(sink, context, &origin);
+		if (self->flags & KTRACER_ITEM_TRIGGER)
+			ktracer_trigger_hit(sink, context, &origin);
 	}
 	preempt_enable_notrace();
 }

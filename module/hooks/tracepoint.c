@@ -102,6 +102,8 @@ int ktracer_plan_tracepoints(struct ktracer_plan *plan, const struct ktracer_ite
 				return err;
 			if (item->flags & KTRACER_ITEM_STACK)
 				__set_bit(row->type, plan->stacks.bits);
+			if (item->flags & KTRACER_ITEM_TRIGGER)
+				__set_bit(row->type, plan->triggers.bits);
 			is_found = true;
 		}
 	}

@@ -33,6 +33,7 @@ struct ktracer_tracepoint {
 extern const struct ktracer_tracepoint ktracer_sched_tracepoints[];
 extern const struct ktracer_tracepoint ktracer_irq_tracepoints[];
 extern const struct ktracer_tracepoint ktracer_task_tracepoints[];
+extern const struct ktracer_tracepoint ktracer_trigger_syscall_tracepoints[];
 
 int ktracer_plan_table(struct ktracer_plan *plan, const struct ktracer_tracepoint *table);
 

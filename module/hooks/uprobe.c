@@ -21,6 +21,34 @@ static struct uprobe_hook *to_uprobe_hook(struct ktracer_hook *hook)
 	return container_of(hook, struct uprobe_hook, hook);
 }
 
+/* The kernel keeps nothing from an entry for its return, so a task's outermost call is timed. */
+static void watch_entry(struct ktracer_sink *sink, struct pt_regs *regs)
+{
+	struct ktracer_task_slot *slot = ktracer_tasks_find(&sink->tasks, current->pid);
+
+	if (slot && (!slot->watched_since || user_stack_pointer(regs) >= slot->watched_sp)) {
+		slot->watched_since = ktracer_clock_read();
+		slot->watched_sp = user_stack_pointer(regs);
+	}
+	ktracer_trigger_hit(sink, KTRACER_CONTEXT_TASK, &(struct ktracer_origin){ .regs = regs });
+}
+
+static void watch_return(struct ktracer_sink *sink, struct pt_regs *regs)
+{
+	struct ktracer_task_slot *slot = ktracer_tasks_find(&sink->tasks, current->pid);
+	const struct ktracer_origin origin = { .regs = regs };
+	struct ktracer_occurrence call = {
+		.task = current,
+		.result = regs_return_value(regs),
+		.origin = &origin,
+	};
+
+	if (slot && user_stack_pointer(regs) > slot->watched_sp)
+		swap(slot->watched_since, call.entered);
+	if (ktracer_trigger_measures(&sink->trigger))
+		ktracer_trigger_test(sink, KTRACER_CONTEXT_TASK, &call);
+}
+
 static KTRACER_UPROBE_HANDLER(on_hit, struct uprobe_consumer *consumer, struct pt_regs *regs)
 {
 	struct uprobe_hook *self = container_of(consumer, struct uprobe_hook, probe.consumer);
@@ -35,6 +63,8 @@ static KTRACER_UPROBE_HANDLER(on_hit, struct uprobe_consumer *consumer, struct p
 	if (self->spec.flags & KTRACER_ITEM_STACK)
 		ktracer_stack_write(sink, KTRACER_CONTEXT_TASK,
 				    &(struct ktracer_origin){ .regs = regs });
+	if (self->spec.flags & KTRACER_ITEM_TRIGGER)
+		watch_entry(sink, regs);
 	preempt_enable_notrace();
 	return 0;
 }
@@ -57,6 +87,8 @@ static KTRACER_UPROBE_HANDLER(on_return, struct uprobe_consumer *consumer, unsig
 		ktracer_field(event, common_sp) = ktracer_arch_entry_stack_pointer(regs);
 		ktracer_end(&writer, event);
 	}
+	if (self->spec.flags & KTRACER_ITEM_TRIGGER)
+		watch_return(sink, regs);
 	preempt_enable_notrace();
 	return 0;
 }

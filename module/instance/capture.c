@@ -47,6 +47,22 @@ static int capture_choose_tasks(struct ktracer_targets *targets, const struct kt
 	return err ? ktracer_refuse(error, err, "the cgroup is not a directory of cgroup2") : 0;
 }
 
+static int capture_arm(struct ktracer_trigger *trigger, const struct ktracer_start *start,
+		       struct ktracer_error *error)
+{
+	struct ktracer_condition condition;
+
+	if (!start->trigger)
+		return 0;
+	if (start->mode != KTRACER_MODE_OVERWRITE)
+		return ktracer_refuse(error, -EINVAL, "a trigger needs rings that overwrite");
+	if (copy_from_user(&condition, u64_to_user_ptr(start->trigger), sizeof(condition)))
+		return -EFAULT;
+	if (ktracer_trigger_init(trigger, &condition))
+		return ktracer_refuse(error, -EINVAL, "the trigger's condition is malformed");
+	return 0;
+}
+
 static int capture_configure(struct ktracer_instance *capture, const struct ktracer_start *start,
 			     struct ktracer_error *error)
 {
@@ -99,6 +115,7 @@ struct ktracer_instance *ktracer_capture_create(const struct ktracer_start *star
 	}
 
 	err = capture_choose_tasks(&capture->sink.targets, start, error);
+	err = err ?: capture_arm(&capture->sink.trigger, start, error);
 	err = err ?: capture_configure(capture, start, error);
 	if (!err)
 		return capture;
@@ -125,6 +142,8 @@ int ktracer_capture_set_recorder(const struct ktracer_start *start, struct ktrac
 	struct ktracer_settings settings = { .formats_at = start->formats_at };
 	int err = capture_check(start, error);
 
+	if (!err && start->trigger)
+		return ktracer_refuse(error, -EINVAL, "only a capture can have a trigger");
 	if (!err && start->buffer_kb)
 		err = ktracer_instance_ring_size(start->buffer_kb, &settings.size, error);
 	err = err ?: ktracer_list_from_user(&settings.list, start, error);

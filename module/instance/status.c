@@ -55,6 +55,7 @@ void ktracer_status_print_settings(const struct ktracer_instance *instance, stru
  */
 void ktracer_status_print(struct ktracer_instance *instance, struct seq_buf *out)
 {
+	const struct ktracer_trigger *trigger = &instance->sink.trigger;
 	const struct ktracer_tasks *tasks = &instance->sink.tasks;
 	struct ktracer_ring_state state;
 	struct ktracer_ring *ring;
@@ -68,6 +69,9 @@ void ktracer_status_print(struct ktracer_instance *instance, struct seq_buf *out
 	seq_buf_printf(out, "clock_error_ns: %llu\nmodule_changes: %llu\nunarmed: %d\n",
 		       ktracer_clock_error(), ktracer_modules_changes(),
 		       atomic_read(&instance->sink.unarmed));
+	if (ktracer_trigger_exists(trigger))
+		seq_buf_printf(out, "triggered: %u\ntrigger_matches: %lld\n",
+			       READ_ONCE(trigger->fired), atomic64_read(&trigger->matches));
 	for_each_possible_cpu(cpu) {
 		ring = ktracer_rings_of(&instance->sink.rings, cpu);
 		ktracer_ring_read_state(ring, &state);

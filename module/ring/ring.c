@@ -21,7 +21,8 @@ static u64 ring_room(struct ktracer_ring *ring)
 		return 0;
 	/* Nested writers must not lap the one that they interrupted. */
 	if (ring->mode == KTRACER_MODE_OVERWRITE)
-		return local64_read(&ring->head) + ktracer_ring_size(ring);
+		return min_t(u64, local64_read(&ring->head) + ktracer_ring_size(ring),
+			     READ_ONCE(ring->fence));
 	/* (F), pairs with (E) in ktracer_ring_advance(). */
 	return smp_load_acquire(&ring->tail) + ktracer_ring_size(ring);
 }
@@ -63,7 +64,8 @@ static void ring_extend(struct ktracer_ring *ring, u64 start, u64 end, u64 room)
 		WRITE_ONCE(ring->limit, stream ? min(room, end | quarter) : room);
 		/* Pairs with ring_close(): one of us has the last word, and it is 0. */
 		smp_mb();
-		if (READ_ONCE(ring->paused) || READ_ONCE(ring->is_slow))
+		if (READ_ONCE(ring->paused) || READ_ONCE(ring->is_slow) ||
+		    READ_ONCE(ring->fence) < room)
 			WRITE_ONCE(ring->limit, 0);
 	}
 	/* This can be traced, so it comes last: its events find the ring in order. */
@@ -182,6 +184,13 @@ void ktracer_ring_slow_down(struct ktracer_ring *ring, bool is_slow)
 	ring_close(ring);
 }
 
+/* Has any CPU's ring, in overwrite mode, drop the events that would end beyond @position. */
+void ktracer_ring_fence(struct ktracer_ring *ring, u64 position)
+{
+	WRITE_ONCE(ring->fence, position);
+	ring_close(ring);
+}
+
 /**
  * ktracer_ring_create() - make a paused ring, with no storage yet
  * @mode: what it does when full
@@ -201,6 +210,7 @@ struct ktracer_ring *ktracer_ring_create(enum ktracer_mode mode, size_t size, in
 		return NULL;
 	ring->mode = mode;
 	ring->mask = size - 1;
+	ring->fence = U64_MAX;
 	ring->wake = wake;
 	ring->paused = true;
 	return ring;

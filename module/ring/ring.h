@@ -23,6 +23,7 @@
  * @latest: the greatest time in nanoseconds that a writer has taken
  * @dropped: all events that found no room
  * @tail: in stream mode, the position up to which the reader is done
+ * @fence: in overwrite mode, a position that no claim may pass; U64_MAX for none
  * @mode: what to do when full
  * @paused: events are neither written nor counted
  * @is_slow: every claim takes the slow path
@@ -40,6 +41,7 @@ struct ktracer_ring {
 	local64_t latest;
 	local64_t dropped;
 	u64 tail;
+	u64 fence;
 	enum ktracer_mode mode;
 	bool paused;
 	bool is_slow;
@@ -63,6 +65,7 @@ int ktracer_ring_populate(struct ktracer_ring *ring, int node);
 void ktracer_ring_destroy(struct ktracer_ring *ring);
 void ktracer_ring_pause(struct ktracer_ring *ring, bool paused);
 void ktracer_ring_slow_down(struct ktracer_ring *ring, bool is_slow);
+void ktracer_ring_fence(struct ktracer_ring *ring, u64 position);
 int ktracer_ring_advance(struct ktracer_ring *ring, u64 tail);
 struct ktracer_claim ktracer_ring_claim_slow(struct ktracer_ring *ring, size_t bytes, u64 weight);
 

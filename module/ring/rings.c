@@ -123,6 +123,27 @@ void ktracer_rings_pause(struct ktracer_rings *rings, bool paused)
 	local_irq_restore(flags);
 }
 
+/**
+ * ktracer_rings_fence() - keep most of what the rings hold from being overwritten, or no longer
+ * @rings: in overwrite mode
+ * @is_fenced: whether each may take only another quarter of its size
+ *
+ * Context: Any context.
+ */
+void ktracer_rings_fence(struct ktracer_rings *rings, bool is_fenced)
+{
+	struct ktracer_ring *ring;
+	unsigned int cpu;
+	u64 position;
+
+	for_each_possible_cpu(cpu) {
+		ring = ktracer_rings_of(rings, cpu);
+		/* Until the ring is full, nothing is overwritten. */
+		position = max_t(u64, ktracer_ring_reserved(ring) + rings->size / 4, rings->size);
+		ktracer_ring_fence(ring, is_fenced ? position : U64_MAX);
+	}
+}
+
 int ktracer_rings_register(void)
 {
 	int state = cpuhp_setup_state_multi(CPUHP_BP_PREPARE_DYN, "ktracer/rings:prepare",

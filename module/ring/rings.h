@@ -13,7 +13,7 @@
  * @size: bytes in each
  * @mode: of each
  * @wake: wakes @readers, on behalf of a writer in any context
- * @readers: who waits for a ring in stream mode to fill
+ * @readers: who waits for a ring in stream mode to fill, or for a trigger
  * @directory: a struct ktracer_anchor_ring for each CPU number
  * @hotplug: our place among those told of a new CPU
  */
@@ -32,6 +32,7 @@ void ktracer_rings_unregister(void);
 int ktracer_rings_init(struct ktracer_rings *rings, enum ktracer_mode mode, size_t size);
 void ktracer_rings_destroy(struct ktracer_rings *rings);
 void ktracer_rings_pause(struct ktracer_rings *rings, bool paused);
+void ktracer_rings_fence(struct ktracer_rings *rings, bool is_fenced);
 
 static inline struct ktracer_ring *ktracer_rings_of(const struct ktracer_rings *rings,
 						    unsigned int cpu)

@@ -6,6 +6,7 @@
 #include "event/stack.c"
 #include "event/targets.c"
 #include "event/tasks.c"
+#include "event/trigger.c"
 #include "event/waits.c"
 #include "hooks/error.c"
 #include "hooks/list.c"

@@ -58,6 +58,7 @@ enum ktracer_scope {
  *	fails with EAGAIN if it has grown since. Ignored without @formats.
  * @formats: 0, or the address of text to add to the formats, ended by a NUL
  * @label: 0, or the address of what to call the event list in the status, ended by a NUL
+ * @trigger: 0, or in overwrite mode the address of a struct ktracer_condition
  * @reserved: zero
  * @error: set to why the call failed, ended by a NUL
  */
@@ -75,7 +76,8 @@ struct ktracer_start {
 	__u32 formats_at;
 	__u64 formats;
 	__u64 label;
-	__u64 reserved[4];
+	__u64 trigger;
+	__u64 reserved[3];
 	char error[KTRACER_ERROR_SIZE];
 };
 
@@ -140,8 +142,10 @@ struct ktracer_view {
 #define KTRACER_IOC_VIEW _IOW(KTRACER_IOC_MAGIC, 0x43, struct ktracer_view)
 /*
  * Changes the flight recorder, whole or not at all. It reads only abi, buffer_kb, events, and the
- * fields from formats_at on. A size or a list of 0 stays as it is.
+ * fields from formats_at to label. A size or a list of 0 stays as it is.
  */
 #define KTRACER_IOC_SET _IOWR(KTRACER_IOC_MAGIC, 0x44, struct ktracer_start)
+/* After the trigger has fired, lets the rings go on and has it wait again. See trigger.h. */
+#define KTRACER_IOC_REARM _IO(KTRACER_IOC_MAGIC, 0x45)
 
 #endif
