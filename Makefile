@@ -30,7 +30,7 @@ workloads: $(WORKLOADS)
 build/workloads/%32: WORKLOAD_FLAGS += -m32 -static
 build/workloads/shares: WORKLOAD_FLAGS += -fomit-frame-pointer
 build/workloads/stacked: WORKLOAD_FLAGS += -O1 -fomit-frame-pointer -fPIE -pie
-build/workloads/service: WORKLOAD_FLAGS += -fno-optimize-sibling-calls
+build/workloads/service build/workloads/glitch: WORKLOAD_FLAGS += -fno-optimize-sibling-calls
 build/workloads/%-faults: WORKLOAD_FLAGS += -fno-optimize-sibling-calls
 build/workloads/plugin-%: WORKLOAD_FLAGS += -fomit-frame-pointer -fPIC -shared
 build/workloads/%: tests/workloads/%.c

@@ -123,3 +123,26 @@ record_lock() {
 	run -2 ktrace-report why "$BATS_TEST_TMPDIR/trace.ktr"
 	[[ $output == *'has no context switches; record it with -e sched' ]]
 }
+
+@test "the latest trigger is explained first, unless events of its time are missing" {
+	record_lock <<-END
+		4 2 9 trigger pid=9 number=1 condition=older
+		107 0 6 trigger pid=6 number=2 entered=2000000 condition=syscall:futex%20>%1b
+		108 0 6 sys_enter nr=39
+	END
+	echo 'triggered: 2' >>"$KTRACER_DIR/status"
+	ktrace-read --snapshot -o "$BATS_TEST_TMPDIR/trace.ktr"
+	shows why '[.trigger | .tid, .duration_ns, .spans_gap], (.rows[0] | [.kind, .cause.comm])' <<-END
+		[6,105000000,false]
+		["trigger","holder"]
+	END
+	ktrace-report why "$BATS_TEST_TMPDIR/trace.ktr" | head -n 2 | diff -u - <(
+		printf '%s\n' 'Trigger: syscall:futex >\x1b' \
+			'fired at 0.107000 on CPU 0, for first/6, after 105.0 ms')
+
+	record_lock <<-END
+		50 2 9 lost count=3 cause=1
+		107 0 6 trigger pid=6 number=1 entered=2000000 condition=c
+	END
+	shows why '[.trigger.spans_gap, any(.rows[]; .kind == "trigger")]' <<<'[true,false]'
+}

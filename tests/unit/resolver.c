@@ -94,12 +94,31 @@ START_TEST(a_gap_spoils_all_older_mappings)
 	mappings_release(&mappings);
 }
 
+START_TEST(a_long_wait_forgets_old_mappings_and_not_new_ones)
+{
+	/* No real task has this number. */
+	const int32_t tid = INT32_MAX;
+	struct change change = { .start = 0x1000, .end = 0x2000 };
+	struct mappings mappings = {};
+
+	for (change.time = 1; change.time <= 5000000; change.time++) {
+		change.offset = change.time;
+		mappings_add(&mappings, tid, &change);
+		mappings_age(&mappings, change.time);
+	}
+	ck_assert_uint_eq(offset_at(&mappings, tid, 10), 0);
+	ck_assert_uint_eq(offset_at(&mappings, tid, 4600000), 4600000);
+	ck_assert_uint_eq(offset_at(&mappings, tid, 5000000), 5000000);
+	mappings_release(&mappings);
+}
+
 int main(void)
 {
 	const struct TTest *const tests[] = {
 		no_byte_of_a_copied_stack_stays,
 		a_thread_shares_later_mappings_but_a_child_does_not,
 		a_gap_spoils_all_older_mappings,
+		a_long_wait_forgets_old_mappings_and_not_new_ones,
 	};
 
 	return suite_run("resolver", tests, ARRAY_SIZE(tests));

@@ -17,6 +17,7 @@
  * @PURPOSE_REPLY: the answer to what the task has sent
  * @PURPOSE_CPU: a CPU
  * @PURPOSE_CALL: no wait, but a whole call that the user has pointed at
+ * @PURPOSE_TRIGGER: likewise, the call or the wait that fired a trigger
  * @PURPOSE_WORK: something to do; this and those after it are idleness
  * @PURPOSE_REST: its own timer, a child or a signal
  * @PURPOSES: how many there are
@@ -30,6 +31,7 @@ enum purpose {
 	PURPOSE_REPLY,
 	PURPOSE_CPU,
 	PURPOSE_CALL,
+	PURPOSE_TRIGGER,
 	PURPOSE_WORK,
 	PURPOSE_REST,
 	PURPOSES

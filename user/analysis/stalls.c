@@ -14,8 +14,9 @@
 #define WORK_FACTOR 0.05
 #define IDLE_MOST (20.0 * NSEC_PER_MSEC)
 #define REST_FACTOR 0.001
-/* What --at names exactly comes before all else. */
+/* What --at names exactly, or what fired a trigger, comes before all else. */
 #define CALL_FACTOR 1e6
+#define TRIGGER_FACTOR 1e15
 
 /* The shortest wait that counts. */
 uint64_t stalls_least(const struct stalls *stalls)
@@ -33,6 +34,8 @@ static double factor_of(const struct chain *chain, enum purpose purpose)
 
 	if (purpose == PURPOSE_CALL)
 		return CALL_FACTOR;
+	if (purpose == PURPOSE_TRIGGER)
+		return TRIGGER_FACTOR;
 	if (purpose == PURPOSE_REST)
 		return REST_FACTOR;
 	/* A wait that its own timeout ends, or that only the end of the recording does. */
@@ -218,6 +221,22 @@ static int examine_call(struct stalls *stalls, const struct event *event)
 	return add(stalls, PURPOSE_CALL);
 }
 
+/* So is what fired the trigger, unless the user asks about something else. */
+static int examine_firing(struct stalls *stalls, const struct event *event)
+{
+	const struct firing *firing = &stalls->firing;
+	int got = firing_see(&stalls->firing, &stalls->history, event);
+
+	if (got <= 0)
+		return got;
+	if (stalls->has_at || !firing->duration || firing->is_cut || !firing->actor->tid ||
+	    !stalls->history.pass->passes)
+		return 0;
+	chain_follow(stalls->scratch, &stalls->history, firing->actor, firing->actor->last,
+		     firing->time - firing->duration, firing->time);
+	return add(stalls, PURPOSE_TRIGGER);
+}
+
 static int compare_stalls(const void *left, const void *right)
 {
 	const struct stall *a = left, *b = right;
@@ -246,7 +265,7 @@ int stalls_find(struct stalls *stalls, struct pass *pass, struct error *error)
 	if (history_init(&stalls->history, pass) || !stalls->scratch)
 		return error_no_memory(error);
 	while ((got = pass_next(pass, &event, error)) > 0) {
-		err = history_see(&stalls->history, event);
+		err = history_see(&stalls->history, event) ?: examine_firing(stalls, event);
 		if (!err && stalls->has_at && event->has_duration && event->duration)
 			err = examine_call(stalls, event);
 		if (err || examine_up_to(stalls, LAG))

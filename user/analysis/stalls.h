@@ -4,6 +4,7 @@
 #define ANALYSIS_STALLS_H
 
 #include "analysis/chain.h"
+#include "analysis/firing.h"
 
 /**
  * struct stall - the waits that have one cause
@@ -46,6 +47,7 @@ struct stall {
  * @has_at: whether only the waits at one time count
  * @at: that time
  * @history: the past
+ * @firing: that of the trigger, if the recording was saved for one
  * @examined: the id of the latest segment that has been looked at
  * @groups: struct stall; after stalls_find(), the most important first
  * @scratch: the chain being made
@@ -55,6 +57,7 @@ struct stalls {
 	bool has_at;
 	uint64_t at;
 	struct history history;
+	struct firing firing;
 	uint64_t examined;
 	struct tally groups;
 	struct chain *scratch;

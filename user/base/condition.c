@@ -9,7 +9,6 @@
 
 #define EXAMPLE "write it in quotes, like 'syscall:read p99 < 2ms'"
 #define METRICS "p50, p99.9 or another percentile, max, mean, total, count or errors"
-#define SIGNS "<>=!"
 #define PERCENT (CONDITION_WHOLE / 100)
 
 /* In both tables, the first name of each meaning is the one that is printed. */
@@ -37,11 +36,12 @@ static const struct {
 	const char *typeset;
 	const char *plain;
 } symbols[] = {
-	{ "\u2264", "<=" }, { "\u2265", ">=" }, { "\u2260", "!=" },
-	{ "\u00a0", " " },  { "\u202f", " " },	{ "\u2009", " " },
+	{ "\u2264", "<=" }, { "\u2265", ">=" }, { "\u2260", "!=" }, { "\u00a0", " " },
+	{ "\u202f", " " },  { "\u2009", " " },	{ "\u2212", "-" },
 };
 
-static void copy_plainly(char *to, const char *from)
+/* Copies a condition with ordinary signs and spaces. The copy is never the longer. */
+void condition_copy_plainly(char *to, const char *from)
 {
 	while (*from) {
 		size_t i = 0;
@@ -60,7 +60,8 @@ static void copy_plainly(char *to, const char *from)
 	*to = '\0';
 }
 
-static char *trim(char *text)
+/* Takes the spaces off both ends. */
+char *condition_trim(char *text)
 {
 	size_t length = strlen(text);
 
@@ -118,14 +119,14 @@ static char *take_metric(struct condition *condition, char *text)
 		*open = '\0';
 		if (parse_metric(condition, text)) {
 			end[-1] = '\0';
-			return trim(open + 1);
+			return condition_trim(open + 1);
 		}
 		*open = '(';
 	}
 	for (char *word = end; word-- > text;) {
 		if ((*word == ' ' || *word == '.') && parse_metric(condition, word + 1)) {
 			*word = '\0';
-			return trim(text);
+			return condition_trim(text);
 		}
 	}
 	return parse_metric(condition, text) ? end : NULL;
@@ -151,21 +152,21 @@ static bool parse_count(const char *text, uint64_t *count)
 }
 
 /* Ends @text at its last comparison. Returns what followed that, or NULL. */
-static char *take_comparison(struct condition *condition, char *text)
+char *condition_take_comparison(char *text, unsigned int *sides)
 {
 	char *end = text + strlen(text), *start;
 
-	while (end > text && !strchr(SIGNS, end[-1]))
+	while (end > text && !strchr(CONDITION_SIGNS, end[-1]))
 		end--;
-	for (start = end; start > text && strchr(SIGNS, start[-1]);)
+	for (start = end; start > text && strchr(CONDITION_SIGNS, start[-1]);)
 		start--;
 	for (size_t i = 0; i < ARRAY_SIZE(comparisons); i++) {
 		const char *name = comparisons[i].name;
 
 		if (strlen(name) == (size_t)(end - start) && !strncmp(start, name, end - start)) {
-			condition->sides = comparisons[i].sides;
+			*sides = comparisons[i].sides;
 			*start = '\0';
-			return trim(end);
+			return condition_trim(end);
 		}
 	}
 	return NULL;
@@ -173,13 +174,13 @@ static char *take_comparison(struct condition *condition, char *text)
 
 static int parse_plain(struct condition *condition, char *text, struct error *error)
 {
-	char *limit = take_comparison(condition, text), *subject;
+	char *limit = condition_take_comparison(text, &condition->sides), *subject;
 
 	if (!limit)
 		return error_set(error, -EINVAL, "needs one of < <= > >= == !=; " EXAMPLE);
 	if (!*limit)
 		return error_set(error, -EINVAL, "has no limit; " EXAMPLE);
-	text = trim(text);
+	text = condition_trim(text);
 	if (strstr(text, " < ") || strstr(text, " > ") || strstr(text, "= "))
 		return error_set(error, -EINVAL, "one comparison at a time; quote each by itself");
 	subject = take_metric(condition, text);
@@ -214,7 +215,7 @@ int condition_parse(struct condition *condition, const char *text, struct error 
 	if (strlen(text) >= sizeof(plain))
 		return error_set(error, -E2BIG, "'%.40s...': longer than %zu bytes; use a glob",
 				 text, sizeof(plain) - 1);
-	copy_plainly(plain, text);
+	condition_copy_plainly(plain, text);
 	err = parse_plain(condition, plain, &cause);
 	return err ? error_set(error, err, "'%s': %s", text, cause.text) : 0;
 }

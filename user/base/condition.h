@@ -9,6 +9,7 @@
 #include "base/error.h"
 
 #define CONDITION_SIZE 512
+#define CONDITION_SIGNS "<>=!"
 /* The share of all values that lie at or below the maximum. */
 #define CONDITION_WHOLE 1000000
 
@@ -48,6 +49,9 @@ struct metric_name {
 	char text[16];
 };
 
+void condition_copy_plainly(char *to, const char *from);
+char *condition_trim(char *text);
+char *condition_take_comparison(char *text, unsigned int *sides);
 int condition_parse(struct condition *condition, const char *text, struct error *error);
 struct metric_name condition_metric_name(const struct condition *condition);
 const char *condition_comparison_name(const struct condition *condition);

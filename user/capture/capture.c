@@ -8,14 +8,12 @@
 
 #include <ktracer/ring.h>
 
-#include "base/number.h"
 #include "base/monotonic.h"
 #include "base/units.h"
 #include "capture/capture.h"
 #include "capture/event_list.h"
 #include "capture/interrupt.h"
 #include "capture/refusal.h"
-#include "source/status.h"
 
 /* The default ring, in KiB, shrinks on a machine with many CPUs. */
 #define RING_MOST 8192
@@ -102,6 +100,9 @@ int capture_open(struct capture *capture, const struct settings *settings,
 		.output = -1,
 		.duration = settings->duration,
 	};
+	if (settings->count && !settings->trigger)
+		return error_set(error, -EINVAL,
+				 "--count: counts triggers; give one with --trigger");
 	err = event_list_expand(&list, settings, default_events, error);
 	if (!err && command)
 		err = command_prepare(&capture->command, command, error);
@@ -155,8 +156,8 @@ static bool ends_capture(struct capture *capture, const struct pollfd *ready)
 }
 
 /**
- * capture_wait() - wait until a ring is worth reading or the capture is over
- * @capture: the capture, whose @is_over tells the two apart
+ * capture_wait() - wait for a ring that is worth reading, the trigger, or the end
+ * @capture: the capture, whose @has_fired and @is_over tell them apart
  * @timeout: the most ns to wait
  * @error: describes a failure
  *
@@ -165,7 +166,7 @@ static bool ends_capture(struct capture *capture, const struct pollfd *ready)
 int capture_wait(struct capture *capture, uint64_t timeout, struct error *error)
 {
 	struct pollfd ready[WAIT_COUNT] = {
-		[WAIT_RINGS] = { capture->instance.fd, POLLIN, 0 },
+		[WAIT_RINGS] = { capture->instance.fd, POLLIN | POLLPRI, 0 },
 		[WAIT_SIGNALS] = { capture->signals, POLLIN, 0 },
 		[WAIT_PROCESS] = { target_next_process(&capture->target), POLLIN, 0 },
 		[WAIT_OUTPUT] = { capture->output, 0, 0 },
@@ -175,7 +176,7 @@ int capture_wait(struct capture *capture, uint64_t timeout, struct error *error)
 
 	if (capture->is_over)
 		return 0;
-	if (capture->instance.overwrites)
+	if (capture->has_fired)
 		ready[WAIT_RINGS].fd = -1;
 	if (capture->duration) {
 		uint64_t time = monotonic_now();
@@ -192,6 +193,9 @@ int capture_wait(struct capture *capture, uint64_t timeout, struct error *error)
 		return error_set(error, -errno, "cannot wait for events: %m");
 	if (watch_drain(&capture->watch))
 		capture->watch_rests_until = monotonic_now() + WATCH_REST;
+	if (capture->instance.overwrites)
+		mappings_age(&capture->watch.mappings, monotonic_now());
+	capture->has_fired |= !!(ready[WAIT_RINGS].revents & POLLPRI);
 	capture->is_over = ends_capture(capture, ready);
 	energy_read(&capture->energy, monotonic_now());
 	return 0;
@@ -200,19 +204,11 @@ int capture_wait(struct capture *capture, uint64_t timeout, struct error *error)
 /* Nothing in the timeline shows a hook that never came to be. */
 static void note_unarmed(struct capture *capture)
 {
-	struct status status = {};
-	struct error unread;
-	uint64_t count;
-	size_t size;
-	char *text;
+	uint64_t count = instance_count(&capture->instance, "unarmed");
 
-	if (instance_load(&capture->instance, KTRACER_VIEW_STATUS, &text, &size, &unread))
-		return;
-	if (!status_parse(&status, text) &&
-	    !number_parse(status_get(&status, "unarmed"), 10, &count) && count)
+	if (count)
 		capture->note("%" PRIu64 " hooks could not follow a module or CPU that arrived; %s",
 			      count, "their events are missing, and not counted as lost");
-	status_release(&status);
 }
 
 /* Frees the instance and asks a command that still runs to end, without waiting for it. */

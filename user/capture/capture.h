@@ -25,6 +25,7 @@
  * @deadline: when those are over, in CLOCK_MONOTONIC
  * @is_dismissed: whether the command has been asked to end
  * @is_unheard: whether @output has hung up
+ * @has_fired: whether the trigger has, since the owner cleared this
  * @is_over: whether it is time to stop
  */
 struct capture {
@@ -41,6 +42,7 @@ struct capture {
 	uint64_t deadline;
 	bool is_dismissed;
 	bool is_unheard;
+	bool has_fired;
 	bool is_over;
 };
 

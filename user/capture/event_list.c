@@ -42,18 +42,30 @@ static expand_fn *find_expander(const struct item *item)
 }
 
 /* Cuts up @words, which is a copy of @text. */
-static int expand_item(struct expansion *expansion, const char *text, char *words,
-		       struct error *error)
+static int expand_words(struct expansion *expansion, struct item *item, char *words,
+			struct error *error)
 {
 	size_t length = strlen(words), flag = strlen(STACK_FLAG);
-	struct item item = { .text = text };
 
-	item.wants_stack = length > flag && !strcmp(words + length - flag, STACK_FLAG);
-	if (item.wants_stack)
+	item->wants_stack = length > flag && !strcmp(words + length - flag, STACK_FLAG);
+	if (item->wants_stack)
 		words[length - flag] = '\0';
-	item.kind = strsep(&words, ":");
-	item.argument = words;
-	return find_expander(&item)(expansion, &item, error);
+	item->kind = strsep(&words, ":");
+	item->argument = words;
+	return find_expander(item)(expansion, item, error);
+}
+
+static int expand_item(struct expansion *expansion, const char *start, size_t length,
+		       bool is_watched, struct error *error)
+{
+	char *text = strndup(start, length), *words = strndup(start, length);
+	struct item item = { .text = text, .is_watched = is_watched };
+	int err = text && words ? expand_words(expansion, &item, words, error) :
+				  error_no_memory(error);
+
+	free(text);
+	free(words);
+	return err;
 }
 
 /* Finds the comma or NUL that ends the first item of @rest, a part of @list. */
@@ -87,14 +99,8 @@ static int expand_list(struct expansion *expansion, const char *list, bool graph
 	int err;
 
 	while (!(err = measure_item(list, rest, &length, error))) {
-		char *text = strndup(rest, length), *words = strndup(rest, length);
-
-		if (!text || !words)
-			err = error_no_memory(error);
-		else if (graphs == !strncmp(text, "graph:", strlen("graph:")))
-			err = expand_item(expansion, text, words, error);
-		free(text);
-		free(words);
+		if (graphs == !strncmp(rest, "graph:", strlen("graph:")))
+			err = expand_item(expansion, rest, length, false, error);
 		if (err || !rest[length])
 			break;
 		rest += length + 1;
@@ -102,20 +108,44 @@ static int expand_list(struct expansion *expansion, const char *list, bool graph
 	return err;
 }
 
-/* The status is made of words, so the spaces that arguments may have are left out. */
-static char *join(const char *const *lists, size_t count)
+/* Comes after the other items, so that it takes over those of their hooks that it needs. */
+static int expand_trigger(struct event_list *list, const struct trigger *trigger,
+			  struct error *error)
 {
-	size_t size = 1;
+	struct expansion *expansion = &list->expansion;
+	const struct item item = { .text = trigger->condition.text };
+	size_t length;
+	int err = 0;
+
+	if (*trigger->events)
+		err = measure_item(trigger->events, trigger->events, &length, error) ?:
+			      expand_item(expansion, trigger->events, length, !trigger->watches,
+					  error);
+	if (!err && trigger->watches)
+		err = expansion_add(expansion, &item, item.text, error, "%s", trigger->watches);
+	list->has_trigger = true;
+	list->condition = trigger->condition;
+	if (expansion->has_results) {
+		list->condition.result_size = expansion->result_size;
+		list->condition.result_signed = expansion->result_signed;
+	}
+	return err;
+}
+
+/* The status is made of words, so the spaces that arguments may have are left out. */
+static char *join(const char *const *lists, size_t count, const char *last)
+{
+	size_t size = strlen(last) + 1;
 	char *text, *end;
 
 	for (size_t i = 0; i < count; i++)
 		size += strlen(lists[i]) + 1;
 	text = calloc(1, size);
 	end = text;
-	for (size_t i = 0; text && i < count; i++) {
+	for (size_t i = 0; text && i < count + !!*last; i++) {
 		if (i)
 			*end++ = ',';
-		for (const char *at = lists[i]; *at; at++)
+		for (const char *at = i < count ? lists[i] : last; *at; at++)
 			if (*at != ' ')
 				*end++ = *at;
 	}
@@ -143,10 +173,12 @@ int event_list_expand(struct event_list *list, const struct settings *settings,
 		err = expand_list(&list->expansion, lists[i], true, error);
 	for (size_t i = 0; i < count && !err; i++)
 		err = expand_list(&list->expansion, lists[i], false, error);
+	if (!err && settings->trigger)
+		err = expand_trigger(list, settings->trigger, error);
 	kernel_close(&list->expansion);
 	if (err)
 		return err;
-	list->label = join(lists, count);
+	list->label = join(lists, count, settings->trigger ? settings->trigger->events : "");
 	list->events = expansion_list(&list->expansion);
 	list->formats = expansion_formats(&list->expansion);
 	return list->label && list->events && list->formats ? 0 : error_no_memory(error);
@@ -167,13 +199,14 @@ bool event_list_has_user_stacks(const struct event_list *list)
 		if ((size_t)(end - item) > flag && !strncmp(end - flag, STACK_FLAG, flag))
 			return true;
 	}
-	return false;
+	return list->has_trigger;
 }
 
 /* Makes @start point into @list. */
 void event_list_attach(const struct event_list *list, struct ktracer_start *start)
 {
 	start->events = (uintptr_t)list->events;
+	start->trigger = list->has_trigger ? (uintptr_t)&list->condition : 0;
 	start->label = (uintptr_t)list->label;
 	start->formats = list->formats && *list->formats ? (uintptr_t)list->formats : 0;
 }

@@ -14,12 +14,16 @@
  * @label: the user's lists, joined
  * @events: the module's list
  * @formats: those that @events need and the module lacks
+ * @has_trigger: whether there is a @condition
+ * @condition: that of the trigger
  */
 struct event_list {
 	struct expansion expansion;
 	char *label;
 	char *events;
 	char *formats;
+	bool has_trigger;
+	struct ktracer_condition condition;
 };
 
 int event_list_expand(struct event_list *list, const struct settings *settings,

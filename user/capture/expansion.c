@@ -8,13 +8,16 @@
 #include <ktracer/capture.h>
 
 #include "capture/expansion.h"
+#include "capture/fetch.h"
 
 #define ITEM_MAX 1024
+#define TRIGGER_FLAG "+trigger"
 
 struct expansion_entry {
 	UT_hash_handle hh;
 	char *text;
 	char *label;
+	bool is_watched;
 };
 
 /* @content is the format without its ID line, which belongs after @head_size bytes. */
@@ -33,6 +36,37 @@ static void free_entry(struct expansion_entry *entry)
 	free(entry);
 }
 
+/* The bytes of one of the module's items that say where its hook is, and not what it records. */
+static size_t hook_length(const char *text)
+{
+	size_t length = 0;
+
+	while (text[length] && !strchr("(@", text[length]) &&
+	       !(text[length] == '+' && text[length + 1] >= 'a'))
+		length++;
+	return length;
+}
+
+/* Has the trigger watch the entries that have the hook of @text. Returns whether there are any. */
+static bool watch_entries(struct expansion *expansion, const char *text)
+{
+	size_t length = hook_length(text), call = strlen("call:"), graph = strlen("graph:");
+	bool is_call = !strncmp(text, "call:", call), has_any = false;
+
+	for (struct expansion_entry *entry = expansion->entries; entry; entry = entry->hh.next) {
+		bool is_graph = is_call && !strncmp(entry->text, "graph:", graph);
+		const char *theirs = entry->text + (is_graph ? graph : 0);
+		size_t skipped = is_graph ? call : 0;
+
+		if (hook_length(theirs) != length - skipped ||
+		    strncmp(theirs, text + skipped, length - skipped) != 0)
+			continue;
+		entry->is_watched = true;
+		has_any = true;
+	}
+	return has_any;
+}
+
 int expansion_add(struct expansion *expansion, const struct item *item, const char *label,
 		  struct error *error, const char *format, ...)
 {
@@ -45,16 +79,19 @@ int expansion_add(struct expansion *expansion, const struct item *item, const ch
 	va_start(arguments, format);
 	length = vsnprintf(text, sizeof(text), format, arguments);
 	va_end(arguments);
-	if (length > ITEM_MAX - strlen(stack))
+	if (length > ITEM_MAX - strlen(stack) - (item->is_watched ? strlen(TRIGGER_FLAG) : 0))
 		return error_set(error, -E2BIG, "%.200s: is too long; %s %d bytes for an item",
 				 label, "the module takes", ITEM_MAX);
 	memcpy(text + length, stack, strlen(stack) + 1);
+	if (item->is_watched && watch_entries(expansion, text))
+		return 0;
 	HASH_FIND_STR(expansion->entries, text, entry);
 	if (entry)
 		return 0;
 	entry = calloc(1, sizeof(*entry));
 	if (!entry)
 		return error_no_memory(error);
+	entry->is_watched = item->is_watched;
 	entry->text = strdup(text);
 	entry->label = strdup(label);
 	if (!entry->text || !entry->label) {
@@ -142,6 +179,23 @@ int expansion_inherit(struct expansion *expansion, const char *formats, struct e
 	return err;
 }
 
+void expansion_note_result(struct expansion *expansion, const struct item *item,
+			   const struct value_type *result)
+{
+	unsigned int size = result && result->size <= sizeof(long) ? result->size : 0;
+	bool is_signed = result && (result->kind == VALUE_SIGNED || result->kind == VALUE_ENUM);
+
+	if (!item->is_watched)
+		return;
+	if (size & (size - 1) ||
+	    (expansion->has_results &&
+	     (size != expansion->result_size || is_signed != expansion->result_signed)))
+		size = 0;
+	expansion->has_results = true;
+	expansion->result_size = size;
+	expansion->result_signed = is_signed;
+}
+
 int expansion_skip(struct expansion *expansion, const char *label, const char *cause,
 		   struct error *error)
 {
@@ -178,9 +232,13 @@ char *expansion_list(const struct expansion *expansion)
 
 	if (!out)
 		return NULL;
-	for (const struct expansion_entry *entry = expansion->entries; entry;
-	     entry = entry->hh.next)
-		fprintf(out, "%s%s", entry->text, entry->hh.next ? "," : "");
+	/* Of the probes that match a function in an arriving module, only the first is armed. */
+	for (int watched = 1; watched >= 0; watched--)
+		for (const struct expansion_entry *entry = expansion->entries; entry;
+		     entry = entry->hh.next)
+			if (entry->is_watched == watched)
+				fprintf(out, "%s%s%s", ftell(out) ? "," : "", entry->text,
+					watched ? TRIGGER_FLAG : "");
 	fclose(out);
 	return text;
 }
@@ -206,8 +264,11 @@ char *expansion_formats(const struct expansion *expansion)
 /* Returns the label of the item that the module quoted, whole or only its start; or NULL. */
 const char *expansion_label(const struct expansion *expansion, const char *text, size_t length)
 {
+	const size_t flag = strlen(TRIGGER_FLAG);
 	const struct expansion_entry *entry;
 
+	if (length > flag && !memcmp(text + length - flag, TRIGGER_FLAG, flag))
+		length -= flag;
 	HASH_FIND(hh, expansion->entries, text, length, entry);
 	if (entry)
 		return entry->label;

@@ -7,18 +7,22 @@
 
 #include "base/error.h"
 
+struct value_type;
+
 /**
  * struct item - one item of a user's list
  * @text: all of it, for messages
  * @kind: what precedes its first colon, such as "kprobe" or "block"
  * @argument: what follows that, without "+stack"; NULL if there is no colon
  * @wants_stack: whether it ends in "+stack"
+ * @is_watched: whether it is the subject of the trigger
  */
 struct item {
 	const char *text;
 	const char *kind;
 	const char *argument;
 	bool wants_stack;
+	bool is_watched;
 };
 
 /* Tells the user something, on behalf of a layer that does not print. */
@@ -34,6 +38,9 @@ typedef void(note_fn)(const char *format, ...) __printf(1, 2);
  * @last_type: the highest type in use
  * @return_probes: how many of @entries take a return probe at once
  * @wants_energy: whether the energy counters should be read too
+ * @has_results: whether the trigger watches any function whose result is recorded
+ * @result_size: the bytes of those results; 0 if they are unknown or differ
+ * @result_signed: whether they have a sign
  * @kernel: what is known of the kernel's functions, once an item has needed that
  */
 struct expansion {
@@ -45,6 +52,9 @@ struct expansion {
 	unsigned int last_type;
 	size_t return_probes;
 	bool wants_energy;
+	bool has_results;
+	unsigned int result_size;
+	bool result_signed;
 	struct kernel *kernel;
 };
 
@@ -56,7 +66,8 @@ void expansion_release(struct expansion *expansion);
 
 /*
  * Adds one of the module's items, with "+stack" if @item has that. If the module refuses or skips
- * it, the message calls it @label. An item that is there already is not added again.
+ * it, the message calls it @label. An item that is there already is not added again, and a watched
+ * one only marks those that have its hook.
  */
 __printf(5, 6) int expansion_add(struct expansion *expansion, const struct item *item,
 				 const char *label, struct error *error, const char *format, ...);
@@ -67,6 +78,10 @@ __printf(5, 6) int expansion_add(struct expansion *expansion, const struct item 
  */
 int expansion_define(struct expansion *expansion, const char *system, const char *name,
 		     const char *body, struct error *error);
+
+/* Notes the type of what a function of @item returns; @result is NULL if that is unknown. */
+void expansion_note_result(struct expansion *expansion, const struct item *item,
+			   const struct value_type *result);
 
 /* Leaves something out, which the user learns together with what the module skips. */
 int expansion_skip(struct expansion *expansion, const char *label, const char *cause,

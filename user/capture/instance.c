@@ -9,9 +9,11 @@
 #include <ktracer/ring.h>
 
 #include "base/file.h"
+#include "base/number.h"
 #include "capture/control.h"
 #include "capture/instance.h"
 #include "source/folder.h"
+#include "source/status.h"
 
 #define VIEW_LIMIT (256 * 1024 * 1024)
 
@@ -123,6 +125,30 @@ int instance_load(struct instance *instance, enum ktracer_view_kind kind, char *
 	err = file_load_open(fd, VIEW_LIMIT, data, size);
 	close(fd);
 	return err ? failed(err, "read a view", error) : 0;
+}
+
+/* Returns a number from the status, or 0 if it has none of that name. */
+uint64_t instance_count(struct instance *instance, const char *key)
+{
+	struct status status = {};
+	struct error unread;
+	uint64_t count;
+	size_t size;
+	char *text;
+
+	if (instance_load(instance, KTRACER_VIEW_STATUS, &text, &size, &unread))
+		return 0;
+	if (status_parse(&status, text) || number_parse(status_get(&status, key), 10, &count))
+		count = 0;
+	status_release(&status);
+	return count;
+}
+
+/* Lets the rings give up the history of a trigger that has fired, and has that wait again. */
+int instance_rearm(struct instance *instance, struct error *error)
+{
+	return ioctl(instance->fd, KTRACER_IOC_REARM) ? failed(-errno, "arm the trigger", error) :
+							0;
 }
 
 /* Ends the recording, and leaves the final positions in the cursors. */

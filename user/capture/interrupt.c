@@ -11,6 +11,7 @@
 
 static sigset_t requests;
 static struct timespec first_time;
+static bool wants_snapshot;
 static volatile sig_atomic_t was_asked, farewell = SIGTERM;
 
 /* Returns whether the request repeats an earlier one. */
@@ -35,7 +36,7 @@ static bool note_request(int number, int code)
  * interrupt_open() - block the requests, so that none cuts the finishing of a file short
  * @error: describes a failure
  *
- * Return: a descriptor that is readable after a request or SIGCHLD, or a negative errno.
+ * Return: a descriptor that is readable after a request, SIGCHLD or SIGUSR1, or a negative errno.
  */
 int interrupt_open(struct error *error)
 {
@@ -51,6 +52,7 @@ int interrupt_open(struct error *error)
 		sigaddset(&requests, SIGHUP);
 	set = requests;
 	sigaddset(&set, SIGCHLD);
+	sigaddset(&set, SIGUSR1);
 	sigprocmask(SIG_BLOCK, &set, NULL);
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
@@ -66,7 +68,19 @@ bool interrupt_read(int fd)
 
 	if (read(fd, &info, sizeof(info)) != sizeof(info) || info.ssi_signo == SIGCHLD)
 		return false;
-	return note_request(info.ssi_signo, info.ssi_code);
+	if (info.ssi_signo != SIGUSR1)
+		return note_request(info.ssi_signo, info.ssi_code);
+	wants_snapshot = true;
+	return false;
+}
+
+/* Returns whether interrupt_read() has taken a SIGUSR1 since the last call. */
+bool interrupt_take_snapshot_request(void)
+{
+	bool was_wanted = wants_snapshot;
+
+	wants_snapshot = false;
+	return was_wanted;
 }
 
 static void handle_request(int number, siginfo_t *info, void *context)

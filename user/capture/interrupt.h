@@ -10,6 +10,7 @@
 int interrupt_open(struct error *error);
 bool interrupt_read(int fd);
 void interrupt_allow_abort(bool is_allowed);
+bool interrupt_take_snapshot_request(void);
 bool interrupt_was_asked(void);
 int interrupt_farewell(void);
 

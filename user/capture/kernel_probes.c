@@ -86,9 +86,14 @@ static int describe(const struct request *request, const struct prototype *proto
 	tail += strlen(fetch_list_spell(&list, tail));
 	if (type)
 		tail += sprintf(tail, "@%d", type);
-	if (!prototype || !kind->exit)
+	if (!kind->exit)
 		return 0;
+	if (!prototype) {
+		expansion_note_result(request->expansion, request->item, NULL);
+		return 0;
+	}
 	result = fetch_typed_return(prototype);
+	expansion_note_result(request->expansion, request->item, &result);
 	type = probe_format_return(request->expansion, PROBE_SYSTEM, kind->exit, &result, error);
 	if (type < 0)
 		return type;
@@ -184,7 +189,7 @@ static int add_match(struct request *request, const struct match *match, struct 
 			     kernel_obstacle_text(function->obstacle));
 		return leave_out(request, label, cause.text, error);
 	}
-	if (is_covered(request, match)) {
+	if (is_covered(request, match) && !request->item->is_watched) {
 		if (!selector->is_glob && (selector->arguments || request->item->wants_stack))
 			expansion_note(expansion, "%s: has no effect; an earlier item probes %s",
 				       request->item->text, function->name);
@@ -196,11 +201,11 @@ static int add_match(struct request *request, const struct match *match, struct 
 		return error_set(error, err, "%s", cause.text);
 	if (err)
 		return leave_out(request, label, cause.text, error);
+	expansion->return_probes += request->kind->exit && !is_covered(request, match);
 	if (!selector->offset)
 		expansion->kernel->claims[match->first] |= request->kind->claim;
 	if (strchr(function->name, '.') && (*tail || !selector->is_glob) && !selector->offset)
 		request->clone = function->name;
-	expansion->return_probes += !!request->kind->exit;
 	request->taken++;
 	return expansion_add(expansion, request->item,
 			     selector->is_glob || request->matched > 1 ? label :

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/number.h"
 #include "base/units.h"
 #include "capture/live.h"
 #include "capture/resolver.h"
@@ -147,19 +146,7 @@ static int live_read(struct source *source, size_t stream, struct block *block, 
 
 static uint64_t count_module_changes(struct live *live)
 {
-	struct status status = {};
-	struct error ignored;
-	uint64_t count;
-	size_t size;
-	char *text;
-
-	if (instance_load(&live->capture->instance, KTRACER_VIEW_STATUS, &text, &size, &ignored))
-		return live->module_changes;
-	if (status_parse(&status, text) ||
-	    number_parse(status_get(&status, "module_changes"), 10, &count))
-		count = live->module_changes;
-	status_release(&status);
-	return count;
+	return instance_count(&live->capture->instance, "module_changes");
 }
 
 static int live_load_symbols(struct source *source)

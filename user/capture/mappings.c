@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
+#include <string.h>
 
 #define HASH_NONFATAL_OOM 1
 #include <uthash.h>
@@ -8,6 +9,7 @@
 
 /* About 200 MiB of them. */
 #define CHANGES_MAX (4U << 20)
+#define GENERATION (CHANGES_MAX / 8)
 #define ANCESTORS_MAX 1024
 
 /* The changes of all the tasks that have had one tid, by rising time. */
@@ -110,6 +112,44 @@ void mappings_add_gap(struct mappings *mappings, uint64_t from, uint64_t to)
 	}
 	gaps[mappings->gap_count++] = (struct gap){ from, to };
 	mappings->gaps = gaps;
+}
+
+static void forget_before(struct mappings *mappings, uint64_t time)
+{
+	struct history *history, *next;
+
+	HASH_ITER(hh, mappings->histories, history, next) {
+		size_t old = 0;
+
+		while (old < history->count && history->changes[old].time < time)
+			old++;
+		history->count -= old;
+		mappings->change_count -= old;
+		memmove(history->changes, history->changes + old,
+			history->count * sizeof(*history->changes));
+		if (history->count)
+			continue;
+		HASH_DEL(mappings->histories, history);
+		free(history->changes);
+		free(history);
+	}
+}
+
+/**
+ * mappings_age() - bound the memory of a capture that keeps only its newest events
+ * @mappings: the mappings
+ * @now: the time
+ *
+ * Now and then, this lists every process anew and forgets what came before the last such list.
+ */
+void mappings_age(struct mappings *mappings, uint64_t now)
+{
+	if (mappings->change_count - mappings->aged_count < GENERATION)
+		return;
+	forget_before(mappings, mappings->aged);
+	mappings_scan_all(mappings, now);
+	mappings->aged = now;
+	mappings->aged_count = mappings->change_count;
 }
 
 static uint64_t trusted_since(const struct mappings *mappings, uint64_t time)

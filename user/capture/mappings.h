@@ -47,6 +47,8 @@ struct change {
  * @gaps: the spans of time in which changes were missed
  * @gap_count: how many
  * @blind_from: from when a change may be missing for want of memory; 0 if none is
+ * @aged: when mappings_age() last listed all the processes, or 0
+ * @aged_count: @change_count just after that
  */
 struct mappings {
 	struct images images;
@@ -55,6 +57,8 @@ struct mappings {
 	struct gap *gaps;
 	size_t gap_count;
 	uint64_t blind_from;
+	uint64_t aged;
+	size_t aged_count;
 };
 
 void mappings_add(struct mappings *mappings, int32_t tid, const struct change *change);
@@ -62,6 +66,7 @@ void mappings_add_region(struct mappings *mappings, const struct region *region,
 void mappings_add_gap(struct mappings *mappings, uint64_t from, uint64_t to);
 void mappings_scan(struct mappings *mappings, int32_t pid, uint64_t time);
 void mappings_scan_all(struct mappings *mappings, uint64_t time);
+void mappings_age(struct mappings *mappings, uint64_t now);
 const struct change *mappings_find(const struct mappings *mappings, int32_t tid, uint64_t time,
 				   uint64_t address);
 void mappings_release(struct mappings *mappings);

@@ -128,18 +128,8 @@ static int save_counters(struct recorder *recorder, uint32_t cpu, struct error *
 	return ktr_writer_stream(recorder->writer, &stream, error);
 }
 
-/**
- * recorder_end() - stop the instance, and write the rest
- * @recorder: the recorder
- * @err: how the recording has fared so far
- * @error: describes the first failure
- *
- * It goes on after a failure: even a full disk has room set aside for the counters that say how
- * much is missing.
- *
- * Return: @err, or else 0 or a negative errno.
- */
-int recorder_end(struct recorder *recorder, int err, struct error *error)
+/* Goes on after a failure: even a full disk has room for the counters that say what is missing. */
+static int save_rest(struct recorder *recorder, int err, struct error *error)
 {
 	static const enum ktracer_view_kind views[] = {
 		KTRACER_VIEW_STATUS,
@@ -150,10 +140,6 @@ int recorder_end(struct recorder *recorder, int err, struct error *error)
 	struct error later;
 	int step;
 
-	step = instance_stop(instance, err ? &later : error);
-	err = err ?: step;
-	if (!err && !instance->overwrites)
-		err = recorder_drain(recorder, error);
 	for (uint32_t cpu = 0; cpu < instance->cpus; cpu++) {
 		step = instance->overwrites ? copy_ring(recorder, cpu, err ? &later : error) :
 					      save_counters(recorder, cpu, err ? &later : error);
@@ -164,4 +150,88 @@ int recorder_end(struct recorder *recorder, int err, struct error *error)
 		err = err ?: step;
 	}
 	return err;
+}
+
+/* Writes what the rings of an instance in overwrite mode hold now, and lets them go on. */
+int recorder_snapshot(struct recorder *recorder, struct error *error)
+{
+	return save_rest(recorder, instance_sync(recorder->instance, error), error);
+}
+
+/**
+ * recorder_end() - stop the instance, and write the rest, even after a failure
+ * @recorder: the recorder
+ * @err: how the recording has fared so far
+ * @error: describes the first failure
+ *
+ * Return: @err, or else 0 or a negative errno.
+ */
+int recorder_end(struct recorder *recorder, int err, struct error *error)
+{
+	struct error later;
+	int step = instance_stop(recorder->instance, err ? &later : error);
+
+	err = err ?: step;
+	if (!err && !recorder->instance->overwrites)
+		err = recorder_drain(recorder, error);
+	return save_rest(recorder, err, error);
+}
+
+static int save_energy(const struct recorder *recorder, const struct energy *energy,
+		       struct error *error)
+{
+	char *text;
+	int err;
+
+	if (!energy->count)
+		return 0;
+	text = energy_describe(energy);
+	if (!text)
+		return error_no_memory(error);
+	err = ktr_writer_note(recorder->writer,
+			      &(struct note){ "energy", recorder->instance->time, text }, error);
+	free(text);
+	return err;
+}
+
+static int save_roll_calls(const struct recorder *recorder, struct roll_call *start,
+			   struct error *error)
+{
+	struct roll_call end;
+	size_t size;
+	char *table;
+	int err;
+
+	roll_call_take(&end);
+	err = instance_load(recorder->instance, KTRACER_VIEW_TASKS, &table, &size, error);
+	if (!err) {
+		roll_call_narrow(start, (void *)table, size / sizeof(struct ktracer_task));
+		roll_call_narrow(&end, (void *)table, size / sizeof(struct ktracer_task));
+		free(table);
+	}
+	err = err ?: roll_call_save(&end, true, recorder->writer, error);
+	err = err ?: roll_call_save(start, false, recorder->writer, error);
+	roll_call_release(&end);
+	return err;
+}
+
+/**
+ * recorder_save_surroundings() - write what no event tells; the events are worth having without it
+ * @recorder: one that has written its last events
+ * @start: the tasks before the first; they are listed once more now
+ * @energy: the counters, if any were read
+ * @error: describes a failure
+ *
+ * Return: 0 or a negative errno.
+ */
+int recorder_save_surroundings(const struct recorder *recorder, struct roll_call *start,
+			       const struct energy *energy, struct error *error)
+{
+	struct error cause;
+	int err = save_energy(recorder, energy, &cause);
+
+	if (err)
+		return error_set(error, err, "the energy counters were not saved: %s", cause.text);
+	err = save_roll_calls(recorder, start, &cause);
+	return err ? error_set(error, err, "the tasks' states were not saved: %s", cause.text) : 0;
 }

@@ -3,8 +3,10 @@
 #ifndef CAPTURE_RECORDER_H
 #define CAPTURE_RECORDER_H
 
+#include "capture/energy.h"
 #include "capture/instance.h"
 #include "capture/ktr_writer.h"
+#include "capture/roll_call.h"
 
 /**
  * struct recorder - zero but for @instance and @writer at first
@@ -20,6 +22,9 @@ struct recorder {
 
 int recorder_begin(struct recorder *recorder, struct error *error);
 int recorder_drain(struct recorder *recorder, struct error *error);
+int recorder_snapshot(struct recorder *recorder, struct error *error);
 int recorder_end(struct recorder *recorder, int err, struct error *error);
+int recorder_save_surroundings(const struct recorder *recorder, struct roll_call *start,
+			       const struct energy *energy, struct error *error);
 
 #endif

@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "capture/trigger.h"
+
 /**
  * struct settings - all zero asks for the defaults
  * @lists: the event lists, as they were typed
@@ -18,6 +20,8 @@
  * @cgroup: the cgroup to trace, or NULL
  * @duration: the ns after which to stop, or 0
  * @overwrite: whether to keep only the newest events
+ * @trigger: what to save them for, or NULL
+ * @count: how often, or 0 for once
  * @verbose: whether to name everything that is skipped
  */
 struct settings {
@@ -30,6 +34,8 @@ struct settings {
 	const char *cgroup;
 	uint64_t duration;
 	bool overwrite;
+	struct trigger *trigger;
+	uint64_t count;
 	bool verbose;
 };
 

@@ -164,6 +164,7 @@ static int add_probe(struct request *request, const struct program_function *fun
 	snprintf(types, sizeof(types), "%d", entry);
 	if (request->is_call) {
 		result = result_type(&functions->program, prototype.result);
+		expansion_note_result(request->expansion, request->item, &result);
 		exit = probe_format_return(request->expansion, system, "call_exit", &result, error);
 		if (exit < 0)
 			return exit;

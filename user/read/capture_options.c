@@ -105,6 +105,28 @@ static int set_overwrite(void *target, const char *value, struct error *error)
 	return 0;
 }
 
+static int set_trigger(void *target, const char *value, struct error *error)
+{
+	struct settings *settings = settings_of(target);
+
+	if (settings->trigger)
+		return error_set(error, -EINVAL, "one for each capture; run several side by side");
+	settings->trigger = malloc(sizeof(*settings->trigger));
+	if (!settings->trigger)
+		return error_no_memory(error);
+	settings->overwrite = true;
+	return trigger_parse(settings->trigger, value, error);
+}
+
+static int set_count(void *target, const char *value, struct error *error)
+{
+	uint64_t *count = &settings_of(target)->count;
+
+	if (number_parse(value, 10, count) || !*count || *count > UINT32_MAX)
+		return error_set(error, -EINVAL, "not a number of files, such as 5");
+	return 0;
+}
+
 static int set_verbose(void *target, const char *value, struct error *error)
 {
 	settings_of(target)->verbose = true;
@@ -125,6 +147,9 @@ const struct option_spec capture_specs[] = {
 	{ "duration", 0, "TIME", "stop after this long", set_duration },
 	{ "overwrite", 0, NULL, "keep only the newest events, in memory, until the end",
 	  set_overwrite },
+	{ "trigger", 0, "CONDITION", "write nothing until, say, 'syscall:fsync > 50ms'",
+	  set_trigger },
+	{ "count", 0, "N", "catch the trigger N times, each in a file of its own", set_count },
 	{}
 };
 
@@ -132,4 +157,5 @@ void capture_options_release(struct capture_options *options)
 {
 	free(options->settings.lists);
 	free(options->settings.pids);
+	free(options->settings.trigger);
 }

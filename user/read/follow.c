@@ -35,7 +35,8 @@ static int follow_run(const struct options *options, struct error *error)
 
 	if (settings->overwrite)
 		return error_set(error, -EINVAL,
-				 "--overwrite: shows nothing until the end; use it with --record");
+				 "%s: shows nothing until the end; use it with --record",
+				 settings->trigger ? "--trigger" : "--overwrite");
 	err = capture_open(&capture, settings, DEFAULT_EVENTS, options->command, console_note,
 			   error);
 	if (err)

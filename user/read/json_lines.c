@@ -132,6 +132,19 @@ static void write_mark(struct view *view, const struct event *event)
 		json_unsigned(view->out, "duration_ns", event->duration);
 }
 
+static void write_trigger(struct view *view, const struct event *event)
+{
+	struct bytes condition = event_bytes(event, ROLE_TEXT);
+
+	output_string(view->out, "\"condition\":");
+	escape_json(view->out, condition.data, condition.size);
+	json_unsigned(view->out, "number", event_number(event, ROLE_NUMBER));
+	json_signed(view->out, "pid", event->subject->tid);
+	json_string(view->out, "comm", task_name(event->subject));
+	if (event->has_duration)
+		json_unsigned(view->out, "duration_ns", event->duration);
+}
+
 static void write_hrtimer(struct view *view, const struct event *event)
 {
 	write_fields(view, event);
@@ -163,6 +176,7 @@ static void (*const writers[EVENT_KINDS])(struct view *view, const struct event 
 	[EVENT_SYS_EXIT] = write_sys_exit,
 	[EVENT_HRTIMER_ENTRY] = write_hrtimer,
 	[EVENT_MARK] = write_mark,
+	[EVENT_TRIGGER] = write_trigger,
 	[EVENT_FUNCTION] = json_probe_function,
 	[EVENT_KPROBE] = json_probe_entry,
 	[EVENT_UPROBE] = json_probe_entry,

@@ -232,7 +232,8 @@ static bool is_wanted(const struct view *view, const struct event *event)
 
 	if (view->filter->events.count || filter_needs_outcome(view->filter))
 		return true;
-	return kind == EVENT_LOST || kind == EVENT_MARK || kind == EVENT_RECONFIGURE;
+	return kind == EVENT_LOST || kind == EVENT_MARK || kind == EVENT_RECONFIGURE ||
+	       kind == EVENT_TRIGGER;
 }
 
 static void lanes_show(struct view *view, const struct event *event)

@@ -60,6 +60,7 @@ void print_stack(struct view *view, const struct event *event);
 
 /* print_tracer.c */
 void print_mark(struct view *view, const struct event *event);
+void print_trigger(struct view *view, const struct event *event);
 void print_reconfigure(struct view *view, const struct event *event);
 void print_lost(struct view *view, const struct event *event);
 

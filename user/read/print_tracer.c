@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The events that the tracer itself makes: marks and losses. */
+/* The events that the tracer itself makes: marks, triggers and losses. */
 #include "read/print.h"
 
 static void print_span(struct view *view, const struct event *event)
@@ -38,6 +38,18 @@ void print_reconfigure(struct view *view, const struct event *event)
 {
 	output_string(view->out, "now recording events=");
 	print_bytes(view, event_bytes(event, ROLE_TEXT));
+}
+
+/**
+ * print_trigger() - show the condition that has just held
+ * @view: the view
+ * @event: the event
+ */
+void print_trigger(struct view *view, const struct event *event)
+{
+	output_string(view->out, "TRIGGER: ");
+	print_bytes(view, event_bytes(event, ROLE_TEXT));
+	print_duration(view, event);
 }
 
 /**

@@ -10,6 +10,7 @@
 #include "capture/recorder.h"
 #include "capture/roll_call.h"
 #include "base/console.h"
+#include "read/catch.h"
 #include "read/mode.h"
 #include "read/progress.h"
 #include "read/written.h"
@@ -36,9 +37,10 @@ static void show_progress(const struct progress *progress, const struct recorder
 		progress_draw(progress, "%s", written_summarize(&totals).text);
 }
 
-static int record_until_over(struct capture *capture, struct recorder *recorder,
+static int record_until_over(struct catcher *catcher, struct recorder *recorder,
 			     struct error *error)
 {
+	struct capture *capture = catcher->capture;
 	struct instance *instance = &capture->instance;
 	struct progress progress;
 	int err;
@@ -49,6 +51,10 @@ static int record_until_over(struct capture *capture, struct recorder *recorder,
 					     recorder_drain(recorder, error);
 		if (err)
 			break;
+		if (interrupt_take_snapshot_request()) {
+			progress_erase(&progress);
+			catcher_save_snapshot(catcher);
+		}
 		if (progress_is_due(&progress, instance->time))
 			show_progress(&progress, recorder);
 	}
@@ -79,52 +85,14 @@ static int finish(struct ktr_writer *writer, const char *path, const struct opti
 	return err ?: step;
 }
 
-static int save_energy(const struct energy *energy, const struct recorder *recorder,
-		       struct error *error)
+static int record(struct catcher *catcher, struct error *error)
 {
-	char *text;
-	int err;
-
-	if (!energy->count)
-		return 0;
-	text = energy_describe(energy);
-	if (!text)
-		return error_no_memory(error);
-	err = ktr_writer_note(recorder->writer,
-			      &(struct note){ "energy", recorder->instance->time, text }, error);
-	free(text);
-	return err;
-}
-
-/* Both roll calls lie outside the traced time, and the events are worth having without them. */
-static void save_tasks(const struct recorder *recorder, struct roll_call *start)
-{
-	struct roll_call end;
-	struct error error;
-	size_t size;
-	char *table;
-	int err;
-
-	roll_call_take(&end);
-	err = instance_load(recorder->instance, KTRACER_VIEW_TASKS, &table, &size, &error);
-	if (!err) {
-		roll_call_narrow(start, (void *)table, size / sizeof(struct ktracer_task));
-		roll_call_narrow(&end, (void *)table, size / sizeof(struct ktracer_task));
-		free(table);
-	}
-	err = err ?: roll_call_save(&end, true, recorder->writer, &error);
-	err = err ?: roll_call_save(start, false, recorder->writer, &error);
-	if (err)
-		console_note("the tasks' states were not saved: %s", error.text);
-	roll_call_release(&end);
-}
-
-static int record(struct capture *capture, struct roll_call *start, const struct options *options,
-		  struct error *error)
-{
+	const struct options *options = catcher->options;
+	struct capture *capture = catcher->capture;
 	const char *path = options->output ?: WRITTEN_DEFAULT_PATH;
 	struct recorder recorder = { .instance = &capture->instance };
 	int priority = getpriority(PRIO_PROCESS, 0), err;
+	struct error unsaved;
 
 	/* Opening a FIFO waits for its reader. */
 	interrupt_allow_abort(true);
@@ -137,10 +105,10 @@ static int record(struct capture *capture, struct roll_call *start, const struct
 	setpriority(PRIO_PROCESS, 0, PRIO_MIN);
 	err = recorder_begin(&recorder, error) ?: capture_begin(capture, error);
 	if (!err)
-		err = recorder_end(&recorder, record_until_over(capture, &recorder, error), error);
-	if (!err)
-		save_tasks(&recorder, start);
-	err = err ?: save_energy(&capture->energy, &recorder, error);
+		err = recorder_end(&recorder, record_until_over(catcher, &recorder, error), error);
+	if (!err &&
+	    recorder_save_surroundings(&recorder, catcher->start, &capture->energy, &unsaved))
+		console_note("%s", unsaved.text);
 	setpriority(PRIO_PROCESS, 0, priority);
 	capture_dismiss(capture);
 	return finish(recorder.writer, path, options, err, error);
@@ -159,6 +127,7 @@ static int record_run(const struct options *options, struct error *error)
 	const struct settings *settings = &options->capture.settings;
 	struct capture capture;
 	struct roll_call start;
+	struct catcher catcher = { .capture = &capture, .start = &start, .options = options };
 	int err, status;
 
 	roll_call_take(&start);
@@ -169,7 +138,7 @@ static int record_run(const struct options *options, struct error *error)
 		roll_call_release(&start);
 		return err;
 	}
-	err = record(&capture, &start, options, error);
+	err = settings->trigger ? catcher_run(&catcher, error) : record(&catcher, error);
 	roll_call_release(&start);
 	status = capture_close(&capture);
 	/* A closed pipe ends a replay quietly, but here it has cost a recording. */

@@ -16,6 +16,7 @@ static const struct printer {
 } printers[EVENT_KINDS] = {
 	[EVENT_LOST] = { print_lost, COLOR_RED },
 	[EVENT_RECONFIGURE] = { print_reconfigure, COLOR_BOLD },
+	[EVENT_TRIGGER] = { print_trigger, COLOR_RED },
 	[EVENT_MARK] = { print_mark, COLOR_BOLD },
 	[EVENT_SWITCH] = { print_switch, COLOR_CYAN },
 	[EVENT_WAKING] = { print_wake, COLOR_GREEN },

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What every report begins and ends with. */
 #include "base/console.h"
+#include "base/escape.h"
 #include "base/json.h"
 #include "base/units.h"
 #include "report/report.h"
@@ -57,7 +58,7 @@ int report_end(struct terminal *terminal, const struct request *request, const s
 void report_heading(struct output *out, const char *heading)
 {
 	output_color(out, COLOR_BOLD);
-	output_string(out, heading);
+	escape_string(out, heading);
 	output_color(out, COLOR_NONE);
 	output_char(out, '\n');
 }

@@ -38,6 +38,9 @@ static int present(const struct request *request, const struct stalls *stalls, s
 	struct output *out = &terminal.out;
 
 	report_begin(&terminal, request, pass);
+	if (stalls->firing.actor && !stalls->has_at)
+		(request->json ? why_write_firing_json : why_write_firing_text)(out, request,
+										&stalls->firing);
 	if (request->json) {
 		json_unsigned(out, "across_gaps", stalls->across_gaps);
 		output_string(out, ",\"rows\":[");

@@ -20,10 +20,15 @@ struct words why_policy(const struct actor *actor);
 const char *why_kind(const struct stall *stall);
 struct words why_title(const struct stall *stall);
 struct words why_part(const struct part *part);
+struct words why_replay_firing(const struct firing *firing, const char *file);
 struct words why_replay(const struct chain *chain, const char *file);
 size_t why_inferences(const struct chain *chain, enum purpose purpose,
 		      struct words inferences[WHY_INFERENCES]);
 
+void why_write_firing_text(struct output *out, const struct request *request,
+			   const struct firing *firing);
+void why_write_firing_json(struct output *out, const struct request *request,
+			   const struct firing *firing);
 void why_write_text(struct output *out, const struct request *request, const struct stalls *stalls,
 		    size_t index);
 void why_write_json(struct output *out, const struct request *request, const struct stalls *stalls,

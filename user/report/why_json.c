@@ -83,6 +83,24 @@ static void write_cause(struct output *out, const struct source *source, const s
 	json_unsigned(out, "idle_ns", chain->idle_ns);
 }
 
+void why_write_firing_json(struct output *out, const struct request *request,
+			   const struct firing *firing)
+{
+	json_key(out, "trigger");
+	open_task(out, firing->actor, true);
+	json_string(out, "condition", firing->condition);
+	json_unsigned(out, "ts", firing->time);
+	json_unsigned(out, "cpu", firing->cpu);
+	json_string(out, "ctx", event_context_name(firing->context));
+	json_string(out, "syscall", firing->syscall);
+	if (firing->duration)
+		json_unsigned(out, "duration_ns", firing->duration);
+	output_string(out, firing->is_cut ? ",\"spans_gap\":true" : ",\"spans_gap\":false");
+	write_stack(out, firing->stack);
+	json_string(out, "replay", why_replay_firing(firing, request->file).text);
+	output_char(out, '}');
+}
+
 void why_write_json(struct output *out, const struct request *request, const struct stalls *stalls,
 		    size_t index)
 {

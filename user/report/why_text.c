@@ -9,6 +9,7 @@
 #define STACK_COLUMN 58
 #define LINE_COLUMNS 120
 #define FRAMES_SHOWN 3
+#define FIRING_FRAMES_SHOWN 8
 #define PARTS_SHOWN 3
 #define HOLDERS_SHOWN 3
 #define INDENT_MOST 16
@@ -212,6 +213,40 @@ static void write_parts(struct output *out, const struct chain *chain)
 	write_line(out, 0, &words, NULL);
 }
 
+void why_write_firing_text(struct output *out, const struct request *request,
+			   const struct firing *firing)
+{
+	struct words words = {}, kernel = {}, user = {};
+
+	words_add(&words, "Trigger: %s", firing->condition);
+	report_heading(out, words.text);
+	*words.text = '\0';
+	words_add(&words, "fired at %s on CPU %u, ", units_time(firing->time).text, firing->cpu);
+	if (firing->context != CONTEXT_TASK)
+		words_add(&words, "in %s context over ", event_context_name(firing->context));
+	else
+		words_add(&words, "for ");
+	words_add(&words, "%s", why_task(firing->actor).text);
+	if (firing->syscall)
+		words_add(&words, " in %s", firing->syscall);
+	if (firing->duration)
+		words_add(&words, ", after %s", units_duration(firing->duration).text);
+	write_line(out, 0, &words, NULL);
+	add_frames(&kernel, firing->stack, FRAME_KIND_KERNEL, FIRING_FRAMES_SHOWN);
+	add_frames(&user, firing->stack, FRAME_KIND_USER, FIRING_FRAMES_SHOWN);
+	if (*kernel.text)
+		write_line(out, 2, &kernel, NULL);
+	if (*user.text)
+		write_line(out, 2, &user, NULL);
+	if (firing->is_cut)
+		output_string(out, "Events of that time are missing, so it cannot be explained; "
+				   "record with larger rings (-b).\n");
+	words = why_replay_firing(firing, request->file);
+	output_string(out, "See it: ");
+	write_line(out, 0, &words, NULL);
+	output_char(out, '\n');
+}
+
 void why_write_text(struct output *out, const struct request *request, const struct stalls *stalls,
 		    size_t index)
 {
@@ -219,7 +254,8 @@ void why_write_text(struct output *out, const struct request *request, const str
 	struct words inferences[WHY_INFERENCES], words = {};
 	size_t count = why_inferences(stall->chain, stall->purpose, inferences);
 
-	words_add(&words, "%s#%zu  %s", index ? "\n" : "", index + 1, why_title(stall).text);
+	output_string(out, index ? "\n" : "");
+	words_add(&words, "#%zu  %s", index + 1, why_title(stall).text);
 	report_heading(out, words.text);
 	write_hops(out, stalls->history.pass->source, stall->chain);
 	write_parts(out, stall->chain);

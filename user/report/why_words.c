@@ -77,11 +77,12 @@ static bool is_for_disk(const struct step *end)
 const char *why_kind(const struct stall *stall)
 {
 	static const char *const kinds[PURPOSES] = {
-		[PURPOSE_OTHER] = "other",   [PURPOSE_LOCK] = "lock",
-		[PURPOSE_KERNEL] = "kernel", [PURPOSE_SEND] = "send",
-		[PURPOSE_REPLY] = "reply",   [PURPOSE_CPU] = "runqueue",
-		[PURPOSE_CALL] = "call",     [PURPOSE_WORK] = "idle",
-		[PURPOSE_REST] = "idle",     [PURPOSE_KERNEL_LOCK] = "kernel",
+		[PURPOSE_OTHER] = "other",	  [PURPOSE_LOCK] = "lock",
+		[PURPOSE_KERNEL] = "kernel",	  [PURPOSE_SEND] = "send",
+		[PURPOSE_REPLY] = "reply",	  [PURPOSE_CPU] = "runqueue",
+		[PURPOSE_TRIGGER] = "trigger",	  [PURPOSE_CALL] = "call",
+		[PURPOSE_WORK] = "idle",	  [PURPOSE_REST] = "idle",
+		[PURPOSE_KERNEL_LOCK] = "kernel",
 	};
 
 	if (stall->purpose == PURPOSE_KERNEL && is_for_disk(chain_end(stall->chain)))
@@ -107,6 +108,11 @@ struct words why_title(const struct stall *stall)
 	const char *object = objects[stall->purpose];
 	struct words words = {};
 
+	if (stall->purpose == PURPOSE_TRIGGER) {
+		words_add(&words, "what fired the trigger, %s",
+			  units_duration(stall->sorts[PURPOSE_TRIGGER].worst).text);
+		return words;
+	}
 	if (!strcmp(why_kind(stall), "disk"))
 		object = " for a disk";
 	words_add(&words, "%s%" PRIu64 " %s%s%s, %s%s", stall->key.is_idle ? "idle: " : "", count,
@@ -142,6 +148,19 @@ struct words why_part(const struct part *part)
 	if (part->actor)
 		words_add(&words, "%s ", why_task(part->actor).text);
 	words_add(&words, "%s", doings[part->cause]);
+	return words;
+}
+
+struct words why_replay_firing(const struct firing *firing, const char *file)
+{
+	uint64_t before = firing->duration + NSEC_PER_MSEC;
+	struct words words = {};
+	char quoted[256];
+
+	words_add(&words, "ktrace-read --replay --time %s..%s %s",
+		  units_time(firing->time > before ? firing->time - before : 0).text,
+		  units_time(firing->time + 100 * NSEC_PER_USEC).text,
+		  shell_quote(file, quoted, sizeof(quoted)));
 	return words;
 }
 

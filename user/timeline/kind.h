@@ -52,6 +52,7 @@ enum event_kind {
 	EVENT_BLOCK_REQUEUE,
 	EVENT_BLOCK_COMPLETE,
 	EVENT_POLICY,
+	EVENT_TRIGGER,
 	EVENT_KINDS
 };
 
@@ -65,7 +66,7 @@ enum event_kind {
  * @ROLE_STATE: the state of the task switched from
  * @ROLE_CPU: where the task goes
  * @ROLE_OLD_CPU: where it was
- * @ROLE_NUMBER: which syscall, interrupt, softirq or block device
+ * @ROLE_NUMBER: which syscall, interrupt, softirq, block device or firing of a trigger
  * @ROLE_ABI: an enum ktracer_syscall_abi
  * @ROLE_ARGS: a syscall's registers
  * @ROLE_PATH: what its first path points to

@@ -296,6 +296,15 @@ static void track_wait(struct tracker *tracker, struct event *event)
 	event->wait.waker = tid ? waker : &tracker->cpus[event->stream].idle;
 }
 
+static void track_trigger(struct tracker *tracker, struct event *event)
+{
+	uint64_t raw = event_number(event, ROLE_ENTERED), start;
+
+	event->has_duration = raw && !clock_convert(tracker->clock, raw, &start) &&
+			      start <= event->time;
+	event->duration = event->has_duration ? event->time - start : 0;
+}
+
 static int track_current(struct tracker *tracker, struct event *event)
 {
 	switch (event->type->kind) {
@@ -340,6 +349,9 @@ static int track_subject(struct tracker *tracker, struct event *event)
 	case EVENT_WAKEUP:
 	case EVENT_WAKEUP_NEW:
 		track_wake(event);
+		return 0;
+	case EVENT_TRIGGER:
+		track_trigger(tracker, event);
 		return 0;
 	case EVENT_EXEC:
 		return track_exec(tracker, event);
