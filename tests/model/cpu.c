@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The writing CPU. Before each of its steps, a writer may interrupt it or the reader may read. */
+/* The writing CPU. Before each of its steps, a writer may interrupt it or the reader may move. */
 #include <stdio.h>
 
 #include "model.h"
@@ -18,7 +18,7 @@ bool ktracer_clock_on_cycles;
  * @depth: how many are under way
  * @events: outermost writers to come
  * @interrupts: nested ones that may yet come
- * @reads: reads that may yet come
+ * @moves: moves of the reader that may yet come
  * @clock: advances whenever it is read
  * @offered: events that writers have set out to write
  * @wakes: calls for the reader
@@ -31,7 +31,7 @@ static struct run {
 	u64 depth;
 	u64 events;
 	u64 interrupts;
-	u64 reads;
+	u64 moves;
 	u64 clock;
 	u64 offered;
 	u64 wakes;
@@ -41,6 +41,7 @@ static struct run {
 } run;
 
 static const struct bounds *bounds;
+static struct ktracer_ring *fresh;
 static struct search search;
 static bool is_exploring;
 
@@ -117,6 +118,28 @@ static void read_stream(unsigned int events)
 	is_exploring = was_exploring;
 }
 
+/* As a trigger does, from any CPU or an NMI; or lifts the fence. */
+static void move_fence(bool is_fenced)
+{
+	bool was_exploring = is_exploring;
+	u64 reserved = memory.ring.reserve & ~KTRACER_RESERVE_OWED;
+
+	is_exploring = false;
+	ktracer_ring_fence(&memory.ring,
+			   is_fenced ? reserved + ktracer_ring_size(&memory.ring) / 4 : U64_MAX);
+	is_exploring = was_exploring;
+}
+
+/* How many different things the reader could do now. */
+static unsigned int count_moves(void)
+{
+	if (!run.moves)
+		return 0;
+	if (bounds->mode == KTRACER_MODE_OVERWRITE)
+		return 1;
+	return memory.ring.tail < memory.ring.head ? 2 : 0;
+}
+
 static void visit(void)
 {
 	u64 state;
@@ -135,31 +158,36 @@ void cpu_step(void)
 		return;
 	note(1);
 	for (;;) {
-		unsigned int writers = run.interrupts && run.depth < LEVELS ? 2 : 0, reads, choice;
+		unsigned int writers = run.interrupts && run.depth < LEVELS ? 2 : 0, moves, choice;
 
 		watch();
 		if (bounds->has_snapshots)
 			run.past = snapshots_remember();
-		reads = run.reads && memory.ring.tail < memory.ring.head ? 2 : 0;
-		if (!writers && !reads)
+		moves = count_moves();
+		if (!writers && !moves)
 			return;
 		visit();
-		choice = search_choose(&search, 1 + writers + reads);
+		choice = search_choose(&search, 1 + writers + moves);
 		if (!choice)
 			return;
 		if (choice <= writers) {
 			run.interrupts--;
 			write_event(choice == 1 ? 1 : bounds->long_event);
-		} else {
-			run.reads--;
-			read_stream(choice == writers + 1 ? 1 : LOG_RECORDS);
+			continue;
 		}
+		run.moves--;
+		if (bounds->mode == KTRACER_MODE_STREAM)
+			read_stream(choice == writers + 1 ? 1 : LOG_RECORDS);
+		else
+			move_fence(memory.ring.fence == U64_MAX);
 	}
 }
 
 /* To be interrupted before such a load is the same as to be interrupted after it. */
 static bool is_constant(const void *shared)
 {
+	if (shared == &memory.ring.fence)
+		return bounds->mode == KTRACER_MODE_STREAM || !bounds->moves;
 	return shared == &ktracer_clock_on_cycles || shared == &memory.ring.data ||
 	       shared == &memory.ring.paused || shared == &memory.ring.is_slow;
 }
@@ -215,11 +243,8 @@ static void set_out(void)
 	ktracer_clock_on_cycles = !search_choose(&search, 2);
 	run = (struct run){ .events = bounds->events,
 			    .interrupts = bounds->interrupts,
-			    .reads = bounds->reads };
-	memset(&memory, 0, sizeof(memory));
-	memory.ring.mode = bounds->mode;
-	memory.ring.mask = bounds->records * RECORD - 1;
-	memory.ring.data = memory.records;
+			    .moves = bounds->moves };
+	memory = (struct memory){ .ring = *fresh };
 	write_event(bounds->long_event);
 	write_event(lead - bounds->long_event);
 	if (bounds->mode != KTRACER_MODE_STREAM)
@@ -243,12 +268,20 @@ static void settle_accounts(void)
 	const struct ktracer_ring *ring = &memory.ring;
 	bool is_stream = bounds->mode == KTRACER_MODE_STREAM;
 	const struct tally *found = is_stream ? &run.reader : &run.watcher;
+	u64 reserved;
 
 	if (is_stream)
 		read_stream(LOG_RECORDS);
 	require(ring->events == found->events + found->lost, "the count of events is wrong");
 
+	/* No later claim passes the fence. */
+	reserved = ktracer_ring_reserved(ring);
+	if (ring->fence != U64_MAX)
+		write_event(bounds->long_event);
+	require(ring->head == reserved || ring->head <= ring->fence, "a claim passes the fence");
+
 	/* With room, the next event pays what is owed. */
+	move_fence(false);
 	write_event(1);
 	if (is_stream)
 		read_stream(LOG_RECORDS);
@@ -269,6 +302,8 @@ static void play(void)
 		write_event(search_choose(&search, 2) ? bounds->long_event : 1);
 		require(memory.ring.head == (memory.ring.reserve & ~KTRACER_RESERVE_OWED),
 			"the head does not reach the reserve");
+		/* Writers may pass a new fence until the outermost of those under way has left. */
+		require(memory.ring.limit <= memory.ring.fence, "the fast path passes the fence");
 	}
 	is_exploring = false;
 	if (bounds->has_snapshots) {
@@ -282,5 +317,10 @@ static void play(void)
 void cpu_explore(const struct bounds *chosen)
 {
 	bounds = chosen;
+	fresh = ktracer_ring_create(bounds->mode, bounds->records * RECORD, 0, NULL);
+	assert(fresh);
+	fresh->data = memory.records;
+	ktracer_ring_pause(fresh, false);
 	search_run(&search, play);
+	free(fresh);
 }

@@ -51,7 +51,7 @@ struct log {
  * @long_event: the records of a long event; a short one has one
  * @events: written one after the other, at the outermost level
  * @interrupts: further writers, each of which may come at any step of any other
- * @reads: how often a stream's reader frees records, at any step
+ * @moves: how often, at any step, a stream's reader frees records, or a fence is set or lifted
  * @has_snapshots: a snapshot is taken during each run, in every possible way
  */
 struct bounds {
@@ -60,7 +60,7 @@ struct bounds {
 	unsigned int long_event;
 	unsigned int events;
 	unsigned int interrupts;
-	unsigned int reads;
+	unsigned int moves;
 	bool has_snapshots;
 };
 

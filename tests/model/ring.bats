@@ -35,13 +35,22 @@ finds() {
 	holds 'levels=3 losses=[1-9].* wraps=[1-9]' stream 1 2 1
 }
 
+@test "a fence may be set and lifted at any step, and what it drops is counted" {
+	holds 'levels=3 losses=[1-9]' overwrite 1 2 1
+	holds 'losses=[1-9]' overwrite 2 1 2
+}
+
 @test "a snapshot has only published events and counts the rest, however writers overtake it" {
 	holds 'overtaken=[1-9]' snapshot 2 1 0
 	holds 'levels=3 losses=[1-9].* overtaken=[1-9]' snapshot 1 2 0
 }
 
+@test "planted: an event is published before it is filled" {
+	finds torn 'overwrite 1 0 0' ring.h 's/local64_inc(&ring->events);/& ring->head += bytes;/'
+}
+
 @test "planted: a nested writer publishes the one that it interrupted" {
-	finds torn 'overwrite 1 1 0' ring.h 's/head) == position/head) <= position/'
+	finds 'head goes back|torn' 'overwrite 1 1 0' ring.h 's/head) == position/head) <= position/'
 }
 
 @test "planted: a writer publishes those above it while one below it is under way" {
@@ -87,6 +96,10 @@ finds() {
 
 @test "planted: the fast path passes a quarter without waking the reader" {
 	finds wake-up 'stream 1 0 0' ring.c 's/min(room, end | quarter)/room/'
+}
+
+@test "planted: a writer reopens the fast path that a fence has just closed" {
+	finds 'passes the fence' 'overwrite 1 0 1' ring.c 's/READ_ONCE(ring->fence) < room/false/'
 }
 
 @test "planted: a snapshot takes the counts in the middle of an event" {
