@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/anon_inodes.h>
 #include <linux/file.h>
+#include <linux/mm.h>
 #include <linux/module.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
@@ -11,14 +13,43 @@
 #include "instance/recorder.h"
 #include "ring/snapshot.h"
 
+/* Enough for the status and the error, which must be readable when memory is short. */
+#define BLOB_SMALL SZ_64K
+
+static DEFINE_MUTEX(blobs_lock);
+static atomic_long_t blobs_allocated;
+
+/* A file can be opened any number of times, so all blobs share half of what would be available. */
+static bool blob_fits(size_t size)
+{
+	lockdep_assert_held(&blobs_lock);
+
+	return size <= BLOB_SMALL ||
+	       atomic_long_read(&blobs_allocated) + 2 * size <= si_mem_available() * PAGE_SIZE;
+}
+
 /* Its data is not cleared: whoever fills less of it must lower its size. */
 struct ktracer_blob *ktracer_blob_create(size_t size)
 {
-	struct ktracer_blob *blob = kvmalloc(struct_size(blob, data, size), KTRACER_GFP_LARGE);
+	struct ktracer_blob *blob = NULL;
 
-	if (blob)
+	mutex_lock(&blobs_lock);
+	if (blob_fits(size))
+		blob = kvmalloc(struct_size(blob, data, size), KTRACER_GFP_LARGE);
+	if (blob) {
+		blob->allocated = size;
 		blob->size = size;
+		atomic_long_add(size, &blobs_allocated);
+	}
+	mutex_unlock(&blobs_lock);
 	return blob;
+}
+
+static void blob_destroy(struct ktracer_blob *blob)
+{
+	if (blob)
+		atomic_long_sub(blob->allocated, &blobs_allocated);
+	kvfree(blob);
 }
 
 static struct ktracer_blob *blob_from_text(const char *text)
@@ -152,7 +183,7 @@ ssize_t ktracer_view_read(struct file *file, char __user *to, size_t count, loff
 
 int ktracer_view_release(struct inode *inode, struct file *file)
 {
-	kvfree(file->private_data);
+	blob_destroy(file->private_data);
 	return 0;
 }
 
@@ -176,13 +207,13 @@ int ktracer_blob_install(struct ktracer_blob *blob)
 	struct file *file;
 
 	if (fd < 0) {
-		kvfree(blob);
+		blob_destroy(blob);
 		return fd;
 	}
 	file = anon_inode_getfile("[ktracer]", &blob_fops, blob, O_RDONLY);
 	if (IS_ERR(file)) {
 		put_unused_fd(fd);
-		kvfree(blob);
+		blob_destroy(blob);
 		return PTR_ERR(file);
 	}
 	file->f_mode |= FMODE_PREAD;

@@ -8,6 +8,7 @@
 #include "instance/instance.h"
 
 struct ktracer_blob {
+	size_t allocated;
 	size_t size;
 	char data[] __aligned(8);
 };

@@ -13,6 +13,7 @@
 
 #define RING_MIN_KB 16
 #define RING_MAX_KB SZ_1M
+#define SMALL_SHARE 64
 
 /* Marks walk the list under RCU. */
 static DEFINE_MUTEX(instances_lock);
@@ -164,11 +165,21 @@ int ktracer_instance_ring_size(u64 buffer_kb, size_t *size, struct ktracer_error
 	return 0;
 }
 
+/*
+ * All rings together get half of what would be available without them, counting the CPUs that may
+ * yet come online. Small ones are exempt, or a recorder could not be shrunk when memory is short.
+ */
 static int instance_check_memory(size_t size, struct ktracer_error *error)
 {
-	u64 allowed = (u64)si_mem_available() * PAGE_SIZE / 2;
-	unsigned int cpus = num_online_cpus();
+	u64 available = (u64)si_mem_available() * PAGE_SIZE, held = 0, allowed;
+	unsigned int cpus = num_present_cpus();
+	const struct ktracer_instance *other;
 
+	lockdep_assert_held(&instances_lock);
+
+	list_for_each_entry(other, &instances, node)
+		held += (u64)other->sink.rings.size * cpus;
+	allowed = max((available - min(held, available)) / 2, available / SMALL_SHARE);
 	if ((u64)size * cpus <= allowed)
 		return 0;
 	return ktracer_refuse(error, -ENOMEM,
@@ -176,17 +187,8 @@ static int instance_check_memory(size_t size, struct ktracer_error *error)
 			      size / SZ_1K, cpus, allowed / SZ_1K);
 }
 
-/**
- * ktracer_instance_create() - make an instance that records nothing yet
- * @mode: of its rings
- * @size: of each ring, from ktracer_instance_ring_size()
- * @error: why it was refused
- *
- * Context: Process context.
- * Return: The instance, or an error pointer.
- */
-struct ktracer_instance *ktracer_instance_create(enum ktracer_mode mode, size_t size,
-						 struct ktracer_error *error)
+static struct ktracer_instance *instance_allocate(enum ktracer_mode mode, size_t size,
+						  struct ktracer_error *error)
 {
 	int err = instance_check_memory(size, error);
 	struct ktracer_instance *instance;
@@ -209,10 +211,6 @@ struct ktracer_instance *ktracer_instance_create(enum ktracer_mode mode, size_t 
 	err = ktracer_formats_define(instance, ktracer_formats_text.data, error);
 	if (err)
 		goto destroy_anchor;
-
-	mutex_lock(&instances_lock);
-	list_add_tail_rcu(&instance->node, &instances);
-	mutex_unlock(&instances_lock);
 	return instance;
 
 destroy_anchor:
@@ -223,6 +221,30 @@ free:
 	kfree(instance->events);
 	kfree(instance);
 	return ERR_PTR(err);
+}
+
+/**
+ * ktracer_instance_create() - make an instance that records nothing yet
+ * @mode: of its rings
+ * @size: of each ring, from ktracer_instance_ring_size()
+ * @error: why it was refused
+ *
+ * Context: Process context.
+ * Return: The instance, or an error pointer.
+ */
+struct ktracer_instance *ktracer_instance_create(enum ktracer_mode mode, size_t size,
+						 struct ktracer_error *error)
+{
+	struct ktracer_instance *instance;
+
+	/* One at a time, or several would be promised the same memory. */
+	if (mutex_lock_killable(&instances_lock))
+		return ERR_PTR(-EINTR);
+	instance = instance_allocate(mode, size, error);
+	if (!IS_ERR(instance))
+		list_add_tail_rcu(&instance->node, &instances);
+	mutex_unlock(&instances_lock);
+	return instance;
 }
 
 /**
