@@ -5,7 +5,7 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
-.PHONY: all module user workloads demo check fuzz bench lint format clean
+.PHONY: all module user workloads demo check fuzz torture bench lint format clean
 
 all: module user
 
@@ -16,7 +16,7 @@ module:
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
 
 # These goals install what the others need, so they must not look for libraries yet.
-ifneq ($(filter-out demo check fuzz bench lint format clean,$(or $(MAKECMDGOALS),all)),)
+ifneq ($(filter-out demo check fuzz torture bench lint format clean,$(or $(MAKECMDGOALS),all)),)
 -include user/build.mk
 -include tests/fuzz/build.mk
 endif
@@ -51,6 +51,12 @@ check:
 fuzz:
 	@tests/setup/install demo check
 	@tests/fuzz/run
+
+torture:
+	@tests/setup/install demo check
+	@tests/vm/torture -k debug
+	@tests/vm/torture -k 6.12-rt
+	@tests/vm/torture --faults 1
 
 bench:
 	@tests/setup/install demo bench
