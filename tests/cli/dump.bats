@@ -174,3 +174,42 @@ record_other() {
 	grep -F ffffffff81001000 shown
 	grep -F "missing or damaged: the kernel's symbols" "$errors"
 }
+
+@test "a compressed dump is refused with a command that unpacks it" {
+	local advice
+
+	record_ticks 3
+	for tool in gzip xz zstd lz4; do
+		dump
+		"$tool" -1 <vmcore >FILE
+		fails_with "FILE: compressed with $tool; unpack it first: " ktrace-read --replay FILE
+		advice=$(<"$errors")
+		sh -c "${advice#*first: }"
+		mv UNPACKED vmcore
+		shows outline <<<'1-3'
+	done
+}
+
+@test "the other forms of a dump are named, with the way to an ELF one" {
+	cd "$BATS_TEST_TMPDIR"
+	while IFS='|' read -r magic advice; do
+		printf '%s\0\0\0\0\0\0\0\0' "$magic" >vmcore
+		fails_with "$advice" ktrace-read --replay vmcore
+	done <<-EOF
+		makedumpfile|makedumpfile -R
+		KDUMP   |kdump-to-elf
+		LibvirtQemudSave|virsh dump --memory-only
+		QEVM|dump-guest-memory
+	EOF
+	fails_with 'not a recording' ktrace-read --replay /bin/sh
+}
+
+@test "segments that share the file's bytes are refused before any is searched" {
+	record_ticks 3
+	dump -n none
+	# The second program header over the first, at another physical address.
+	dd if=vmcore of=vmcore bs=1 skip=120 seek=64 count=56 conv=notrunc status=none
+	shows outline <<<'1-3'
+	printf '\x10' | dd of=vmcore bs=1 seek=$((64 + 24 + 3)) conv=notrunc status=none
+	fails_with 'segments share bytes' ktrace-read --replay vmcore
+}

@@ -245,16 +245,17 @@ static struct kernel *add_kernel(void)
 	add_module(kernel);
 	strcpy(kernel->note_name, "VMCOREINFO");
 	kernel->note.n_namesz = sizeof("VMCOREINFO");
-	kernel->note.n_descsz = snprintf(
-		kernel->vmcoreinfo, sizeof(kernel->vmcoreinfo),
-		"OSRELEASE=6.1.0-test\nSYMBOL(_stext)=%lx\nSYMBOL(init_top_pgt)=%lx\n"
-		"SYMBOL(kallsyms_names)=%lx\nSYMBOL(kallsyms_num_syms)=%lx\n"
-		"SYMBOL(kallsyms_token_table)=%lx\nSYMBOL(kallsyms_token_index)=%lx\n"
-		"SYMBOL(kallsyms_offsets)=%lx\nSYMBOL(%s)=%lx\nNUMBER(phys_base)=0\n",
-		TEXT, virtual(kernel->tables), virtual(kernel->names), virtual(&kernel->count),
-		virtual(kernel->tokens), virtual(kernel->token_index), virtual(kernel->offsets),
-		strcmp(options.layout, "place") ? "kallsyms_relative_base" : "other",
-		virtual(&kernel->base));
+	kernel->note.n_descsz =
+		snprintf(kernel->vmcoreinfo, sizeof(kernel->vmcoreinfo),
+			 "OSRELEASE=6.1.0-test\nSYMBOL(_stext)=%lx\nSYMBOL(init_top_pgt)=%lx\n"
+			 "SYMBOL(kallsyms_names)=%lx\nSYMBOL(kallsyms_num_syms)=%lx\n"
+			 "SYMBOL(kallsyms_token_table)=%lx\nSYMBOL(kallsyms_token_index)=%lx\n"
+			 "SYMBOL(kallsyms_offsets)=%lx\nSYMBOL(%s)=%lx\nNUMBER(phys_base)=0\n",
+			 TEXT, virtual(kernel->tables), virtual(kernel->names),
+			 virtual(&kernel->count), virtual(kernel->tokens),
+			 virtual(kernel->token_index), virtual(kernel->offsets),
+			 strcmp(options.layout, "place") ? "kallsyms_relative_base" : "other",
+			 virtual(&kernel->base));
 	return kernel;
 }
 

@@ -40,9 +40,10 @@ struct dump {
 static void update_warning(struct source *source)
 {
 	const struct dump *dump = source->private;
-	const char *doubt = dump->anchor.is_confirmed ?
-				    "" :
-				    "; nothing in it tells whether the recorder is of the last boot";
+	const char *doubt =
+		dump->anchor.is_confirmed ?
+			"" :
+			"; nothing in it tells whether the recorder is of the last boot";
 
 	if (dump->memory.is_cut || *dump->lacks || *doubt)
 		error_format(&source->warning, 0, "%s: the dump is %s%s%s%s", source->name,
@@ -129,7 +130,8 @@ static int add_task(struct source *source, struct ktracer_task *task)
 	if (!task->tid || !(source->clock_point_count || task->since & KTRACER_TIME_NS))
 		return 0;
 	if (source->task_count % batch == 0) {
-		void *tasks = reallocarray(source->tasks, source->task_count + batch, sizeof(*task));
+		void *tasks = reallocarray(source->tasks, source->task_count + batch,
+					   sizeof(*task));
 
 		if (!tasks)
 			return -ENOMEM;
@@ -157,7 +159,8 @@ static int load_tasks(struct source *source, struct ktracer_area *area, size_t s
 static int load_formats(struct source *source, struct error *error)
 {
 	struct dump *dump = source->private;
-	char *text = load(source, &dump->anchor.page.formats, KTRACER_FORMATS_MAX + 1, "event formats");
+	char *text = load(source, &dump->anchor.page.formats, KTRACER_FORMATS_MAX + 1,
+			  "event formats");
 	struct error cause;
 	int err;
 
@@ -167,7 +170,8 @@ static int load_formats(struct source *source, struct error *error)
 	err = formats_parse(source->tep, text, &cause);
 	free(text);
 	if (err)
-		error_format(error, err, "%s: %s, and cannot be read without its event formats (%s)",
+		error_format(error, err,
+			     "%s: %s, and cannot be read without its event formats (%s)",
 			     source->name, dump->memory.is_cut ? "cut short" : "damaged",
 			     cause.text);
 	return err;
@@ -269,8 +273,8 @@ static int dump_open(struct source *source, const char *path, struct error *erro
 	if (err)
 		return err;
 	if (!dump->memory.vmcoreinfo)
-		dump->memory.vmcoreinfo =
-			dump_memory_load_vmcoreinfo(&dump->memory, dump->anchor.page.vmcoreinfo);
+		dump->memory.vmcoreinfo = dump_memory_load_vmcoreinfo(&dump->memory,
+								      dump->anchor.page.vmcoreinfo);
 	return load_recorder(source, error);
 }
 
@@ -280,7 +284,8 @@ static int dump_read(struct source *source, size_t stream, struct block *block, 
 	int got = dump_ring_read(&dump->rings[stream], block);
 
 	if (got < 0)
-		return error_set(error, got, "%s: changed or failed while being read", source->name);
+		return error_set(error, got, "%s: changed or failed while being read",
+				 source->name);
 	return got;
 }
 

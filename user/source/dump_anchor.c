@@ -97,7 +97,10 @@ static void search_segment(struct search *search, const struct dump_segment *seg
 int dump_anchor_find(struct dump_anchor *anchor, const struct dump_memory *memory, const char *path,
 		     struct error *error)
 {
-	struct search search = { memory, { memory->cpu_tables, memory->cpu_tables }, anchor, false };
+	struct search search = { memory,
+				 { memory->cpu_tables, memory->cpu_tables },
+				 anchor,
+				 false };
 	const char *why = "the module was not loaded, or this is not a whole machine's memory";
 
 	search.tables[1].root &= ~USER_TABLE_BIT;

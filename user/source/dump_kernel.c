@@ -291,7 +291,8 @@ int dump_kernel_list_modules(const struct dump_memory *memory, const char *vmcor
 
 		/* The list's head is in the image, and in no module. */
 		if (node - IMAGE_START >= image_size)
-			table = window_number(&window, node + anchor->module_symbols, sizeof(table));
+			table = window_number(&window, node + anchor->module_symbols,
+					      sizeof(table));
 		if (table && !list_module(&window, table, &left, list))
 			is_whole = false;
 		window.failed = false;

@@ -200,8 +200,9 @@ static int compare_address(const void *key, const void *element)
 int dump_memory_read(const struct dump_memory *memory, uint64_t address, void *data, size_t size)
 {
 	for (size_t part; size; size -= part, address += part, data = (char *)data + part) {
-		const struct dump_segment *segment = bsearch(
-			&address, memory->segments, memory->count, sizeof(*segment), compare_address);
+		const struct dump_segment *segment = bsearch(&address, memory->segments,
+							     memory->count, sizeof(*segment),
+							     compare_address);
 
 		if (!segment)
 			return -ENODATA;

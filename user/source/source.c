@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "source/packing.h"
 #include "source/source.h"
 
 static const struct source_ops *const kinds[] = {
@@ -13,8 +14,11 @@ static const struct source_ops *const kinds[] = {
 static int refuse(const char *path, struct error *error)
 {
 	const char *why = "it does not start as a .ktr file or an ELF memory dump does";
+	const char *advice = packing_advice(path);
 	struct stat status;
 
+	if (advice)
+		return error_set(error, -EMEDIUMTYPE, "%s: %s", path, advice);
 	if (stat(path, &status))
 		return error_set(error, -errno, "%s: %m", path);
 	if (S_ISDIR(status.st_mode))
