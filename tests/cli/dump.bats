@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Memory dumps, made from synthetic recordings by make-dump.
+# shellcheck disable=SC2154 # The helpers set $errors.
 
 load helpers
 
@@ -48,7 +49,7 @@ record_other() {
 			run ! grep 'the dump is' "$errors"
 		done
 	done
-	ktrace-report summary vmcore >summary
+	ktrace-report summary vmcore >/dev/null
 	[[ $(ktrace-read --info vmcore) == *'the running flight recorder, 0000000000abc123'* ]]
 }
 
@@ -182,7 +183,7 @@ record_other() {
 	for tool in gzip xz zstd lz4; do
 		dump
 		"$tool" -1 <vmcore >FILE
-		fails_with "FILE: compressed with $tool; unpack it first: " ktrace-read --replay FILE
+		fails_with "FILE: compressed with $tool; convert it first: " ktrace-read --replay FILE
 		advice=$(<"$errors")
 		sh -c "${advice#*first: }"
 		mv UNPACKED vmcore

@@ -115,7 +115,7 @@ int dump_anchor_find(struct dump_anchor *anchor, const struct dump_memory *memor
 	if (memory->is_cut)
 		why = "the file is cut short; copy it again";
 	else if (search.has_stale)
-		why = "the module was not loaded, and what an earlier boot left is not to be trusted";
+		why = "the module was not loaded, and what an earlier boot left is stale";
 	return error_set(error, -ENOENT, "%s: no flight recorder in this dump: %s", path, why);
 }
 

@@ -20,7 +20,8 @@
  * struct window - reads the kernel's virtual memory, and keeps the latest page
  * @memory: the dump
  * @tables: the kernel's
- * @address: that of @page, or 0
+ * @address: that of @page
+ * @has_page: whether there is one yet
  * @failed: whether anything was missing, and read as zeros
  * @page: the bytes
  */
@@ -28,6 +29,7 @@ struct window {
 	const struct dump_memory *memory;
 	struct dump_tables tables;
 	uint64_t address;
+	bool has_page;
 	bool failed;
 	char page[DUMP_PAGE];
 };
@@ -74,6 +76,7 @@ static void window_move(struct window *window, uint64_t address)
 	uint64_t physical;
 
 	window->address = address;
+	window->has_page = true;
 	if (!dump_memory_translate(window->memory, &window->tables, address, &physical) &&
 	    !dump_memory_read(window->memory, physical, window->page, DUMP_PAGE))
 		return;
@@ -86,7 +89,7 @@ static void window_read(struct window *window, uint64_t address, void *data, siz
 	for (size_t part; size; size -= part, address += part, data = (char *)data + part) {
 		size_t offset = address % DUMP_PAGE;
 
-		if (!window->address || window->address != address - offset)
+		if (!window->has_page || window->address != address - offset)
 			window_move(window, address - offset);
 		part = MIN(size, DUMP_PAGE - offset);
 		memcpy(data, window->page + offset, part);

@@ -45,8 +45,8 @@ static uint64_t follow_extensions(struct dump_ring *ring, uint64_t position, uin
 		return 0;
 	for (size_t joined = RECORD; joined < size; joined += KTRACER_EXTENSION_PAYLOAD) {
 		record = position < limit ? record_at(ring, position) : NULL;
-		if (!is_extension(record) || record->extension.index != index++ ||
-		    record->extension.size != size)
+		if (!record || record->extension.type != KTRACER_TYPE_EXTENSION ||
+		    record->extension.index != index++ || record->extension.size != size)
 			return 0;
 		position += RECORD;
 	}

@@ -6,32 +6,23 @@
 #include "base/compiler.h"
 #include "source/packing.h"
 
-#define UNPACK(tool) "compressed with " tool "; unpack it first: " tool " -dc <FILE >UNPACKED"
-
-static const struct {
-	const char *magic;
-	const char *advice;
-} packings[] = {
-	{ "\x1f\x8b", UNPACK("gzip") },
-	{ "\3757zXZ", UNPACK("xz") },
-	{ "\x28\xb5\x2f\xfd", UNPACK("zstd") },
-	{ "\x04\x22\x4d\x18", UNPACK("lz4") },
-	{ "BZh", UNPACK("bzip2") },
-	{ "makedumpfile",
-	  "a dump in makedumpfile's flattened form; rearrange it first: makedumpfile -R DUMP <FILE" },
-	{ "KDUMP   ",
-	  "a kdump-compressed dump; convert it to ELF first, with the script in ktracer's "
-	  "Documentation folder: kdump-to-elf FILE ELF" },
-	{ "LibvirtQemud",
-	  "a guest's saved state, not an ELF dump; bring it back with virsh restore --paused FILE, "
-	  "then: virsh dump --memory-only --format elf GUEST ELF" },
-	{ "QEVM",
-	  "a guest's saved state, not an ELF dump; load it with QEMU's -S -incoming 'exec:cat FILE', "
-	  "then in the monitor: dump-guest-memory ELF" },
+static const struct packing packings[] = {
+	{ "\x1f\x8b", "compressed with gzip", "gzip -dc <FILE >UNPACKED" },
+	{ "\3757zXZ", "compressed with xz", "xz -dc <FILE >UNPACKED" },
+	{ "\x28\xb5\x2f\xfd", "compressed with zstd", "zstd -dc <FILE >UNPACKED" },
+	{ "\x04\x22\x4d\x18", "compressed with lz4", "lz4 -dc <FILE >UNPACKED" },
+	{ "BZh", "compressed with bzip2", "bzip2 -dc <FILE >UNPACKED" },
+	{ "makedumpfile", "a dump in the flattened form", "makedumpfile -R DUMP <FILE" },
+	{ "KDUMP   ", "a kdump-compressed dump",
+	  "kdump-to-elf FILE ELF (the script is in ktracer's Documentation folder)" },
+	{ "LibvirtQemud", "a guest's saved state",
+	  "virsh restore --paused FILE; virsh dump --memory-only --format elf GUEST ELF" },
+	{ "QEVM", "a guest's saved state",
+	  "start QEMU with -S -incoming 'exec:cat FILE', and tell it to dump-guest-memory ELF" },
 };
 
-/* Returns what a file is and how to convert it, or NULL if it is in none of these forms. */
-const char *packing_advice(const char *path)
+/* Returns the form that a file is in, or NULL. */
+const struct packing *packing_of(const char *path)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	char start[16] = "";
@@ -43,6 +34,6 @@ const char *packing_advice(const char *path)
 	close(fd);
 	for (size_t i = 0; size > 0 && i < ARRAY_SIZE(packings); i++)
 		if (!memcmp(start, packings[i].magic, strlen(packings[i].magic)))
-			return packings[i].advice;
+			return &packings[i];
 	return NULL;
 }

@@ -3,6 +3,18 @@
 #ifndef SOURCE_PACKING_H
 #define SOURCE_PACKING_H
 
-const char *packing_advice(const char *path);
+/**
+ * struct packing - one such form
+ * @magic: how a file starts
+ * @what: what the file is then
+ * @conversion: how to convert it
+ */
+struct packing {
+	const char *magic;
+	const char *what;
+	const char *conversion;
+};
+
+const struct packing *packing_of(const char *path);
 
 #endif

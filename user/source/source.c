@@ -14,11 +14,12 @@ static const struct source_ops *const kinds[] = {
 static int refuse(const char *path, struct error *error)
 {
 	const char *why = "it does not start as a .ktr file or an ELF memory dump does";
-	const char *advice = packing_advice(path);
+	const struct packing *packing = packing_of(path);
 	struct stat status;
 
-	if (advice)
-		return error_set(error, -EMEDIUMTYPE, "%s: %s", path, advice);
+	if (packing)
+		return error_set(error, -EMEDIUMTYPE, "%s: %s; convert it first: %s", path,
+				 packing->what, packing->conversion);
 	if (stat(path, &status))
 		return error_set(error, -errno, "%s: %m", path);
 	if (S_ISDIR(status.st_mode))
