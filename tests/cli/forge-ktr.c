@@ -2,11 +2,12 @@
 /*
  * Usage: forge-ktr FILE NONCE [KIND TIMES PAYLOAD]... >FORGED
  *
- * Copies a .ktr file with another nonce, and with the file PAYLOAD added TIMES times as a compressed
+ * Copies a .ktr file with another nonce, and adds the file PAYLOAD TIMES times as a compressed
  * chunk of KIND. Chunks of events go to one CPU after another. Every checksum is right.
  */
 #include <err.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -17,14 +18,14 @@
 #include "source/ktr_file.h"
 
 static struct ktr_output output = { .fd = STDOUT_FILENO };
-static struct ktr_buffer entries;
+static FILE *entries;
 
 static void add_chunk(struct ktr_chunk chunk, void *payload, size_t size)
 {
 	struct ktr_entry entry = { output.size, chunk };
 
 	if (ktr_output_append(&output, &entry.chunk, &(struct iovec){ payload, size }, 1) ||
-	    ktr_buffer_append(&entries, &entry, sizeof(entry)))
+	    !fwrite(&entry, sizeof(entry), 1, entries))
 		errx(1, "cannot write");
 }
 
@@ -70,16 +71,21 @@ static void add_compressed(enum ktr_kind kind, size_t times, const char *path)
 int main(int argc, char **argv)
 {
 	uint64_t offset;
+	char *index;
+	size_t size;
 
 	if (argc < 3 || argc % 3)
 		errx(2, "usage: forge-ktr FILE NONCE [KIND TIMES PAYLOAD]... >FORGED");
 	output.nonce = strtoul(argv[2], NULL, 0);
+	entries = open_memstream(&index, &size);
 	copy(argv[1]);
 	for (argv += 3; *argv; argv += 3)
 		add_compressed(strtoul(argv[0], NULL, 0), strtoul(argv[1], NULL, 0), argv[2]);
 	offset = output.size;
-	add_chunk((struct ktr_chunk){ .kind = KTR_INDEX }, entries.data, entries.size);
+	fflush(entries);
+	add_chunk((struct ktr_chunk){ .kind = KTR_INDEX }, index, size);
 	add_chunk((struct ktr_chunk){ .kind = KTR_END }, &offset, sizeof(offset));
-	free(entries.data);
+	fclose(entries);
+	free(index);
 	return 0;
 }

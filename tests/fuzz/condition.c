@@ -5,6 +5,7 @@
 
 #include "base/condition.h"
 #include "base/units.h"
+#include "capture/trigger.h"
 #include "support/target.h"
 #include "timeline/filter.h"
 
@@ -34,6 +35,17 @@ static void try_condition(const char *text, struct error *error)
 	require(first.metric == second.metric && first.sides == second.sides &&
 		first.limit == second.limit);
 	require(first.metric != METRIC_PERCENTILE || first.share == second.share);
+}
+
+static void try_trigger(const char *text, struct error *error)
+{
+	struct trigger trigger;
+
+	if (!is_taken(trigger_parse(&trigger, text, error), error))
+		return;
+	require(memchr(trigger.events, '\0', sizeof(trigger.events)));
+	require(memchr(trigger.condition.text, '\0', sizeof(trigger.condition.text)));
+	require(trigger.events[0] || trigger.watches);
 }
 
 static void try_units(const char *text, struct error *error)
@@ -76,6 +88,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct error error = {};
 
 	try_condition(text, &error);
+	try_trigger(text, &error);
 	try_units(text, &error);
 	try_filters(text, &error);
 	free(text);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * An event list, as ktrace-read expands it for a made-up kernel, and as the module parses it both
- * before and after that. The current folder is the target's to write in; tests/fuzz/seeds/event-list
- * has put a tracefs, the module's folder and a program there.
+ * before and after that. The target writes in the current folder, where seeds/event-list has put a
+ * tracefs, the module's folder and a program.
  */
 #include <stdio.h>
 #include <string.h>

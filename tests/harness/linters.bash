@@ -17,14 +17,14 @@ user_space_ignores=(
 # Headers and tables made of macros that expand to declarations, or that take a type or a member.
 macro_files='^module/(compat/|event/(definitions.h|format.c|sink.h|types.h))'
 macro_files+='|^module/hooks/(irq.c|plan.c|site_handlers.c|tracepoint.h)|^user/(read/options|report/request).c'
-macro_files+='|^user/symbols/(constants|signature).c|^tests/model/kernel.h'
+macro_files+='|^user/symbols/(constants|signature).c|^tests/model/kernel.h|^tests/fuzz/module/shim.h'
 macro_ignores=(
 	COMPLEX_MACRO IS_ENABLED_CONFIG MACRO_ARG_PRECEDENCE MACRO_ARG_REUSE MACRO_ARG_UNUSED
 	MULTISTATEMENT_MACRO_USE_DO_WHILE PARENTHESIS_ALIGNMENT TRAILING_SEMICOLON
 )
 
 is_kernel_code() {
-	[[ $1 =~ ^(module|include|tests/kunit|tests/fixture)/ ]]
+	[[ $1 =~ ^(module|include|tests/kunit|tests/fixture|tests/fuzz/module)/ ]]
 }
 
 # unless_passed 'INPUT...' COMMAND...: runs COMMAND unless it has passed on the same inputs before.

@@ -1,18 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include "source/formats.h"
+#include "source/formats_trial.h"
 
 #define SYSTEM_LINE "system: "
 #define HANDLED_SYSTEM "kvmmmu"
 #define POINTER_FUNCTION "__le16_to_cpup"
-#define TRIAL_CPU_SECONDS 60
+
+/* Each has an ID of 16 bits. */
+#define FORMATS_MAX 65536
+/* Far beyond any kernel's formats. They bound the time and the stack that printing takes. */
+#define FIELDS_MAX 512
+#define ARGUMENTS_MAX 256
+#define DEPTH_MAX 256
+#define TERMS_MAX 8192
 
 /**
  * formats_load_plugins() - load libtraceevent's plugins, if any of a recording's formats need them
@@ -78,16 +81,62 @@ static void register_strings(const struct tep_event *format)
 	}
 }
 
+static bool list_fits(const struct tep_print_arg *arg, int depth, int *terms);
+
+/* Takes the terms of an expression from @terms. */
+static bool term_fits(const struct tep_print_arg *arg, int depth, int *terms)
+{
+	if (!arg)
+		return true;
+	if (++depth > DEPTH_MAX || --*terms < 0)
+		return false;
+	switch (arg->type) {
+	case TEP_PRINT_FLAGS:
+		return term_fits(arg->flags.field, depth, terms);
+	case TEP_PRINT_SYMBOL:
+		return term_fits(arg->symbol.field, depth, terms);
+	case TEP_PRINT_TYPE:
+		return term_fits(arg->typecast.item, depth, terms);
+	case TEP_PRINT_HEX:
+	case TEP_PRINT_HEX_STR:
+		return term_fits(arg->hex.field, depth, terms) &&
+		       term_fits(arg->hex.size, depth, terms);
+	case TEP_PRINT_INT_ARRAY:
+		return term_fits(arg->int_array.field, depth, terms) &&
+		       term_fits(arg->int_array.count, depth, terms) &&
+		       term_fits(arg->int_array.el_size, depth, terms);
+	case TEP_PRINT_FUNC:
+		return list_fits(arg->func.args, depth, terms);
+	case TEP_PRINT_OP:
+		return term_fits(arg->op.left, depth, terms) &&
+		       term_fits(arg->op.right, depth, terms);
+	default:
+		return true;
+	}
+}
+
+static bool list_fits(const struct tep_print_arg *arg, int depth, int *terms)
+{
+	for (int count = 0; arg; arg = arg->next)
+		if (++count > ARGUMENTS_MAX || !term_fits(arg, depth, terms))
+			return false;
+	return true;
+}
+
 static bool parse_event(struct tep_handle *tep, const char *system, const char *text)
 {
 	int before = tep_get_events_count(tep);
 	struct tep_event *format = NULL;
+	int terms = TERMS_MAX;
 
 	/* An event whose print format is beyond the library still has its fields. */
 	tep_parse_format(tep, &format, text, strlen(text), system);
-	if (tep_get_events_count(tep) == before || !format)
+	if (tep_get_events_count(tep) == before || !format ||
+	    format->format.nr_common + format->format.nr_fields > FIELDS_MAX)
 		return false;
 	restrain_plugins(format, text);
+	if (!(format->flags & TEP_EVENT_FL_FAILED) && !list_fits(format->print_fmt.args, 0, &terms))
+		format->flags |= TEP_EVENT_FL_FAILED;
 	if (!strcmp(system, "ktracer") && !strcmp(format->name, FORMATS_STRINGS))
 		register_strings(format);
 	return true;
@@ -99,7 +148,7 @@ int formats_parse_trusted(struct tep_handle *tep, char *text, struct error *erro
 	if (strncmp(text, SYSTEM_LINE, strlen(SYSTEM_LINE)) != 0)
 		return error_set(error, -EBADMSG, "formats: does not start with a system");
 
-	while (text) {
+	for (int number = tep_get_events_count(tep) + 1; text; number++) {
 		const char *system = strsep(&text, "\n") + strlen(SYSTEM_LINE);
 		char *next = text ? strstr(text, "\n" SYSTEM_LINE) : NULL;
 
@@ -107,38 +156,10 @@ int formats_parse_trusted(struct tep_handle *tep, char *text, struct error *erro
 			*next++ = '\0';
 		if (!text || !parse_event(tep, system, text))
 			return error_set(error, -EBADMSG, "formats: event %d, of %s, is malformed",
-					 tep_get_events_count(tep) + 1, system);
+					 number, system);
 		text = next;
 	}
 	return 0;
-}
-
-static void give_up(int number)
-{
-	_exit(EXIT_FAILURE);
-}
-
-/*
- * libtraceevent's parser crashes on some damaged formats, such as one that gives __print_flags() a
- * field that does not exist. So a child tries them first.
- */
-static bool breaks_parser(struct tep_handle *tep, char *text, struct error *error)
-{
-	static const int fatal[] = { SIGSEGV, SIGBUS, SIGFPE, SIGABRT, SIGXCPU };
-	const struct rlimit limit = { TRIAL_CPU_SECONDS, TRIAL_CPU_SECONDS + 1 };
-	pid_t child = fork();
-	int status = 0;
-
-	if (child == 0) {
-		for (size_t i = 0; i < ARRAY_SIZE(fatal); i++)
-			signal(fatal[i], give_up);
-		setrlimit(RLIMIT_CPU, &limit);
-		formats_parse_trusted(tep, text, error);
-		_exit(EXIT_SUCCESS);
-	}
-	while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR)
-		;
-	return status;
 }
 
 /**
@@ -147,12 +168,16 @@ static bool breaks_parser(struct tep_handle *tep, char *text, struct error *erro
  * @text: for each event, a line "system: NAME" and a tracefs format; it is modified
  * @error: describes a failure
  *
- * Return: 0 or -EBADMSG.
+ * Return: 0 or a negative errno.
  */
 int formats_parse(struct tep_handle *tep, char *text, struct error *error)
 {
-	if (breaks_parser(tep, text, error))
-		return error_set(error, -EBADMSG,
-				 "formats: too damaged for libtraceevent to parse");
-	return formats_parse_trusted(tep, text, error);
+	size_t count = 1;
+
+	for (const char *at = text; (at = strchr(at, '\n')); at++)
+		count += !strncmp(at + 1, SYSTEM_LINE, strlen(SYSTEM_LINE));
+	if (count > FORMATS_MAX)
+		return error_set(error, -EBADMSG, "formats: more than the %d that can have an ID",
+				 FORMATS_MAX);
+	return formats_try(tep, text, error) ?: formats_parse_trusted(tep, text, error);
 }

@@ -75,7 +75,7 @@ const struct user_frame *frame_table_find(const struct frame_table *table, uint3
 	return number - 1 < table->count ? &table->entries[number - 1]->frame : NULL;
 }
 
-/* Appends the whole entries in what frame_table_list() made. Returns 0 or -ENOMEM. */
+/* Appends the whole entries in what frame_table_list() made. Returns 0, -EFBIG or -ENOMEM. */
 int frame_table_parse(struct frame_table *table, const char *data, size_t size)
 {
 	size_t start = 0, strings = 0;
@@ -83,6 +83,8 @@ int frame_table_parse(struct frame_table *table, const char *data, size_t size)
 	for (size_t at = 0; at < size; at++) {
 		if (data[at] || ++strings % 3)
 			continue;
+		if (table->count == FRAME_TABLE_MAX)
+			return -EFBIG;
 		if (append(table, data + start, at + 1 - start))
 			return -ENOMEM;
 		start = at + 1;

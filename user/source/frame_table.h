@@ -9,6 +9,9 @@
 /* Ends a stack that had more frames. Other numbers count the table's entries from 1. */
 #define FRAME_CUT 0
 
+/* The most that are taken from a file. */
+#define FRAME_TABLE_MAX (1 << 21)
+
 /**
  * struct user_frame - an entry; its strings are untrusted
  * @function: demangled; if it has no symbol, its file's name in brackets

@@ -61,11 +61,16 @@ static int parse_texts(struct source *source, struct error *error)
 	const struct ktr_buffer *frames = &ktr->metadata.parts[KTR_FRAMES];
 	struct error cause;
 	char *text;
+	int err;
 
 	text = take_part(ktr, KTR_STATUS);
 	if (text && status_parse(&source->status, text))
 		return error_no_memory(error);
-	if (frame_table_parse(&source->frames, frames->data, frames->size))
+	err = frame_table_parse(&source->frames, frames->data, frames->size);
+	if (err == -EFBIG)
+		return error_set(error, err, "%s: more user frames than any recording has: over %d",
+				 source->name, FRAME_TABLE_MAX);
+	if (err)
 		return error_no_memory(error);
 	text = take_part(ktr, KTR_NOTES);
 	if (notes_parse(&source->notes, text, ktr->metadata.parts[KTR_NOTES].size))
@@ -169,7 +174,11 @@ static int ktr_read(struct source *source, size_t stream, struct block *block, s
 
 	if (ktr->file.damage_count != damage)
 		update_warning(source);
-	return got < 0 ? error_no_memory(error) : got;
+	if (got < 0)
+		return error_set(error, got,
+				 "%s: out of memory for a chunk of each of its %zu CPUs",
+				 source->name, source->stream_count);
+	return got;
 }
 
 static uint64_t first_time(const struct ktr_file *file, uint32_t cpu)

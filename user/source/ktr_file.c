@@ -77,6 +77,11 @@ static int decompress(struct ktr_file *file, size_t limit)
 
 	if (size > limit)
 		return -EBADMSG;
+	/* Events are streamed, but all of the rest is read before the first result. */
+	if (limit == KTR_METADATA_MAX)
+		file->expanded += size;
+	if (limit == KTR_METADATA_MAX && file->expanded > KTR_EXPANDED_MAX)
+		return -EFBIG;
 	if (resize(&file->plain, size))
 		return -ENOMEM;
 	if (ZSTD_decompressDCtx(file->zstd, file->plain.data, size, file->stored.data,
@@ -99,7 +104,7 @@ static size_t limit_of(const struct ktr_chunk *chunk)
  * @file: receives the payload in @file->plain
  * @entry: the chunk
  *
- * Return: 0, -EBADMSG or -ENOMEM.
+ * Return: 0, -EBADMSG, -ENOMEM, or -EFBIG beyond KTR_EXPANDED_MAX.
  */
 int ktr_file_load(struct ktr_file *file, const struct ktr_entry *entry)
 {

@@ -38,6 +38,7 @@ enum ktr_ending {
  * @ending: how it ends
  * @damage_count: the damaged places that have been met
  * @damage_offset: the first of them
+ * @expanded: the bytes that its compressed chunks without events have given
  * @entries: the chunks whose headers are good, in order
  * @count: how many
  * @stored: the latest payload, as the file holds it
@@ -53,6 +54,7 @@ struct ktr_file {
 	enum ktr_ending ending;
 	uint64_t damage_count;
 	uint64_t damage_offset;
+	uint64_t expanded;
 	struct ktr_entry *entries;
 	size_t count;
 	struct ktr_buffer stored;

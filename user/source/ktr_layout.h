@@ -12,6 +12,7 @@
 /* Limits that a reader enforces, so that no file can make it allocate much. */
 #define KTR_CPUS_MAX 8192
 #define KTR_METADATA_MAX (64U << 20)
+#define KTR_EXPANDED_MAX (256U << 20)
 #define KTR_RECORDS_MAX (256U << 10)
 
 /**

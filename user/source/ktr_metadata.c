@@ -23,16 +23,13 @@ static int compare_tasks(const void *left, const void *right)
 	return memcmp(a, b, sizeof(*a));
 }
 
-static int add_set(struct ktr_buffer *set, const struct ktr_buffer *more, size_t element,
-		   int (*compare)(const void *, const void *))
+static void sort_set(struct ktr_buffer *set, size_t element,
+		     int (*compare)(const void *, const void *))
 {
 	size_t kept = 0;
 
-	if (more->size % element || set->size > KTR_METADATA_MAX)
-		return -EBADMSG;
-	if (ktr_buffer_append(set, more->data, more->size))
-		return -ENOMEM;
-	qsort(set->data, set->size / element, element, compare);
+	if (set->size)
+		qsort(set->data, set->size / element, element, compare);
 	for (size_t at = 0; at < set->size; at += element) {
 		if (kept && !compare(set->data + kept - element, set->data + at))
 			continue;
@@ -40,25 +37,33 @@ static int add_set(struct ktr_buffer *set, const struct ktr_buffer *more, size_t
 		kept += element;
 	}
 	set->size = kept;
-	return 0;
 }
 
-/* Lookups take the first line with a key, so the newer lines go in front. */
-static int add_status(struct ktr_buffer *status, const struct ktr_buffer *newer)
+static int add_more(struct ktr_buffer *part, const void *data, size_t size)
 {
-	struct ktr_buffer both = {};
+	return part->size > KTR_METADATA_MAX ? -EFBIG : ktr_buffer_append(part, data, size);
+}
 
-	if (status->size > KTR_METADATA_MAX)
+/* Sorting only once a set has doubled keeps many small chunks from taking quadratic time. */
+static int add_set(struct ktr_buffer *set, size_t *sorted, const struct ktr_buffer *more,
+		   size_t element, int (*compare)(const void *, const void *))
+{
+	if (more->size % element)
 		return -EBADMSG;
-	if (ktr_buffer_append(&both, newer->data, strlen(newer->data)) ||
-	    (status->size && ktr_buffer_append(&both, "\n", 1)) ||
-	    ktr_buffer_append(&both, status->data, status->size)) {
-		free(both.data);
+	if (ktr_buffer_append(set, more->data, more->size))
 		return -ENOMEM;
-	}
-	free(status->data);
-	*status = both;
-	return 0;
+	if (set->size <= 2 * *sorted)
+		return 0;
+	sort_set(set, element, compare);
+	*sorted = set->size;
+	return set->size > KTR_METADATA_MAX ? -EFBIG : 0;
+}
+
+static int add_status(struct ktr_buffer *status, const struct ktr_buffer *older)
+{
+	int err = status->size ? add_more(status, "\n", 1) : 0;
+
+	return err ?: add_more(status, older->data, strlen(older->data));
 }
 
 /* While chunks are merged, @streams is indexed by CPU, and "reserved" marks those that exist. */
@@ -77,22 +82,25 @@ static int add_streams(struct ktr_stream *streams, const struct ktr_buffer *more
 	return 0;
 }
 
-static int add_chunk(struct ktr_buffer *part, enum ktr_kind kind, const struct ktr_buffer *payload)
+static int add_chunk(struct ktr_metadata *metadata, enum ktr_kind kind,
+		     const struct ktr_buffer *payload)
 {
+	struct ktr_buffer *part = &metadata->parts[kind];
+
 	switch (kind) {
 	case KTR_STATUS:
 		return add_status(part, payload);
 	case KTR_TASKS:
-		return add_set(part, payload, sizeof(struct ktracer_task), compare_tasks);
+		return add_set(part, &metadata->sorted_tasks, payload, sizeof(struct ktracer_task),
+			       compare_tasks);
 	case KTR_CLOCK:
-		return add_set(part, payload, sizeof(struct ktracer_clock_point), compare_points);
+		return add_set(part, &metadata->sorted_points, payload,
+			       sizeof(struct ktracer_clock_point), compare_points);
 	case KTR_STREAMS:
 		return add_streams((void *)part->data, payload);
 	case KTR_SYMBOLS:
 	case KTR_NOTES:
-		if (part->size > KTR_METADATA_MAX)
-			return -EBADMSG;
-		return ktr_buffer_append(part, payload->data, payload->size);
+		return add_more(part, payload->data, payload->size);
 	default:
 		part->size = 0;
 		return ktr_buffer_append(part, payload->data, payload->size);
@@ -113,38 +121,58 @@ static size_t gather_streams(struct ktr_stream *streams)
 	return count;
 }
 
+static int load_chunk(struct ktr_metadata *metadata, struct ktr_file *file,
+		      const struct ktr_entry *entry, struct error *error)
+{
+	int err = ktr_file_load(file, entry) ?:
+					       add_chunk(metadata, entry->chunk.kind, &file->plain);
+
+	if (err == -ENOMEM)
+		return error_no_memory(error);
+	if (err == -EFBIG)
+		return error_set(error, err, "%s: %s: over %u MiB of one kind, or %u MiB in all",
+				 file->name, "more metadata than any recording has",
+				 KTR_METADATA_MAX >> 20, KTR_EXPANDED_MAX >> 20);
+	if (err)
+		ktr_file_note_damage(file, entry->offset);
+	return 0;
+}
+
 /**
  * ktr_metadata_load() - read every good chunk of metadata, and note the others as damage
  * @metadata: none yet; to be released even on failure
  * @file: the open file
  * @error: describes a failure
  *
- * Return: 0 or -ENOMEM.
+ * Return: 0, -EFBIG or -ENOMEM.
  */
 int ktr_metadata_load(struct ktr_metadata *metadata, struct ktr_file *file, struct error *error)
 {
 	struct ktr_stream *streams = calloc(KTR_CPUS_MAX, sizeof(*streams));
+	int err = 0;
 
 	if (!streams)
 		return error_no_memory(error);
 	metadata->parts[KTR_STREAMS].data = (char *)streams;
-	for (size_t i = 0; i < file->count; i++) {
+	for (size_t i = 0; !err && i < file->count; i++) {
 		const struct ktr_entry *entry = &file->entries[i];
 		enum ktr_kind kind = entry->chunk.kind;
-		int err;
 
 		if (ktr_holds_events(&entry->chunk))
 			streams[entry->chunk.cpu].reserved = true;
-		if (kind < KTR_STATUS ||
-		    (kind > KTR_STREAMS && kind != KTR_FRAMES && kind != KTR_NOTES))
-			continue;
-		err = ktr_file_load(file, entry);
-		err = err ?: add_chunk(&metadata->parts[kind], kind, &file->plain);
-		if (err == -ENOMEM)
-			return error_no_memory(error);
-		if (err)
-			ktr_file_note_damage(file, entry->offset);
+		if ((kind > KTR_STATUS && kind <= KTR_STREAMS) || kind == KTR_FRAMES ||
+		    kind == KTR_NOTES)
+			err = load_chunk(metadata, file, entry, error);
 	}
+	/* Lookups take the first line with a key, so the newer lines go in front. */
+	for (size_t i = file->count; !err && i--;)
+		if (file->entries[i].chunk.kind == KTR_STATUS)
+			err = load_chunk(metadata, file, &file->entries[i], error);
+	if (err)
+		return err;
+	if (metadata->parts[KTR_TASKS].size != metadata->sorted_tasks)
+		sort_set(&metadata->parts[KTR_TASKS], sizeof(struct ktracer_task), compare_tasks);
+	sort_set(&metadata->parts[KTR_CLOCK], sizeof(struct ktracer_clock_point), compare_points);
 	metadata->parts[KTR_STREAMS].size = gather_streams(streams) * sizeof(*streams);
 	return 0;
 }

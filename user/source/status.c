@@ -5,6 +5,8 @@
 
 #include "source/status.h"
 
+#define LINES_MAX 65536
+
 /**
  * status_parse() - fill an empty status from lines of "key: value", ignoring any others
  * @status: the status
@@ -18,12 +20,12 @@ int status_parse(struct status *status, char *text)
 	char *line;
 
 	status->text = text;
-	for (line = text; (line = strchr(line, '\n')); line++)
+	for (line = text; lines < LINES_MAX && (line = strchr(line, '\n')); line++)
 		lines++;
 	status->entries = calloc(lines, sizeof(*status->entries));
 	if (!status->entries)
 		return -ENOMEM;
-	while ((line = strsep(&text, "\n"))) {
+	while (lines-- && (line = strsep(&text, "\n"))) {
 		const char *key = strsep(&line, ":");
 
 		if (!line)

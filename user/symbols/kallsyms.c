@@ -9,11 +9,15 @@
 
 /* kallsyms gives no sizes. An address this far past a symbol is in code that has none. */
 #define LARGEST_FUNCTION (256 * 1024)
+/* About ten times those of a kernel with all its modules. */
+#define SYMBOLS_MAX (1 << 22)
 
 static int append(struct kallsyms *table, size_t *capacity, struct symbol symbol)
 {
 	struct symbol *symbols = table->symbols;
 
+	if (table->count == SYMBOLS_MAX)
+		return -EFBIG;
 	if (table->count == *capacity) {
 		*capacity = *capacity ? *capacity * 2 : 1024;
 		symbols = reallocarray(symbols, *capacity, sizeof(*symbols));
@@ -166,7 +170,7 @@ static void find_ends(struct kallsyms *table)
  * kallsyms_load_with() - fill an empty table
  * @table: the table; left empty on failure
  * @file: lines as in /proc/kallsyms, or as in the module's file "symbols"
- * @history: more of them, or NULL. It is read last, so a module that goes meanwhile is in one.
+ * @history: more of them, or NULL.
  * @events: an event list, or NULL; a function with several names gets the one that is used there
  *
  * Return: 0, -ENODATA if the files give no addresses, or another negative errno.

@@ -7,6 +7,8 @@
 
 /* The most by which a newer calibration of a live source moves the time of a recent event. */
 #define RECALIBRATION_NS 2000
+/* Tasks that are alive at once. Beyond it, a small file could take all memory. */
+#define TASKS_MAX (1 << 20)
 
 /**
  * struct timeline - the merge of a source's streams
@@ -232,6 +234,10 @@ int timeline_next(struct timeline *timeline, const struct event **result, struct
 	event->sequence++;
 	if (tracker_apply(&timeline->tracker, event))
 		return error_no_memory(error);
+	if (unlikely(HASH_COUNT(timeline->tracker.tasks.tasks) > TASKS_MAX))
+		return error_set(error, -EFBIG,
+				 "%s: over %d tasks are alive at once, which is too many to follow",
+				 timeline->source->name, TASKS_MAX);
 	count_event(&timeline->totals, event);
 	*result = event;
 	return 1;

@@ -74,23 +74,21 @@ static inline int shim_parse(const char *text, int base, s64 least, u64 most, u6
 	return 0;
 }
 
-#define SHIM_PARSER(name, type, least, most)                             \
-	static inline int name(const char *text, int base, type *result) \
-	{                                                                \
-		u64 value;                                               \
-		int err = shim_parse(text, base, least, most, &value);   \
-                                                                         \
-		if (!err)                                                \
-			*result = value;                                 \
-		return err;                                              \
-	}
+#define shim_store(text, base, result, least, most)                       \
+	({                                                                \
+		u64 parsed;                                               \
+		int fault = shim_parse(text, base, least, most, &parsed); \
+		if (!fault)                                               \
+			*(result) = parsed;                               \
+		fault;                                                    \
+	})
 
-SHIM_PARSER(kstrtou8, u8, 0, UINT8_MAX)
-SHIM_PARSER(kstrtou16, u16, 0, UINT16_MAX)
-SHIM_PARSER(kstrtouint, unsigned int, 0, UINT_MAX)
-SHIM_PARSER(kstrtoul, unsigned long, 0, ULONG_MAX)
-SHIM_PARSER(kstrtou64, u64, 0, UINT64_MAX)
-SHIM_PARSER(kstrtos32, s32, INT32_MIN, INT32_MAX)
+#define kstrtou8(text, base, result) shim_store(text, base, result, 0, UINT8_MAX)
+#define kstrtou16(text, base, result) shim_store(text, base, result, 0, UINT16_MAX)
+#define kstrtouint(text, base, result) shim_store(text, base, result, 0, UINT_MAX)
+#define kstrtoul(text, base, result) shim_store(text, base, result, 0, ULONG_MAX)
+#define kstrtou64(text, base, result) shim_store(text, base, result, 0, UINT64_MAX)
+#define kstrtos32(text, base, result) shim_store(text, base, result, INT32_MIN, INT32_MAX)
 
 /* event/fetch.h ends with code that writes events, which is compiled but never called. */
 enum ktracer_pace {

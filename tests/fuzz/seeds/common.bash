@@ -31,3 +31,12 @@ kernel_format() {
 	done
 	printf '\nprint fmt: %s\n' "$print"
 }
+
+# keep_used_formats FOLDER SCRIPT: parsing the others would take most of a run.
+keep_used_formats() {
+	awk 'NR == FNR { sub(/.*\//, "", $4); used[$4]; next }
+		/^system: / { system_line = $0; next }
+		/^name: / { keep = $2 in used || $2 == "lost"; if (keep) print system_line }
+		keep' "$2" "$1/formats" >formats
+	mv formats "$1/formats"
+}

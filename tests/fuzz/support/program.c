@@ -43,8 +43,7 @@ static const char *const commands[] = {
 	"ktrace-report assert syscall:*\tp99<2ms FILE",
 };
 
-int __real_formats_parse(struct tep_handle *tep, char *text, struct error *error);
-int __wrap_formats_parse(struct tep_handle *tep, char *text, struct error *error);
+typeof(formats_parse) __real_formats_parse, __wrap_formats_parse;
 
 /* Trying formats in a child is slow under ASan, so the very same text is not tried twice. */
 int __wrap_formats_parse(struct tep_handle *tep, char *text, struct error *error)
