@@ -218,7 +218,7 @@ LAYOUT(offcpu,
 EVENT(ktracer, offcpu, offcpu, "state=%u waker_pid=%d", REC->state, REC->waker_pid)
 #undef STACK_FIELDS
 
-/* How a task is scheduled, when that is first seen and when it has changed. */
+/* How a task is scheduled, when that is first seen, has changed, or may soon be overwritten. */
 LAYOUT(policy,
 	FIELD(pid_t, pid)
 	FIELD(u32, policy)

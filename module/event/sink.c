@@ -155,9 +155,7 @@ void ktracer_sink_set_followers(struct ktracer_sink *sink, const struct ktracer_
 
 	bitmap_or(followed.bits, stacks->bits, triggers->bits, KTRACER_TYPES);
 	/* A writer tests one bit of each, and sees either choice. */
-	data_race(sink->stacks = *stacks);
-	data_race(sink->triggers = *triggers);
-	data_race(sink->followed = followed);
+	data_race((sink->stacks = *stacks, sink->triggers = *triggers, sink->followed = followed));
 	for_each_possible_cpu(cpu)
 		ktracer_ring_slow_down(ktracer_rings_of(&sink->rings, cpu),
 				       !bitmap_empty(followed.bits, KTRACER_TYPES));
@@ -177,7 +175,7 @@ void ktracer_sink_follow(struct ktracer_sink *sink, u32 kind)
 	if (test_bit(type, sink->stacks.bits))
 		ktracer_stack_follow(sink, kind);
 	if (test_bit(type, sink->triggers.bits))
-		ktracer_trigger_hit(sink, kind - type, NULL);
+		ktracer_trigger_event(sink, kind - type, NULL);
 }
 
 /* Takes every task out of the graphs that it is in. */

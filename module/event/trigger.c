@@ -119,6 +119,14 @@ void ktracer_trigger_hit(struct ktracer_sink *sink, u32 context,
 			     &(struct ktracer_occurrence){ .task = current, .origin = origin });
 }
 
+/* The same for an event of any task, but the reader: saving one file would cause the next. */
+void ktracer_trigger_event(struct ktracer_sink *sink, u32 context,
+			   const struct ktracer_origin *origin)
+{
+	if (current->tgid != sink->targets.reader || ktracer_context_level(context))
+		ktracer_trigger_hit(sink, context, origin);
+}
+
 /**
  * ktracer_trigger_rearm() - let the rings overwrite their history, and the trigger fire again
  * @sink: whose trigger

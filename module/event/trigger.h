@@ -52,6 +52,8 @@ void ktracer_trigger_test(struct ktracer_sink *sink, u32 context,
 			  const struct ktracer_occurrence *occurrence);
 void ktracer_trigger_hit(struct ktracer_sink *sink, u32 context,
 			 const struct ktracer_origin *origin);
+void ktracer_trigger_event(struct ktracer_sink *sink, u32 context,
+			   const struct ktracer_origin *origin);
 int ktracer_trigger_rearm(struct ktracer_sink *sink);
 
 static inline bool ktracer_trigger_exists(const struct ktracer_trigger *trigger)

@@ -37,18 +37,23 @@ static __always_inline void note_policy(struct ktracer_sink *sink, struct ktrace
 					const struct task_struct *task)
 {
 	u64 rank = task->policy | task->rt_priority << 8 | task->static_prio << 16, cpus = 0;
+	const struct ktracer_ring *ring = ktracer_rings_local(&sink->rings);
 	unsigned int i;
 
 	/* What is noted before the rings open would never be written. */
-	if (!slot || READ_ONCE(ktracer_rings_local(&sink->rings)->paused))
+	if (!slot || READ_ONCE(ring->paused))
 		return;
+	/* The event will be overwritten, so it is repeated about once a second. */
+	if (ring->mode == KTRACER_MODE_OVERWRITE)
+		rank |= (u64)(jiffies >> ilog2(HZ)) << 32;
 	for (i = 0; i < BITS_TO_LONGS(nr_cpu_ids); i++)
 		cpus = rol64(cpus, 7) ^ cpumask_bits(&task->cpus_mask)[i];
 	if (likely(slot->policy[0] == rank && slot->policy[1] == cpus))
 		return;
-	slot->policy[0] = rank;
-	slot->policy[1] = cpus;
 	write_policy(sink, task);
+	/* One that was dropped is tried again. */
+	slot->policy[0] = local64_read(&ring->pending) ? 0 : rank;
+	slot->policy[1] = cpus;
 }
 
 static __always_inline bool is_watched(const struct ktracer_sink *sink,

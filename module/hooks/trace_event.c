@@ -43,7 +43,7 @@ static void on_event(struct perf_event *event, struct perf_sample_data *data, st
 		if (self->flags & KTRACER_ITEM_STACK)
 			ktracer_stack_write(sink, context, &origin);
 		if (self->flags & KTRACER_ITEM_TRIGGER)
-			ktracer_trigger_hit(sink, context, &origin);
+			ktracer_trigger_event(sink, context, &origin);
 	}
 	preempt_enable_notrace();
 }

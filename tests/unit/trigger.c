@@ -70,7 +70,7 @@ START_TEST(mistakes_are_named)
 
 int main(void)
 {
-	const TTest *const tests[] = { conditions_are_read, mistakes_are_named };
+	const struct TTest *const tests[] = { conditions_are_read, mistakes_are_named };
 
 	return suite_run("trigger", tests, ARRAY_SIZE(tests));
 }

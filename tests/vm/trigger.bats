@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # --trigger, --count and SIGUSR1.
-# kernels: 6.12 6.12-rt debug
 
 # shellcheck source=tests/vm/capture.bash
 . "${BATS_TEST_FILENAME%/*}/capture.bash"
@@ -16,6 +15,7 @@ catch() {
 	rm -f "$file"
 	ktrace-read --record -b 1M -o "$file" --trigger "$@" 2>"$notes" || status=$?
 	[[ $status == 0 || $status == 143 ]] && [[ -e $file ]] || fail "$(<"$notes")" || return
+	cp "$notes" "$scratch/said"
 	replay_file
 	equal "$(columns trigger .number)" 1
 }
@@ -142,6 +142,27 @@ before_trigger() {
 		"$(columns trigger ts | tail -n 1)"
 }
 
+@test "the reader's own page faults do not fire it" {
+	local reader_pid
+
+	catch exceptions:page_fault_user -e sched -- true
+	reader_pid=$(grep -o 'USR1 [0-9]*' "$scratch/said")
+	[[ $(columns trigger .pid) != "${reader_pid#* }" ]]
+	contains "$(columns page_fault_user tid)" "${reader_pid#* }"
+}
+
+@test "a file that cannot be written when the trigger fires is saved elsewhere" {
+	mkdir "$scratch/gone"
+	TMPDIR=$scratch start_reader --record -b 1M -o "$scratch/gone/trace.ktr" -e sched \
+		--trigger mark 2>"$notes"
+	rmdir "$scratch/gone"
+	mark now
+	ends_with 0 "$reader"
+	contains "$(<"$notes")" "why $scratch/ktrace-"
+	replay_file "$scratch"/ktrace-*/trace.ktr
+	equal "$(columns trigger .number)" 1
+}
+
 @test "SIGUSR1 ends no recording" {
 	start_reader --record -b 1M -o "$file" -e sched --overwrite 2>"$notes"
 	mark early
@@ -170,6 +191,10 @@ before_trigger() {
 	run ktrace-read --record --trigger 'syscall:fsink > 1ms' -o "$file" -- true
 	equal "$status" 2
 	contains "$output" 'syscall:fsink: this kernel has no such syscall'
+	run ktrace-read --record --trigger "ucall:$(type -P probed):probed_nap ret == 0" -- true
+	contains "$output" 'returns no value to test'
+	run ktrace-read --record --trigger "ucall:$(type -P probed):probed_* > 1s" -- true
+	contains "$output" 'can time only one in a program'
 	run control events=sched+trigger
 	contains "$output" 'a trigger needs ktrace-read --record --trigger'
 }

@@ -108,6 +108,31 @@ static int expand_list(struct expansion *expansion, const char *list, bool graph
 	return err;
 }
 
+/* The module has one condition for all the functions that it watches. */
+static int fit_condition(struct ktracer_condition *condition, struct expansion *expansion,
+			 const struct trigger *trigger, struct error *error)
+{
+	const struct watched_results *results = &expansion->results;
+
+	if (condition->measure == KTRACER_MEASURE_DURATION && results->count > 1 &&
+	    !strncmp(trigger->events, "ucall:", strlen("ucall:")))
+		return error_set(error, -EINVAL, "%s: names %zu functions; %s", trigger->events,
+				 results->count, "a trigger can time only one in a program");
+	if (condition->measure != KTRACER_MEASURE_RESULT || !results->count)
+		return 0;
+	if (results->has_void)
+		return error_set(error, -EINVAL, "%s: has a function that returns no value to test",
+				 trigger->events);
+	if (results->is_mixed) {
+		expansion_note(expansion, "%s: its results differ in type, and count as untyped",
+			       trigger->events);
+		return 0;
+	}
+	condition->result_size = results->size;
+	condition->result_signed = results->is_signed;
+	return 0;
+}
+
 /* Comes after the other items, so that it takes over those of their hooks that it needs. */
 static int expand_trigger(struct event_list *list, const struct trigger *trigger,
 			  struct error *error)
@@ -125,11 +150,7 @@ static int expand_trigger(struct event_list *list, const struct trigger *trigger
 		err = expansion_add(expansion, &item, item.text, error, "%s", trigger->watches);
 	list->has_trigger = true;
 	list->condition = trigger->condition;
-	if (expansion->has_results) {
-		list->condition.result_size = expansion->result_size;
-		list->condition.result_signed = expansion->result_signed;
-	}
-	return err;
+	return err ?: fit_condition(&list->condition, expansion, trigger, error);
 }
 
 /* The status is made of words, so the spaces that arguments may have are left out. */

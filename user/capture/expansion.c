@@ -184,16 +184,18 @@ void expansion_note_result(struct expansion *expansion, const struct item *item,
 {
 	unsigned int size = result && result->size <= sizeof(long) ? result->size : 0;
 	bool is_signed = result && (result->kind == VALUE_SIGNED || result->kind == VALUE_ENUM);
+	struct watched_results *results = &expansion->results;
 
 	if (!item->is_watched)
 		return;
-	if (size & (size - 1) ||
-	    (expansion->has_results &&
-	     (size != expansion->result_size || is_signed != expansion->result_signed)))
+	if (size & (size - 1))
 		size = 0;
-	expansion->has_results = true;
-	expansion->result_size = size;
-	expansion->result_signed = is_signed;
+	if (!results->count++) {
+		results->size = size;
+		results->is_signed = is_signed;
+	}
+	results->is_mixed |= size != results->size || is_signed != results->is_signed;
+	results->has_void |= result && result->kind == VALUE_VOID;
 }
 
 int expansion_skip(struct expansion *expansion, const char *label, const char *cause,

@@ -29,6 +29,22 @@ struct item {
 typedef void(note_fn)(const char *format, ...) __printf(1, 2);
 
 /**
+ * struct watched_results - what some functions return
+ * @count: how many they are
+ * @size: the bytes of the first one's result; 0 if that is unknown
+ * @is_signed: whether it has a sign
+ * @is_mixed: whether another's differs
+ * @has_void: whether any is known to return nothing
+ */
+struct watched_results {
+	size_t count;
+	unsigned int size;
+	bool is_signed;
+	bool is_mixed;
+	bool has_void;
+};
+
+/**
  * struct expansion - a list being expanded; all zero is an empty one
  * @note: takes the notes, or NULL
  * @entries: the module's items, by their text and in their order
@@ -38,9 +54,7 @@ typedef void(note_fn)(const char *format, ...) __printf(1, 2);
  * @last_type: the highest type in use
  * @return_probes: how many of @entries take a return probe at once
  * @wants_energy: whether the energy counters should be read too
- * @has_results: whether the trigger watches any function whose result is recorded
- * @result_size: the bytes of those results; 0 if they are unknown or differ
- * @result_signed: whether they have a sign
+ * @results: those of the functions that the trigger watches
  * @kernel: what is known of the kernel's functions, once an item has needed that
  */
 struct expansion {
@@ -52,9 +66,7 @@ struct expansion {
 	unsigned int last_type;
 	size_t return_probes;
 	bool wants_energy;
-	bool has_results;
-	unsigned int result_size;
-	bool result_signed;
+	struct watched_results results;
 	struct kernel *kernel;
 };
 

@@ -129,7 +129,7 @@ static void forget_before(struct mappings *mappings, uint64_t time)
 			history->count * sizeof(*history->changes));
 		if (history->count)
 			continue;
-		HASH_DEL(mappings->histories, history);
+		HASH_DEL(mappings->histories, history); /* NOLINT(clang-analyzer-unix.Malloc) */
 		free(history->changes);
 		free(history);
 	}

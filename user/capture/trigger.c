@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,9 +17,10 @@
 #define ON_DURATION (1 << KTRACER_MEASURE_DURATION)
 #define ON_ANY (ON_HIT | ON_DURATION | 1 << KTRACER_MEASURE_RESULT)
 
-_Static_assert(SIDE_BELOW == KTRACER_SIDE_BELOW && SIDE_AT == KTRACER_SIDE_AT &&
-		       SIDE_ABOVE == KTRACER_SIDE_ABOVE,
-	       "the module is given the sides of a condition as they are");
+/* The module is given the sides of a condition as they are. */
+static_assert(SIDE_BELOW == KTRACER_SIDE_BELOW, "below");
+static_assert(SIDE_AT == KTRACER_SIDE_AT, "at");
+static_assert(SIDE_ABOVE == KTRACER_SIDE_ABOVE, "above");
 
 /**
  * struct subject - what can be watched; the first row that fits decides
@@ -141,6 +143,7 @@ static int parse_limit(struct ktracer_condition *condition, const char *word, co
 
 static int take_subject(struct trigger *trigger, char *name, struct error *error)
 {
+	unsigned int measure = 1 << trigger->condition.measure;
 	const struct subject *subject;
 	const char *rest = find_subject(name, &subject);
 
@@ -150,12 +153,10 @@ static int take_subject(struct trigger *trigger, char *name, struct error *error
 		return error_set(error, -EINVAL, "watch one item, which may be a glob");
 	if (!subject->measures)
 		return error_set(error, -EINVAL, "cannot be watched; " EXAMPLES);
-	if (!(subject->measures & 1 << trigger->condition.measure))
-		return error_set(
-			error, -EINVAL, "%s",
-			subject->measures == ON_DURATION ?
-				"needs a time, as in 'runqueue > 10ms'" :
-				"only syscall:, call: and ucall: have a duration and a ret");
+	if (subject->measures == ON_DURATION && measure != ON_DURATION)
+		return error_set(error, -EINVAL, "needs a time, as in 'runqueue > 10ms'");
+	if (!(subject->measures & measure))
+		return error_set(error, -EINVAL, "only calls have a duration and a ret; " EXAMPLES);
 	trigger->watches = subject->watches;
 	snprintf(trigger->events, sizeof(trigger->events), "%s%s",
 		 subject->events       ?:

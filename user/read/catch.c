@@ -3,6 +3,7 @@
 #include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -67,7 +68,9 @@ static int write_file(struct catcher *catcher, const char *path, bool rearms, st
 	totals = *ktr_writer_totals(recorder.writer);
 	if (ktr_writer_finish(recorder.writer, &totals, &later))
 		console_note("%s", later.text);
-	return written_announce(path, &totals, catcher->options->json, error);
+	if (written_announce(path, &totals, catcher->options->json, &later))
+		console_note("%s", later.text);
+	return 0;
 }
 
 /* Saves the rings as they are now, in a file beside the capture's own. It goes on regardless. */
@@ -95,6 +98,25 @@ static int wait_round(struct catcher *catcher, uint64_t timeout, struct error *e
 	return err;
 }
 
+/* What took a night to catch is not given up for a disk that has filled meanwhile. */
+static int write_file_somewhere(struct catcher *catcher, char path[PATH_MAX], bool rearms,
+				struct error *error)
+{
+	int err = write_file(catcher, path, rearms, error);
+	char folder[PATH_MAX / 2];
+
+	if (!err)
+		return 0;
+	snprintf(folder, sizeof(folder), "%s/ktrace-XXXXXX", getenv("TMPDIR") ?: "/tmp");
+	if (!mkdtemp(folder))
+		return err;
+	console_note("%s", error->text);
+	/* The file itself is for its owner alone. */
+	chmod(folder, 0711);
+	snprintf(path, PATH_MAX, "%s/" WRITTEN_DEFAULT_PATH, folder);
+	return write_file(catcher, path, rearms, error);
+}
+
 static int save_trigger(struct catcher *catcher, struct error *error)
 {
 	struct capture *capture = catcher->capture;
@@ -118,7 +140,7 @@ static int save_trigger(struct catcher *catcher, struct error *error)
 		     wanted_count(catcher));
 	capture->is_over = is_last;
 	capture->has_fired = false;
-	err = write_file(catcher, path, !is_last, error);
+	err = write_file_somewhere(catcher, path, !is_last, error);
 	if (!err)
 		console_note("explain it with: ktrace-report why %s%s", *path == '-' ? "./" : "",
 			     shell_quote(path, quoted, sizeof(quoted)));
@@ -146,13 +168,22 @@ static int check_output(const struct catcher *catcher, struct error *error)
 
 static void note_outcome(const struct catcher *catcher)
 {
-	uint64_t matches = instance_count(&catcher->capture->instance, "trigger_matches");
+	struct instance *instance = &catcher->capture->instance;
+	uint64_t matches = instance_count(instance, "trigger_matches");
+	uint64_t missed = instance_count(instance, "missed");
+	uint64_t untracked = instance_count(instance, "tasks_untracked");
 
+	if (missed)
+		console_note("the kernel skipped %" PRIu64 " probe hits, which no trigger saw",
+			     missed);
+	if (untracked)
+		console_note("%" PRIu64 " tasks found no room in the task table, %s", untracked,
+			     "so their calls and waits were not timed");
 	if (!catcher->triggers)
 		console_note("the trigger did not fire%s",
 			     catcher->snapshots ? "" : ", so nothing was written");
 	else if (matches > catcher->triggers)
-		console_note("the condition held %" PRIu64 " times in all; %s", matches,
+		console_note("the condition held at least %" PRIu64 " times; %s", matches,
 			     "the trigger does not fire while its last file is being taken");
 }
 

@@ -58,7 +58,7 @@ struct stack_owner {
  * @subject: the task in ROLE_TID, or NULL
  * @has_duration: whether @duration is known for certain
  * @duration: for a return or a span's end, since its start; for a switch, how long @subject was
- *	runnable; for a wait, from its switch out to its switch in; for a trigger, that of what fired it
+ *	runnable; for a wait, from its switch out to its switch in; for a trigger, its cause's
  * @depth: for a call or a span, how many others it lies within; probe_name() names either
  * @syscall: for EVENT_SYS_ENTER and EVENT_SYS_EXIT; a paired exit is described as its entry was
  * @syscall.name: a C identifier, or NULL; for socketcall(), the call that it stands for
