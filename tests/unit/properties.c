@@ -43,7 +43,7 @@ static struct error error;
 
 static uint64_t below(uint64_t limit)
 {
-	return random() % limit;
+	return limit ? random() % limit : 0;
 }
 
 static uint64_t plan_loss(uint32_t cpu, bool happens)
@@ -87,7 +87,7 @@ static void make_recording(unsigned int seed)
 		fprintf(script, "loss %u %lu %lu\n", cpu, overwritten, plan_loss(cpu, !below(3)));
 	}
 	for (size_t left = seed % 10 ? below(300) : EVENTS_MAX; left; left--) {
-		uint32_t cpu = below(2) ? below(plan.cpus) : seed % plan.cpus;
+		uint32_t cpu = below(2) ? below(plan.cpus) : plan.cpus / 2;
 
 		times[cpu] += below(step) + !times[cpu];
 		plan.end = times[cpu] > plan.end ? times[cpu] : plan.end;
