@@ -46,20 +46,30 @@ static int select_addresses(struct ftrace_ops *ops, char *list, bool is_optional
 	return 0;
 }
 
+static int match_glob(struct ftrace_ops *ops, const char *glob)
+{
+	/* ftrace writes to it. */
+	char *copy = kstrdup(glob, GFP_KERNEL);
+	int err;
+
+	if (!copy)
+		return -ENOMEM;
+	err = ftrace_set_filter(ops, copy, strlen(copy), 0);
+	kfree(copy);
+	return err;
+}
+
 static int select_glob(struct ftrace_ops *ops, const char *glob)
 {
 	unsigned long address = 0;
 	int err = -EINVAL;
-	char *copy;
 
-	if (is_plain_glob(glob)) {
-		/* ftrace writes to it. */
-		copy = kstrdup(glob, GFP_KERNEL);
-		if (!copy)
-			return -ENOMEM;
-		err = ftrace_set_filter(ops, copy, strlen(copy), 0);
-		kfree(copy);
-	}
+	/*
+	 * ftrace stops matching when memory runs out, and reports success. The second call adds the
+	 * rest or, if memory is still short, fails in copying the filter.
+	 */
+	if (is_plain_glob(glob))
+		err = match_glob(ops, glob) ?: match_glob(ops, glob);
 	if (err != -EINVAL)
 		return err;
 
@@ -123,20 +133,25 @@ static int compare_addresses(const void *left, const void *right)
 }
 
 /* Keeps one of each address that ftrace can trace: it refuses a whole list for any other. */
-static unsigned int keep_traceable(unsigned long *addresses, unsigned int count)
+static int keep_traceable(unsigned long *addresses, unsigned int *count)
 {
 	static struct ftrace_ops trial;
 	unsigned int kept = 0, i;
+	int err = 0;
 
 	lockdep_assert_held(&ktracer_modules_lock);
 
-	sort(addresses, count, sizeof(*addresses), compare_addresses, NULL);
-	for (i = 0; i < count; i++)
-		if ((!kept || addresses[i] != addresses[kept - 1]) &&
-		    !ftrace_set_filter_ip(&trial, addresses[i], 0, 1))
+	sort(addresses, *count, sizeof(*addresses), compare_addresses, NULL);
+	for (i = 0; i < *count && err != -ENOMEM; i++) {
+		if (kept && addresses[i] == addresses[kept - 1])
+			continue;
+		err = ftrace_set_filter_ip(&trial, addresses[i], 0, 1);
+		if (!err)
 			addresses[kept++] = addresses[i];
+	}
 	ftrace_set_filter(&trial, NULL, 0, 1);
-	return kept;
+	*count = kept;
+	return err == -ENOMEM ? err : 0;
 }
 
 /* Leaves in @addresses, which has room for all the module's functions, those that @item names. */
@@ -175,7 +190,8 @@ static int filter_change(struct ftrace_ops *ops, const char *items, struct modul
 	for (i = 0; i < total; i++)
 		if (ktracer_module_frees(module, only_init, addresses[i]))
 			addresses[count++] = addresses[i];
-	count = keep_traceable(addresses, count);
+	if (!err)
+		err = keep_traceable(addresses, &count);
 
 	/* Only what is in a filter can be removed from it. */
 	if (count && !err)
