@@ -5,18 +5,22 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
-.PHONY: all module user workloads demo check fuzz torture bench lint format clean
+.PHONY: all kernel-headers module user workloads demo check fuzz torture bench lint format clean
 
 all: module user
 
-module:
+kernel-headers:
 	@test -e $(KDIR)/Makefile || { \
 		echo "$(KDIR): no kernel headers; install linux-headers-$$(uname -r), or set KDIR" >&2; \
 		exit 1; }
+
+module: kernel-headers
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
 
-# These goals install what the others need, so they must not look for libraries yet.
-ifneq ($(filter-out demo check fuzz torture bench lint format clean,$(or $(MAKECMDGOALS),all)),)
+# These goals need no libraries, or install what the others need, so they must not look for any.
+PLAIN_GOALS := demo check fuzz torture bench lint format clean deb module %-module %-dkms
+PLAIN_GOALS += uninstall uninstall-user
+ifneq ($(filter-out $(PLAIN_GOALS),$(or $(MAKECMDGOALS),all)),)
 -include user/build.mk
 -include tests/fuzz/build.mk
 endif
@@ -39,6 +43,92 @@ build/workloads/%: tests/workloads/%.c
 
 -include $(wildcard build/workloads/.*.d)
 include tests/bench/build.mk
+-include Documentation/build.mk
+
+# Installing: see Documentation/install.md.
+.PHONY: install install-module install-user install-dkms deb
+.PHONY: uninstall uninstall-module uninstall-user uninstall-dkms
+
+PREFIX ?= /usr/local
+DEPMOD ?= /sbin/depmod
+DKMS ?= /usr/sbin/dkms
+
+VERSION = $(shell cut -s -d '"' -f 2 include/uapi/ktracer/version.h)
+# Debian's kernel.release is not what uname -r prints.
+RELEASE = $(shell cut -s -d '"' -f 2 $(KDIR)/include/generated/utsrelease.h)
+
+bindir = $(PREFIX)/bin
+datadir = $(PREFIX)/share
+includedir = $(PREFIX)/include
+mandir = $(datadir)/man
+docdir = $(datadir)/doc/ktracer
+completiondir = $(datadir)/bash-completion/completions
+moduledir = /lib/modules/$(RELEASE)/extra
+dkmsdir = /usr/src/ktracer-$(VERSION)
+
+UAPI_HEADERS := $(wildcard include/uapi/ktracer/*.h)
+DKMS_SOURCES := Kbuild dkms.conf $(UAPI_HEADERS) $(wildcard module/*.c module/*/*.[ch])
+DOCUMENTS := $(wildcard Documentation/*.md Documentation/*.svg)
+
+install: install-module install-user
+uninstall: uninstall-module uninstall-user
+
+# On Debian's kernels modules_install skips depmod, and tries to sign with a key that is not there.
+install-module: module
+	install -D -m 644 -t "$(DESTDIR)$(moduledir)" ktracer.ko
+	$(if $(DESTDIR),,$(DEPMOD) $(RELEASE))
+
+uninstall-module: kernel-headers
+	rm -f "$(DESTDIR)$(moduledir)/ktracer.ko"
+	$(if $(DESTDIR),,$(DEPMOD) $(RELEASE))
+
+install-user: user man
+	install -D -m 755 -t "$(DESTDIR)$(bindir)" build/ktrace-read build/ktrace-report
+	install -D -m 755 -t "$(DESTDIR)$(datadir)/ktracer" Documentation/kdump-to-elf
+	install -D -m 644 -t "$(DESTDIR)$(includedir)/ktracer" $(UAPI_HEADERS)
+	install -D -m 644 -t "$(DESTDIR)$(docdir)" $(DOCUMENTS)
+	install -D -m 644 -t "$(DESTDIR)$(mandir)/man1" build/man/ktrace-read.1 build/man/ktrace-report.1
+	install -D -m 644 -t "$(DESTDIR)$(mandir)/man4" build/man/ktracer.4
+	install -D -m 644 -t "$(DESTDIR)$(mandir)/man5" build/man/ktr.5
+	install -D -m 644 user/completion.bash "$(DESTDIR)$(completiondir)/ktrace-read"
+	ln -sf ktrace-read "$(DESTDIR)$(completiondir)/ktrace-report"
+
+uninstall-user:
+	for program in ktrace-read ktrace-report; do \
+		rm -f "$(DESTDIR)$(bindir)/$$program" "$(DESTDIR)$(mandir)/man1/$$program.1" \
+			"$(DESTDIR)$(completiondir)/$$program" || exit; \
+	done
+	rm -f "$(DESTDIR)$(mandir)/man4/ktracer.4" "$(DESTDIR)$(mandir)/man5/ktr.5"
+	rm -f "$(DESTDIR)$(datadir)/ktracer/kdump-to-elf"
+	rm -f $(UAPI_HEADERS:include/uapi/%="$(DESTDIR)$(includedir)/%")
+	@rm -f $(DOCUMENTS:Documentation/%="$(DESTDIR)$(docdir)/%")
+	for folder in "$(datadir)/ktracer" "$(includedir)/ktracer" "$(docdir)"; do \
+		test ! -d "$(DESTDIR)$$folder" || \
+			rmdir --ignore-fail-on-non-empty "$(DESTDIR)$$folder" || exit; \
+	done
+
+# DKMS would keep what it has built from earlier sources of the same version.
+install-dkms: uninstall-dkms
+	@for file in $(DKMS_SOURCES); do \
+		install -D -m 644 $$file "$(DESTDIR)$(dkmsdir)/$$file" || exit; \
+	done
+	$(if $(DESTDIR),,$(DKMS) install ktracer/$(VERSION))
+
+uninstall-dkms:
+	@test ! -e "$(DESTDIR)$(dkmsdir)/Makefile" || { \
+		echo "$(DESTDIR)$(dkmsdir): a whole source tree is in the way; move it first" >&2; \
+		exit 1; }
+	$(if $(DESTDIR),,known=$$($(DKMS) status ktracer/$(VERSION)) && \
+		{ test -z "$$known" || $(DKMS) remove --all ktracer/$(VERSION); })
+	rm -rf "$(DESTDIR)$(dkmsdir)"
+
+# From a copy of the tracked files, because dpkg-buildpackage cleans its tree and writes beside it.
+deb:
+	rm -rf build/deb
+	mkdir -p build/deb/ktracer-$(VERSION)
+	git ls-files -z >build/deb/files
+	xargs -0 -a build/deb/files cp --parents -t build/deb/ktracer-$(VERSION)
+	cd build/deb/ktracer-$(VERSION) && env -u MAKEFLAGS dpkg-buildpackage --no-sign
 
 demo:
 	@tests/setup/install demo
