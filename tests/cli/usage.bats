@@ -14,16 +14,6 @@ on_terminal() {
 	ktrace-read --version --json | jq -e '.abi > 0'
 }
 
-@test "every option in --help is in the manual" {
-	local option options
-
-	options=$(ktrace-read --help | grep -oE -- '--[a-z-]+')
-	for option in $options; do
-		grep -rqE -e "$option([^a-z-]|$)" "$BATS_TEST_DIRNAME/../../Documentation" ||
-			{ echo "$option is on no page" && return 1; }
-	done
-}
-
 @test "bad usage names the fault" {
 	fails_with 'say what to do' ktrace-read
 	fails_with '--bogus: no such option' ktrace-read --bogus

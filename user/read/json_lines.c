@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A timeline for programs: one JSON object a line. Documentation/ktrace-read.md lists the keys. */
+/* A timeline for programs: one JSON object a line. Documentation/ktrace-read.1.md lists the keys. */
 #include "base/json.h"
 #include "read/json_probe.h"
 #include "read/json_stack.h"
@@ -122,7 +122,13 @@ static void write_sys_exit(struct view *view, const struct event *event)
 
 static void write_mark(struct view *view, const struct event *event)
 {
-	write_fields(view, event);
+	struct bytes text = event_bytes(event, ROLE_TEXT);
+
+	/* The kernel's trace_marker adds a newline. */
+	if (!strcmp(event->type->system, "ftrace") && text.size && text.data[text.size - 1] == '\n')
+		text.size--;
+	output_string(view->out, "\"text\":");
+	escape_json(view->out, text.data, text.size);
 	if (event->span.edge == SPAN_NONE)
 		return;
 	json_string(view->out, "span", event->span.edge == SPAN_BEGIN ? "begin" : "end");
@@ -157,6 +163,8 @@ static void write_lost(struct view *view, const struct event *event)
 	output_string(view->out, "\"count\":");
 	output_unsigned(view->out, event->lost.count);
 	json_string(view->out, "cause", event_cause_name(event->lost.cause));
+	if (event->lost.is_uncounted)
+		output_string(view->out, ",\"uncounted\":true");
 	if (event->lost.cause == KTRACER_LOST_MISSED) {
 		output_char(view->out, ',');
 		json_probe_place(view, event);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The flight recorder as it is now, through the files of Documentation/debugfs.md. */
+/* The flight recorder as it is now, through the files of Documentation/ktracer.4.md. */
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>

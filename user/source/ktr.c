@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A .ktr file, as Documentation/ktr-format.md describes it. */
+/* A .ktr file, as Documentation/ktr.5.md describes it. */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>

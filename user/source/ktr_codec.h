@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Packing records into columns that zstd compresses well, and back, without loss and without
- * knowing their formats. Documentation/ktr-format.md describes the columns.
+ * knowing their formats. Documentation/ktr.5.md describes the columns.
  */
 #ifndef SOURCE_KTR_CODEC_H
 #define SOURCE_KTR_CODEC_H

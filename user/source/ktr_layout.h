@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The bytes of a .ktr file, all little-endian. Documentation/ktr-format.md explains them. */
+/* The bytes of a .ktr file, all little-endian. Documentation/ktr.5.md explains them. */
 #ifndef SOURCE_KTR_LAYOUT_H
 #define SOURCE_KTR_LAYOUT_H
 

@@ -5,7 +5,7 @@
 
 #include "timeline/stack.h"
 
-/* The topics of their notes, which Documentation/ktr-format.md describes. */
+/* The topics of their notes, which Documentation/ktr.5.md describes. */
 #define CENSUS_START "tasks-start"
 #define CENSUS_END "tasks-end"
 /* The function of the frame that ends a stack which had more. */
