@@ -5,10 +5,10 @@
 # which the programs and the tests take what they use.
 
 CFLAGS ?= -O2 -g
-USER_PACKAGES := libbpf libdw libelf libtraceevent libtracefs libzstd
+USER_PACKAGES := json-c libbpf libdw libelf libprotobuf-c libtracecmd libtraceevent libtracefs libzstd
 
-# As system headers, the libraries' are exempt from our warnings.
-USER_CPPFLAGS := -D_GNU_SOURCE= -Iuser -Iinclude/uapi \
+# As system headers, the libraries' and the generated ones are exempt from our warnings.
+USER_CPPFLAGS := -D_GNU_SOURCE= -Iuser -Iinclude/uapi -isystem build/generated \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(USER_PACKAGES)))
 USER_CFLAGS := -std=gnu11 -Wall -Wextra -Werror -Wshadow -Wvla -Wmissing-prototypes \
 	-Wstrict-prototypes -Wdeclaration-after-statement -Wno-unused-parameter
@@ -17,7 +17,8 @@ SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit
 
 USER_SOURCES := $(wildcard user/*/*.c)
 USER_MAINS := $(filter %/main.c,$(USER_SOURCES))
-USER_OBJECTS := $(patsubst %.c,%.o,$(filter-out $(USER_MAINS),$(USER_SOURCES)))
+USER_GENERATED := $(patsubst user/export/%.proto,build/generated/%.pb-c.c,$(wildcard user/export/*.proto))
+USER_OBJECTS := $(patsubst %.c,%.o,$(filter-out $(USER_MAINS),$(USER_SOURCES)) $(USER_GENERATED))
 USER_PROGRAMS := $(USER_MAINS:user/%/main.c=ktrace-%)
 
 # Each file in tests/unit is a test program, and each in tests/cli a tool of those tests.
@@ -25,14 +26,23 @@ UNIT_TESTS := $(patsubst tests/%.c,build/asan/%,$(wildcard tests/unit/*.c))
 CLI_TOOLS := $(patsubst tests/cli/%.c,build/asan/%,$(wildcard tests/cli/*.c))
 SUPPORT_OBJECTS := $(patsubst %.c,%.o,$(wildcard tests/unit/support/*.c))
 
-.PHONY: user-asan unit-tests
+.PHONY: generated user-asan unit-tests
 
+generated: $(USER_GENERATED)
 user: $(USER_PROGRAMS:%=build/%)
 user-asan: $(USER_PROGRAMS:%=build/asan/%) $(CLI_TOOLS)
 unit-tests: $(UNIT_TESTS)
 
 user_compile = $(CC) $(USER_CPPFLAGS) $(CPPFLAGS) $(USER_CFLAGS) $(CFLAGS) $(1) -MMD -MP -c -o $@ $<
 user_link = $(CC) $(CFLAGS) $(1) $(LDFLAGS) -o $@ $^ $(USER_LIBS)
+
+build/generated/%.pb-c.c build/generated/%.pb-c.h: user/export/%.proto
+	@mkdir -p $(@D)
+	protoc-c --proto_path=$(<D) --c_out=$(@D) $<
+
+# The compiler lists no system header as a dependency.
+$(foreach objects,build/obj build/asan/obj build/fuzz/obj, \
+	$(patsubst %.c,$(objects)/%.o,$(wildcard user/export/*.c))): $(USER_GENERATED)
 
 build/obj/%.o: %.c user/build.mk
 	@mkdir -p $(@D)

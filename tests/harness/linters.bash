@@ -16,7 +16,7 @@ user_space_ignores=(
 
 # Headers and tables made of macros that expand to declarations, or that take a type or a member.
 macro_files='^module/(compat/|event/(definitions.h|format.c|sink.h|types.h))'
-macro_files+='|^module/hooks/(irq.c|plan.c|site_handlers.c|tracepoint.h)|^user/(read/options|report/request).c'
+macro_files+='|^module/hooks/(irq.c|plan.c|site_handlers.c|tracepoint.h)|^user/(read/options.c|report/request.c|export/exporter.[ch])'
 macro_files+='|^user/symbols/(constants|signature).c|^tests/model/kernel.h|^tests/fuzz/module/shim.h'
 macro_ignores=(
 	COMPLEX_MACRO IS_ENABLED_CONFIG MACRO_ARG_PRECEDENCE MACRO_ARG_REUSE MACRO_ARG_UNUSED
@@ -94,6 +94,7 @@ clang_tidy_file() {
 lint_clang_tidy() {
 	local flags
 
+	build generated || return
 	# xargs splits the flags as the shell of a recipe would.
 	mapfile -t flags < <(make -s print-USER_CPPFLAGS | xargs -n 1 printf '%s\n')
 	flags=(-std=gnu11 "${flags[@]}")

@@ -5,13 +5,14 @@
 #include "report/report.h"
 
 static const char usage[] = "Usage: ktrace-report REPORT [OPTION...] FILE\n\n"
-			    "Turns a recording from ktrace-read into answers.\n\n";
+			    "Turns a recording from ktrace-read or trace-cmd into answers.\n\n";
 
 static const char examples[] = "Examples:\n"
 			       "  sudo ktrace-read --record -- ./service\n"
 			       "  ktrace-report why trace.ktr\n"
 			       "  ktrace-report profile --svg cpu.svg trace.ktr\n"
-			       "  ktrace-report offcpu --comm 'worker*' trace.ktr\n";
+			       "  ktrace-report offcpu --comm 'worker*' trace.ktr\n"
+			       "  ktrace-report export --format pprof -o trace.pb trace.ktr\n";
 
 static int describe(const struct request *request, struct error *error)
 {

@@ -14,6 +14,8 @@ void report_begin(struct terminal *terminal, const struct request *request, cons
 		return;
 	output_string(&terminal->out, "{\"lost\":");
 	output_unsigned(&terminal->out, pass_totals(pass)->lost);
+	if (pass_totals(pass)->uncounted)
+		json_unsigned(&terminal->out, "uncounted_losses", pass_totals(pass)->uncounted);
 }
 
 static void write_loss(struct output *out, const struct timeline_totals *totals)
@@ -24,6 +26,7 @@ static void write_loss(struct output *out, const struct timeline_totals *totals)
 	}
 	output_char(out, '\n');
 	output_color(out, COLOR_YELLOW);
+	output_string(out, totals->uncounted ? "At least " : "");
 	output_unsigned(out, totals->lost);
 	output_string(out, " events were lost; what spans a gap is left out.");
 	if (totals->overwritten) {
@@ -33,6 +36,23 @@ static void write_loss(struct output *out, const struct timeline_totals *totals)
 	}
 	output_color(out, COLOR_NONE);
 	output_char(out, '\n');
+}
+
+/* States any loss on stderr, for results that have no room for it. */
+void report_note_loss(const struct pass *pass)
+{
+	const struct timeline_totals *totals = pass_totals(pass);
+
+	if (totals->lost)
+		console_note("%s%llu events were lost", timeline_lost_bound(totals),
+			     (unsigned long long)totals->lost);
+}
+
+/* Says on stderr what is amiss with the recording itself. */
+void report_note_source(const struct pass *pass)
+{
+	console_warn(&pass->source->caveat);
+	console_warn(&pass->source->warning);
 }
 
 /* States the loss, and closes what report_begin() opened. Returns 0 or a negative errno. */
@@ -47,10 +67,9 @@ int report_end(struct terminal *terminal, const struct request *request, const s
 	else if (!request->folded)
 		write_loss(&terminal->out, totals);
 	err = console_finish(terminal, 0, error);
-	if (request->folded && totals->lost)
-		console_note("%llu events were lost", (unsigned long long)totals->lost);
-	if (pass->source->warning.text[0])
-		console_note("%s", pass->source->warning.text);
+	if (request->folded)
+		report_note_loss(pass);
+	report_note_source(pass);
 	return err;
 }
 

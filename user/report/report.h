@@ -6,6 +6,7 @@
 #include "analysis/pass.h"
 #include "base/terminal.h"
 
+struct exporter;
 struct report;
 
 /**
@@ -22,6 +23,8 @@ struct report;
  * @histograms: whether --histograms was
  * @svg: the picture to write, or NULL
  * @counter: the perf event whose samples count, or NULL
+ * @exporter: the format to convert to, or NULL
+ * @output: the file to convert into, or NULL
  * @top: the most rows of a table for people; 0 for all
  * @has_top: whether that was given
  * @at: the time to explain, in ns
@@ -41,6 +44,8 @@ struct request {
 	bool histograms;
 	const char *svg;
 	const char *counter;
+	const struct exporter *exporter;
+	const char *output;
 	uint64_t top;
 	bool has_top;
 	uint64_t at;
@@ -56,6 +61,7 @@ enum report_takes {
 	REPORT_COUNTER = 1 << 3,
 	REPORT_AT = 1 << 4,
 	REPORT_HISTOGRAMS = 1 << 5,
+	REPORT_EXPORT = 1 << 6,
 };
 
 /**
@@ -82,6 +88,8 @@ void report_begin(struct terminal *terminal, const struct request *request,
 		  const struct pass *pass);
 int report_end(struct terminal *terminal, const struct request *request, const struct pass *pass,
 	       struct error *error);
+void report_note_loss(const struct pass *pass);
+void report_note_source(const struct pass *pass);
 void report_heading(struct output *out, const char *heading);
 
 #endif

@@ -2,6 +2,7 @@
 /* The command line of ktrace-report. */
 #include "base/number.h"
 #include "base/units.h"
+#include "export/exporter.h"
 #include "report/report.h"
 
 #define SEE_HELP "; see ktrace-report --help"
@@ -34,6 +35,7 @@ SETTER(folded, true)
 SETTER(histograms, true)
 SETTER(svg, value)
 SETTER(counter, value)
+SETTER(output, value)
 /* clang-format on */
 
 static int set_top(void *target, const char *value, struct error *error)
@@ -54,6 +56,14 @@ static int set_at(void *target, const char *value, struct error *error)
 	return units_parse_time(value, &request->at, error);
 }
 
+static int set_format(void *target, const char *value, struct error *error)
+{
+	struct request *request = target;
+
+	request->exporter = exporter_find(value, error);
+	return request->exporter ? 0 : -EINVAL;
+}
+
 static const struct option_spec specs[] = {
 	{ "json", 0, NULL, "print one JSON object", set_json },
 	{ "top", 0, "N", "rows in each table for people (default: 20; 0 for all)", set_top },
@@ -62,6 +72,8 @@ static const struct option_spec specs[] = {
 	{ "svg", 0, "OUT", "draw a picture into OUT", set_svg },
 	{ "counter", 0, "NAME", "whose samples to profile (default: cpu-clock)", set_counter },
 	{ "at", 0, "TIME", "explain only the waits, or the call, at TIME", set_at },
+	{ "format", 0, "NAME", "export as trace-dat, perfetto, pprof or otlp", set_format },
+	{ "output", 'o', "OUT", "export into OUT; - is the standard output", set_output },
 	{ "no-pager", 0, NULL, "write straight to the terminal", set_no_pager },
 	{ "help", 'h', NULL, "print this text", set_wants_help },
 	{ "version", 0, NULL, "print the version", set_wants_version },
@@ -80,6 +92,8 @@ static int check_options(const struct request *request, struct error *error)
 		{ request->svg, REPORT_SVG, "svg" },
 		{ request->has_at, REPORT_AT, "at" },
 		{ request->counter, REPORT_COUNTER, "counter" },
+		{ request->exporter, REPORT_EXPORT, "format" },
+		{ request->output, REPORT_EXPORT, "output" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(options); i++)

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The formats of other tools. Each is a file of its own, and a line in exporters.h. */
+#ifndef EXPORT_EXPORTER_H
+#define EXPORT_EXPORTER_H
+
+#include "analysis/pass.h"
+#include "base/output.h"
+
+/**
+ * struct export - one conversion
+ * @pass: the recording, not read yet; only what passes its filters is to be written
+ * @input: its path, for an exporter that needs a pass of its own first
+ * @out: where to; it may be a pipe. The caller flushes it, and reports a failed write.
+ * @written: how many items the exporter has written
+ * @omitted: how many the format could not hold
+ * @note: what else the user should know of the result; empty text if nothing
+ */
+struct export {
+	struct pass *pass;
+	const char *input;
+	struct output *out;
+	uint64_t written;
+	uint64_t omitted;
+	struct error note;
+};
+
+/**
+ * struct exporter - one format
+ * @name: for --format
+ * @items: what it writes, in the plural
+ * @omissions: what follows the number of those omitted in a sentence
+ * @write: reads the recording and writes it; returns 0 or a negative errno
+ */
+struct exporter {
+	const char *name;
+	const char *items;
+	const char *omissions;
+	int (*write)(struct export *export, struct error *error);
+};
+
+#define EXPORTER(name) extern const struct exporter name##_exporter;
+#include "export/exporters.h"
+#undef EXPORTER
+
+const struct exporter *exporter_find(const char *name, struct error *error);
+int export_spool(struct error *error);
+
+#endif

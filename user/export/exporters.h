@@ -1,0 +1,3 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One line for each exporter. NAME_exporter is in NAME.c. */
+/* clang-format off */
