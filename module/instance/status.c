@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* An instance's settings and counters, as text. */
+#include <linux/timekeeping.h>
 #include <linux/utsname.h>
 #include <ktracer/version.h>
 
@@ -19,7 +20,7 @@ size_t ktracer_status_size(const struct ktracer_instance *instance)
 	return 1024 + strlen(ktracer_instance_label(instance)) + 128 * num_possible_cpus();
 }
 
-/* Prints the lines that only a change of settings alters, with the event list cut to @list_max. */
+/* Prints the lines that events do not alter, with the event list cut to @list_max. */
 void ktracer_status_print_settings(const struct ktracer_instance *instance, struct seq_buf *out,
 				   int list_max)
 {
@@ -44,6 +45,7 @@ void ktracer_status_print_settings(const struct ktracer_instance *instance, stru
 	seq_buf_printf(out, "write_cost_ps: %llu\n", instance->write_cost_ps);
 	seq_buf_printf(out, "syscalls_since_ns: %llu\nsyscalls_until_ns: %llu\n",
 		       instance->syscalls_since_ns, instance->syscalls_until_ns);
+	seq_buf_printf(out, "realtime_offset_ns: %lld\n", ktime_to_ns(ktime_mono_to_real(0)));
 }
 
 /**
