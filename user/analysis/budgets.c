@@ -169,11 +169,12 @@ static int rule_on_count(struct budgets *budgets, size_t index, enum ruling_kind
 static int rule(struct budgets *budgets, size_t index, const struct pass *pass)
 {
 	const struct budget *budget = &budgets->list[index];
+	const bool may_lack_more = pass->source->warning.text[0] || pass_totals(pass)->uncounted;
 	int found;
 
 	if (budget->glob && !strcmp(budget->glob, "lost"))
 		return rule_on_count(budgets, index, RULING_LOST, pass_totals(pass)->lost,
-				     pass->source->warning.text[0] ? UNSEEN_ANY : 0);
+				     may_lack_more ? UNSEEN_ANY : 0);
 	found = rule_on_rows(budgets, index);
 	if (found || !budget->events)
 		return found;

@@ -58,8 +58,8 @@ static void check_stream(struct checker *checker, const struct event *event)
 		return;
 	}
 	stream->events += event->lost.count;
-	findings_report(findings, FINDING_LOSS, event, "%" PRIu64 " event%s lost (%s)",
-			event->lost.count, event->lost.count == 1 ? "" : "s",
+	findings_report(findings, FINDING_LOSS, event, "%s%" PRIu64 " event%s lost (%s)",
+			event->lost.is_uncounted ? "at least " : "", event->lost.count, event->lost.count == 1 ? "" : "s",
 			event_cause_name(event->lost.cause));
 }
 

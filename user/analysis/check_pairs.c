@@ -114,7 +114,7 @@ int pair_rules_apply(struct pair_rules *rules, struct check *check, const struct
 	enum pair_class class = ends[kind].class;
 	struct pair_state *states, *last;
 
-	if (kind == EVENT_EXIT || (kind == EVENT_SWITCH && strpbrk(event->prev.state, "XZ")))
+	if (kind == EVENT_EXIT || event_is_last_switch(event))
 		forget_task(rules, event->task);
 	if (class == PAIR_NONE ||
 	    (class == PAIR_SYSCALL ? rules->lacks_syscalls : rules->lacks_irq))

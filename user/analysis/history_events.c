@@ -70,7 +70,7 @@ static void switch_out(struct history *history, struct actor *actor, const struc
 		begin(actor, ACTIVITY_QUEUED, PURPOSE_CPU, event->time);
 		open->object = event->time;
 		open->has_fd = false;
-	} else if (strpbrk(state, "XZx")) {
+	} else if (event_is_last_switch(event)) {
 		begin(actor, ACTIVITY_UNKNOWN, PURPOSE_REST, event->time);
 	} else {
 		begin(actor, ACTIVITY_BLOCKED, habits_purpose(&actor->habits, state), event->time);

@@ -60,9 +60,32 @@ int pass_next(struct pass *pass, const struct event **event, struct error *error
 	return 1;
 }
 
+/* What trace-cmd must be told in place of an event list that starts so. */
+static const char *const foreign_lists[][2] = {
+	{ "sched", "-e sched" },
+	{ "syscalls", "-e raw_syscalls" },
+	{ "call:", "-p function_graph -l FUNC" },
+	{ "memory", "-e kmem -e exceptions" },
+	{ "power", "-e power" },
+};
+
+static int foreign_lacks(const char *name, const char *what, const char *list, struct error *error)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(foreign_lists); i++)
+		if (!strncmp(list, foreign_lists[i][0], strlen(foreign_lists[i][0])))
+			return error_set(error, -ENODATA,
+					 "%s has no %s; record it with trace-cmd record %s", name,
+					 what, foreign_lists[i][1]);
+	return error_set(error, -ENODATA,
+			 "%s has no %s, which trace-cmd cannot record; use ktrace-read --record -e %s",
+			 name, what, list);
+}
+
 /* Says that the recording has no @what, which -e @list would have taken. Returns -ENODATA. */
 int pass_lacks(const struct pass *pass, const char *what, const char *list, struct error *error)
 {
+	if (pass->source->is_foreign)
+		return foreign_lacks(pass->source->name, what, list, error);
 	return error_set(error, -ENODATA, "%s has no %s; record it with -e %s", pass->source->name,
 			 what, list);
 }

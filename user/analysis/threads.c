@@ -17,6 +17,8 @@ static uint64_t charge(struct threads *threads, struct live_thread *thread, enum
 
 	if (filter_numbers_pass(&threads->pass->filter.filter->cpus, thread->cpu))
 		thread->row.ns[spent] += ns;
+	if (!thread->is_dead && now > thread->since)
+		thread->spent[spent] += now - thread->since;
 	thread->since = MAX(thread->since, now);
 	thread->is_dead = false;
 	return ns;
@@ -184,14 +186,13 @@ static int switch_out(struct threads *threads, const struct event *event, bool i
 		evict(threads, thread, event->time);
 	}
 
-	if (!thread->row.tid || !is_clear || letter == 'X' || letter == 'Z')
+	if (!thread->row.tid || !is_clear || event_is_last_switch(event))
 		set_state(threads, thread, THREAD_UNKNOWN);
 	else if (letter == 'R')
 		make_runnable(threads, thread);
 	else
 		set_state(threads, thread, THREAD_BLOCKED);
-	return thread->row.tid && (letter == 'X' || letter == 'Z') ? threads_bury(threads, thread) :
-								     0;
+	return thread->row.tid && event_is_last_switch(event) ? threads_bury(threads, thread) : 0;
 }
 
 /*
@@ -301,6 +302,13 @@ int threads_see(struct threads *threads, const struct event *event)
 	default:
 		return 0;
 	}
+}
+
+/* Brings up to date the sums of the thread that made the latest event; its CPU's are then short. */
+void threads_catch_up(struct threads *threads, struct live_thread *thread, uint64_t now)
+{
+	charge(threads, thread, thread->state == THREAD_RUNNING ? THREAD_RUNNING : THREAD_UNKNOWN,
+	       now);
 }
 
 /* Fills in the rows, once every event has been seen. Returns 0 or -ENOMEM. */

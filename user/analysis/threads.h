@@ -50,6 +50,7 @@ struct thread {
 /**
  * struct live_thread - a thread as it is at the current event
  * @row: its sums until @since
+ * @spent: its time in each state until then, whatever the filters
  * @state: what it has been doing since then
  * @since: in ns
  * @cpu: where it runs, ran or is to run; UINT32_MAX if that is not known
@@ -62,6 +63,7 @@ struct thread {
  */
 struct live_thread {
 	struct thread row;
+	uint64_t spent[THREAD_STATES];
 	enum thread_state state;
 	uint64_t since;
 	uint32_t cpu;
@@ -134,6 +136,7 @@ int threads_list(struct threads *threads);
 
 int threads_init(struct threads *threads, const struct pass *pass, struct latencies *latencies);
 int threads_see(struct threads *threads, const struct event *event);
+void threads_catch_up(struct threads *threads, struct live_thread *thread, uint64_t now);
 int threads_finish(struct threads *threads);
 void threads_release(struct threads *threads);
 

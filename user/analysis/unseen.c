@@ -75,7 +75,8 @@ void unseen_see(struct unseen *unseen, const struct event *event)
 		if (is_wanted(unseen, 0, event->time))
 			unseen->missed = add(unseen->missed, event->lost.count);
 	} else if (event->type->kind == EVENT_LOST) {
-		add_gap(unseen, event->stream, event->time, event->lost.count);
+		add_gap(unseen, event->stream, event->time,
+			event->lost.is_uncounted ? UNSEEN_ANY : event->lost.count);
 	} else if (event->time < pass_totals(pass)->covered_from) {
 		/* Statistics leave these out, while another CPU's are overwritten. */
 		unseen->events = add(unseen->events, filter_run_may_pass(&pass->filter, event));

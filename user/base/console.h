@@ -13,4 +13,11 @@ int console_exit_status(int status, const struct error *error);
 __printf(1, 2) void console_note(const char *format, ...);
 int console_finish(struct terminal *terminal, int err, struct error *error);
 
+/* Prints a note that may be empty. */
+static inline void console_warn(const struct error *note)
+{
+	if (*note->text)
+		console_note("%s", note->text);
+}
+
 #endif

@@ -30,7 +30,8 @@ static void write_verdict(struct output *out, const struct check *check,
 	else
 		output_string(out, "consistent");
 	if (findings->gaps) {
-		write_count(out, ", ", totals->lost, "event", "events");
+		output_string(out, ", ");
+		write_count(out, timeline_lost_bound(totals), totals->lost, "event", "events");
 		write_count(out, " lost in ", findings->gaps, "place", "places");
 	}
 	if (source->warning.text[0])
@@ -79,6 +80,8 @@ static void write_json(struct output *out, const struct check *check, const stru
 	json_unsigned(out, "inconsistencies", findings->inconsistencies);
 	json_unsigned(out, "gaps", findings->gaps);
 	json_unsigned(out, "lost", totals->lost);
+	if (totals->uncounted)
+		json_unsigned(out, "uncounted_losses", totals->uncounted);
 	output_string(out, ",\"rows\":[");
 	for (size_t i = 0; i < findings->count; i++) {
 		output_string(out, i ? ",{\"ts\":" : "{\"ts\":");
@@ -109,8 +112,8 @@ static int check_source(struct source *source, const struct options *options, st
 		err = console_finish(&terminal, 0, error);
 	}
 	timeline_close(timeline);
-	if (source->warning.text[0])
-		console_note("%s", source->warning.text);
+	console_warn(&source->caveat);
+	console_warn(&source->warning);
 	return err ?: !has_passed(&check, source);
 }
 

@@ -49,10 +49,15 @@ static const struct {
 	bool is_number;
 } facts[] = {
 	{ "found", "Found", false },
+	{ "tracer", "Recorded by", false },
+	{ "file_version", "File version", true },
 	{ "kernel", "Kernel", false },
+	{ "machine", "Machine", false },
 	{ "version", "Module version", false },
 	{ "events", "Event list", false },
+	{ "instances", "Instances", false },
 	{ "clock", "Clock", false },
+	{ "trace_clock", "Trace clock", false },
 	{ "mode", "Mode", false },
 	{ "buffer_kb", "KiB per CPU", true },
 	{ "tasks_untracked", "Tasks untracked", true },
@@ -140,6 +145,7 @@ static void write_totals(struct output *out, const struct timeline_totals *total
 	output_unsigned(out, totals->events);
 	output_char(out, '\n');
 	write_label(out, "Lost");
+	output_string(out, timeline_lost_bound(totals));
 	output_unsigned(out, totals->lost);
 	for (unsigned int cause = 0; cause < LOST_CAUSES; cause++) {
 		if (!totals->lost_by_cause[cause])
@@ -179,6 +185,11 @@ static void write_text(struct output *out, const struct info *info)
 		output_char(out, '\n');
 	}
 	write_totals(out, info->totals);
+	if (source->repeats) {
+		write_label(out, "Repeats left out");
+		output_unsigned(out, source->repeats);
+		output_char(out, '\n');
+	}
 	if (info->estimate.is_known) {
 		write_label(out, "Estimated cost");
 		output_string(out, cost_summarize(&info->estimate).text);
@@ -188,7 +199,12 @@ static void write_text(struct output *out, const struct info *info)
 	write_heading(out, " CPU     WRITTEN    RECORDED        LOST            FROM");
 	for (size_t i = 0; i < source->stream_count; i++) {
 		output_padded(out, source->streams[i].cpu, 4, ' ');
-		output_padded(out, source->streams[i].written, COUNT_WIDTH, ' ');
+		if (source->streams[i].written || !info->cpus[i].events) {
+			output_padded(out, source->streams[i].written, COUNT_WIDTH, ' ');
+		} else {
+			output_spaces(out, COUNT_WIDTH - 1);
+			output_char(out, '-');
+		}
 		output_padded(out, info->cpus[i].events, COUNT_WIDTH, ' ');
 		output_padded(out, info->cpus[i].lost, COUNT_WIDTH, ' ');
 		if (info->cpus[i].events)
@@ -212,6 +228,8 @@ static void write_json_totals(struct output *out, const struct timeline_totals *
 	json_unsigned(out, "covered_from_ns", totals->covered_from);
 	json_unsigned(out, "recorded", totals->events);
 	json_unsigned(out, "lost", totals->lost);
+	if (totals->uncounted)
+		json_unsigned(out, "uncounted_losses", totals->uncounted);
 	json_key(out, "lost_by_cause");
 	output_string(out, "{\"unknown\":");
 	output_unsigned(out, totals->lost_by_cause[LOST_UNKNOWN]);
@@ -236,6 +254,8 @@ static void write_json(struct output *out, const struct info *info)
 			json_unsigned(out, facts[i].key, number);
 	}
 	write_json_totals(out, info->totals);
+	if (source->repeats)
+		json_unsigned(out, "repeats", source->repeats);
 	cost_write_json(out, &info->estimate);
 	json_string(out, "warning", source->warning.text[0] ? source->warning.text : NULL);
 
@@ -285,10 +305,11 @@ static int info_run(const struct options *options, struct error *error)
 	else
 		write_text(&terminal.out, &info);
 	err = console_finish(&terminal, 0, error);
-	if (!err && source->warning.text[0])
-		console_note("%s", source->warning.text);
-	if (!err)
-		cost_warn(&info.estimate);
+	if (err)
+		goto release;
+	console_warn(&source->caveat);
+	console_warn(&source->warning);
+	cost_warn(&info.estimate);
 release:
 	cost_release(&info.cost);
 	free(info.types);

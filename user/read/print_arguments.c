@@ -55,6 +55,9 @@ static enum argument_type type_at(const struct event *event, int index)
 	const uint64_t *args = event->syscall.args;
 	enum argument_type type = types[index];
 
+	/* Other architectures have other flags, and pass some arguments in another order. */
+	if (event->syscall.abi == SYSCALL_ABI_OTHER)
+		return ARG_HEX;
 	if (index < 2 || !type)
 		return type;
 	if (types[1] == ARG_FUTEX_OP)

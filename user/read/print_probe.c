@@ -152,7 +152,8 @@ void print_return(struct view *view, const struct event *event)
 
 void print_kretprobe(struct view *view, const struct event *event)
 {
-	output_string(view->out, "kretprobe ");
+	output_string(view->out, event->type->name);
+	output_char(view->out, ' ');
 	print_name(view, event);
 	print_return(view, event);
 }

@@ -18,6 +18,7 @@ static const char *state_verb(const char *letters)
 	case 'T':
 	case 't':
 		return "stops";
+	case 'x':
 	case 'X':
 	case 'Z':
 		return "is dead";

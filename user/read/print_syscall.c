@@ -5,7 +5,7 @@
 
 static void print_name(struct view *view, const struct event *event)
 {
-	if (event->syscall.abi != KTRACER_ABI_NATIVE) {
+	if (event->syscall.abi != KTRACER_ABI_NATIVE && event->syscall.abi != SYSCALL_ABI_OTHER) {
 		output_string(view->out, syscall_abi_name(event->syscall.abi));
 		output_char(view->out, ':');
 	}

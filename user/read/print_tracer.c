@@ -67,7 +67,7 @@ void print_lost(struct view *view, const struct event *event)
 		[KTRACER_LOST_DAMAGED] = "the file is damaged here",
 	};
 
-	output_string(view->out, "LOST ");
+	output_string(view->out, event->lost.is_uncounted ? "LOST at least " : "LOST ");
 	output_unsigned(view->out, event->lost.count);
 	output_string(view->out, event->lost.count == 1 ? " event: " : " events: ");
 	output_string(view->out, reasons[event->lost.cause]);

@@ -34,10 +34,14 @@ struct replay {
 
 static void introduce(const struct source *source, const struct timeline_totals *totals)
 {
+	const char *clock = status_get(&source->status, "trace_clock");
+
 	console_note("replaying %s: Linux %s, %zu CPU%s, events=%s", source->name,
 		     status_get(&source->status, "kernel") ?: "unknown", source->stream_count,
 		     source->stream_count == 1 ? "" : "s",
 		     status_get(&source->status, "events") ?: "unknown");
+	if (clock)
+		console_note("times are by the trace clock %s, not CLOCK_MONOTONIC", clock);
 	if (totals->overwritten)
 		console_note("all CPUs are covered from %s; before that, events were overwritten",
 			     units_time(totals->covered_from).text);
@@ -64,12 +68,15 @@ static void conclude(const struct replay *replay)
 	if (replay->view.caveat)
 		console_note("%s", replay->view.caveat);
 	if (totals->lost)
-		console_note("%" PRIu64 " events %s, %" PRIu64 " lost", replay->passed,
-			     replay->ops == &lanes_view ? "read" : "shown", totals->lost);
+		console_note("%" PRIu64 " events %s, %s%" PRIu64 " lost", replay->passed,
+			     replay->ops == &lanes_view ? "read" : "shown",
+			     timeline_lost_bound(totals), totals->lost);
 	else if (!totals->events && !source->skips)
 		console_note("%s holds no events", source->name);
-	if (source->warning.text[0])
-		console_note("%s", source->warning.text);
+	if (source->repeats)
+		console_note("%" PRIu64 " events that repeat another were left out", source->repeats);
+	console_warn(&source->caveat);
+	console_warn(&source->warning);
 	if (source->symbols_error)
 		console_note("no kernel symbols: %s; check sysctl kernel.kptr_restrict",
 			     strerror(-source->symbols_error));

@@ -225,6 +225,7 @@ static void write_side_text(struct output *out, const struct diff_side *side, co
 	output_string(out, ", ");
 	if (lost) {
 		output_color(out, COLOR_YELLOW);
+		output_string(out, timeline_lost_bound(pass_totals(&side->pass)));
 		output_unsigned(out, lost);
 		output_string(out, " events lost; what spans a gap is left out");
 		output_color(out, COLOR_NONE);
@@ -265,8 +266,8 @@ static void write_warnings(const struct diff *diff)
 		const struct source *source = diff->sides[when].pass.source;
 
 		lists[when] = status_get(&source->status, "events") ?: "";
-		if (source->warning.text[0])
-			console_note("%s", source->warning.text);
+		console_warn(&source->caveat);
+		console_warn(&source->warning);
 	}
 	if (strcmp(lists[DIFF_BEFORE], lists[DIFF_AFTER]) != 0)
 		console_note("rows may come or go because the event lists differ: %s, then %s",

@@ -8,12 +8,13 @@
 
 static const struct source_ops *const kinds[] = {
 	&ktr_source,
+	&dat_source,
 	&dump_source,
 };
 
 static int refuse(const char *path, struct error *error)
 {
-	const char *why = "it does not start as a .ktr file or an ELF memory dump does";
+	const char *why = "it does not start as a .ktr file, a trace.dat or a memory dump does";
 	const struct packing *packing = packing_of(path);
 	struct stat status;
 
@@ -147,6 +148,8 @@ void source_close(struct source *source)
 	free(source->streams);
 	free(source->clock_points);
 	free(source->tasks);
+	free(source->formats);
+	free(source->printk);
 	syscall_table_release(&source->syscalls);
 	tep_unload_plugins(source->plugins, source->tep);
 	tep_free(source->tep);

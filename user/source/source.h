@@ -36,12 +36,14 @@ enum block_encoding {
  * @data: aligned for records, if it holds those; valid until the stream is read again
  * @size: its bytes; whole records, if it holds those
  * @time: for BLOCK_EVENT, the event's time in ns
+ * @is_in_gap: for BLOCK_EVENT, whether others of its stream are missing before and after it
  */
 struct block {
 	enum block_encoding encoding;
 	const void *data;
 	size_t size;
 	uint64_t time;
+	bool is_in_gap;
 };
 
 /**
@@ -52,6 +54,7 @@ struct block {
  * @written: all the events that the CPU made, kept or not; 0 if unknown
  * @overwritten: events missing before the first block
  * @pending: events missing after the last block
+ * @is_uncounted: whether @overwritten is only the least that it can be
  */
 struct stream {
 	uint32_t cpu;
@@ -60,6 +63,7 @@ struct stream {
 	uint64_t written;
 	uint64_t overwritten;
 	uint64_t pending;
+	bool is_uncounted;
 };
 
 struct source;
@@ -89,6 +93,8 @@ struct source_ops {
  * @name: what to call it in a sentence
  * @status: its versions, settings and counters
  * @tep: its event formats
+ * @formats: their text, as formats_parse() takes it; NULL if it was not kept
+ * @printk: the kernel's constant strings, as tracefs lists them; or NULL
  * @plugins: those that libtraceevent has loaded for them, or NULL
  * @syscalls: the names of its syscalls
  * @tasks: the names of its tasks, in no order
@@ -97,6 +103,7 @@ struct source_ops {
  * @clock_point_count: how many
  * @streams: one for each CPU, in rising order
  * @stream_count: how many
+ * @is_foreign: whether trace-cmd recorded it, and not the module
  * @is_live: whether its streams and its calibration can still grow. The end of a stream then only
  *	means "no more yet", and a stream's @pending that events are being dropped.
  * @horizon: while it is live, the time before which its streams are complete
@@ -107,6 +114,8 @@ struct source_ops {
  * @frames: the functions of programs that its stacks name
  * @notes: what its recorder found out for itself
  * @warning: how it is cut or damaged, if it is; empty text otherwise. Reading may find out more.
+ * @caveat: what else its reader must be told, though it is whole; or empty text
+ * @repeats: the events so far that it has left out, as they only repeat another
  * @skips: whether source_seek() has made it leave events out
  */
 struct source {
@@ -115,6 +124,8 @@ struct source {
 	const char *name;
 	struct status status;
 	struct tep_handle *tep;
+	char *formats;
+	char *printk;
 	struct tep_plugin_list *plugins;
 	struct syscall_table syscalls;
 	struct ktracer_task *tasks;
@@ -123,6 +134,7 @@ struct source {
 	size_t clock_point_count;
 	struct stream *streams;
 	size_t stream_count;
+	bool is_foreign;
 	bool is_live;
 	uint64_t horizon;
 	uint64_t now;
@@ -132,10 +144,12 @@ struct source {
 	struct frame_table frames;
 	struct notes notes;
 	struct error warning;
+	struct error caveat;
+	uint64_t repeats;
 	bool skips;
 };
 
-extern const struct source_ops debugfs_source, dump_source, ktr_source;
+extern const struct source_ops dat_source, debugfs_source, dump_source, ktr_source;
 
 int source_open(struct source **result, const char *path, struct error *error);
 int source_open_as(struct source **result, const struct source_ops *ops, const char *path,

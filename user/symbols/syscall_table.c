@@ -11,6 +11,7 @@
 static const char *const abi_names[SYSCALL_ABIS] = {
 	[KTRACER_ABI_NATIVE] = "x86_64",
 	[KTRACER_ABI_COMPAT] = "i386",
+	[SYSCALL_ABI_OTHER] = "other",
 };
 
 static int parse_line(struct syscall_table *table, char *line)
@@ -58,7 +59,7 @@ void syscall_table_release(struct syscall_table *table)
  * syscall_abi_name() - name a syscall ABI
  * @abi: an enum ktracer_syscall_abi, or any other number
  *
- * Return: "x86_64", "i386" or "unknown".
+ * Return: "x86_64", "i386", "other" or "unknown".
  */
 const char *syscall_abi_name(uint64_t abi)
 {

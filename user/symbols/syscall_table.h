@@ -6,7 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define SYSCALL_ABIS 2
+/* After those of enum ktracer_syscall_abi: that of any architecture but x86. */
+#define SYSCALL_ABI_OTHER 2
+#define SYSCALL_ABIS 3
 #define SYSCALL_NUMBERS 2048
 
 /**

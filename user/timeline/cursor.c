@@ -190,6 +190,7 @@ static int take_event(struct cursor *cursor, struct event *event, char *buffer, 
 
 		event->lost.count = event_number(event, ROLE_COUNT);
 		event->lost.cause = cause < LOST_CAUSES ? cause : LOST_UNKNOWN;
+		event->lost.is_uncounted = event_number(event, ROLE_FLAGS);
 	}
 	return 0;
 }
@@ -212,6 +213,7 @@ int cursor_take(struct cursor *cursor, struct event *event, char *buffer, struct
 	event->time = cursor->time;
 	event->stream = cursor->stream;
 	event->cpu = stream->cpu;
+	event->is_in_gap = cursor->head == HEAD_EVENT && cursor->block.is_in_gap;
 	if (cursor->head == HEAD_EVENT)
 		return take_event(cursor, event, buffer, error);
 
@@ -219,6 +221,7 @@ int cursor_take(struct cursor *cursor, struct event *event, char *buffer, struct
 	event->size = 0;
 	event->lost.count = is_first ? stream->overwritten : stream->pending;
 	event->lost.cause = is_first ? KTRACER_LOST_OVERWRITTEN : KTRACER_LOST_FULL;
+	event->lost.is_uncounted = is_first && stream->is_uncounted;
 	return 0;
 }
 
@@ -252,7 +255,7 @@ bool cursor_is_in_gap(const struct cursor *cursor)
 
 	if (cursor->head == HEAD_END)
 		return cursor->source->is_live && stream_of(cursor)->pending;
-	if (cursor->head != HEAD_EVENT)
+	if (cursor->head != HEAD_EVENT || cursor->block.is_in_gap)
 		return true;
 	if (cursor->type->kind != EVENT_LOST)
 		return false;

@@ -53,6 +53,7 @@ struct stack_owner {
  * @sequence: its place in the timeline, from 1
  * @stream: the index of its stream in the source
  * @cpu: where it happened
+ * @is_in_gap: whether others of its stream are missing before and after it
  * @context: in what context
  * @task: the current task; NULL for a loss that no record stands for
  * @subject: the task in ROLE_TID, or NULL
@@ -73,6 +74,7 @@ struct stack_owner {
  * @lost: for EVENT_LOST
  * @lost.count: events missing
  * @lost.cause: an enum ktracer_lost_cause, or LOST_UNKNOWN
+ * @lost.is_uncounted: whether nobody counted them, so that @lost.count is only the least
  * @prev: for EVENT_SWITCH
  * @prev.task: the task switched from
  * @prev.state: its state, in the kernel's letters
@@ -100,6 +102,7 @@ struct event {
 	uint64_t sequence;
 	size_t stream;
 	uint32_t cpu;
+	bool is_in_gap;
 	enum event_context context;
 	struct task *task;
 	struct task *subject;
@@ -121,6 +124,7 @@ struct event {
 		struct {
 			uint64_t count;
 			unsigned int cause;
+			bool is_uncounted;
 		} lost;
 		struct {
 			struct task *task;
@@ -202,6 +206,12 @@ static inline uint64_t event_frame(const struct event *event, size_t index)
 {
 	return field_load(&event->type->roles[ROLE_FRAMES],
 			  event_bytes(event, ROLE_FRAMES).data + index * sizeof(uint64_t));
+}
+
+/* Whether a switch is its task's last. Before Linux 4.14, that leaves it in the state "x". */
+static inline bool event_is_last_switch(const struct event *event)
+{
+	return event->type->kind == EVENT_SWITCH && strpbrk(event->prev.state, "XZx");
 }
 
 /* Whether a syscall or a function returned an error. A restart is not one. */

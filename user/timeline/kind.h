@@ -71,7 +71,8 @@ enum event_kind {
  * @ROLE_ARGS: a syscall's registers
  * @ROLE_PATH: what its first path points to
  * @ROLE_DATA: what another of its pointers does
- * @ROLE_FLAGS: the clone flags of a fork; for a stack, whether it was cut
+ * @ROLE_FLAGS: the clone flags of a fork; for a stack, whether it was cut; for a loss, whether it
+ *	went uncounted
  * @ROLE_RESULT: a return value or exit code
  * @ROLE_FUNCTION: an address in the kernel's code, or in a program's
  * @ROLE_CALLER: where that function was called from

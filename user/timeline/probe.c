@@ -79,6 +79,9 @@ static const struct symbol *probe_symbol(struct source *source, const struct eve
 	enum event_kind kind = event->type->kind;
 	const struct symbol *symbol;
 
+	/* ftrace has only the kernel's, whose addresses may be short and whose hooks come later. */
+	if (source->is_foreign)
+		return source_find_symbol(source, address);
 	if (probe_is_user(address))
 		return NULL;
 	symbol = source_find_symbol(source, address);

@@ -4,6 +4,9 @@
 #include "timeline/nesting.h"
 #include "timeline/task.h"
 
+/* What the kernel's tracer writes for a name that it does not know. */
+#define NO_NAME "<...>"
+
 /* Of two names from one moment, the one that is not past comes last, and so prevails. */
 static int compare_names(const void *left, const void *right)
 {
@@ -207,9 +210,25 @@ void task_set_name(struct task *task, struct bytes name)
 {
 	size_t size = name.size < sizeof(task->comm) ? name.size : sizeof(task->comm) - 1;
 
+	if (unlikely(size >= strlen(NO_NAME) && *name.data == *NO_NAME) &&
+	    !strncmp(name.data, NO_NAME, size))
+		return;
 	memcpy(task->comm, name.data, size);
 	task->comm[size] = '\0';
 	task->is_named = true;
+}
+
+/* Gives a task the name that the kernel does when it executes @path. */
+void task_name_for_program(struct task *task, struct bytes path)
+{
+	const char *slash = memrchr(path.data, '/', path.size);
+	struct bytes name = path;
+
+	if (slash)
+		name = (struct bytes){ slash + 1, path.data + path.size - slash - 1 };
+	if (name.size >= KTRACER_COMM_SIZE)
+		name.size = KTRACER_COMM_SIZE - 1;
+	task_set_name(task, name);
 }
 
 struct task_label task_label(const struct task *task)

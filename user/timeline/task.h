@@ -130,6 +130,7 @@ void task_table_release(struct task_table *table);
 void task_clear_syscall(struct task *task);
 void task_release(struct task *task);
 void task_set_name(struct task *task, struct bytes name);
+void task_name_for_program(struct task *task, struct bytes path);
 
 static inline const char *task_name(const struct task *task)
 {

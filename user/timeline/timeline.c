@@ -192,6 +192,7 @@ static void count_event(struct timeline_totals *totals, const struct event *even
 	if (event->type->kind == EVENT_LOST) {
 		totals->lost += event->lost.count;
 		totals->lost_by_cause[event->lost.cause] += event->lost.count;
+		totals->uncounted += event->lost.is_uncounted;
 	} else {
 		totals->events++;
 	}
@@ -288,4 +289,19 @@ bool timeline_is_in_gap(const struct timeline *timeline, size_t stream)
 bool timeline_has_gap(const struct timeline *timeline)
 {
 	return timeline->tracker.open_gaps;
+}
+
+/* Tells whether no event of the current task can be missing since its event at @start. */
+bool timeline_is_unbroken(const struct timeline *timeline, const struct moment *start)
+{
+	return tracker_is_unbroken(&timeline->tracker, start, &timeline->event);
+}
+
+/* Returns the task that has @tid at the current event, or NULL if none is known. */
+const struct task *timeline_find_task(const struct timeline *timeline, int32_t tid)
+{
+	struct task *task;
+
+	HASH_FIND(hh, timeline->tracker.tasks.tasks, &tid, sizeof(tid), task);
+	return task;
 }

@@ -13,6 +13,7 @@
  * @events: events so far, but for losses
  * @lost: events lost so far
  * @lost_by_cause: the same, by enum ktracer_lost_cause
+ * @uncounted: the losses whose size is not known; if there are any, @lost is only the least
  * @first: the time of the first event, or 0
  * @last: that of the latest
  * @overwritten: events lost before the streams start; known from the outset
@@ -22,11 +23,18 @@ struct timeline_totals {
 	uint64_t events;
 	uint64_t lost;
 	uint64_t lost_by_cause[LOST_CAUSES];
+	uint64_t uncounted;
 	uint64_t first;
 	uint64_t last;
 	uint64_t overwritten;
 	uint64_t covered_from;
 };
+
+/* What to write before the number of events lost. */
+static inline const char *timeline_lost_bound(const struct timeline_totals *totals)
+{
+	return totals->uncounted ? "at least " : "";
+}
 
 struct timeline;
 
@@ -36,6 +44,8 @@ const struct timeline_totals *timeline_totals(const struct timeline *timeline);
 const struct type_table *timeline_types(const struct timeline *timeline);
 bool timeline_is_in_gap(const struct timeline *timeline, size_t stream);
 bool timeline_has_gap(const struct timeline *timeline);
+bool timeline_is_unbroken(const struct timeline *timeline, const struct moment *start);
+const struct task *timeline_find_task(const struct timeline *timeline, int32_t tid);
 void timeline_close(struct timeline *timeline);
 
 #endif

@@ -20,6 +20,8 @@ int tracker_init(struct tracker *tracker, struct source *source, struct clock *c
 	tracker->source = source;
 	tracker->clock = clock;
 	tracker->switches_since = UINT64_MAX;
+	tracker->lacks_renames = source->is_foreign &&
+				 !tep_find_event_by_name(source->tep, "task", "task_rename");
 	descriptors_init(&tracker->descriptors, &tracker->tasks, &source->status);
 	tracker->cpus = calloc(source->stream_count + 1, sizeof(*tracker->cpus));
 	if (!tracker->cpus)
@@ -46,16 +48,17 @@ void tracker_open_gap(struct tracker *tracker, size_t stream)
 	tracker->open_gaps++;
 }
 
+/* Where a CPU has several buffers, the events of one may lie inside the gap of another. */
 static void close_gap(struct tracker *tracker, const struct event *event)
 {
 	struct tracked_cpu *cpu = &tracker->cpus[event->stream];
 
-	cpu->is_in_gap = false;
+	cpu->is_in_gap = event->is_in_gap;
 	cpu->last_break = event->sequence;
 	cpu->last_gap = event->sequence;
 	memset(cpu->owners, 0, sizeof(cpu->owners));
 	tracker->last_gap = event->sequence;
-	tracker->open_gaps--;
+	tracker->open_gaps -= !event->is_in_gap;
 }
 
 static struct task *find_task(struct tracker *tracker, const struct event *event, int32_t tid)
@@ -210,6 +213,10 @@ static int track_exec(struct tracker *tracker, struct event *event)
 		old->nesting = NULL;
 	}
 	nesting_leave_program(task->nesting);
+	if (task->pid == TASK_PID_UNKNOWN)
+		task->pid = task->tid;
+	if (tracker->lacks_renames && task->tid)
+		task_name_for_program(task, event_bytes(event, ROLE_TEXT));
 	task->syscall.has_execed = true;
 	if (task->syscall.lacks_path)
 		saved_set(&task->syscall.path, event_bytes(event, ROLE_TEXT));

@@ -30,6 +30,7 @@ struct tracked_cpu {
  * @open_gaps: how many of those are in a gap
  * @last_gap: the sequence of the last event that ended a gap or changed what is recorded
  * @switches_since: the sequence from which switches are known to be recorded, or UINT64_MAX
+ * @lacks_renames: whether nothing but an exec tells of the name that it gives
  * @descriptors: what the descriptors of the tasks refer to
  * @signatures: by ABI and number, for the syscalls met so far
  * @socket_calls: likewise, by socketcall()'s first argument
@@ -42,6 +43,7 @@ struct tracker {
 	size_t open_gaps;
 	uint64_t last_gap;
 	uint64_t switches_since;
+	bool lacks_renames;
 	struct descriptors descriptors;
 	const struct signature *signatures[SYSCALL_ABIS][SYSCALL_NUMBERS];
 	const struct signature *socket_calls[SOCKET_CALLS];
