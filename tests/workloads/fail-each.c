@@ -159,6 +159,9 @@ int main(int argc, char **argv)
 		if (done)
 			action->undo();
 		refused += !done;
+		/* A silent guest is taken to have hung. */
+		if (nth / stride % 100 == 99)
+			dprintf(STDOUT_FILENO, ".");
 	}
 	printf("%ld of %ld refused\n", refused, nth / stride - 1);
 	return !refused || count_hooks() != before;
