@@ -33,6 +33,16 @@ static bool is_same_file(const struct stat *one, const struct stat *other)
 	return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
 }
 
+/* Fails if writing to @name would destroy the recording @input. */
+int destination_check(const char *name, const char *input, struct error *error)
+{
+	struct stat one, other;
+
+	if (stat(name, &one) || stat(input, &other) || !is_same_file(&one, &other))
+		return 0;
+	return error_set(error, -EINVAL, "%s: is the recording itself; choose another name", name);
+}
+
 /* Returns the descriptor of a new file beside the one that it will replace, or -1. */
 static int create_beside(struct destination *destination, bool exists)
 {
@@ -59,13 +69,11 @@ static int create_beside(struct destination *destination, bool exists)
  * destination_open() - start a file that only its owner can read
  * @destination: receives it; needs no closing after a failure
  * @name: its path, or "-" for the standard output
- * @input: the recording, which it must not be
  * @error: describes a failure
  *
  * Return: 0 or a negative errno.
  */
-int destination_open(struct destination *destination, const char *name, const char *input,
-		     struct error *error)
+int destination_open(struct destination *destination, const char *name, struct error *error)
 {
 	const bool is_dash = !strcmp(name, "-");
 	struct stat status, other;
@@ -74,9 +82,6 @@ int destination_open(struct destination *destination, const char *name, const ch
 
 	destination->name = is_dash ? "standard output" : name;
 	destination->path = NULL;
-	if (exists && !stat(input, &other) && is_same_file(&status, &other))
-		return error_set(error, -EINVAL, "%s: is the recording itself; choose another name",
-				 destination->name);
 	destination->is_stdout = is_dash || (exists && !S_ISCHR(status.st_mode) &&
 					     !fstat(STDOUT_FILENO, &other) &&
 					     is_same_file(&status, &other));

@@ -20,8 +20,8 @@ struct destination {
 	struct output out;
 };
 
-int destination_open(struct destination *destination, const char *name, const char *input,
-		     struct error *error);
+int destination_check(const char *name, const char *input, struct error *error);
+int destination_open(struct destination *destination, const char *name, struct error *error);
 int destination_close(struct destination *destination, int err, struct error *error);
 
 #endif

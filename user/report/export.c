@@ -50,7 +50,7 @@ static int convert(const struct request *request, struct pass *pass, struct erro
 {
 	struct destination destination;
 	struct export export = { .pass = pass, .input = request->file, .out = &destination.out };
-	int err = destination_open(&destination, request->output, request->file, error);
+	int err = destination_open(&destination, request->output, error);
 
 	if (err)
 		return err;

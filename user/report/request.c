@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/units.h"
 #include "export/exporter.h"
+#include "report/destination.h"
 #include "report/report.h"
 
 #define SEE_HELP "; see ktrace-report --help"
@@ -106,6 +107,17 @@ static int check_options(const struct request *request, struct error *error)
 	return 0;
 }
 
+/* Whichever operands are recordings, none is written over. */
+static int check_destination(const struct request *request, struct error *error)
+{
+	const char *name = request->svg ?: request->output;
+	int err = name ? destination_check(name, request->file, error) : 0;
+
+	for (int i = 0; name && !err && i < request->word_count; i++)
+		err = destination_check(name, request->words[i], error);
+	return err;
+}
+
 static int take_operands(struct request *request, const struct operands *operands,
 			 struct error *error)
 {
@@ -149,7 +161,8 @@ int request_parse(struct request *request, int argc, char **argv, struct error *
 	err = option_parse(groups, ARRAY_SIZE(groups), argc, argv, &operands, error);
 	if (err || request->wants_help || request->wants_version)
 		return err;
-	return take_operands(request, &operands, error) ?: check_options(request, error);
+	err = take_operands(request, &operands, error) ?: check_options(request, error);
+	return err ?: check_destination(request, error);
 }
 
 /* Lists the reports and the options, for --help. */
