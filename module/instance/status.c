@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* An instance's settings and counters, as text. */
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 #include <linux/utsname.h>
 #include <ktracer/version.h>
 
