@@ -164,8 +164,11 @@ static int load_formats(struct source *source, struct error *error)
 	struct error cause;
 	int err;
 
-	if (!text)
+	source->formats = text ? strdup(text) : NULL;
+	if (!source->formats) {
+		free(text);
 		return error_no_memory(error);
+	}
 	source->plugins = formats_load_plugins(source->tep, text);
 	err = formats_parse(source->tep, text, &cause);
 	free(text);

@@ -82,6 +82,9 @@ static int parse_texts(struct source *source, struct error *error)
 	text = ktr->metadata.parts[KTR_FORMATS].data;
 	if (!text)
 		return report_missing(&ktr->file, "event formats", error);
+	source->formats = strdup(text);
+	if (!source->formats)
+		return error_no_memory(error);
 	source->plugins = formats_load_plugins(source->tep, text);
 	if (formats_parse(source->tep, text, &cause))
 		return error_set(error, -EBADMSG, "%s: %s", source->name, cause.text);
