@@ -13,7 +13,8 @@ int interrupts_init(struct interrupts *interrupts, const struct pass *pass)
 	return interrupts->cpus ? 0 : -ENOMEM;
 }
 
-static void name_source(const struct event *event, char *name, size_t size)
+/* Names the interrupt or softirq that an event enters, in untrusted bytes. */
+void interrupts_name(const struct event *event, char *name, size_t size)
 {
 	const struct event_type *type = event->type;
 	const int number = event_number(event, ROLE_NUMBER);
@@ -38,7 +39,7 @@ static int enter(struct interrupts *interrupts, struct open_interrupt *open,
 
 	if (interrupts->sources.count < SOURCES_MAX) {
 		memset(name, 0, sizeof(name));
-		name_source(event, name, sizeof(name));
+		interrupts_name(event, name, sizeof(name));
 	}
 	*open = (struct open_interrupt){ tally_get(&interrupts->sources, name), event->sequence,
 					 event->time };

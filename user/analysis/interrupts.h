@@ -58,6 +58,7 @@ struct interrupts {
 	struct interrupt_cpu *cpus;
 };
 
+void interrupts_name(const struct event *event, char *name, size_t size);
 int interrupts_init(struct interrupts *interrupts, const struct pass *pass);
 int interrupts_see(struct interrupts *interrupts, const struct pass *pass,
 		   const struct event *event);

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+
 #include "base/escape.h"
 
 static const char hex_digits[] = "0123456789abcdef";
@@ -130,4 +132,30 @@ void escape_json(struct output *out, const char *bytes, size_t size)
 		done += length;
 	}
 	output_char(out, '"');
+}
+
+/**
+ * escape_utf8() - make a string of bytes; each NUL, and each that is not valid UTF-8, becomes U+FFFD
+ * @bytes: the bytes
+ * @size: how many
+ *
+ * Return: the string, for the caller to free(); NULL for want of memory.
+ */
+char *escape_utf8(const char *bytes, size_t size)
+{
+	static const char replacement[] = "\xef\xbf\xbd";
+	char *string = malloc(size * strlen(replacement) + 1), *end = string;
+
+	if (!string)
+		return NULL;
+	for (size_t done = 0; done < size;) {
+		uint32_t code;
+		size_t length = decode_utf8(bytes + done, size - done, &code);
+
+		end = length && code ? mempcpy(end, bytes + done, length) :
+				       stpcpy(end, replacement);
+		done += length ?: 1;
+	}
+	*end = '\0';
+	return string;
 }

@@ -7,6 +7,7 @@
 
 int escape_text(struct output *out, const char *bytes, size_t size);
 void escape_json(struct output *out, const char *bytes, size_t size);
+char *escape_utf8(const char *bytes, size_t size);
 
 static inline int escape_string(struct output *out, const char *string)
 {

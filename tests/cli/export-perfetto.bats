@@ -1,0 +1,467 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# ktrace-report export --format perfetto.
+
+load helpers
+
+vfs_read=0xffffffff81001000
+ksys_read=0xffffffff81002000
+full=1
+
+setup() {
+	set -o pipefail
+	export KTRACER_DIR=$BATS_TEST_TMPDIR/ktracer
+	errors=$BATS_TEST_TMPDIR/errors
+	file=$BATS_TEST_TMPDIR/trace.ktr
+	out=$BATS_TEST_TMPDIR/trace.pftrace
+}
+
+# save [FORMATS]: makes $file from a script on stdin, in which "FROM -STATE> TO" is a switch.
+save() {
+	sed -E 's/([0-9]+) -(.*)> ([0-9]+)/\1 sched_switch prev_pid=\1 next_pid=\3 prev_state=\2/
+		s/=R\+$/=256/; s/=R$/=0/; s/=S$/=1/; s/=D$/=2/; s/=X$/=16/; s/=I$/=128/' | record "${1-}"
+	ktrace-read --snapshot -o "$file" >/dev/null 2>&1
+}
+
+# tables 'TABLE...' [FILTER...]
+tables() {
+	ktrace-report export --format perfetto -o "$out" "${@:2}" "$file" >"$errors"
+	# shellcheck disable=SC2086
+	"$BATS_TEST_DIRNAME/perfetto-tables.py" "$out" $1
+}
+
+# The slices without their details.
+slices() {
+	tables slice "$@" | sed -E 's/^slice //; s/ [a-z_0-9]+=.*//'
+}
+
+# The CPU tracks and the states, but for those that last no time.
+timed() {
+	tables "$@" | awk '$3 != $4'
+}
+
+save_pair() {
+	save <<-END
+		task 5 5 server
+		task 6 5 worker
+		task 7 7 other
+		100 0 0 -R> 5
+		100 1 7 mark text=start
+		110 0 5 sys_enter nr=0 args=3,4096,16
+		120 0 5 -S> 6
+		130 0 6 sys_enter nr=1 args=4,4096,1
+		140 0 6 sched_waking pid=5
+		142 0 6 sched_wakeup pid=5
+		150 0 6 sys_exit nr=1 ret=-32
+		160 0 6 -R+> 5
+		200 0 5 sys_exit nr=0 ret=16
+		210 0 5 -D> 6
+		300 0 6 -I> 0
+	END
+}
+
+@test "switches and wakings make CPU tracks and thread states" {
+	save_pair
+	shows tables 'cpu state thread' <<-END
+		cpu 0 100 120 5 S
+		cpu 0 120 160 6 R+
+		cpu 0 160 210 5 D
+		cpu 0 210 300 6 I
+		cpu 0 300 ? 0 -
+		cpu 1 100 ? 7 -
+		state 5 100 120 Running
+		state 5 120 140 S
+		state 5 140 160 R 6
+		state 5 160 210 Running
+		state 5 210 ? D
+		state 6 120 160 Running
+		state 6 160 210 R+
+		state 6 210 300 Running
+		state 6 300 ? I
+		state 7 100 ? Running
+		thread 5 5 server server
+		thread 6 5 worker -
+		thread 7 7 other other
+	END
+	shows tables slice <<-END
+		slice 5 110 200 0 read arg0=3 arg1=0x1000 arg2=16 ret=16
+		slice 6 130 150 0 write arg0=4 arg1=0x1000 arg2=1 ret=-32 errno=EPIPE
+		slice 7 100 - 0 start
+	END
+}
+
+@test "protoc finds each value under Perfetto's number for it" {
+	save <<-END
+		task 5 5 server
+		100 0 5 sys_enter nr=15
+		110 0 5 sys_exit nr=15 ret=-2
+		120 0 5 sched_switch prev_pid=5 prev_prio=110 prev_state=2 next_prio=120
+	END
+	ktrace-report export --format perfetto -o "$out" "$file"
+	protoc --decode_raw <"$out" | tr -s ' \n' ' ' | sed 's/ }/}/g' >"$out.text"
+	grep -F '45 { 1 { 1: "Linux" 3: "6.1.0-test"}}' "$out.text"
+	grep -F '2 { 1 { 1: 5 3: "server"} 2 { 1: 5 2: "server" 3: 5}}' "$out.text"
+	grep -F '60 { 1: 2 4 { 1: 5 2: 5}}' "$out.text"
+	grep -F '11 { 4 { 4: 18446744073709551614 10: "ret"} 4 { 6: "ENOENT" 10' "$out.text"
+	grep -F '} 9: 1 11: 2 22: "syscall" 23: "rt_sigreturn"}' "$out.text"
+	grep -F '1 { 8: 110 10: 1 11 { 9: 2 11: 2}}' "$out.text"
+	grep -F '1 { 1: 0 2 { 1: 120 2: 5 4 { 1: "server" 2: 5 3: 110 4: 2 5: "swapper" 6: 0 7: 120}}}' \
+		"$out.text"
+}
+
+@test "a waking that overtakes the switch out counts from it, and a wakeup stands in for none" {
+	save <<-END
+		100 0 0 -R> 5
+		110 1 7 sched_waking pid=5
+		120 0 5 -S> 0
+		130 1 7 sched_wakeup pid=5
+		140 0 0 -R> 5
+		150 0 5 -S> 0
+		160 1 7 sched_wakeup pid=5
+		170 0 0 -R> 5
+		180 1 7 sched_waking pid=5
+		181 1 7 sched_wakeup pid=5
+		190 0 5 -S> 0
+		200 1 7 sched_wakeup_new pid=8
+	END
+	shows timed state <<-END
+		state 5 100 120 Running
+		state 5 120 140 R 7
+		state 5 140 150 Running
+		state 5 150 160 S
+		state 5 160 170 R 7
+		state 5 170 190 Running
+		state 5 190 ? S
+		state 7 100 ? Running
+		state 8 200 ? R 7
+	END
+}
+
+@test "interrupts nest on their CPU, and the task that they interrupt wakes nobody" {
+	save <<-END
+		100 0 5 -S> 6
+		110 0 6:16 softirq_entry vec=1
+		120 0 6:8 local_timer_entry vector=236
+		130 0 6:8 hrtimer_expire_entry function=$vfs_read
+		140 0 6:8 sched_waking pid=5
+		150 0 6:8 hrtimer_expire_exit
+		160 0 6:8 local_timer_exit vector=236
+		170 0 6:16 softirq_exit vec=1
+		180 0 6:8 irq_handler_entry irq=9 name=acpi
+		190 0 6:8 irq_handler_exit irq=9 ret=1
+	END
+	shows slices <<-END
+		CPU_0/interrupts 110 170 0 softirq TIMER
+		CPU_0/interrupts 120 160 1 local_timer
+		CPU_0/interrupts 130 150 2 vfs_read
+		CPU_0/interrupts 140 - 3 sched_waking
+		CPU_0/interrupts 180 190 0 irq 9 acpi
+	END
+	tables state | grep -Fx 'state 5 140 ? R 0'
+}
+
+@test "spans, calls and syscalls that overlap, begin together or never end all nest" {
+	save <<-END
+		100 0 5 sys_enter nr=1
+		105 0 5 mark text=B|5|request
+		105 0 5 mark text=B|5|parse
+		110 0 5 sys_exit nr=1
+		120 0 5 call_enter func=$ksys_read common_sp=900
+		125 0 5 sys_enter nr=1
+		130 0 5 call_enter func=$vfs_read common_sp=800
+		135 0 5 mark text=E|5
+		140 0 5 call_exit func=$ksys_read common_sp=900 ret=1
+		150 0 5 sys_exit nr=1
+		160 0 5 sys_enter nr=0
+		170 0 6 sys_exit nr=56
+		175 0 6 mark text=E|6
+		180 0 6 sys_enter nr=231
+		190 0 6 sched_process_exit pid=6 tgid=6
+	END
+	shows slices <<-END
+		5 100 110 0 write
+		5 125 150 0 write
+		5 160 ? 0 read
+		5/calls 120 140 0 ksys_read
+		5/calls 130 130 1 vfs_read (cut)
+		5/spans 105 ? 0 request
+		5/spans 105 135 1 parse
+		6 170 - 0 clone
+		6 180 190 0 syscall_231 (cut)
+		6 190 - 0 sched_process_exit
+		6/spans 175 - 0 E|6
+	END
+}
+
+@test "a return with a duration is a slice if it nests" {
+	save <<-END
+		100 0 5 mark text=start
+		120 0 5 kretprobe func=$vfs_read entered=110
+		140 0 5 kretprobe func=$vfs_read entered=120
+		150 0 5 kretprobe func=$ksys_read entered=105
+		160 0 5 kretprobe func=$ksys_read entered=145
+		170 0 5 kretprobe func=$ksys_read entered=105
+	END
+	shows slices --event kretprobe <<-END
+		5 160 - 0 ksys_read
+		5 170 - 0 ksys_read
+		5/returns 105 150 0 ksys_read
+		5/returns 110 120 1 vfs_read
+		5/returns 120 140 1 vfs_read
+	END
+}
+
+@test "nothing is drawn across a gap unless it is known to be whole" {
+	save <<-END
+		100 0 0 -R> 5
+		100 1 0 -R> 8
+		105 1 8 sys_enter nr=0
+		110 1 8 -S> 7
+		115 1 7 sys_enter nr=1
+		120 0 5 mark text=B|5|request
+		130 0 5:16 softirq_entry vec=1
+		150 1 7 sys_exit nr=1
+		160 1 7 -S> 0
+		200 0 6 lost count=12 cause=$full
+		210 0 6 -S> 5
+		220 0 5 mark text=E|5
+		230 0 5 sched_waking pid=8
+		240 1 0 -R> 8
+		250 1 8 sys_exit nr=0
+	END
+	shows slices <<-END
+		5/spans 120 130 0 request (cut)
+		5/spans 220 - 0 E|5
+		7 115 150 0 write
+		8 105 130 0 read (cut)
+		8 250 - 0 read
+		CPU_0/interrupts 130 130 0 softirq TIMER (cut)
+		CPU_0/losses 130 200 0 12 events lost
+	END
+	shows timed 'counter loss state' <<-END
+		counter lost_events 100 0
+		counter lost_events 200 12
+		counter lost_events 250 12
+		state 5 100 130 Running
+		state 5 130 210 unknown
+		state 5 210 ? Running
+		state 6 200 210 Running
+		state 6 210 ? S
+		state 7 110 160 Running
+		state 7 160 ? unknown
+		state 8 100 110 Running
+		state 8 110 130 S
+		state 8 130 230 unknown
+		state 8 230 240 R 5
+		state 8 240 ? Running
+		state 10000000 130 200 Running
+		state 10000000 200 ? S
+	END
+	shows tables loss <<<'loss 0'
+	slices --tid 7 --time 0..120ns | grep -Fx 'CPU_0/losses 120 120 0 12 events lost later'
+}
+
+@test "a flight recorder starts where all CPUs are covered, and says what it leaves out" {
+	save <<-END
+		loss 1 40 0
+		100 0 0 -R> 5
+		110 0 5 mark text=early
+		200 1 6 mark text=late
+		210 0 5 -S> 0
+	END
+	shows slices <<-END
+		6 200 - 0 late
+		CPU_1/losses 200 200 0 40 events lost earlier
+	END
+	shows timed cpu <<-END
+		cpu 0 200 210 5 S
+		cpu 0 210 ? 0 -
+		cpu 1 200 ? 6 -
+	END
+	ktrace-report export --format perfetto -o "$out" "$file" 2>&1 | grep '2 events precede'
+}
+
+@test "switches that do not fit together, or stop, leave the time unknown" {
+	save <<-END
+		100 0 0 -R> 5
+		110 0 6 -S> 7
+		120 1 0 -R> 7
+		130 1 7 mark text=last
+		140 1 7 reconfigure text=syscalls
+		200 1 9 sys_enter nr=0
+	END
+	shows timed cpu <<-END
+		cpu 0 100 110 10000000 S
+		cpu 0 110 ? 10000000 -
+		cpu 1 120 130 7 unknown
+		cpu 1 130 ? 10000001 -
+		cpu 2 130 ? 10000002 -
+		cpu 3 130 ? 10000003 -
+	END
+}
+
+@test "threads have their last names, as UTF-8, and a reused tid is a new thread" {
+	save <<-END
+		task 4 4 Web%20Content
+		task 5 4 old
+		100 0 5 mark text=a%ff%c3%a9
+		110 0 5 task_rename pid=5 tgid=4 oldcomm=old newcomm=bad%fe
+		120 0 5 sched_process_exit pid=5 tgid=4 comm=bad%fe
+		130 0 5 -X> 4
+		140 0 4 sched_process_fork child_pid=5 child_tgid=5 child_comm=new
+		150 0 4 -S> 5
+		160 0 5 mark text=b
+	END
+	shows tables thread <<-END
+		thread 4 4 Web Content Web Content
+		thread 5 4 bad� -
+		thread 5 5 new new
+	END
+	slices | grep -Fx '5 100 - 0 a�é'
+}
+
+@test "a thread that execs goes on as its leader" {
+	save <<-END
+		task 5 5 old
+		task 6 5 old
+		100 0 5 -X> 6
+		110 0 6 sys_enter nr=59
+		120 0 5 sched_process_exec pid=5 old_pid=6 filename=/bin/new
+		130 0 5 sys_exit nr=59
+		140 0 5 -S> 0
+	END
+	shows timed cpu <<-END
+		cpu 0 100 120 6 X
+		cpu 0 120 140 5 S
+		cpu 0 140 ? 0 -
+	END
+	tables slice | grep -Fx 'slice 5 130 - 0 execve ret=0 path=/bin/new duration_ns=20'
+}
+
+@test "levels are counters, and hold from the start of the time chosen" {
+	save "$(
+		trace_format power:cpu_idle 2000 state
+		trace_format power:cpu_frequency 2001 state cpu_id
+		format thermal_temperature 2002 '"-"' 'char thermal_zone[8]' 8 'int temp' 4
+	)" <<-END
+		100 0 5 cpu_frequency state=800000 cpu_id=1
+		110 1 0 cpu_idle state=2
+		120 0 5 mark text=C|5|queue|2.5
+		130 0 5 thermal_temperature thermal_zone=soc temp=-5000
+		140 0 5 mark text=C|5|queue|many
+		150 1 0 cpu_idle state=4294967295
+	END
+	shows tables counter --time 135ns.. <<-END
+		counter CPU_1_idle_state 135 2
+		counter CPU_1_idle_state 150 -1
+		counter cpufreq1 135 800000
+		counter cpuidle1 135 2
+		counter cpuidle1 150 4294967295
+		counter lost_events 135 0
+		counter lost_events 150 0
+		counter queue_(5) 135 2.5
+		counter thermal_temperature_soc 135 -5000
+	END
+	shows tables slice <<-END
+		slice 5 130 - 0 thermal_temperature thermal_zone=soc temp=-5000
+		slice 5 140 - 0 C|5|queue|many
+	END
+}
+
+@test "filters choose slices and states" {
+	save_pair
+	shows tables 'cpu slice thread' --tid 5 <<-END
+		cpu 0 100 120 5 S
+		cpu 0 120 160 0 R
+		cpu 0 160 210 5 D
+		cpu 0 210 ? 0 -
+		slice 5 110 200 0 read arg0=3 arg1=0x1000 arg2=16 ret=16
+		thread 5 5 server server
+		thread 6 5 worker -
+	END
+	shows slices --failed <<<'6 130 150 0 write'
+	shows slices --min 60ns --event syscalls <<<'5 110 200 0 read'
+	shows tables cpu --event read </dev/null
+	shows slices --time 135ns..170ns <<-END
+		5 135 170 0 read (cut)
+		6 135 150 0 write (cut)
+	END
+	shows timed cpu --time 135ns..170ns <<-END
+		cpu 0 135 160 6 R+
+		cpu 0 160 ? 5 -
+		cpu 1 135 ? 7 -
+	END
+	tables state --time 100ns..125ns --time 205ns..220ns | grep -Fx 'state 5 120 210 unknown'
+	tables state --cpu 0 | grep -Fx 'state 5 120 160 unknown'
+	run -2 ktrace-report export --format perfetto -o "$out" --comm nobody "$file"
+	[[ $output == *'no events that pass the filters'* ]]
+}
+
+# agrees: the whole syscalls, calls and spans of $file are those that the replay gives a duration.
+agrees() {
+	ktrace-read --replay --json "$file" 2>/dev/null | jq -rs --argjson from "$1" '.[] |
+		select(.event | test("^(sys_exit|call_exit|mark)$")) | select(.fields.duration_ns) |
+		select(.ts - .fields.duration_ns >= $from) |
+		"\(.tid) \(.ts - .fields.duration_ns) \(.ts) \(.fields.name // .fields.func)"' |
+		sort >"$out.replay"
+	(($(wc -l <"$out.replay") > 20))
+	tables slice | awk '$2 !~ /^CPU/ && $4 ~ /^[0-9]/ && !/ cut=/ { print $2 + 0, $3, $4, $6 }' |
+		sort | diff - "$out.replay"
+}
+
+@test "a real recording has the calls of its replay, and the times on a CPU of its report" {
+	file=$BATS_TEST_DIRNAME/../data/version-1.ktr
+	agrees "$(tables counter | awk '$2 == "lost_events" && !seen++ { print $3 }')"
+	ktrace-report sched --json "$file" |
+		jq -r '.rows[] | select(.running_ns > 0) | "\(.tid) \(.running_ns)"' | sort >"$out.sched"
+	(($(wc -l <"$out.sched") > 2))
+	tables 'counter state' | awk '
+		$2 == "lost_events" { end = $3 }
+		$5 == "Running" && $2 < 10000000 { ns[$2] += ($4 == "?" ? end : $4) - $3 }
+		END { for (tid in ns) if (ns[tid]) print tid, ns[tid] }' | sort | diff - "$out.sched"
+}
+
+@test "a trace.dat is exported, with the switches of its report" {
+	file=$BATS_TEST_DIRNAME/../data/trace-cmd.dat
+	ktrace-report sched --json "$file" |
+		jq -r '.rows[] | select(.switches > 0) | "\(.tid) \(.switches)"' | sort >"$out.sched"
+	(($(wc -l <"$out.sched") > 2))
+	tables cpu | awk '$4 != "?" && $5 > 0 && $5 < 10000000 && $6 != "unknown" { count[$5]++ }
+		END { for (tid in count) print tid, count[tid] }' | sort | diff - "$out.sched"
+}
+
+# nonsense SEED: events in no sensible order, many at one time.
+nonsense() {
+	awk -v state="$1" -v a="$vfs_read" -v b="$ksys_read" '
+	function pick(n) { state = (state * 75 + 74) % 65537; return int(state / 7) % n }
+	BEGIN {
+		for (time = 100; time < 1500; time += pick(3)) {
+			printf "%d %d %d", time, pick(2), tid = 5 + pick(3)
+			call = "func=" (pick(2) ? a : b) " common_sp=" 900 - 16 * pick(3)
+			kind = pick(40)
+			if (kind < 4) print " -" substr("RSDX", 1 + pick(4), 1) ">", pick(4) ? 5 + pick(3) : 0
+			else if (kind < 7) print " sched_wak" (pick(2) ? "ing" : "eup"), "pid=" 5 + pick(3)
+			else if (kind < 14) print " sys_" (pick(2) ? "enter" : "exit"), "nr=0"
+			else if (kind < 24) print " call_" (pick(2) ? "enter" : "exit"), call
+			else if (kind < 32) print " mark text=" (pick(2) ? "B|5|s" pick(9) : "E|5")
+			else if (kind < 38) print ":16 softirq_" (pick(2) ? "entry" : "exit"), "vec=" pick(2)
+			else if (pick(4)) print " mark text=plain"
+			else if (pick(4)) print " lost count=3 cause=1"
+			else print " reconfigure text=sched"
+		}
+	}'
+}
+
+@test "whatever the events and the filters, switches fit together and whole slices keep their times" {
+	local seed filter
+
+	for seed in 1 2; do
+		nonsense "$seed" | save
+		agrees 0
+		for filter in '--tid 5' '--cpu 1' '--min 9ns' '--time 300ns..500ns --time 900ns..999ns'; do
+			# shellcheck disable=SC2086
+			tables slice $filter | awk '$2 ~ /^[0-9]/ && $4 ~ /^[0-9]/ && !/ cut=| .cut.( |$)/ {
+				print $2 + 0, $3, $4, $6 }' | sort >"$out.filtered"
+			[[ -s $out.filtered && ! $(comm -23 "$out.filtered" "$out.replay") ]]
+		done
+	done
+}
