@@ -35,7 +35,7 @@ const struct stack_tree *diff_tree(const struct diff_side *side, enum diff_part 
 	const struct profile *profile = &side->profile;
 
 	if (part == DIFF_OFFCPU)
-		return side->pass.counts[EVENT_OFFCPU] ? &side->offcpu.tree : NULL;
+		return pass_has_waits(&side->pass) ? &side->offcpu.tree : NULL;
 	return profile->count && profile->counters[0]->is_clock ? &profile->counters[0]->tree :
 								  NULL;
 }

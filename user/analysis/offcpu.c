@@ -2,11 +2,15 @@
 #include "analysis/offcpu.h"
 
 /* Every wait ends in these, so they would have all the self time and say nothing. */
+static bool is_scheduler(const char *name)
+{
+	return !strcmp(name, "__schedule") || !strcmp(name, "schedule") ||
+	       strstr(name, "_sched_switch");
+}
+
 static struct stack_node *without_scheduler(struct stack_node *node)
 {
-	while (node->function->kind == FRAME_KIND_KERNEL &&
-	       (!strcmp(node->function->name, "__schedule") ||
-		!strcmp(node->function->name, "schedule")))
+	while (node->function->kind == FRAME_KIND_KERNEL && is_scheduler(node->function->name))
 		node = node->parent;
 	return node;
 }
@@ -18,7 +22,8 @@ static int add_waker(struct offcpu *offcpu, const struct event *event)
 	snprintf(wanted.key.woken, sizeof(wanted.key.woken), "%s",
 		 task_name(event->task) ?: STACK_UNKNOWN);
 	if (wanted.key.context == CONTEXT_TASK) {
-		wanted.key.tid = event_number(event, ROLE_WAKER);
+		wanted.key.tid = event->wait.waker ? event->wait.waker->tid :
+						     event_number(event, ROLE_WAKER);
 		if (event->wait.waker && event->wait.waker->is_named)
 			snprintf(wanted.key.comm, sizeof(wanted.key.comm), "%s",
 				 event->wait.waker->comm);
@@ -80,10 +85,13 @@ int offcpu_init(struct offcpu *offcpu, struct pass *pass)
 
 int offcpu_see(struct offcpu *offcpu, struct pass *pass, const struct event *event)
 {
+	int got;
+
 	open_waits_see(&offcpu->open, pass, event);
 	if (event->type->kind == EVENT_OFFCPU && pass->passes && event->has_duration)
 		return add_wait(offcpu, pass->source, event);
-	return 0;
+	got = pass->source->is_foreign ? switch_waits_see(&offcpu->switches, pass, event) : 0;
+	return got > 0 ? add_wait(offcpu, pass->source, &offcpu->switches.ended) : got;
 }
 
 int offcpu_finish(struct offcpu *offcpu, struct pass *pass)
@@ -124,6 +132,7 @@ int offcpu_read(struct offcpu *offcpu, struct pass *pass, struct error *error)
 
 void offcpu_release(struct offcpu *offcpu)
 {
+	switch_waits_release(&offcpu->switches);
 	open_waits_release(&offcpu->open);
 	tally_release(&offcpu->wakers);
 	stack_tree_release(&offcpu->tree);

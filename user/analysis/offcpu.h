@@ -5,6 +5,7 @@
 
 #include "analysis/open_waits.h"
 #include "analysis/stack_tree.h"
+#include "analysis/switch_waits.h"
 #include "analysis/tally.h"
 
 /**
@@ -34,12 +35,14 @@ struct offcpu_waker {
  * @wakers: rows of struct offcpu_waker, by falling total
  * @preempted: the ns of those that began with a preemption
  * @open: those that had not ended
+ * @switches: those of a recording by trace-cmd
  */
 struct offcpu {
 	struct stack_tree tree;
 	struct tally wakers;
 	uint64_t preempted;
 	struct open_waits open;
+	struct switch_waits switches;
 };
 
 /* The steps of offcpu_read(), for those who read the recording themselves: 0 or -ENOMEM. */

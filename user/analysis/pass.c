@@ -54,6 +54,8 @@ int pass_next(struct pass *pass, const struct event **event, struct error *error
 	is_lost = now->type->kind == EVENT_LOST;
 	pass->passes = is_lost || (passes && now->time >= pass_totals(pass)->covered_from);
 	pass->counts[now->type->kind]++;
+	if (now->type->kind == EVENT_STACK && pass->source->is_foreign && now->stack.sequence)
+		pass->switch_stacks += now->stack.type->kind == EVENT_SWITCH;
 	if (timeline_has_gap(pass->timeline) || now->type->kind == EVENT_RECONFIGURE ||
 	    (is_lost && now->lost.cause != KTRACER_LOST_MISSED))
 		pass->last_gap = now->sequence;
@@ -65,6 +67,7 @@ static const char *const foreign_lists[][2] = {
 	{ "sched", "-e sched" },
 	{ "syscalls", "-e raw_syscalls" },
 	{ "call:", "-p function_graph -l FUNC" },
+	{ "offcpu", "-e sched -T" },
 	{ "memory", "-e kmem -e exceptions" },
 	{ "power", "-e power" },
 };

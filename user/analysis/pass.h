@@ -14,6 +14,7 @@
  * @passes: whether the current event is one of those; a loss always is
  * @last_gap: the sequence of the latest event at which any CPU's events were missing, or 0
  * @counts: how many events of each kind there have been, passed or not
+ * @switch_stacks: in a recording by trace-cmd, how many of the stacks belong to switches
  */
 struct pass {
 	struct source *source;
@@ -22,6 +23,7 @@ struct pass {
 	bool passes;
 	uint64_t last_gap;
 	uint64_t counts[EVENT_KINDS];
+	uint64_t switch_stacks;
 };
 
 int pass_open(struct pass *pass, const char *path, const struct filter *filter,
@@ -29,6 +31,12 @@ int pass_open(struct pass *pass, const char *path, const struct filter *filter,
 int pass_next(struct pass *pass, const struct event **event, struct error *error);
 int pass_lacks(const struct pass *pass, const char *what, const char *list, struct error *error);
 void pass_close(struct pass *pass);
+
+/* Whether it has the stacks of waits; trace-cmd takes them after switches. */
+static inline bool pass_has_waits(const struct pass *pass)
+{
+	return pass->counts[EVENT_OFFCPU] || pass->switch_stacks;
+}
 
 static inline const struct timeline_totals *pass_totals(const struct pass *pass)
 {

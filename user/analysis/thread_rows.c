@@ -4,6 +4,11 @@
 #include "analysis/threads.h"
 #include "analysis/window.h"
 
+static bool may_have(const struct pass *pass, const char *name)
+{
+	return !pass->source->is_foreign || tep_find_event_by_name(pass->source->tep, "sched", name);
+}
+
 /* Returns 0 or -ENOMEM; @threads is to be released in either case. */
 int threads_init(struct threads *threads, const struct pass *pass, struct latencies *latencies)
 {
@@ -16,6 +21,8 @@ int threads_init(struct threads *threads, const struct pass *pass, struct latenc
 		.clear_from = pass_totals(pass)->first,
 		.previous = pass_totals(pass)->first,
 	};
+	threads->has_forks = may_have(pass, "sched_process_fork");
+	threads->has_births = threads->has_forks || may_have(pass, "sched_wakeup_new");
 	if (census_load(&threads->start, pass->source, CENSUS_START) ||
 	    census_load(&threads->end, pass->source, CENSUS_END))
 		return -ENOMEM;

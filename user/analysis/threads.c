@@ -137,7 +137,8 @@ static int switch_in(struct threads *threads, const struct event *event)
 	thread->cpu = event->cpu;
 	if (thread->state == THREAD_BLOCKED && thread->is_woken_early)
 		make_runnable(threads, thread);
-	else if (thread->state == THREAD_UNKNOWN && threads_have_wakes(threads->pass))
+	else if (thread->state == THREAD_UNKNOWN && threads->has_births &&
+		 threads_have_wakes(threads->pass))
 		infer(threads, thread, THREAD_RUNNABLE, event->time);
 
 	if (thread->state == THREAD_RUNNABLE && thread->row.tid) {
@@ -252,6 +253,9 @@ static int see_subject(struct threads *threads, const struct event *event, bool 
 		return -ENOMEM;
 	if (event->type->kind == EVENT_FORK)
 		return begin_life(threads, thread, event);
+	if (event->type->kind == EVENT_WAKEUP_NEW && !threads->has_forks &&
+	    begin_life(threads, thread, event))
+		return -ENOMEM;
 	if (event->type->kind == EVENT_EXEC) {
 		/* The recorder's command lives between the two censuses. */
 		thread->row.is_target |= thread->is_unlisted;

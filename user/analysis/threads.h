@@ -108,6 +108,8 @@ struct cpu_times {
  * @known: those of them whose state is known
  * @clear_from: the time since which no events are missing
  * @has_switches: whether switches are being recorded
+ * @has_forks: whether forks are, as the module always does
+ * @has_births: whether those or the first wake-ups are, so that a task without one is older
  * @previous: the time of the event before
  */
 struct threads {
@@ -126,6 +128,8 @@ struct threads {
 	LIST_HEAD(, live_thread) known;
 	uint64_t clear_from;
 	bool has_switches;
+	bool has_forks;
+	bool has_births;
 	uint64_t previous;
 };
 

@@ -257,9 +257,10 @@ static int check_events(const struct pass *pass, const struct offcpu *offcpu, st
 {
 	int err;
 
-	if (pass->counts[EVENT_OFFCPU] || stacks_were_asked(pass, "offcpu"))
+	if (pass_has_waits(pass) || stacks_were_asked(pass, "offcpu"))
 		return 0;
-	err = pass_lacks(pass, "waits that ended", "offcpu", error);
+	err = pass_lacks(pass, pass->source->is_foreign ? "stacks of switches" : "waits that ended",
+			 "offcpu", error);
 	if (!offcpu->open.count)
 		return err;
 	console_note("%s; these are only the waits still open at its end", error->text);

@@ -16,7 +16,7 @@ static int show(const struct request *request, const struct statistics *statisti
 	report_begin(&terminal, request, statistics->pass);
 	table_begin(&table, out, request, "rows", thread_table_columns);
 	for (size_t i = 0; i < statistics->threads.count; i++)
-		thread_table_row(&table, statistics->threads.rows[i]);
+		thread_table_row(&table, statistics->pass, statistics->threads.rows[i]);
 	table_end(&table);
 	thread_table_caveat(out, request, statistics->pass);
 	if (!request->json) {

@@ -59,7 +59,7 @@ static void write_threads(struct sections *sections, const struct threads *threa
 			  threads->pass->counts[EVENT_SWITCH] ? NULL : SUMMARY_LACKS_SWITCHES))
 		return;
 	for (size_t i = 0; i < threads->count && (i < top || !top); i++)
-		thread_table_row(&table, threads->rows[i]);
+		thread_table_row(&table, threads->pass, threads->rows[i]);
 	table_end(&table);
 }
 
@@ -127,7 +127,9 @@ static struct advice advise(const struct statistics *statistics)
 	bool is_cpu_bound = false;
 
 	if (!pass->counts[EVENT_SWITCH] || !threads_have_wakes(pass))
-		return (struct advice){ NULL, "record the default events, which explain waits" };
+		return (struct advice){ NULL, pass->source->is_foreign ?
+						      "record the events that explain waits" :
+						      "record the default events, which explain waits" };
 	for (size_t i = 0; i < threads->count; i++) {
 		const struct thread *thread = threads->rows[i];
 
@@ -153,6 +155,8 @@ static void write_advice(struct output *out, const struct request *request,
 	const struct advice advice = advise(statistics);
 	char file[PATH_MAX], command[PATH_MAX + 32] = "ktrace-read --record -- COMMAND";
 
+	if (statistics->pass->source->is_foreign)
+		strcpy(command, "trace-cmd record -e sched -e raw_syscalls -e irq COMMAND");
 	if (advice.report)
 		snprintf(command, sizeof(command), "ktrace-report %s %s", advice.report,
 			 shell_quote(request->file, file, sizeof(file)));

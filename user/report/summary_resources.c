@@ -70,7 +70,7 @@ static void write_cpu(struct table *table, const struct overview *overview, size
 	write_share(table, cpu->busy, known);
 	write_share(table, overview->interrupts.cpus[stream].total,
 		    interrupts_are_recorded(pass) ? known : 0);
-	write_mean(table, cpu->queued, known);
+	write_mean(table, cpu->queued, threads_have_wakes(pass) || !pass->source->is_foreign ? known : 0);
 	table_number(table, cpu->switches);
 	write_share(table, window - MIN(known, window), window);
 }
@@ -173,6 +173,8 @@ static void write_memory(struct sections *sections, const struct overview *overv
 	const char *lack = "no memory events; record with -e 'memory,vmscan:*,oom:mark_victim'";
 	struct table table;
 
+	if (pass->source->is_foreign)
+		lack = "no memory events; record with -e kmem -e exceptions -e vmscan -e oom";
 	for (size_t i = 0; i < ARRAY_SIZE(memory_signs); i++)
 		if (has_allocations || find_sign(pass, &memory_signs[i]))
 			lack = NULL;

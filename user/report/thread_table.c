@@ -29,7 +29,16 @@ const struct column thread_table_columns[] = { { "THREAD", NULL, -22 },
 					       { NULL, "histogram", 0 },
 					       {} };
 
-void thread_table_row(struct table *table, const struct thread *thread)
+/* Without wake-ups, none of such time may have been seen though there was some. */
+static void write_wait(struct table *table, const struct pass *pass, uint64_t ns)
+{
+	if (!ns && pass->source->is_foreign && !threads_have_wakes(pass))
+		table_none(table);
+	else
+		table_duration(table, ns);
+}
+
+void thread_table_row(struct table *table, const struct pass *pass, const struct thread *thread)
 {
 	struct task task = { .tid = thread->tid, .is_named = *thread->comm };
 
@@ -46,8 +55,8 @@ void thread_table_row(struct table *table, const struct thread *thread)
 	table_number(table, thread->switches);
 	table_number(table, thread->preemptions);
 	table_duration(table, thread->ns[THREAD_RUNNING]);
-	table_duration(table, thread->ns[THREAD_RUNNABLE]);
-	table_duration(table, thread->ns[THREAD_BLOCKED]);
+	write_wait(table, pass, thread->ns[THREAD_RUNNABLE]);
+	write_wait(table, pass, thread->ns[THREAD_BLOCKED]);
 	table_duration(table, thread->ns[THREAD_UNKNOWN]);
 	table_duration(table, thread_lifetime(thread));
 	table_number(table, thread->delays.count);

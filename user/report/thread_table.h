@@ -8,7 +8,7 @@
 
 extern const struct column thread_table_columns[];
 
-void thread_table_row(struct table *table, const struct thread *thread);
+void thread_table_row(struct table *table, const struct pass *pass, const struct thread *thread);
 void thread_table_caveat(struct output *out, const struct request *request,
 			 const struct pass *pass);
 

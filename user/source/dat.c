@@ -243,7 +243,7 @@ static int dat_open(struct source *source, const char *path, struct error *error
 	dat->streams.worker = &dat->worker;
 	dat->streams.types = &dat->types;
 	err = dat_header_read(&dat->header, path, error);
-	err = err ?: dat_worker_start(&dat->worker, path, error);
+	err = err ?: dat_worker_start(&dat->worker, path, dat->header.page_size, error);
 	err = err ?: dat_types_init(&dat->types, source, &dat->header, dat->worker.survey, error);
 	err = err ?: load_metadata(source, dat, error);
 	err = err ?: dat_streams_start(&dat->streams, &dat->header, error);

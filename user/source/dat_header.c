@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "source/carried.h"
 #include "source/dat_input.h"
@@ -33,6 +34,7 @@ enum option {
 /**
  * struct walk - a header that is being read
  * @input: its file
+ * @chunks: the same file, for looking at its events meanwhile
  * @header: what is known so far
  * @sections: in version 7, where each of the six is, or 0
  * @options: how many there have been
@@ -42,6 +44,7 @@ enum option {
  */
 struct walk {
 	struct dat_input input;
+	struct dat_input chunks;
 	struct dat_header *header;
 	uint64_t sections[OPTION_CMDLINES + 1];
 	unsigned int options;
@@ -159,11 +162,25 @@ static void read_cpu_count(struct walk *walk)
 		dat_input_refuse(&walk->input, -EBADMSG, "damaged: more CPUs than Linux can have");
 }
 
-static void check_extent(struct dat_input *input)
+static void check_events(struct walk *walk, bool is_compressed)
 {
-	uint64_t offset = dat_input_number(input, 8);
+	struct dat_input *input = &walk->input;
+	uint64_t offset = dat_input_number(input, 8), size = dat_input_number(input, 8);
 
-	dat_input_require(input, offset, dat_input_number(input, 8));
+	dat_input_require(input, offset, size);
+	if (is_compressed && size && !input->err)
+		dat_input_try_chunks(&walk->chunks, offset);
+	input->err = input->err ?: walk->chunks.err;
+}
+
+static void read_page_size(struct walk *walk)
+{
+	uint32_t size = dat_input_number(&walk->input, 4);
+
+	if (size < 1024 || size & (size - 1))
+		dat_input_refuse(&walk->input, -EBADMSG,
+				 "damaged: its pages have an impossible size");
+	walk->header->page_size = MAX(walk->header->page_size, size);
 }
 
 /* An instance of version 7. */
@@ -171,14 +188,18 @@ static void read_buffer(struct walk *walk)
 {
 	struct dat_input *input = &walk->input;
 	char name[DAT_NAME_SIZE], clock[DAT_NAME_SIZE];
-	uint64_t count;
+	uint64_t section = dat_input_number(input, 8), count, flags;
 
-	dat_input_number(input, 8);
 	dat_input_name(input, name);
 	dat_input_name(input, clock);
-	dat_input_number(input, 4);
+	read_page_size(walk);
 	count = dat_input_number(input, 4);
-	if (count && *clock) {
+	if (input->err || !count)
+		return;
+	walk->chunks.is_big_endian = input->is_big_endian;
+	dat_input_seek(&walk->chunks, section + sizeof(uint16_t));
+	flags = dat_input_number(&walk->chunks, 2);
+	if (*clock) {
 		if (walk->has_buffer && strcmp(clock, walk->header->clock) != 0)
 			walk->header->has_mixed_clocks = true;
 		memcpy(walk->header->clock, clock, strlen(clock) + 1);
@@ -187,7 +208,7 @@ static void read_buffer(struct walk *walk)
 	while (count-- && !input->err) {
 		if (dat_input_number(input, 4) >= DAT_CPUS_MAX)
 			dat_input_refuse(input, -EBADMSG, "damaged: more CPUs than Linux can have");
-		check_extent(input);
+		check_events(walk, flags & SECTION_COMPRESSED);
 	}
 }
 
@@ -259,7 +280,7 @@ static void read_version_6(struct walk *walk)
 	if (strcmp(label, "flyrecord") != 0)
 		dat_input_refuse(input, -EBADMSG, "damaged: no events follow its header");
 	for (uint32_t cpu = 0; cpu < walk->header->cpu_count && !input->err; cpu++)
-		check_extent(input);
+		check_events(walk, false);
 	/* Some versions of trace-cmd wrote nonsense here. */
 	if (walk->has_clock_list && !input->err) {
 		uint64_t size = dat_input_number(input, 8);
@@ -317,7 +338,6 @@ static void read_all(struct walk *walk)
 	struct dat_header *header = walk->header;
 	struct dat_input *input = &walk->input;
 	char version[DAT_NAME_SIZE];
-	uint64_t page_size;
 
 	dat_input_seek(input, strlen(DAT_MAGIC));
 	dat_input_name(input, version);
@@ -330,9 +350,7 @@ static void read_all(struct walk *walk)
 	input->is_big_endian = header->is_big_endian;
 	header->user_long_size = dat_input_number(input, 1) == 4 ? 4 : 8;
 	header->long_size = header->user_long_size;
-	page_size = dat_input_number(input, 4);
-	if (page_size < 1024 || page_size & (page_size - 1))
-		dat_input_refuse(input, -EBADMSG, "damaged: its pages have an impossible size");
+	read_page_size(walk);
 	if (header->version == 6)
 		read_version_6(walk);
 	else
@@ -358,9 +376,13 @@ int dat_header_read(struct dat_header *header, const char *path, struct error *e
 	err = dat_input_open(&walk.input, path, error);
 	if (err)
 		return err;
-	read_all(&walk);
+	err = dat_input_open(&walk.chunks, path, error);
+	if (!err) {
+		read_all(&walk);
+		dat_input_close(&walk.chunks);
+	}
 	dat_input_close(&walk.input);
-	return walk.input.err;
+	return err ?: walk.input.err;
 }
 
 void dat_header_release(struct dat_header *header)

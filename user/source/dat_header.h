@@ -33,6 +33,7 @@ struct dat_format {
  * @is_big_endian: the traced machine's byte order
  * @user_long_size: the bytes of a long in the recorder
  * @long_size: those in the kernel
+ * @page_size: the bytes in a page of events; the most, if its instances differ
  * @cpu_count: the machine's CPUs
  * @formats: for each of the DAT_IDS, its format or NULL
  * @kallsyms: the kernel's symbols
@@ -52,6 +53,7 @@ struct dat_header {
 	bool is_big_endian;
 	unsigned int user_long_size;
 	unsigned int long_size;
+	uint32_t page_size;
 	uint32_t cpu_count;
 	struct dat_format **formats;
 	char *kallsyms;

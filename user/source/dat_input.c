@@ -139,12 +139,27 @@ void dat_input_expand(struct dat_input *input)
 
 	input->expanded = allocate(input, size);
 	if (input->expanded && ZSTD_decompress(input->expanded, size, packed, packed_size) != size)
-		dat_input_refuse(input, -EBADMSG,
-				 "damaged: a section of its header cannot be decompressed");
+		dat_input_refuse(input, -EBADMSG, "damaged: a part of it cannot be decompressed");
 	free(packed);
 	if (input->err)
 		return;
 	input->from = fmemopen(input->expanded, size, "r") ?: input->file;
 	if (input->from == input->file)
 		dat_input_refuse(input, -ENOMEM, "out of memory");
+}
+
+/* Fails unless a CPU's chunks can be decompressed. libtracecmd takes a bad one for their end. */
+void dat_input_try_chunks(struct dat_input *input, uint64_t offset)
+{
+	dat_input_seek(input, offset);
+	for (uint64_t left = dat_input_number(input, 4); left && !input->err; left--) {
+		off_t start = ftello(input->file);
+
+		input->taken = 0;
+		dat_input_expand(input);
+		drop_expanded(input);
+		input->tried += ftello(input->file) - start;
+		if (input->tried > input->size)
+			dat_input_refuse(input, -EBADMSG, "damaged: the events of its CPUs overlap");
+	}
 }

@@ -16,6 +16,7 @@
  * @expanded: that part, or NULL
  * @is_big_endian: its byte order
  * @taken: the bytes of text so far
+ * @tried: the bytes of the file that have been tried as chunks
  * @err: the first failure's negative errno, or 0
  * @error: describes that
  */
@@ -27,6 +28,7 @@ struct dat_input {
 	char *expanded;
 	bool is_big_endian;
 	uint64_t taken;
+	uint64_t tried;
 	int err;
 	struct error *error;
 };
@@ -41,5 +43,6 @@ uint64_t dat_input_number(struct dat_input *input, size_t size);
 void dat_input_name(struct dat_input *input, char name[DAT_NAME_SIZE]);
 void *dat_input_text(struct dat_input *input, size_t room, uint64_t size);
 void dat_input_expand(struct dat_input *input);
+void dat_input_try_chunks(struct dat_input *input, uint64_t offset);
 
 #endif

@@ -38,6 +38,7 @@ static struct {
 	struct dat_survey *survey;
 	struct tracecmd_input *buffers[DAT_BUFFERS_MAX];
 	struct tep_handle *tep;
+	uint32_t page_size;
 	struct place *places;
 	bool *is_printk;
 	struct trace_seq text;
@@ -94,6 +95,13 @@ static void drop_page(const struct tep_record *old, const struct tep_record *nex
 		madvise(page, HOST_PAGE, MADV_DONTNEED);
 }
 
+static bool is_possible(const struct tep_record *record)
+{
+	return record->size >= DAT_COMMON_SIZE && record->size <= KTRACER_EVENT_MAX &&
+	       record->offset % child.page_size + record->size <= child.page_size &&
+	       record->ts < KTRACER_TIME_NS && record->cpu >= 0 && record->cpu < DAT_CPUS_MAX;
+}
+
 /* Moves on by one event. Returns false at the end, or at one that cannot be right. */
 static bool advance(struct dat_lane *lane, struct place *place)
 {
@@ -105,9 +113,7 @@ static bool advance(struct dat_lane *lane, struct place *place)
 		next = tracecmd_read_data(buffer, lane->index);
 	else
 		next = tracecmd_read_cpu_first(buffer, lane->index);
-	is_wrong = next && (next->size < DAT_COMMON_SIZE || next->size > KTRACER_EVENT_MAX ||
-			    next->ts >= KTRACER_TIME_NS || next->cpu < 0 ||
-			    next->cpu >= DAT_CPUS_MAX || (old && next->offset <= old->offset));
+	is_wrong = next && (!is_possible(next) || (old && next->offset <= old->offset));
 	lane->is_damaged |= is_wrong;
 	if (is_wrong)
 		tracecmd_free_record(next);
@@ -228,12 +234,13 @@ static void serve(int socket, char *batch)
 	}
 }
 
-static void run_child(const struct dat_worker *worker, int socket)
+static void run_child(const struct dat_worker *worker, uint32_t page_size, int socket)
 {
 	int complaints = memfd_create("complaints", 0);
 	char *batch = calloc(1, BATCH_MAX);
 
 	child.survey = worker->survey;
+	child.page_size = page_size;
 	child.places = calloc(DAT_LANES_MAX, sizeof(*child.places));
 	child.is_printk = calloc(DAT_IDS, sizeof(bool));
 	trace_seq_init(&child.text);
@@ -282,11 +289,13 @@ static int explain_silence(struct dat_worker *worker, struct error *error)
  * dat_worker_start() - open a file, and find out what it holds
  * @worker: all zero; to be stopped even on failure
  * @path: the file; the name must outlive the worker
+ * @page_size: that of its header
  * @error: describes a failure
  *
  * Return: 0 or a negative errno.
  */
-int dat_worker_start(struct dat_worker *worker, const char *path, struct error *error)
+int dat_worker_start(struct dat_worker *worker, const char *path, uint32_t page_size,
+		     struct error *error)
 {
 	void *shared = mmap(NULL, sizeof(*worker->survey), PROT_READ | PROT_WRITE,
 			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -304,7 +313,7 @@ int dat_worker_start(struct dat_worker *worker, const char *path, struct error *
 	err = pid < 0 ? -errno : 0;
 	close(sockets[!!pid]);
 	if (!pid)
-		run_child(worker, sockets[1]);
+		run_child(worker, page_size, sockets[1]);
 	if (err) {
 		close(sockets[0]);
 		return error_set(error, err, "%s: cannot start a process to read it: %m", path);

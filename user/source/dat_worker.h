@@ -96,7 +96,8 @@ struct dat_worker {
 	struct dat_survey *survey;
 };
 
-int dat_worker_start(struct dat_worker *worker, const char *path, struct error *error);
+int dat_worker_start(struct dat_worker *worker, const char *path, uint32_t page_size,
+		     struct error *error);
 int dat_worker_fetch(struct dat_worker *worker, uint32_t lane, struct dat_batch *batch,
 		     struct error *error);
 void dat_worker_stop(struct dat_worker *worker);
