@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "timeline/nesting.h"
+#include "timeline/traceparent.h"
 #include "timeline/tracker.h"
 
 #define LONGEST_NAME 1024
@@ -11,6 +12,7 @@
 /* Writers also end a span with a bare "E", or repeat its name after the pid. */
 static enum span_edge parse(struct bytes text, struct bytes *name)
 {
+	struct bytes traceparent;
 	size_t at = 2;
 
 	if (text.size && text.data[text.size - 1] == '\n')
@@ -26,6 +28,8 @@ static enum span_edge parse(struct bytes text, struct bytes *name)
 	if (text.data[0] != 'B' || at == text.size || text.data[at] != '|')
 		return SPAN_NONE;
 	*name = (struct bytes){ text.data + at + 1, text.size - at - 1 };
+	/* It differs for each request, and so would give each a row of its own. */
+	traceparent_split(name, &traceparent);
 	return SPAN_BEGIN;
 }
 
