@@ -82,8 +82,8 @@ int folder_open(struct error *error)
 	if (!strcmp(path, DEFAULT_FOLDER) && !is_in_debugfs(DEBUGFS))
 		return error_set(error, -ENOENT, "debugfs is not mounted; mount it first: %s",
 				 "sudo mount -t debugfs none " DEBUGFS);
-	return error_set(error, -ENOENT,
-			 "%s: not found; load the module first: sudo insmod ktracer.ko", path);
+	return error_set(error, -ENOENT, "%s: not found; load the module first: %s", path,
+			 "sudo insmod ktracer.ko, or if it is installed, sudo modprobe ktracer");
 }
 
 /**
