@@ -273,6 +273,15 @@ save_request() {
 	shows spans "select(.origin == \"mark\") | $times" <<<'["stays",0,0,0,10]'
 }
 
+@test "a kretprobe has no entry, and is counted" {
+	save <<-EOF
+		10 0 5 B request
+		20 0 5 ktracer/kretprobe func=$vfs_read entered=15
+		30 0 5 E
+	EOF
+	[[ $(convert --json | jq -c '.rows[] | [.count, .omitted]') == '[1,1]' ]]
+}
+
 @test "a cut file says so" {
 	save_request
 	truncate -s -1 "$file"

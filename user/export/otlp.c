@@ -39,8 +39,11 @@ static int look_ahead(struct otlp *otlp, const char *path, struct error *error)
 	return err < 0 ? err : 0;
 }
 
-static int see(struct otlp *otlp, const struct event *event)
+static int see(struct otlp *otlp, struct export *export, const struct event *event)
 {
+	/* No event marks its start, so neither its children nor its thread's states are known. */
+	if (event->type->kind == EVENT_KRETPROBE)
+		export->omitted += export->pass->passes;
 	if (event->type->kind == EVENT_LOST) {
 		if (!otlp->has_loss)
 			otlp->loss.start.time = event->time;
@@ -53,7 +56,6 @@ static int see(struct otlp *otlp, const struct event *event)
 
 static void write_loss(struct otlp *otlp, const struct pass *pass)
 {
-	static char name[] = "lost events";
 	struct otlp_span *loss = &otlp->loss;
 
 	/* Nothing tells how much came after the end of a file that is cut. */
@@ -63,10 +65,19 @@ static void write_loss(struct otlp *otlp, const struct pass *pass)
 	} else if (!otlp->has_loss) {
 		return;
 	}
-	loss->name = name;
+	loss->name = "lost events";
 	loss->origin = "loss";
 	loss->self = otlp_spans_new_trace(&otlp->spans, 0);
 	otlp_json_loss(&otlp->json, loss, pass_totals(pass));
+}
+
+static int explain_lack(const struct pass *pass, struct error *error)
+{
+	if (pass->source->is_foreign)
+		return error_set(error, -ENODATA, "%s has no marked spans; %s", pass->source->name,
+				 "write B|PID|NAME and E|PID to trace_marker while recording");
+	return pass_lacks(pass, "marked spans and no calls", "call:FUNC or -e ucall:PATH:FUNC",
+			  error);
 }
 
 static int write_spans(struct otlp *otlp, struct export *export, struct error *error)
@@ -76,13 +87,12 @@ static int write_spans(struct otlp *otlp, struct export *export, struct error *e
 	int err = 0;
 
 	while (!export->out->error && (err = pass_next(pass, &event, error)) > 0)
-		if (see(otlp, event))
+		if (see(otlp, export, event))
 			return error_no_memory(error);
 	if (err < 0 || export->out->error)
 		return err < 0 ? err : 0;
 	if (!otlp->spans.has_any)
-		return pass_lacks(pass, "marked spans and no calls",
-				  "call:FUNC or -e ucall:PATH:FUNC", error);
+		return explain_lack(pass, error);
 	if (threads_finish(&otlp->threads))
 		return error_no_memory(error);
 	otlp_spans_finish(&otlp->spans);

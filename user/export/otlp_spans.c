@@ -312,8 +312,9 @@ static void identify(struct thread_spans *thread, const struct timeline *timelin
 	thread->serial = task->serial;
 	owner->tid = task->tid;
 	owner->pid = task->pid;
-	strcpy(owner->comm, task_name(task) ?: "");
-	strcpy(owner->process, task->tid ? task_name(leader ?: task) ?: "" : "swapper");
+	snprintf(owner->comm, sizeof(owner->comm), "%s", task_name(task) ?: "");
+	snprintf(owner->process, sizeof(owner->process), "%s",
+		 task->tid ? task_name(leader ?: task) ?: "" : "swapper");
 }
 
 /* To be given every event, after the threads have seen it. Returns 0 or -ENOMEM. */

@@ -106,22 +106,16 @@ static Pprof__Measure make_measure(struct pprof_file *file, const char *name, co
 
 static void write_measure(struct pprof_file *file, const char *name, const char *unit)
 {
-	Pprof__Measure measure = make_measure(file, name, unit), *measures = &measure;
-	Pprof__Profile part = PPROF__PROFILE__INIT;
+	Pprof__Measure measure = make_measure(file, name, unit);
 
-	part.n_measures = 1;
-	part.measures = &measures;
-	pprof_file_write(file, &part);
+	pprof_file_add(file, measures, &measure);
 }
 
 static void write_comment(struct pprof_file *file, const char *text)
 {
 	int64_t index = pprof_file_string(file, text);
-	Pprof__Profile part = PPROF__PROFILE__INIT;
 
-	part.n_comments_at = 1;
-	part.comments_at = &index;
-	pprof_file_write(file, &part);
+	pprof_file_add(file, comments_at, index);
 }
 
 static int64_t saturate(uint64_t value)

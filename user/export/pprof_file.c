@@ -37,17 +37,6 @@ void pprof_file_write(struct pprof_file *file, const Pprof__Profile *part)
 	pprof__profile__pack_to_buffer(part, &sink.buffer);
 }
 
-/* Writes one element of a profile's repeated @field. */
-#define write_one(file, field, element)                     \
-	do {                                                \
-		Pprof__Profile part = PPROF__PROFILE__INIT; \
-		typeof(*part.field) one = (element);        \
-                                                            \
-		part.n_##field = 1;                         \
-		part.field = &one;                          \
-		pprof_file_write(file, &part);              \
-	} while (0)
-
 /* pprof prints names as they are, so they are escaped as for a terminal. That makes them UTF-8. */
 static struct pprof_string *get_string(struct pprof_file *file, const char *text)
 {
@@ -70,7 +59,7 @@ static struct pprof_string *get_string(struct pprof_file *file, const char *text
 		file->error = -ENOMEM;
 		return NULL;
 	}
-	write_one(file, strings, string->text);
+	pprof_file_add(file, strings, string->text);
 	return string;
 }
 
@@ -103,7 +92,7 @@ uint64_t pprof_file_mapping(struct pprof_file *file, const char *path)
 	mapping.path_at = string->index;
 	mapping.is_symbolized = true;
 	if (!string->has_mapping)
-		write_one(file, mappings, &mapping);
+		pprof_file_add(file, mappings, &mapping);
 	string->has_mapping = true;
 	return mapping.id;
 }
@@ -128,13 +117,13 @@ static uint64_t get_location(struct pprof_file *file, const char *name, const ch
 	row->id = file->locations.count;
 	function.id = row->id;
 	function.name_at = row->key.name;
-	write_one(file, functions, &function);
+	pprof_file_add(file, functions, &function);
 	line.function = row->id;
 	location.id = row->id;
 	location.mapping = row->key.mapping;
 	location.n_lines = 1;
 	location.lines = &lines;
-	write_one(file, locations, &location);
+	pprof_file_add(file, locations, &location);
 	return row->id;
 }
 
@@ -165,7 +154,7 @@ void pprof_file_sample(struct pprof_file *file, const struct stack_node *stack, 
 	sample.values = values;
 	sample.n_labels = 1;
 	sample.labels = &labels;
-	write_one(file, samples, &sample);
+	pprof_file_add(file, samples, &sample);
 }
 
 void pprof_file_release(struct pprof_file *file)

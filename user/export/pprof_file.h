@@ -38,4 +38,17 @@ void pprof_file_sample(struct pprof_file *file, const struct stack_node *stack, 
 		       size_t count);
 void pprof_file_release(struct pprof_file *file);
 
+/* Writes one element of a profile's repeated @field. */
+/* clang-format off */
+#define pprof_file_add(file, field, element)			\
+	do {							\
+		Pprof__Profile part = PPROF__PROFILE__INIT;	\
+		__auto_type one = (element);			\
+								\
+		part.n_##field = 1;				\
+		part.field = &one;				\
+		pprof_file_write(file, &part);			\
+	} while (0)
+/* clang-format on */
+
 #endif
