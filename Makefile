@@ -43,7 +43,7 @@ build/workloads/%: tests/workloads/%.c
 
 -include $(wildcard build/workloads/.*.d)
 include tests/bench/build.mk
--include Documentation/build.mk
+include Documentation/build.mk
 
 # Installing: see Documentation/install.md.
 .PHONY: install install-module install-user install-dkms deb
@@ -87,7 +87,8 @@ install-user: user man
 	install -D -m 755 -t "$(DESTDIR)$(datadir)/ktracer" Documentation/kdump-to-elf
 	install -D -m 644 -t "$(DESTDIR)$(includedir)/ktracer" $(UAPI_HEADERS)
 	install -D -m 644 -t "$(DESTDIR)$(docdir)" $(DOCUMENTS)
-	install -D -m 644 -t "$(DESTDIR)$(mandir)/man1" build/man/ktrace-read.1 build/man/ktrace-report.1
+	ln -sfr -t "$(DESTDIR)$(docdir)" "$(DESTDIR)$(datadir)/ktracer/kdump-to-elf"
+	install -D -m 644 -t "$(DESTDIR)$(mandir)/man1" $(filter %.1,$(MAN_PAGES))
 	install -D -m 644 -t "$(DESTDIR)$(mandir)/man4" build/man/ktracer.4
 	install -D -m 644 -t "$(DESTDIR)$(mandir)/man5" build/man/ktr.5
 	install -D -m 644 user/completion.bash "$(DESTDIR)$(completiondir)/ktrace-read"
@@ -99,7 +100,7 @@ uninstall-user:
 			"$(DESTDIR)$(completiondir)/$$program" || exit; \
 	done
 	rm -f "$(DESTDIR)$(mandir)/man4/ktracer.4" "$(DESTDIR)$(mandir)/man5/ktr.5"
-	rm -f "$(DESTDIR)$(datadir)/ktracer/kdump-to-elf"
+	rm -f "$(DESTDIR)$(datadir)/ktracer/kdump-to-elf" "$(DESTDIR)$(docdir)/kdump-to-elf"
 	rm -f $(UAPI_HEADERS:include/uapi/%="$(DESTDIR)$(includedir)/%")
 	@rm -f $(DOCUMENTS:Documentation/%="$(DESTDIR)$(docdir)/%")
 	for folder in "$(datadir)/ktracer" "$(includedir)/ktracer" "$(docdir)"; do \
