@@ -3,6 +3,7 @@
 #include <linux/file.h>
 #include <linux/mm.h>
 #include <linux/module.h>
+#include <linux/security.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
@@ -165,8 +166,13 @@ struct ktracer_blob *ktracer_view_ring(struct ktracer_instance *instance, unsign
  */
 int ktracer_view_open(struct file *file, ktracer_view_fn *view, unsigned int cpu)
 {
-	struct ktracer_instance *recorder = ktracer_recorder_lock();
+	/* The load checks this too, but lockdown can be raised afterwards. */
+	int err = security_locked_down(LOCKDOWN_TRACEFS);
+	struct ktracer_instance *recorder;
 
+	if (err)
+		return err;
+	recorder = ktracer_recorder_lock();
 	if (!recorder)
 		return -EINTR;
 	file->private_data = view(recorder, cpu);

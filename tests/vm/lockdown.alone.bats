@@ -16,3 +16,15 @@
 	replay
 	check_script
 }
+
+@test "confidentiality closes the flight recorder, although the module is loaded already" {
+	[[ -e /sys/kernel/security/lockdown ]] || mount -t securityfs securityfs /sys/kernel/security
+	[[ -e /sys/kernel/security/lockdown ]] || skip "this kernel has no lockdown"
+	[[ -d $ktracer ]] || record syscalls
+	put /sys/kernel/security/lockdown confidentiality
+	run cat "$ktracer/per_cpu/cpu0"
+	matches "$output" 'not permitted'
+	run ktrace-read --replay
+	equal "$status" 2
+	contains "$output" 'locked down'
+}
