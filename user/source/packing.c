@@ -14,7 +14,7 @@ static const struct packing packings[] = {
 	{ "BZh", "compressed with bzip2", "bzip2 -dc <FILE >UNPACKED" },
 	{ "makedumpfile", "a dump in the flattened form", "makedumpfile -R DUMP <FILE" },
 	{ "KDUMP   ", "a kdump-compressed dump",
-	  "kdump-to-elf FILE ELF (the script is in share/ktracer, or Documentation in the sources)" },
+	  "kdump-to-elf FILE ELF (the script is in share/ktracer, or the sources' Documentation)" },
 	{ "LibvirtQemud", "a guest's saved state",
 	  "virsh restore --paused FILE; virsh dump --memory-only --format elf GUEST ELF" },
 	{ "QEVM", "a guest's saved state",
