@@ -1,19 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # ktrace-report export --format perfetto.
 
-load helpers
+# shellcheck source=tests/cli/helpers.bash
+. "${BATS_TEST_FILENAME%/*}/helpers.bash"
 
 vfs_read=0xffffffff81001000
 ksys_read=0xffffffff81002000
 full=1
 
-setup() {
-	set -o pipefail
-	export KTRACER_DIR=$BATS_TEST_TMPDIR/ktracer
-	errors=$BATS_TEST_TMPDIR/errors
-	file=$BATS_TEST_TMPDIR/trace.ktr
-	out=$BATS_TEST_TMPDIR/trace.pftrace
-}
+file=$BATS_TEST_TMPDIR/trace.ktr
+out=$BATS_TEST_TMPDIR/trace.pftrace
 
 # save [FORMATS]: makes $file from a script on stdin, in which "FROM -STATE> TO" is a switch.
 save() {
@@ -277,7 +273,9 @@ save_pair() {
 		cpu 0 210 ? 0 -
 		cpu 1 200 ? 6 -
 	END
-	ktrace-report export --format perfetto -o "$out" "$file" 2>&1 | grep '2 events precede'
+	ktrace-report export --format perfetto -o "$out" "$file" 2>&1 | tee "$errors"
+	grep '2 events precede' "$errors"
+	grep 'has no wake-ups' "$errors"
 }
 
 @test "switches that do not fit together, or stop, leave the time unknown" {
@@ -317,6 +315,37 @@ save_pair() {
 		thread 5 5 new new
 	END
 	slices | grep -Fx '5 100 - 0 a�é'
+}
+
+@test "threads that exited long ago are forgotten, and their slices are not" {
+	awk 'BEGIN {
+		for (tid = 1; tid <= 9000; tid++) {
+			print 10 * tid, 0, tid, "sys_enter nr=0"
+			print 10 * tid + 1, 0, tid, "sched_process_exit pid=" tid, "tgid=" tid
+		}
+		print 99000, 0, 1, "mark text=again"
+	}' | save
+	tables 'slice thread' --event read,mark >"$out.text"
+	[[ $(grep -c ' 0 read (cut) ' "$out.text") == 9000 ]]
+	[[ $(grep -c '^thread 1 ' "$out.text") == 2 && $(grep -c '^thread ' "$out.text") == 9001 ]]
+}
+
+@test "arguments, fields and stacks are the details" {
+	save "$(trace_format timer:timer_expire_entry 2000 function now)" <<-END
+		100 0 5 sys_enter nr=59 args=16,32,48 path=/bin/lo% data=ls%00-l
+		110 0 5 sys_exit nr=59 ret=-2
+		120 0 5 function func=$vfs_read caller=$ksys_read
+		130 0 5 stack frames=$vfs_read,0xffffffff81002010 user_frames=main,...
+		140 0 5 timer_expire_entry function=$vfs_read now=7
+		150 0 5 lost count=1 cause=3 func=$vfs_read
+	END
+	shows tables slice <<-END
+		slice 5 100 110 0 execve arg0=0x10 arg1=0x20 arg2=0x30 path=/bin/lo... argv=ls -l ret=-2 errno=ENOENT
+		slice 5 120 - 0 vfs_read caller=ksys_read
+		slice 5 130 - 0 stack stack=vfs_read < ksys_read < main < ...
+		slice 5 140 - 0 timer_expire_entry function=vfs_read now=7
+		slice CPU_0/losses 150 150 0 1 event lost count=1 cause=missed func=vfs_read
+	END
 }
 
 @test "a thread that execs goes on as its leader" {
@@ -409,7 +438,7 @@ agrees() {
 }
 
 @test "a real recording has the calls of its replay, and the times on a CPU of its report" {
-	file=$BATS_TEST_DIRNAME/../data/version-1.ktr
+	cp "$BATS_TEST_DIRNAME/../data/version-1.ktr" "$file"
 	agrees "$(tables counter | awk '$2 == "lost_events" && !seen++ { print $3 }')"
 	ktrace-report sched --json "$file" |
 		jq -r '.rows[] | select(.running_ns > 0) | "\(.tid) \(.running_ns)"' | sort >"$out.sched"
@@ -421,12 +450,19 @@ agrees() {
 }
 
 @test "a trace.dat is exported, with the switches of its report" {
-	file=$BATS_TEST_DIRNAME/../data/trace-cmd.dat
+	cp "$BATS_TEST_DIRNAME/../data/trace-cmd.dat" "$file"
 	ktrace-report sched --json "$file" |
 		jq -r '.rows[] | select(.switches > 0) | "\(.tid) \(.switches)"' | sort >"$out.sched"
 	(($(wc -l <"$out.sched") > 2))
 	tables cpu | awk '$4 != "?" && $5 > 0 && $5 < 10000000 && $6 != "unknown" { count[$5]++ }
 		END { for (tid in count) print tid, count[tid] }' | sort | diff - "$out.sched"
+}
+
+@test "a memory dump is exported as its snapshot is" {
+	save_pair
+	tables '' >"$out.snapshot"
+	make-dump "$KTRACER_DIR" >"$file"
+	shows tables '' <"$out.snapshot"
 }
 
 # nonsense SEED: events in no sensible order, many at one time.

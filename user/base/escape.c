@@ -135,7 +135,7 @@ void escape_json(struct output *out, const char *bytes, size_t size)
 }
 
 /**
- * escape_utf8() - make a string of bytes; each NUL, and each that is not valid UTF-8, becomes U+FFFD
+ * escape_utf8() - make a string of bytes; each that is NUL or not valid UTF-8 becomes U+FFFD
  * @bytes: the bytes
  * @size: how many
  *

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "analysis/threads.h"
 #include "export/perfetto.h"
 #include "timeline/probe.h"
 
@@ -238,6 +239,10 @@ static int write_events(struct perfetto *perfetto, struct export *export, struct
 		perfetto_sched_catch_up(perfetto);
 	/* Perfetto ends what is unfinished at the last thing that it is told of. */
 	perfetto_levels_set(perfetto, LOST_COUNTER, totals->lost);
+	if (perfetto->draws_switches && !threads_have_wakes(export->pass))
+		error_format(&export->note, 0,
+			     "%s has no wake-ups, so sleeps include the waits for a CPU",
+			     export->pass->source->name);
 	if (!export->written)
 		return error_set(error, -ENODATA, "%s has no events%s", export->pass->source->name,
 				 totals->events ? " that pass the filters" : "");
@@ -256,10 +261,9 @@ static int perfetto_write(struct export *export, struct error *error)
 
 	for (size_t i = 0; i < source->stream_count; i++)
 		if (source->streams[i].cpu >= CPUS_MAX)
-			return error_set(
-				error, -ERANGE,
-				"%s has a CPU %u, and Perfetto takes none above %u; use --format trace-dat",
-				source->name, source->streams[i].cpu, CPUS_MAX - 1);
+			return error_set(error, -ERANGE,
+					 "%s: Perfetto has no CPU %u; use --format trace-dat",
+					 source->name, source->streams[i].cpu);
 	if (perfetto_threads_init(&perfetto))
 		return error_no_memory(error);
 	choose_window(&perfetto);

@@ -71,14 +71,15 @@ struct wake {
  * @name: the same in UTF-8, or NULL
  * @is_chosen: whether the filters have chosen it, under any of its names
  * @is_shown: whether the file has introduced it
- * @last: the latest time at which the file mentions it, or its tid
+ * @born: when it took its tid over from another; 0 if it is the first
+ * @last: the latest time at which the file mentions it, and no earlier than @born
  * @lanes: its tracks; the first has its instants too
  * @returns: the times of the outermost slices in LANE_RETURNS
  * @return_count: how many
  * @prio: its latest priority
  * @cpu: the CPU on which the file has it running, or NULL; for an idle task, its own
  * @state: what the file has it doing otherwise
- * @changed: since when either holds, or its tid is its own
+ * @changed: since when either holds
  * @is_woken_early: whether @wake has yet to take effect
  * @wake: its latest waking
  * @link: its place among the waiting, unless @state is SHOWN_NOTHING
@@ -92,6 +93,7 @@ struct perfetto_thread {
 	char *name;
 	bool is_chosen;
 	bool is_shown;
+	uint64_t born;
 	uint64_t last;
 	struct lane lanes[THREAD_LANES];
 	struct filter_range *returns;

@@ -108,16 +108,32 @@ static void add_field(struct details *details, const struct event *event, const 
 	add_sequence(details, field->name, &text);
 }
 
-static void add_fields(struct details *details, const struct event *event)
+static void add_code(struct details *details, struct source *source, const char *key,
+		     uint64_t address)
+{
+	const struct symbol *symbol = source_find_symbol(source, address);
+
+	if (symbol)
+		details_add_string(details, key, symbol->name);
+	else
+		add_number(details, key, address, false, true);
+}
+
+static void add_fields(struct details *details, struct source *source, const struct event *event)
 {
 	const struct event_type *type = event->type;
+	const struct field *roles = type->roles;
 
-	for (const struct field *field = type->fields; field < type->fields + type->field_count;
-	     field++) {
-		if (type->kind == EVENT_SWITCH && field->name == type->roles[ROLE_STATE].name)
-			details_add_string(details, field->name, event->prev.state);
+	for (size_t i = 0; i < type->field_count; i++) {
+		const char *name = type->fields[i].name;
+
+		if (type->kind == EVENT_SWITCH && name == roles[ROLE_STATE].name)
+			details_add_string(details, name, event->prev.state);
+		else if (name == roles[ROLE_HANDLER].name || name == roles[ROLE_CALLER].name)
+			add_code(details, source, name,
+				 field_number(&type->fields[i], event->data));
 		else
-			add_field(details, event, field);
+			add_field(details, event, &type->fields[i]);
 	}
 	if (event->subject && !type_has(type, ROLE_COMM))
 		details_add_string(details, "comm", task_name(event->subject));
@@ -224,17 +240,6 @@ static void add_stack(struct details *details, struct source *source, const stru
 		details_add_string(details, "state", event->wait.state);
 }
 
-static void add_caller(struct details *details, struct source *source, const struct event *event)
-{
-	const uint64_t address = event_number(event, ROLE_CALLER);
-	const struct symbol *symbol = source_find_symbol(source, address);
-
-	if (!symbol)
-		add_number(details, "caller", address, false, true);
-	else if (probe_knows_caller(source, event))
-		details_add_string(details, "caller", symbol->name);
-}
-
 /* Adds an event's fields, by the names that the JSON replay gives them where it can. */
 void details_add_event(struct details *details, struct source *source, const struct event *event)
 {
@@ -257,12 +262,16 @@ void details_add_event(struct details *details, struct source *source, const str
 		add_return(details, event);
 		break;
 	case EVENT_FUNCTION:
-		add_caller(details, source, event);
+		if (probe_knows_caller(source, event))
+			add_code(details, source, "caller", event_number(event, ROLE_CALLER));
 		break;
 	case EVENT_STACK:
 	case EVENT_SAMPLE:
 	case EVENT_OFFCPU:
 		add_stack(details, source, event);
+		break;
+	case EVENT_IRQ_EXIT:
+		add_field(details, event, &event->type->roles[ROLE_RESULT]);
 		break;
 	case EVENT_MARK:
 	case EVENT_VECTOR_EXIT:
@@ -270,7 +279,7 @@ void details_add_event(struct details *details, struct source *source, const str
 	case EVENT_HRTIMER_EXIT:
 		break;
 	default:
-		add_fields(details, event);
+		add_fields(details, source, event);
 	}
 }
 
@@ -295,7 +304,7 @@ static void name_function(struct source *source, const struct event *event, char
 		snprintf(name, size, "%#" PRIx64, event_number(event, ROLE_FUNCTION));
 }
 
-/* Returns what to call an event or the slice that it begins, for free(); NULL for want of memory. */
+/* Returns the name of an event or of its slice, for free(); NULL for want of memory. */
 char *details_name(struct source *source, const struct event *event)
 {
 	const enum event_kind kind = event->type->kind;
@@ -312,9 +321,9 @@ char *details_name(struct source *source, const struct event *event)
 	else if (type_has(event->type, ROLE_FUNCTION))
 		name_function(source, event, name, sizeof(name));
 	else if (kind != EVENT_SYS_ENTER && kind != EVENT_SYS_EXIT)
-		return strdup(event->type->name);
+		snprintf(name, sizeof(name), "%s", event->type->name);
 	else if (event->syscall.name)
-		return strdup(event->syscall.name);
+		snprintf(name, sizeof(name), "%s", event->syscall.name);
 	else
 		snprintf(name, sizeof(name), "syscall_%" PRId64, event->syscall.nr);
 	return escape_utf8(name, strlen(name));

@@ -81,7 +81,7 @@ void perfetto_put_names(struct perfetto *perfetto, const struct perfetto_thread 
 	Perfetto__ProcessTree__Thread member = PERFETTO__PROCESS_TREE__THREAD__INIT;
 	Perfetto__TracePacket packet = PERFETTO__TRACE_PACKET__INIT;
 	Perfetto__ProcessTree tree = PERFETTO__PROCESS_TREE__INIT;
-	char *words[] = { thread->name, "" };
+	char *words[2] = { thread->name, "" };
 
 	member.tid = thread->tid;
 	member.tgid = thread->pid;

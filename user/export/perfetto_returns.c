@@ -46,7 +46,7 @@ bool perfetto_returns_see(struct perfetto *perfetto, const struct event *event,
 	char *name;
 
 	if (event->type->kind != EVENT_KRETPROBE || !event->has_duration ||
-	    !perfetto->pass->passes || call.first < perfetto->from ||
+	    !perfetto->pass->passes || call.first < MAX(perfetto->from, thread->born) ||
 	    !cover(perfetto, thread, call))
 		return false;
 	name = details_name(perfetto->pass->source, event);

@@ -147,8 +147,9 @@ static void disown(struct perfetto *perfetto, struct perfetto_cpu *cpu)
 static void catch_up(struct perfetto *perfetto, struct perfetto_cpu *cpu)
 {
 	struct perfetto_thread *thread = cpu->current ? as_drawn(cpu, cpu->current) : cpu->shown;
-	uint64_t time = MAX(MAX(cpu->since, perfetto->from), thread->changed);
+	uint64_t time = MAX(cpu->since, perfetto->from);
 
+	time = MAX(time, MAX(thread->born, thread->changed));
 	if (thread == cpu->shown || !is_drawn(perfetto, cpu) || time > perfetto->to)
 		return;
 	if (is_task(cpu, thread) && thread->cpu) {
@@ -299,8 +300,8 @@ void perfetto_sched_forget(struct perfetto *perfetto, struct perfetto_thread *th
 			continue;
 		if (perfetto->now <= perfetto->to)
 			disown(perfetto, cpu);
-		else
-			cpu->current = cpu->shown = &cpu->unknown;
+		cpu->current = &cpu->unknown;
+		cpu->shown = cpu->shown == thread ? &cpu->unknown : cpu->shown;
 	}
 	set_state(perfetto, thread, SHOWN_NOTHING);
 }

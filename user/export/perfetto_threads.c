@@ -75,7 +75,11 @@ static void retire(struct perfetto *perfetto, struct perfetto_thread *thread)
 	}
 	free(thread->returns);
 	free(thread->name);
-	*thread = (struct perfetto_thread){ .changed = perfetto->now, .hh = thread->hh };
+	*thread = (struct perfetto_thread){
+		.born = perfetto->now,
+		.last = perfetto->now,
+		.hh = thread->hh,
+	};
 	init_thread(thread, tid);
 }
 
