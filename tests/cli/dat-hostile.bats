@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
+# shellcheck disable=SC2154 # dat.bash sets the variables.
 # A trace.dat that is cut, damaged or made to do harm. The programs run without sanitizers, which
 # cannot work within a limit of 1 GiB.
 
@@ -113,14 +114,25 @@ ends_after_one_event() {
 	capped --replay t.dat | grep 'unknown_12345: the file has no format'
 }
 
-@test "memory does not grow with the events" {
-	for repeat in 100 30000; do
-		seq -f '%g 0 5 sched_waking pid=6' 100 | make_dat --repeat "$repeat"
-		python3 -c 'import resource, subprocess, sys
+# peak_kib FILE: of a reading of all its events, which are counted in ./info.
+peak_kib() {
+	python3 -c 'import resource, subprocess, sys
 subprocess.run(sys.argv[1:], stdout=open("info", "w"), check=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)' \
-			"$programs/ktrace-read" --info --json t.dat >"kib-$repeat"
-		[[ $(jq .recorded info) == $((100 * repeat)) ]]
+		"$programs/ktrace-read" --info --json "$1"
+}
+
+@test "memory does not grow with the events, compressed or not" {
+	printf '%s\n' '1 0 5 print' '2 0 5 print' '1 1 6 function' 'buffer other' \
+		'1 1 6 sched_waking' >script
+	make_dat <script
+	least=$(peak_kib t.dat)
+	make_dat --repeat 10000 <script
+	trace-cmd convert --file-version 7 --compression zstd -i t.dat -o seven.dat
+	# The pages take 117 MiB.
+	for limit in t.dat:8 seven.dat:48; do
+		kib=$(peak_kib "${limit%:*}")
+		((kib - least < ${limit#*:} << 10))
+		[[ $(jq -c '[.rows[].count, .warning]' info) == '[20000,10000,10000,null]' ]]
 	done
-	(($(<kib-30000) - $(<kib-100) < 8192))
 }

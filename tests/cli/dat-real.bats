@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
+# shellcheck disable=SC2154 # dat.bash sets the variables.
 # Files that trace-cmd recorded, beside what "trace-cmd report" makes of them.
 
 load helpers

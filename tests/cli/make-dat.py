@@ -83,6 +83,8 @@ def format_of(name):
         text += f"\tfield:{declaration};\toffset:{offset};"
         text += f"\tsize:{width * (1 if count is None else count)};\tsigned:{is_signed:d};\n"
         text += "\n" * (field == "common_pid")
+    # Old kernels have no brackets here.
+    text = text.replace("char buf[0]", "char buf" if options.long == 4 else "char buf[]")
     return text + "\nprint fmt: " + (printing[0] if printing else '"%d", REC->common_pid') + "\n"
 
 

@@ -6,6 +6,7 @@
 user_space_ignores=(
 	BIT_MACRO # BIT()
 	CAMELCASE # PRIu64, Elf64_Ehdr and Check's types are not ours to name
+	MACRO_ARG_UNUSED # a list of macro calls is included for one of its columns
 	PREFER_DEFINED_ATTRIBUTE_MACRO # __packed, __printf()
 	PREFER_FALLTHROUGH # the fallthrough macro
 	PREFER_KERNEL_TYPES # u64

@@ -59,8 +59,8 @@ static void check_stream(struct checker *checker, const struct event *event)
 	}
 	stream->events += event->lost.count;
 	findings_report(findings, FINDING_LOSS, event, "%s%" PRIu64 " event%s lost (%s)",
-			event->lost.is_uncounted ? "at least " : "", event->lost.count, event->lost.count == 1 ? "" : "s",
-			event_cause_name(event->lost.cause));
+			event->lost.is_uncounted ? "at least " : "", event->lost.count,
+			event->lost.count == 1 ? "" : "s", event_cause_name(event->lost.cause));
 }
 
 static bool lists_group(const struct event *event, const char *group)

@@ -79,9 +79,8 @@ static int foreign_lacks(const char *name, const char *what, const char *list, s
 			return error_set(error, -ENODATA,
 					 "%s has no %s; record it with trace-cmd record %s", name,
 					 what, foreign_lists[i][1]);
-	return error_set(error, -ENODATA,
-			 "%s has no %s, which trace-cmd cannot record; use ktrace-read --record -e %s",
-			 name, what, list);
+	return error_set(error, -ENODATA, "%s has no %s, which trace-cmd cannot record; %s %s",
+			 name, what, "use ktrace-read --record -e", list);
 }
 
 /* Says that the recording has no @what, which -e @list would have taken. Returns -ENODATA. */

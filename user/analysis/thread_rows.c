@@ -6,7 +6,8 @@
 
 static bool may_have(const struct pass *pass, const char *name)
 {
-	return !pass->source->is_foreign || tep_find_event_by_name(pass->source->tep, "sched", name);
+	return !pass->source->is_foreign ||
+	       tep_find_event_by_name(pass->source->tep, "sched", name);
 }
 
 /* Returns 0 or -ENOMEM; @threads is to be released in either case. */

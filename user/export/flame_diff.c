@@ -141,10 +141,12 @@ static int draw(const struct merger *merger, const char *path, struct error *err
 	snprintf(title, sizeof(title), "From %.100s to %.100s", basename(before->pass.source->name),
 		 basename(after->pass.source->name));
 	snprintf(subtitle, sizeof(subtitle),
-		 "%s Before: %s, %" PRIu64 " events lost. After: %s, %" PRIu64 " lost.",
+		 "%s Before: %s, %s%" PRIu64 " events lost. After: %s, %s%" PRIu64 " lost.",
 		 "Red took more time, blue less; few samples are pale.",
-		 units_duration(before->length).text, pass_totals(&before->pass)->lost,
-		 units_duration(after->length).text, pass_totals(&after->pass)->lost);
+		 units_duration(before->length).text,
+		 timeline_lost_bound(pass_totals(&before->pass)), pass_totals(&before->pass)->lost,
+		 units_duration(after->length).text, timeline_lost_bound(pass_totals(&after->pass)),
+		 pass_totals(&after->pass)->lost);
 	return flame_write(&flame, path, error);
 }
 

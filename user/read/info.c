@@ -207,8 +207,10 @@ static void write_text(struct output *out, const struct info *info)
 		}
 		output_padded(out, info->cpus[i].events, COUNT_WIDTH, ' ');
 		output_padded(out, info->cpus[i].lost, COUNT_WIDTH, ' ');
-		if (info->cpus[i].events)
-			units_write_time(out, info->cpus[i].first, 16);
+		if (info->cpus[i].events) {
+			output_char(out, ' ');
+			units_write_time(out, info->cpus[i].first, 15);
+		}
 		output_char(out, '\n');
 	}
 	if (info->types->events)

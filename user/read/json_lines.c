@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A timeline for programs: one JSON object a line. Documentation/ktrace-read.1.md lists the keys. */
+/* A timeline for programs: one JSON object a line. ktrace-read(1) lists the keys. */
 #include "base/json.h"
 #include "read/json_probe.h"
 #include "read/json_stack.h"

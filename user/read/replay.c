@@ -74,7 +74,8 @@ static void conclude(const struct replay *replay)
 	else if (!totals->events && !source->skips)
 		console_note("%s holds no events", source->name);
 	if (source->repeats)
-		console_note("%" PRIu64 " events that repeat another were left out", source->repeats);
+		console_note("%" PRIu64 " events that repeat another were left out",
+			     source->repeats);
 	console_warn(&source->caveat);
 	console_warn(&source->warning);
 	if (source->symbols_error)

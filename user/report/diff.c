@@ -191,14 +191,17 @@ static void write_part(struct sections *sections, const struct diff *diff, enum 
 {
 	const bool has_before = diff_side_has(&diff->sides[DIFF_BEFORE], part);
 	const bool has_after = diff_side_has(&diff->sides[DIFF_AFTER], part);
+	const bool is_foreign =
+		diff->sides[has_before ? DIFF_AFTER : DIFF_BEFORE].pass.source->is_foreign;
 	const struct tally *changes = &diff->changes[part];
 	struct table table;
 
 	if (!has_before || !has_after)
-		snprintf(lack, size, "%s no such events; record both with -e %s",
+		snprintf(lack, size, "%s no such events; record both with %s-e %s",
 			 has_before ? "AFTER has" :
 			 has_after  ? "BEFORE has" :
 				      "the recordings have",
+			 is_foreign && part != DIFF_TASKS ? "ktrace-read " : "",
 			 parts[part].events);
 	if (!section_open(sections, &table, parts[part].key, parts[part].heading,
 			  parts[part].columns, has_before && has_after ? NULL : lack))

@@ -99,8 +99,8 @@ int stacks_draw(const struct request *request, const struct pass *pass, const st
 	if (!request->svg)
 		return 0;
 	if (lost) {
-		snprintf(subtitle, sizeof(subtitle), "%s; %" PRIu64 " events were lost",
-			 flame->subtitle, lost);
+		snprintf(subtitle, sizeof(subtitle), "%s; %s%" PRIu64 " events were lost",
+			 flame->subtitle, timeline_lost_bound(pass_totals(pass)), lost);
 		whole.subtitle = subtitle;
 	}
 	return flame_write(&whole, request->svg, error);

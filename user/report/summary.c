@@ -127,9 +127,10 @@ static struct advice advise(const struct statistics *statistics)
 	bool is_cpu_bound = false;
 
 	if (!pass->counts[EVENT_SWITCH] || !threads_have_wakes(pass))
-		return (struct advice){ NULL, pass->source->is_foreign ?
-						      "record the events that explain waits" :
-						      "record the default events, which explain waits" };
+		return (struct advice){ NULL,
+					pass->source->is_foreign ?
+						"record the events that explain waits" :
+						"record the default events, which explain waits" };
 	for (size_t i = 0; i < threads->count; i++) {
 		const struct thread *thread = threads->rows[i];
 

@@ -70,7 +70,8 @@ static void write_cpu(struct table *table, const struct overview *overview, size
 	write_share(table, cpu->busy, known);
 	write_share(table, overview->interrupts.cpus[stream].total,
 		    interrupts_are_recorded(pass) ? known : 0);
-	write_mean(table, cpu->queued, threads_have_wakes(pass) || !pass->source->is_foreign ? known : 0);
+	write_mean(table, cpu->queued,
+		   threads_have_wakes(pass) || !pass->source->is_foreign ? known : 0);
 	table_number(table, cpu->switches);
 	write_share(table, window - MIN(known, window), window);
 }

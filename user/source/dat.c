@@ -54,7 +54,7 @@ static int name_tasks(struct source *source, char *cmdlines)
 	return 0;
 }
 
-/* Takes lines of the form: ADDRESS : "TEXT". The library reads before a shorter string than that. */
+/* Takes lines of: ADDRESS : "TEXT". The library would read before a very short string. */
 static int register_strings(struct source *source)
 {
 	char *copy = strdup(source->printk ?: ""), *rest = copy;
@@ -76,7 +76,7 @@ static int register_strings(struct source *source)
 /* Writes untrusted bytes, up to the first that could end a word or a line of the status. */
 static void write_word(FILE *file, const char *text)
 {
-	fprintf(file, "%.*s", (int)strcspn(text, " \n"), text);
+	fprintf(file, "%.*s", (int)strcspn(text, "\n "), text);
 }
 
 static void write_systems(FILE *file, const struct dat *dat)
@@ -116,15 +116,28 @@ static void write_machine(FILE *file, const struct dat_header *header)
 		header->is_big_endian ? "big" : "little");
 }
 
+static bool counts_ns(const char *clock)
+{
+	static const char *const clocks[] = { "local", "global", "perf",     "mono",	"mono_raw",
+					      "boot",  "tai",	 "tsc2nsec", "realtime" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(clocks); i++)
+		if (!strcmp(clock, clocks[i]))
+			return true;
+	return false;
+}
+
 static void write_clock(FILE *file, const struct dat_header *header)
 {
 	const char *clock = *header->clock ? header->clock : "local";
 
 	if (header->has_tsc_rate)
 		clock = "tsc2nsec";
-	if (header->has_date)
+	if (header->has_date && counts_ns(clock)) {
+		clock = "realtime";
 		fputs("realtime_offset_ns: 0\n", file);
-	if (!header->has_date && !strcmp(clock, "mono"))
+	}
+	if (!strcmp(clock, "mono"))
 		return;
 	fputs("trace_clock: ", file);
 	write_word(file, clock);
@@ -167,17 +180,6 @@ static __printf(2, 3) void add_caveat(struct source *source, const char *format,
 		     *before.text ? ";" : ":", text);
 }
 
-static bool counts_ns(const char *clock)
-{
-	static const char *const clocks[] = { "local", "global", "perf", "mono",
-					      "mono_raw", "boot", "tai", "tsc2nsec" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(clocks); i++)
-		if (!strcmp(clock, clocks[i]))
-			return true;
-	return false;
-}
-
 static void find_caveats(struct source *source, const struct dat *dat)
 {
 	const char *clock = status_get(&source->status, "trace_clock");
@@ -193,9 +195,9 @@ static void find_caveats(struct source *source, const struct dat *dat)
 			   dat->streams.overrun);
 	if (dat->streams.unplaced)
 		add_caveat(source,
-			   "the kernel dropped %" PRIu64
-			   " events without marking the place; they are shown as lost at the end",
-			   dat->streams.unplaced);
+			   "the kernel dropped %" PRIu64 " events without marking the place; %s",
+			   dat->streams.unplaced,
+			   "they are shown at the end, and durations may span them");
 	for (size_t i = survey->lane_count; i--;)
 		if (survey->lanes[i].is_damaged)
 			error_format(&source->warning, 0,
@@ -243,7 +245,7 @@ static int dat_open(struct source *source, const char *path, struct error *error
 	dat->streams.worker = &dat->worker;
 	dat->streams.types = &dat->types;
 	err = dat_header_read(&dat->header, path, error);
-	err = err ?: dat_worker_start(&dat->worker, path, dat->header.page_size, error);
+	err = err ?: dat_worker_start(&dat->worker, path, &dat->header, error);
 	err = err ?: dat_types_init(&dat->types, source, &dat->header, dat->worker.survey, error);
 	err = err ?: load_metadata(source, dat, error);
 	err = err ?: dat_streams_start(&dat->streams, &dat->header, error);

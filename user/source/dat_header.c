@@ -74,7 +74,8 @@ static void read_page_layout(struct walk *walk)
 		dat_input_name(&walk->input, name);
 		replace_text(walk, &text, dat_input_number(&walk->input, 8));
 		commit = text ? strstr(text, " commit;") : NULL;
-		if (commit && (commit = strstr(commit, "size:")))
+		commit = commit ? strstr(commit, "size:") : NULL;
+		if (commit)
 			walk->header->long_size = commit[strlen("size:")] == '4' ? 4 : 8;
 	}
 	free(text);
@@ -168,6 +169,7 @@ static void check_events(struct walk *walk, bool is_compressed)
 	uint64_t offset = dat_input_number(input, 8), size = dat_input_number(input, 8);
 
 	dat_input_require(input, offset, size);
+	walk->header->is_compressed |= is_compressed;
 	if (is_compressed && size && !input->err)
 		dat_input_try_chunks(&walk->chunks, offset);
 	input->err = input->err ?: walk->chunks.err;
@@ -176,11 +178,13 @@ static void check_events(struct walk *walk, bool is_compressed)
 static void read_page_size(struct walk *walk)
 {
 	uint32_t size = dat_input_number(&walk->input, 4);
+	struct dat_header *header = walk->header;
 
 	if (size < 1024 || size & (size - 1))
 		dat_input_refuse(&walk->input, -EBADMSG,
 				 "damaged: its pages have an impossible size");
-	walk->header->page_size = MAX(walk->header->page_size, size);
+	header->page_size = MAX(header->page_size, size);
+	header->least_page_size = MIN(header->least_page_size ?: size, size);
 }
 
 /* An instance of version 7. */
@@ -314,8 +318,7 @@ static void read_version_7(struct walk *walk)
 	dat_input_name(input, release);
 	if (strcmp(compression, "none") != 0 && strcmp(compression, "zstd") != 0)
 		dat_input_refuse(input, -EMEDIUMTYPE,
-				 "not compressed with zstd; convert it first: "
-				 "trace-cmd convert --compression zstd");
+				 "not compressed with zstd; run trace-cmd convert first");
 	offset = dat_input_number(input, 8);
 	if (!offset)
 		dat_input_refuse(input, -EBADMSG, "unfinished: trace-cmd was killed or still runs");
@@ -342,9 +345,7 @@ static void read_all(struct walk *walk)
 	dat_input_seek(input, strlen(DAT_MAGIC));
 	dat_input_name(input, version);
 	if (strcmp(version, "6") != 0 && strcmp(version, "7") != 0)
-		dat_input_refuse(input, -EMEDIUMTYPE,
-				 "a trace.dat of neither version 6 nor 7; convert it first: "
-				 "trace-cmd convert --file-version 7");
+		dat_input_refuse(input, -EMEDIUMTYPE, "a trace.dat of neither version 6 nor 7");
 	header->version = *version - '0';
 	header->is_big_endian = dat_input_number(input, 1);
 	input->is_big_endian = header->is_big_endian;

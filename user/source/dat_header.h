@@ -31,9 +31,11 @@ struct dat_format {
  * struct dat_header - all zero is an empty one; its strings are untrusted, and may be NULL
  * @version: 6 or 7
  * @is_big_endian: the traced machine's byte order
+ * @is_compressed: whether any of its events are
  * @user_long_size: the bytes of a long in the recorder
  * @long_size: those in the kernel
  * @page_size: the bytes in a page of events; the most, if its instances differ
+ * @least_page_size: the least, likewise
  * @cpu_count: the machine's CPUs
  * @formats: for each of the DAT_IDS, its format or NULL
  * @kallsyms: the kernel's symbols
@@ -51,9 +53,11 @@ struct dat_format {
 struct dat_header {
 	unsigned int version;
 	bool is_big_endian;
+	bool is_compressed;
 	unsigned int user_long_size;
 	unsigned int long_size;
 	uint32_t page_size;
+	uint32_t least_page_size;
 	uint32_t cpu_count;
 	struct dat_format **formats;
 	char *kallsyms;

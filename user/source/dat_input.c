@@ -160,6 +160,7 @@ void dat_input_try_chunks(struct dat_input *input, uint64_t offset)
 		drop_expanded(input);
 		input->tried += ftello(input->file) - start;
 		if (input->tried > input->size)
-			dat_input_refuse(input, -EBADMSG, "damaged: the events of its CPUs overlap");
+			dat_input_refuse(input, -EBADMSG,
+					 "damaged: the events of its CPUs overlap");
 	}
 }

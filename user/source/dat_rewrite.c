@@ -11,7 +11,6 @@
 #define FIELD(declaration, offset, size, is_signed) \
 	"\tfield:" declaration ";\toffset:" #offset ";\tsize:" #size ";\tsigned:" #is_signed ";\n"
 #define PRINT(...) "\nprint fmt: " #__VA_ARGS__
-#define PRINTK_FIELDS FIELD("char text[]", 8, 0, 0) PRINT("%s", REC->text)
 #define FRAMES_MAX 1024
 
 /* clang-format off */
@@ -39,9 +38,14 @@ const char *const dat_layout_formats[DAT_LAYOUTS][3] = {
 	[DAT_GRAPH_EXIT] = { "function_graph", "funcgraph_exit",
 		FIELD("u64 func", 8, 8, 0)
 		FIELD("u64 entered", 16, 8, 0)
+		FIELD("int depth", 24, 4, 1)
 		PRINT("%ps", REC->func) },
-	[DAT_BPRINT] = { "trace_printk", "bprint", PRINTK_FIELDS },
-	[DAT_BPUTS] = { "trace_printk", "bputs", PRINTK_FIELDS },
+	[DAT_BPRINT] = { "trace_printk", "bprint",
+		FIELD("char text[]", 8, 0, 0)
+		PRINT("%s", REC->text) },
+	[DAT_BPUTS] = { "trace_printk", "bputs",
+		FIELD("char text[]", 8, 0, 0)
+		PRINT("%s", REC->text) },
 };
 
 /* clang-format on */
@@ -146,6 +150,7 @@ static void put_graph_exit(const struct dat_types *types, const struct dat_type 
 
 	put(types, block, load_named(type, "func", record), 8);
 	put(types, block, taken <= record->time ? (record->time - taken) | KTRACER_TIME_NS : 0, 8);
+	put(types, block, load_named(type, "depth", record), sizeof(int32_t));
 }
 
 static void put_text(const struct dat_types *types, const struct dat_record *record,

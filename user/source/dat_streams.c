@@ -123,6 +123,7 @@ int dat_streams_read(struct dat_streams *streams, size_t stream, struct block *b
 	block->encoding = BLOCK_EVENT;
 	for (;;) {
 		const struct dat_record *record;
+		const struct dat_type *type;
 		struct dat_reader *reader;
 
 		for (reader = cpu->readers; reader; reader = reader->next) {
@@ -140,9 +141,12 @@ int dat_streams_read(struct dat_streams *streams, size_t stream, struct block *b
 		}
 		record = head_of(reader);
 		consume(reader);
+		type = dat_type_of(streams->types, record);
+		if (type->is_skipped)
+			continue;
 		dat_rewrite(streams->types, record, block);
-		if (!cpu->twins || !dat_twins_repeats(cpu->twins, dat_type_of(streams->types, record),
-						      reader->lane->buffer, block))
+		if (!cpu->twins ||
+		    !dat_twins_repeats(cpu->twins, type, reader->lane->buffer, block))
 			break;
 		streams->source->repeats++;
 	}

@@ -53,13 +53,15 @@ static bool has_prefix(const char *text, const char *prefix)
 static enum dat_layout layout_of(const struct dat_format *format)
 {
 	const char *system = format->system;
-	char name[DAT_NAME_SIZE] = "";
+	char name[DAT_NAME_SIZE];
 
-	sscanf(format->text, "name: %255s", name);
+	if (sscanf(format->text, "name: %255s", name) != 1)
+		return DAT_AS_IT_IS;
 	if (dat_is_printk(system, name))
 		return strcmp(name, "bprint") ? DAT_BPUTS : DAT_BPRINT;
+	/* Our own exports add the fields of the module's stacks. */
 	if (!strcmp(system, "ftrace") && !strcmp(name, "kernel_stack"))
-		return DAT_STACK;
+		return strstr(format->text, " user_frames;") ? DAT_AS_IT_IS : DAT_STACK;
 	if (!strcmp(system, "ftrace") && !strcmp(name, "funcgraph_exit"))
 		return strstr(format->text, " calltime;") ? DAT_GRAPH_EXIT : DAT_AS_IT_IS;
 	/* Our own exports say whose number each call has. */
@@ -141,7 +143,7 @@ static int parse(struct dat_types *types, struct tep_handle *tep, char *text,
 		struct tep_event *format = tep_get_event(tep, i);
 		struct dat_type *type = &types->by_id[(uint16_t)format->id];
 
-		if (!type->layout == (tep != types->originals))
+		if (tep == (type->layout ? types->originals : types->source->tep))
 			type->format = format;
 	}
 	return 0;
@@ -188,7 +190,8 @@ static void learn_names(const struct dat_types *types, const struct dat_survey *
 			continue;
 		nr = dat_field_number(type->format->format.fields, survey->heads[id],
 				      DAT_HEAD_SIZE);
-		name = strchr(type->format->name + strnlen(type->format->name, strlen("sys_")), '_');
+		name = strchr(type->format->name + strnlen(type->format->name, strlen("sys_")),
+			      '_');
 		if (name && nr >= 0 && identifier_is_valid(name + 1))
 			fprintf(file, "%s %lld %s\n", syscall_abi_name(types->abi), (long long)nr,
 				name + 1);
@@ -244,8 +247,11 @@ int dat_types_init(struct dat_types *types, struct source *source, const struct 
 	for (unsigned int id = 0; id < DAT_IDS; id++) {
 		struct tep_event *format = survey->occurs[id] ? types->by_id[id].format : NULL;
 
-		if (format && !strcmp(format->system, "ktracer") && !strcmp(format->name, "lost"))
+		if (!format || strcmp(format->system, "ktracer") != 0)
+			continue;
+		if (!strcmp(format->name, "lost"))
 			types->lost = format;
+		types->by_id[id].is_skipped = !strcmp(format->name, "user_stack");
 	}
 	return name_syscalls(types, header, survey) ? error_no_memory(error) : 0;
 }

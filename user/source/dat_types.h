@@ -26,11 +26,13 @@ enum dat_layout {
  * @format: its fields there; NULL if no event has it
  * @layout: what its events become
  * @is_one_call: whether it belongs to one syscall, and not to raw_syscalls
+ * @is_skipped: whether an export of ours has it only for other programs to show
  */
 struct dat_type {
 	struct tep_event *format;
 	enum dat_layout layout;
 	bool is_one_call;
+	bool is_skipped;
 };
 
 /**

@@ -96,7 +96,7 @@ struct dat_worker {
 	struct dat_survey *survey;
 };
 
-int dat_worker_start(struct dat_worker *worker, const char *path, uint32_t page_size,
+int dat_worker_start(struct dat_worker *worker, const char *path, const struct dat_header *header,
 		     struct error *error);
 int dat_worker_fetch(struct dat_worker *worker, uint32_t lane, struct dat_batch *batch,
 		     struct error *error);

@@ -14,6 +14,9 @@ static bool is_number_size(unsigned int size)
 /* libtraceevent also takes arrays of u8 for strings, which would end an address at its first 0. */
 static bool is_text(const struct tep_format_field *format)
 {
+	/* Old kernels declare the text at the end of ftrace's events without brackets. */
+	if (!format->size && !strcmp(format->type, "char"))
+		return true;
 	return format->flags & TEP_FIELD_IS_STRING && strstr(format->type, "char") &&
 	       !strstr(format->type, "unsigned") && !strchr(format->type, '*');
 }

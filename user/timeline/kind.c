@@ -127,6 +127,7 @@ static const struct kind_rule rules[] = {
 	  { [ROLE_FUNCTION] = "func", [ROLE_RESULT] = "?ret", [ROLE_ENTERED] = "?entered",
 	    [ROLE_SP] = "common_sp" } },
 	{ "ktracer", "stack", EVENT_STACK, { STACK_ROLES } },
+	{ "ftrace", "kernel_stack", EVENT_STACK, { STACK_ROLES } },
 	{ "ktracer", "kernel_stack", EVENT_STACK, { [ROLE_FRAMES] = "frames" } },
 	{ "ktracer", "sample", EVENT_SAMPLE,
 	  { STACK_ROLES, [ROLE_COUNTER] = "counter_type", [ROLE_CONFIG] = "counter_config",
