@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* trace-cmd's trace.dat, as Documentation/trace-cmd.md describes it. */
+#include <byteswap.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdarg.h>
@@ -54,6 +55,16 @@ static int name_tasks(struct source *source, char *cmdlines)
 	return 0;
 }
 
+/* libtraceevent 1.7 looks a pointer up in this machine's byte order, whatever the file's is. */
+static void register_string(struct tep_handle *tep, const char *quoted, uint64_t address)
+{
+	uint64_t swapped = bswap_64(address) >> (64 - 8 * tep_get_long_size(tep));
+
+	tep_register_print_string(tep, quoted, address);
+	if (tep_is_file_bigendian(tep) != tep_is_local_bigendian(tep))
+		tep_register_print_string(tep, quoted, swapped);
+}
+
 /* Takes lines of: ADDRESS : "TEXT". The library would read before a very short string. */
 static int register_strings(struct source *source)
 {
@@ -66,8 +77,8 @@ static int register_strings(struct source *source)
 		const char *text = strstr(line, " : \"");
 
 		if (text && strlen(text) >= strlen(" : \"ab\""))
-			tep_register_print_string(source->tep, text + strlen(" : "),
-						  strtoull(line, NULL, 16));
+			register_string(source->tep, text + strlen(" : "),
+					strtoull(line, NULL, 16));
 	}
 	free(copy);
 	return 0;
