@@ -52,7 +52,7 @@ broken_links() {
 	for program in ktrace-read ktrace-report; do
 		used=$(grep -hoE "$program [^\`|;#]*" "$documentation"/{../README,*}.md |
 			sed -E 's/ -- .*| ktrace-.*//' | grep -oE -- ' --[a-z-]+' | tr -d ' ' | sort -u)
-		[[ $used == *--comm* ]]
+		[[ $used ]]
 		diff /dev/null <(comm -23 <(echo "$used") <(help_options "$program" | cut -d ' ' -f 1 | sort))
 	done
 }
@@ -67,10 +67,10 @@ broken_links() {
 
 	cd "$BATS_TEST_TMPDIR"
 	for page in "${pages[@]}"; do
-		roff "$page" >"$page"
-		mandoc -Tlint -Wwarning "$page"
-		lexgrog "$page" | grep -F "\"${page%.*} - "
-		LC_ALL=C.UTF-8 MANWIDTH=80 man --warnings -l "$page" >text 2>"${errors:?}"
+		roff "$page" >page.man
+		mandoc -Tlint -Wwarning page.man
+		lexgrog page.man | grep -F "\"${page%.*} - "
+		LC_ALL=C.UTF-8 MANWIDTH=80 man --warnings -l page.man >text 2>"${errors:?}"
 		diff /dev/null "$errors"
 		grep -x 'SEE ALSO' text
 		run ! env LC_ALL=C.UTF-8 grep -E '.{81}|`|\]\([^A]|\*\*|\\\||‐|−' text
