@@ -118,6 +118,7 @@ save_life() {
 		=> ksys_read (ffffffff81002009)
 		user_stack: read < main < ...
 	EOF
+	diff <(ktrace-read --replay "$file") <(ktrace-read --replay "$dat")
 	bodies -O parent | grep -x 'function: vfs_read <-- ksys_read'
 	bodies -R -F 'sys_enter: id == 20' | grep ' abi=1 path=/etc/hosts '
 	shows eval "report -l | sed -n '2p; 3p; 7p' | cut -d ' ' -f 2" <<<$'0.....\n0d.h..\n0..s..'
@@ -323,4 +324,62 @@ save_life() {
 		export_dat "$trace"
 		diff <(report_of "$trace" | cut -d ' ' -f 2-) <(report | cut -d ' ' -f 2-)
 	done
+}
+
+@test "a trace.dat of any byte order and size of long keeps them" {
+	local options
+
+	for options in '' --big-endian --long=4 '--big-endian --long=4'; do
+		# shellcheck disable=SC2086 # They are several words.
+		"$BATS_TEST_DIRNAME/make-dat.py" $options >"$dat.first" <<-EOF
+			1000 0 5 sys_enter id=3 args=1,2,3,4,5,6
+			2000 0 5 sys_exit id=3 ret=-11
+			lost 0 9
+			3000 0 5 function ip=0xc0001000 parent_ip=0xc0002001
+			4000 0 5 kernel_stack caller=0xc0001001,0xc0002002
+			5000 1 6 rcu_utilization s=0xc0100010
+			lost 1 -1
+			6000 1 6 bprint ip=0xc0002001 fmt=0xc0100000 buf=42
+		EOF
+		export_dat "$dat.first"
+		# trace-cmd does not swap the bytes of a pointer to a string, whoever wrote the file.
+		shows eval 'bodies | grep -v rcu_utilization' <<-EOF
+			sys_enter: NR 3 (1, 2, 3, 4, 5, 6)
+			sys_exit: NR 3 = -11
+			CPU:0 [9 EVENTS DROPPED]
+			lost: count=9 cause=full func=0x0
+			function: vfs_read
+			kernel_stack: <stack trace >
+			=> vfs_read (c0001001)
+			=> ksys_read (c0002002)
+			CPU:1 [EVENTS DROPPED]
+			lost: count=1+ cause=full func=0x0
+			bprint: ksys_read: depth 42
+		EOF
+		diff <(ktrace-read --replay "$dat.first") <(ktrace-read --replay "$dat")
+	done
+}
+
+@test "the returns of a function graph keep their durations" {
+	"$BATS_TEST_DIRNAME/make-dat.py" >"$dat.first" \
+		<<<'7000 0 5 funcgraph_exit func=0xc0001000 calltime=100 rettime=900'
+	export_dat "$dat.first"
+	shows bodies -O tailprint <<<'funcgraph_exit: 0.800 us | } /* vfs_read */'
+}
+
+@test "no cost is estimated from events that no longer have the module's sizes" {
+	record <<<'1000 0 5 sys_exit'
+	printf '%s\n' 'write_cost_ps: 63000' 'started_ns: 1' 'stopped_ns: 1000001' >>"$KTRACER_DIR/status"
+	ktrace-read --snapshot -o "$file"
+	export_dat "$file"
+	ktrace-report summary --json "$file" | jq -e '.cost.ns > 0'
+	ktrace-report summary --json "$dat" | jq -e '.cost == null'
+}
+
+@test "a temporary file that cannot grow is an error, and leaves no output" {
+	record_calls 2000
+	ktrace-read --snapshot -o "$file"
+	run -2 bash -c "trap '' XFSZ; ulimit -f 40
+		ktrace-report export --format trace-dat -o $dat $file"
+	[[ $output == *'the temporary file: File too large; set TMPDIR'* && ! -e $dat ]]
 }

@@ -18,19 +18,20 @@
 
 	ktrace-read --replay --json trace.ktr | jq -r '"\(.ts) \(.cpu) \(.event)"' |
 		sed 's/ stack$/ kernel_stack/' >ours
-	trace-cmd report -t -i trace.dat >report
-	sed -nE 's/^.* \[00(.)\] +([0-9]+)\.([0-9]{9}): ([a-z_]+):.*/\2\3 \1 \4/p' report |
+	trace-cmd report -t -i trace.dat >text
+	sed -nE 's/^.* \[00(.)\] +([0-9]+)\.([0-9]{9}): ([a-z_]+):.*/\2\3 \1 \4/p' text |
 		grep -v ' user_stack$' | diff ours -
-	grep -q 'sched_switch: .* child-69:[0-9]* \[120\] [XZ] ==> ' report
-	grep -q 'call_exit: *vfs_write = [1-9]' report
-	grep -q 'kmalloc: .*bytes_req=[1-9]' report
-	grep -q 'user_stack: .*getsid < main' report
+	grep -q 'sched_switch: .* child-69:[0-9]* \[120\] [XZ] ==> ' text
+	grep -q 'call_exit: *vfs_write = [1-9]' text
+	grep -q 'kmalloc: .*bytes_req=[1-9]' text
+	grep -q 'user_stack: .*getsid < main' text
 
 	for name in sched syscalls calls offcpu; do
-		ktrace-report "$name" --json trace.ktr | jq . >"$name"
-		ktrace-report "$name" --json trace.dat | jq . | diff "$name" -
+		ktrace-report "$name" --json trace.ktr | jq . >"$name.json"
+		ktrace-report "$name" --json trace.dat | jq . | diff "$name.json" -
 	done
+	ktrace-read --replay trace.dat | cmp - <(ktrace-read --replay trace.ktr)
 	jq -e '[.rows[] | select(.comm // "" | startswith("child-")) | .tid] |
-		length == 70 and (unique | length) < 70' sched
-	jq -e '[.rows[].name] | contains(["getpid", "writev", "execveat"])' syscalls
+		length == 70 and (unique | length) < 70' sched.json
+	jq -e '[.rows[].name] | contains(["getpid", "writev", "execveat"])' syscalls.json
 }

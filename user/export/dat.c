@@ -33,7 +33,7 @@ static bool has_user_stack(struct source *source, const struct event *event)
 }
 
 static int add_entry(struct dat_export *dat, const struct dat_target *type,
-		      const struct event *event, struct error *error)
+		     const struct event *event, struct error *error)
 {
 	struct bytes bytes;
 
@@ -102,8 +102,8 @@ static int dat_write(struct export *export, struct error *error)
 	if (!err && dat_names_init(&dat->names, source, &dat->machine))
 		err = error_no_memory(error);
 	if (!err)
-		err = dat_targets_init(&dat->types, source, timeline_types(export->pass->timeline), dat->machine.long_size,
-				     error);
+		err = dat_targets_init(&dat->types, source, timeline_types(export->pass->timeline),
+				       dat->machine.long_size, error);
 	err = err ?: write_file(dat, error);
 	dat_targets_release(&dat->types);
 	dat_names_release(&dat->names);

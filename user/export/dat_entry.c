@@ -71,12 +71,12 @@ static size_t frames_kept(const struct event *event)
 	return MIN(event_frame_count(event), CONTENT_END / sizeof(uint64_t) - DAT_CALLERS);
 }
 
-/* As in the kernel's, an entry of all ones ends a stack that is shorter than its format. */
+/* As in the kernel's, an entry of all ones ends the stack. */
 static void put_frames(struct dat_entry *entry, char *at, const struct event *event)
 {
 	const size_t count = frames_kept(event);
 
-	for (size_t i = 0; i < MAX(count, DAT_CALLERS); i++)
+	for (size_t i = 0; i < MAX(count + 1, DAT_CALLERS); i++)
 		at = dat_store(entry->machine, at, i < count ? event_frame(event, i) : UINT64_MAX,
 			       entry->machine->long_size);
 	entry->size = at - entry->data;
@@ -85,7 +85,7 @@ static void put_frames(struct dat_entry *entry, char *at, const struct event *ev
 
 static void put_comm(char *at, const struct task *task)
 {
-	const char *comm = task_name(task) ?: UNKNOWN_COMM;
+	const char *comm = task && task->is_named ? task->comm : UNKNOWN_COMM;
 
 	memcpy(at, comm, strnlen(comm, KTRACER_COMM_SIZE));
 }
@@ -108,6 +108,10 @@ static uint64_t number_of(enum dat_content content, const struct field *origin,
 			  const struct event *event)
 {
 	switch (content) {
+	case DAT_TIME:
+		return event->time;
+	case DAT_START_TIME:
+		return event->time - event->duration;
 	case DAT_LOST_COUNT:
 		return event->lost.count;
 	case DAT_LOST_CAUSE:
@@ -174,6 +178,8 @@ static void convert(struct dat_entry *entry, const struct dat_target *type,
 {
 	const size_t preempt_count = offsetof(struct ktracer_header, preempt_count);
 	char *at = entry->data + offsetof(struct ktracer_header, flags);
+	const struct dat_field *fields = type->shape->fields;
+	size_t count = 0;
 
 	memset(entry->data, 0, type->size);
 	entry->size = type->size;
@@ -182,7 +188,12 @@ static void convert(struct dat_entry *entry, const struct dat_target *type,
 		*at++ = event->data[preempt_count];
 		dat_store(entry->machine, at, event->task->tid, sizeof(int32_t));
 	}
-	for (size_t i = 0; type->shape->fields[i].declaration; i++)
+	while (fields[count].declaration)
+		count++;
+	/* Dynamic content follows all fields, so a last one without a fixed end goes first. */
+	if (!fields[count - 1].size)
+		put_field(entry, type, --count, event);
+	for (size_t i = 0; i < count; i++)
 		put_field(entry, type, i, event);
 }
 
@@ -218,7 +229,7 @@ static void copy(struct dat_entry *entry, const struct event *event)
 
 /* Puts the timeline's current event into @entry, as one of @type. */
 void dat_entry_make(struct dat_entry *entry, const struct dat_target *type,
-		     const struct event *event)
+		    const struct event *event)
 {
 	entry->is_cut = false;
 	if (type->shape)

@@ -24,6 +24,6 @@ struct dat_entry {
 };
 
 void dat_entry_make(struct dat_entry *entry, const struct dat_target *type,
-		     const struct event *event);
+		    const struct event *event);
 
 #endif

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include <ktracer/record.h>
+
 #include "export/dat.h"
 #include "source/carried.h"
 
@@ -92,7 +94,8 @@ static int compare_types(const void *left, const void *right)
 
 /* Writes those at the start of @types that are of @system, and returns the first that is not. */
 static const struct dat_target *put_system(struct header *header, const char *system,
-					 const struct dat_target *types, const struct dat_target *end)
+					   const struct dat_target *types,
+					   const struct dat_target *end)
 {
 	size_t count = 0;
 
@@ -161,7 +164,9 @@ static int put_options(struct header *header)
 	begin_option(header, OPTION_TRACECLOCK);
 	end_section(header);
 	if (kernel) {
-		fprintf(begin_option(header, OPTION_UNAME), "Linux (none) %s%c", kernel, '\0');
+		fprintf(begin_option(header, OPTION_UNAME), "Linux (none) %s %s%c", kernel,
+			pass->source->is_foreign ? "unknown" : syscall_abi_name(KTRACER_ABI_NATIVE),
+			'\0');
 		end_section(header);
 	}
 	/* The lists of tasks would have a reader take one that was filtered out to have slept. */

@@ -22,8 +22,9 @@ struct dat_machine {
 static inline char *dat_store(const struct dat_machine *machine, char *at, uint64_t value,
 			      size_t size)
 {
-	value = machine->is_big_endian ? htobe64(value << (64 - 8 * size)) : htole64(value);
-	return mempcpy(at, &value, size);
+	value = machine->is_big_endian ? htobe64(value) : htole64(value);
+	return mempcpy(at, (char *)&value + (machine->is_big_endian ? sizeof(value) - size : 0),
+		       size);
 }
 
 #endif

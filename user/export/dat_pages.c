@@ -23,7 +23,7 @@
 /* The next word has the upper bits of a longer time. */
 #define TYPE_TIME_EXTEND 30
 
-/* Flags beside the bytes in use: events are missing before the page; a long after it counts them. */
+/* Flags beside the bytes in use: events are missing before the page; a long after counts them. */
 #define MISSED_EVENTS (1U << 31)
 #define MISSED_STORED (1U << 30)
 
@@ -125,7 +125,7 @@ static int close_page(struct dat_pages *pages, struct dat_ring *cpu, struct erro
 	return err ? spool_failed(err, error) : 0;
 }
 
-/* Says that @count events, or 0 if unknown, are missing before a CPU's next. */
+/* Puts a loss of @count events, or 0 if unknown, before a CPU's next. Returns 0 or -errno. */
 int dat_pages_miss(struct dat_pages *pages, uint32_t cpu, uint64_t count, struct error *error)
 {
 	int err = close_page(pages, &pages->cpus[cpu], error);
@@ -172,7 +172,8 @@ static void append(const struct dat_machine *machine, struct dat_ring *cpu, uint
 		delta = 0;
 	}
 	if (size > TYPE_SHORT_MAX * WORD)
-		at = dat_store(machine, store_head(machine, at, TYPE_LONG, delta), size + WORD, WORD);
+		at = dat_store(machine, store_head(machine, at, TYPE_LONG, delta), size + WORD,
+			       WORD);
 	else
 		at = store_head(machine, at, size / WORD, delta);
 	memset(mempcpy(at, event.data, event.size), 0, size - event.size);
@@ -220,7 +221,8 @@ uint64_t dat_pages_size(const struct dat_pages *pages, uint32_t cpu)
 /* Writes the finished pages of each CPU in turn. Returns 0 or a negative errno. */
 int dat_pages_copy(const struct dat_pages *pages, struct output *out, struct error *error)
 {
-	for (const struct dat_ring *cpu = pages->cpus; cpu < pages->cpus + pages->cpu_count; cpu++) {
+	for (const struct dat_ring *cpu = pages->cpus; cpu < pages->cpus + pages->cpu_count;
+	     cpu++) {
 		struct slot *slot = cpu->open;
 
 		for (uint64_t i = 0; i < cpu->count && !out->error; i++) {

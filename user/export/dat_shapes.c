@@ -6,25 +6,26 @@
 #include "export/dat_shapes.h"
 
 /* clang-format off */
-#define SIGNED(type, name, origin, size) { #type " " #name, #origin, DAT_NUMBER, size, size, true }
-#define UNSIGNED(type, name, origin, size) { #type " " #name, #origin, DAT_NUMBER, size, size, false }
-#define INT(name) SIGNED(int, name, name, 4)
-#define PID(name) SIGNED(pid_t, name, name, 4)
-#define U32(name) UNSIGNED(u32, name, name, 4)
-#define U64(name) UNSIGNED(u64, name, name, 8)
-#define POINTER(name) UNSIGNED(void *, name, name, 8)
+#define SIGNED(type, name, origin, size) { #type " " #name, #origin, DAT_NUMBER, size, 0, true }
+#define UNSIGNED(type, name, origin, size) { #type " " #name, #origin, DAT_NUMBER, size, 0, false }
+#define INT(name) { "int " #name, #name, DAT_NUMBER, 4, 0, true }
+#define PID(name) { "pid_t " #name, #name, DAT_NUMBER, 4, 0, true }
+#define U32(name) { "u32 " #name, #name, DAT_NUMBER, 4, 0, false }
+#define U64(name) { "u64 " #name, #name, DAT_NUMBER, 8, 0, false }
+#define POINTER(name) { "void * " #name, #name, DAT_NUMBER, 8, 0, false }
 #define COMM(name, content) { "char " #name "[16]", #name, content, 16, 1, false }
-#define DYNAMIC(type, name) { "__data_loc " #type "[] " #name, #name, DAT_DYNAMIC, 4, 4, false }
-#define TEXT(name, content) { "__data_loc char[] " #name, NULL, content, 4, 4, false }
-#define PRINT(...) .print = #__VA_ARGS__
+#define DYNAMIC(type, name) { "__data_loc " #type "[] " #name, #name, DAT_DYNAMIC, 4, 0, false }
+#define TEXT(name, content) { "__data_loc char[] " #name, NULL, content, 4, 0, false }
+#define STRINGIFY(...) #__VA_ARGS__
+#define PRINT(...) .print = STRINGIFY(__VA_ARGS__)
 
 const struct dat_shape dat_lost_shape = {
 	.system = "ktracer",
 	.name = "lost",
 	.fields = {
-		{ "u64 count", NULL, DAT_LOST_COUNT, 8, 8, false },
-		{ "u32 cause", NULL, DAT_LOST_CAUSE, 4, 4, false },
-		{ "u32 uncounted", NULL, DAT_LOST_UNCOUNTED, 4, 4, false },
+		{ "u64 count", NULL, DAT_LOST_COUNT, 8, 0, false },
+		{ "u32 cause", NULL, DAT_LOST_CAUSE, 4, 0, false },
+		{ "u32 uncounted", NULL, DAT_LOST_UNCOUNTED, 4, 0, false },
 		UNSIGNED(unsigned long, func, func, 8),
 	},
 	PRINT("count=%llu%s cause=%s func=%ps", REC->count, REC->uncounted ? "+" : "",
@@ -39,13 +40,16 @@ const struct dat_shape dat_user_stack_shape = {
 	PRINT("%s", __get_str(stack)),
 };
 
+#define SWITCH_WORDS \
+	"prev_comm=%s prev_pid=%d prev_prio=%d prev_state=%s%s ==> next_comm=%s next_pid=%d next_prio=%d"
+
 static const struct dat_shape switch_shape = {
 	.fields = {
 		COMM(prev_comm, DAT_PREV_COMM), PID(prev_pid), INT(prev_prio),
 		SIGNED(long, prev_state, prev_state, 8),
 		COMM(next_comm, DAT_SUBJECT_COMM), PID(next_pid), INT(next_prio),
 	},
-	PRINT("prev_comm=%s prev_pid=%d prev_prio=%d prev_state=%s%s ==> next_comm=%s next_pid=%d next_prio=%d",
+	PRINT(SWITCH_WORDS,
 	      REC->prev_comm, REC->prev_pid, REC->prev_prio,
 	      (REC->prev_state & 255) ?
 	      __print_flags(REC->prev_state & 255, "|", { 1, "S" }, { 2, "D" }, { 4, "T" },
@@ -60,7 +64,9 @@ static const struct dat_shape wake_shape = {
 };
 
 static const struct dat_shape migrate_shape = {
-	.fields = { COMM(comm, DAT_SUBJECT_COMM), PID(pid), INT(prio), INT(orig_cpu), INT(dest_cpu) },
+	.fields = {
+		COMM(comm, DAT_SUBJECT_COMM), PID(pid), INT(prio), INT(orig_cpu), INT(dest_cpu),
+	},
 	PRINT("comm=%s pid=%d prio=%d orig_cpu=%d dest_cpu=%d",
 	      REC->comm, REC->pid, REC->prio, REC->orig_cpu, REC->dest_cpu),
 };
@@ -91,7 +97,8 @@ static const struct dat_shape rename_shape = {
 
 static const struct dat_shape sys_enter_shape = {
 	.fields = {
-		SIGNED(long, id, nr, 8), { "unsigned long args[6]", "args", DAT_ARRAY, 48, 8, false },
+		SIGNED(long, id, nr, 8),
+		{ "unsigned long args[6]", "args", DAT_ARRAY, 48, 8, false },
 		U32(abi), DYNAMIC(char, path), DYNAMIC(u8, data),
 	},
 	PRINT("NR %ld (%lx, %lx, %lx, %lx, %lx, %lx)", REC->id,
@@ -120,7 +127,7 @@ static const struct dat_shape mark_shape = {
 	.system = "ftrace",
 	.name = "print",
 	.fields = {
-		{ "unsigned long ip", NULL, DAT_MARK_IP, 8, 8, false },
+		{ "unsigned long ip", NULL, DAT_MARK_IP, 8, 0, false },
 		{ "char buf[]", "text", DAT_MARK_LINE, 0, 1, false },
 	},
 	PRINT("%ps: %s", (void *)REC->ip, REC->buf),
@@ -135,13 +142,26 @@ static const struct dat_shape function_shape = {
 	PRINT(" %ps <-- %ps", (void *)REC->ip, (void *)REC->parent_ip),
 };
 
-/* "is_cut" lies where the kernel's has a hole. */
+static const struct dat_shape graph_exit_shape = {
+	.system = "ftrace",
+	.name = "funcgraph_exit",
+	.fields = {
+		UNSIGNED(unsigned long, func, func, 8), INT(depth),
+		{ "unsigned long long calltime", NULL, DAT_START_TIME, 8, 0, false },
+		{ "unsigned long long rettime", NULL, DAT_TIME, 8, 0, false },
+	},
+	PRINT("<-- %ps (%d) (start: %llx  end: %llx)",
+	      (void *)REC->func, REC->depth, REC->calltime, REC->rettime),
+};
+
+/* The callers have no fixed end, so here the module's fields come before them. */
 static const struct dat_shape stack_shape = {
 	.system = "ftrace",
 	.name = "kernel_stack",
 	.fields = {
-		{ "int size", NULL, DAT_FRAME_COUNT, 4, 4, true },
-		U32(is_cut),
+		{ "int size", NULL, DAT_FRAME_COUNT, 4, 0, true },
+		U32(is_cut), DYNAMIC(u64, frames), DYNAMIC(u64, user_registers),
+		DYNAMIC(u32, user_frames),
 		{ "unsigned long caller[8]", NULL, DAT_FRAMES, 0, 8, false },
 	},
 	PRINT("\t=> %ps\n\t=> %ps\n\t=> %ps\n\t=> %ps\n\t=> %ps\n\t=> %ps\n\t=> %ps\n\t=> %ps\n",
@@ -151,19 +171,21 @@ static const struct dat_shape stack_shape = {
 };
 
 /* These two stay ktracer's, and gain the names of their frames, which others could not look up. */
-#define STACK_FIELDS							\
-	U32(is_cut), DYNAMIC(u64, frames), DYNAMIC(u64, user_registers),	\
-	DYNAMIC(u32, user_frames), TEXT(stack, DAT_STACK_TEXT)
-
 static const struct dat_shape sample_shape = {
-	.fields = { U64(period), U64(counter_config), U32(counter_type), STACK_FIELDS },
+	.fields = {
+		U64(period), U64(counter_config), U32(counter_type),
+		U32(is_cut), DYNAMIC(u64, frames), DYNAMIC(u64, user_registers),
+		DYNAMIC(u32, user_frames), TEXT(stack, DAT_STACK_TEXT),
+	},
 	PRINT("period=%llu %s", REC->period, __get_str(stack)),
 };
 
 static const struct dat_shape offcpu_shape = {
 	.fields = {
 		U64(entered), U64(woken), U64(resumed), U32(state), PID(waker_pid),
-		U32(waker_flags), STACK_FIELDS,
+		U32(waker_flags),
+		U32(is_cut), DYNAMIC(u64, frames), DYNAMIC(u64, user_registers),
+		DYNAMIC(u32, user_frames), TEXT(stack, DAT_STACK_TEXT),
 	},
 	PRINT("state=%u waker_pid=%d %s", REC->state, REC->waker_pid, __get_str(stack)),
 };
@@ -211,6 +233,8 @@ const struct dat_shape *dat_shape_find(const struct event_type *type)
 {
 	if (type->kind == EVENT_LOST)
 		return &dat_lost_shape;
+	if (type->kind == EVENT_KRETPROBE && !strcmp(type->system, "function_graph"))
+		return type_find_field(type, "depth") ? &graph_exit_shape : NULL;
 	/* ftrace has no field for what gives the depth of a function beneath a graph. */
 	if (has_kernel_shape(type) || type_has(type, ROLE_SP))
 		return NULL;

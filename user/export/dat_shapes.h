@@ -17,13 +17,15 @@
  * @DAT_CURRENT_COMM: the name of the current task
  * @DAT_SUBJECT_COMM: that of the task that the event acts on
  * @DAT_PREV_COMM: that of the task switched from
+ * @DAT_TIME: the event's time
+ * @DAT_START_TIME: that less its duration
  * @DAT_LOST_COUNT: the events lost
  * @DAT_LOST_CAUSE: why they were
  * @DAT_LOST_UNCOUNTED: whether there may be more of them
  * @DAT_MARK_IP: the address that marks are written from
  * @DAT_MARK_LINE: a mark's text and a newline, to the end of the event
  * @DAT_FRAME_COUNT: how many frames the kernel's stack has
- * @DAT_FRAMES: their addresses, to the end of the event
+ * @DAT_FRAMES: their addresses, which end the fixed fields and may run past the format's array
  * @DAT_STACK_TEXT: the place of the names of all frames
  * @DAT_USER_STACK_TEXT: that of the names of the user's
  */
@@ -34,6 +36,8 @@ enum dat_content {
 	DAT_CURRENT_COMM,
 	DAT_SUBJECT_COMM,
 	DAT_PREV_COMM,
+	DAT_TIME,
+	DAT_START_TIME,
 	DAT_LOST_COUNT,
 	DAT_LOST_CAUSE,
 	DAT_LOST_UNCOUNTED,
@@ -51,7 +55,7 @@ enum dat_content {
  * @origin: the name of the event's field that it is filled from, or NULL
  * @content: what goes into it
  * @size: its bytes; 0 if they depend on the event or the machine
- * @alignment: what its offset is a multiple of
+ * @alignment: what its offset is a multiple of; 0 for @size
  * @is_signed: whether it has a sign
  */
 struct dat_field {

@@ -48,10 +48,11 @@ static void place_fields(struct dat_target *result, const struct event_type *typ
 
 	result->size = COMMON_SIZE;
 	for (size_t i = 0; fields[i].declaration; i++) {
-		result->offsets[i] = roundup(result->size, fields[i].alignment);
-		result->sizes[i] = fields[i].content == DAT_FRAMES ? DAT_CALLERS * long_size : fields[i].size;
+		result->offsets[i] = roundup(result->size, fields[i].alignment ?: fields[i].size);
+		result->sizes[i] = fields[i].content == DAT_FRAMES ? DAT_CALLERS * long_size :
+								     fields[i].size;
 		result->size = result->offsets[i] + result->sizes[i];
-		if (type && fields[i].origin)
+		if (fields[i].origin)
 			result->origins[i] = type_find_field(type, fields[i].origin);
 	}
 }
@@ -113,16 +114,18 @@ static int make_format(struct dat_target *result, const struct event_type *type,
 static int add_types(struct dat_targets *types, const struct type_table *table,
 		     const struct bytes *bodies, size_t long_size)
 {
+	static const struct event_type user_stack;
+
 	for (size_t i = 0; i < types->count; i++) {
-		const struct event_type *type = i < table->count ? &table->types[i] : NULL;
+		const struct event_type *type = i < table->count ? &table->types[i] : &user_stack;
 		struct dat_target *result = &types->types[i];
 
-		if (type && type->format && !bodies[i].size)
+		if (type->format && !bodies[i].size)
 			return -EBADMSG;
-		result->shape = type ? dat_shape_find(type) : &dat_user_stack_shape;
+		result->shape = i < table->count ? dat_shape_find(type) : &dat_user_stack_shape;
 		if (result->shape)
 			place_fields(result, type, long_size);
-		/* All losses have the format of the first type, whether or not a record told of them. */
+		/* All losses share the first format, whether or not a record told of them. */
 		result->id = result->shape == &dat_lost_shape ? 1 : i + 1;
 		if (result->id == i + 1 && make_format(result, type, bodies[i]))
 			return -ENOMEM;
@@ -130,11 +133,11 @@ static int add_types(struct dat_targets *types, const struct type_table *table,
 	return 0;
 }
 
-/* A recording that was itself exported has a type for user stacks already. */
 static bool has_user_frames(const struct type_table *table)
 {
 	for (size_t i = 0; i < table->count; i++)
-		if (table->types[i].kind == EVENT_STACK && type_has(&table->types[i], ROLE_USER_FRAMES))
+		if (table->types[i].kind == EVENT_STACK &&
+		    type_has(&table->types[i], ROLE_USER_FRAMES))
 			return true;
 	return false;
 }
@@ -152,7 +155,7 @@ static bool has_user_frames(const struct type_table *table)
  * Return: 0 or a negative errno.
  */
 int dat_targets_init(struct dat_targets *types, const struct source *source,
-		   const struct type_table *table, size_t long_size, struct error *error)
+		     const struct type_table *table, size_t long_size, struct error *error)
 {
 	const size_t count = table->count + has_user_frames(table);
 	struct bytes *bodies;
@@ -160,10 +163,11 @@ int dat_targets_init(struct dat_targets *types, const struct source *source,
 
 	*types = (struct dat_targets){};
 	if (count > UINT16_MAX)
-		return error_set(error, -EFBIG, "%s: more types of event than a trace.dat can number",
+		return error_set(error, -EFBIG,
+				 "%s: more types of event than a trace.dat can number",
 				 source->name);
-	bodies = calloc(count, sizeof(*bodies));
-	types->types = calloc(count, sizeof(*types->types));
+	bodies = calloc(count + 1, sizeof(*bodies));
+	types->types = calloc(count + 1, sizeof(*types->types));
 	if (bodies && types->types) {
 		types->count = count;
 		find_bodies(bodies, source->formats ?: "", table);

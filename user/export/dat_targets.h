@@ -30,7 +30,7 @@ struct dat_target {
 
 /**
  * struct dat_targets - all zero is none
- * @types: by the index of the recording's type, and then that of user stacks
+ * @types: by the index of the recording's type, and then that of user stacks if it can have any
  * @count: how many in all
  */
 struct dat_targets {
@@ -39,7 +39,7 @@ struct dat_targets {
 };
 
 int dat_targets_init(struct dat_targets *types, const struct source *source,
-		   const struct type_table *table, size_t long_size, struct error *error);
+		     const struct type_table *table, size_t long_size, struct error *error);
 void dat_targets_release(struct dat_targets *types);
 
 static inline const struct dat_target *dat_targets_user_stack(const struct dat_targets *types)

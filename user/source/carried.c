@@ -23,12 +23,14 @@ struct part {
 	int (*load)(struct source *source, char *data, size_t size);
 };
 
+/* The cost of tracing is estimated from the sizes of events, which are no longer the module's. */
 static int write_status(const struct source *source, FILE *file)
 {
 	const struct status *status = &source->status;
 
 	for (size_t i = 0; i < status->count; i++)
-		fprintf(file, "%s: %s\n", status->entries[i].key, status->entries[i].value);
+		if (strcmp(status->entries[i].key, "write_cost_ps") != 0)
+			fprintf(file, "%s: %s\n", status->entries[i].key, status->entries[i].value);
 	return 0;
 }
 
