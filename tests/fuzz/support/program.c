@@ -41,6 +41,7 @@ static const char *const commands[] = {
 	"ktrace-report power FILE",
 	"ktrace-report diff FILE FILE",
 	"ktrace-report assert syscall:*\tp99<2ms FILE",
+	"ktrace-report export --format trace-dat -o /dev/null FILE",
 };
 
 typeof(formats_parse) __real_formats_parse, __wrap_formats_parse;
