@@ -12,7 +12,7 @@ FUZZ_EMPTY := $(patsubst %,build/fuzz/include/%.h,event/sink $(addprefix linux/,
 	compiler ctype err kernel log2 math overflow sched sizes slab string))
 
 # The calls that a target takes over; its file says why.
-build/fuzz/ktr build/fuzz/dump: FUZZ_WRAPPED := formats_parse
+build/fuzz/ktr build/fuzz/dat build/fuzz/dump: FUZZ_WRAPPED := formats_parse
 build/fuzz/event-list: FUZZ_WRAPPED := pmu_find pmu_try program_open_by_name
 
 .PHONY: fuzz-targets
