@@ -376,6 +376,15 @@ save_life() {
 	ktrace-report summary --json "$dat" | jq -e '.cost == null'
 }
 
+@test "a wait that is still open lasts until the recording's end, not its last event" {
+	save <<-EOF
+		note tasks-end 9000 $(blocked 5 1 0 S 3 sleeper)
+		100 0 5 sched_switch prev_pid=5 prev_state=1 next_pid=0
+		200 1 6 sys_exit
+	EOF
+	shows eval "ktrace-report offcpu --json $dat | jq .total_ns" <<<1100
+}
+
 @test "a temporary file that cannot grow is an error, and leaves no output" {
 	record_calls 2000
 	ktrace-read --snapshot -o "$file"

@@ -27,7 +27,13 @@ struct part {
 static int write_status(const struct source *source, FILE *file)
 {
 	const struct status *status = &source->status;
+	uint64_t end = UINT64_MAX;
 
+	for (size_t i = 0; i < source->stream_count; i++)
+		if (source->streams[i].end && source->streams[i].end < end)
+			end = source->streams[i].end;
+	if (end < UINT64_MAX && !status_get(status, CARRIED_END))
+		fprintf(file, CARRIED_END ": %" PRIu64 "\n", end);
 	for (size_t i = 0; i < status->count; i++)
 		if (strcmp(status->entries[i].key, "write_cost_ps") != 0)
 			fprintf(file, "%s: %s\n", status->entries[i].key, status->entries[i].value);

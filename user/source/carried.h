@@ -11,6 +11,8 @@
 
 /* Far from the options of trace-cmd, which count from 1. Readers skip one that they do not know. */
 #define CARRIED_OPTION 0x6b74
+/* A key that its status gains: when the first stream was cut off, in ns. */
+#define CARRIED_END "ended_ns"
 
 int carried_write(const struct source *source, bool with_notes, FILE *file);
 int carried_load(struct source *source, const char *data, size_t size, struct error *error);
