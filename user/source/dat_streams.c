@@ -6,6 +6,7 @@
 #include <ktracer/record.h>
 
 #include "base/number.h"
+#include "source/carried.h"
 #include "source/dat_streams.h"
 
 /* Far more than a kernel can count, and little enough that sums do not wrap. */
@@ -224,12 +225,15 @@ static int make_streams(struct dat_streams *streams, size_t count)
 {
 	const struct dat_survey *survey = streams->worker->survey;
 	struct source *source = streams->source;
-	uint64_t end = 0;
+	uint64_t end = 0, stated;
 
 	for (size_t i = 0; i < survey->lane_count; i++) {
 		count = MAX(count, survey->lanes[i].cpu + 1);
 		end = MAX(end, survey->lanes[i].last);
 	}
+	/* An export of ours knows when its recording ended. */
+	if (!number_parse(status_get(&source->status, CARRIED_END), 10, &stated))
+		end = MAX(end, MIN(stated, KTRACER_TIME_NS - 1));
 	source->streams = calloc(count + 1, sizeof(*source->streams));
 	streams->cpus = calloc(count + 1, sizeof(*streams->cpus));
 	streams->readers = calloc(survey->lane_count + 1, sizeof(*streams->readers));
