@@ -10,11 +10,17 @@
 import argparse
 import struct
 import sys
+from collections.abc import Iterator
+from typing import Literal
+
+# Its time, its data, and the loss before it.
+Event = tuple[int, bytes, int]
+Buffer = dict[int, list[Event]]
 
 PAGE = 4096
 STATES = '__print_flags(REC->prev_state & 1023, "|", { 1, "S" }, { 2, "D" }, { 64, "x" })'
 WAKE = "char comm[16]; int pid; int target_cpu"
-EVENTS = {
+EVENTS: dict[str, tuple[str, ...]] = {
     "function": ("ftrace", "unsigned long ip; unsigned long parent_ip"),
     "funcgraph_exit": ("ftrace", "unsigned long func; u64 calltime; u64 rettime"),
     "kernel_stack": ("ftrace", "int size; unsigned long caller[2]"),
@@ -48,21 +54,21 @@ parser.add_argument("--cpus", type=int, default=2)
 parser.add_argument("--repeat", type=int, default=1, help="copies of each CPU's pages")
 parser.add_argument("--print", help="the print format of rcu_utilization")
 options = parser.parse_args()
-order = "big" if options.big_endian else "little"
+order: Literal["big", "little"] = "big" if options.big_endian else "little"
 if options.print:
     EVENTS["rcu_utilization"] = (*EVENTS["rcu_utilization"][:2], options.print)
 
 
-def number(value, size):
+def number(value: int, size: int) -> bytes:
     return (value % (1 << 8 * size)).to_bytes(size, order)
 
 
-def sized(text, size):
+def sized(text: str | bytes, size: int) -> bytes:
     data = text.encode() if isinstance(text, str) else text
     return number(len(data), size) + data
 
 
-def layout(declarations):
+def layout(declarations: str) -> Iterator[tuple[str, str, int, int, int | None]]:
     """Yields each field's declaration, name, offset, width and count; None if it is no array."""
     offset = 0
     for declaration in declarations.split("; "):
@@ -75,7 +81,7 @@ def layout(declarations):
         offset += width * int(count or 1)
 
 
-def format_of(name):
+def format_of(name: str) -> str:
     _, fields, *printing = EVENTS[name]
     text = f"name: {name}\nID: {list(EVENTS).index(name) + 1}\nformat:\n"
     for declaration, field, offset, width, count in layout(COMMON + "; " + fields):
@@ -88,7 +94,7 @@ def format_of(name):
     return text + "\nprint fmt: " + (printing[0] if printing else '"%d", REC->common_pid') + "\n"
 
 
-def encode(tid, name, values, junk):
+def encode(tid: str, name: str, values: dict[str, str], junk: bytes) -> bytes:
     """The kernel leaves junk in the holes between fields, and after the end of a string."""
     values.update(common_type=str(list(EVENTS).index(name) + 1), common_pid=tid)
     data = b""
@@ -96,7 +102,7 @@ def encode(tid, name, values, junk):
         value = values.get(field, "0")
         if declaration.startswith("char"):
             content = value.replace("_", " ").encode() + b"\n" * (not count) + b"\0"
-            content = content.ljust(count, junk)
+            content = content.ljust(count or 0, junk)
         else:
             content = b"".join(number(int(each, 0), width) for each in value.split(","))
             content = content.ljust(width * (count or 1), b"\0")
@@ -104,14 +110,13 @@ def encode(tid, name, values, junk):
     return data + junk * (-len(data) % 4)
 
 
-def entry(kind, delta):
+def entry(kind: int, delta: int) -> bytes:
     return number(kind << 27 | delta if options.big_endian else delta << 5 | kind, 4)
 
 
-def pages(events):
-    """Takes (time, data, lost) for each of one CPU's events."""
+def pages(events: list[Event]) -> bytes:
     result, body, start, last, flags = b"", b"", 0, 0, 0
-    for time, data, lost in events + [(0, None, -1)]:
+    for time, data, lost in events + [(0, b"", -1)]:
         if body and (lost or len(body) + len(data) > PAGE - 64 or not 0 <= time - last < 1 << 27):
             commit = len(body) | (flags != 0) << 31 | (flags > 0) << 30
             page = number(start, 8) + number(commit, options.long) + body
@@ -122,11 +127,13 @@ def pages(events):
         if data:
             body += entry(len(data) // 4, time - last) + data
         last = time
-    return result * options.repeat
+    return result * int(options.repeat)
 
 
-def read_script():
-    buffers, stats, losses, name = {"": {}}, [], {}, ""
+def read_script() -> tuple[dict[str, Buffer], list[str]]:
+    buffers: dict[str, Buffer] = {"": {}}
+    losses: dict[str, int] = {}
+    stats, name = [], ""
     for words in map(str.split, sys.stdin):
         if words[0] == "buffer":
             name = words[1]
@@ -144,8 +151,8 @@ def read_script():
     return buffers, stats
 
 
-def header():
-    systems = {}
+def header() -> bytes:
+    systems: dict[str, list[bytes]] = {}
     for name, (system, *_) in EVENTS.items():
         systems.setdefault(system, []).append(sized(format_of(name), 8))
     lists = {system: number(len(each), 4) + b"".join(each) for system, each in systems.items()}
@@ -160,7 +167,7 @@ def header():
     return data + number(options.cpus, 4)
 
 
-def flyrecord(offset, cpus):
+def flyrecord(offset: int, cpus: Buffer) -> bytes:
     """A buffer's table of CPUs, its clock and its pages, for this place in the file."""
     parts = [pages(cpus.get(cpu, [])) for cpu in range(options.cpus)]
     clock = sized(f"uptime [{options.clock}]\n", 8)
@@ -173,7 +180,7 @@ def flyrecord(offset, cpus):
     return (table + clock).ljust(room, b"\0") + b"".join(parts)
 
 
-def main():
+def main() -> None:
     buffers, stats = read_script()
     start = header() + b"options  \0" + number(4, 2) + sized("", 4)
     start += number(5, 2) + sized(f"Linux host 4.4.0 {options.machine}\0", 4)

@@ -16,11 +16,18 @@ rules by which Perfetto imports. It fails on what that would count as an error, 
 """
 import struct
 import sys
+from collections.abc import Iterator
+from operator import itemgetter
+from typing import Any
+
+# Without a schema, only a field's number tells its type.
+Message = dict[int, Any]
+Row = list[Any]
 
 STATES = {0: "R", 0x100: "R+", 0x200: "unknown", **{1 << i: c for i, c in enumerate("SDTtXZPI")}}
 
 
-def varint(data, at):
+def varint(data: bytes, at: int) -> tuple[int, int]:
     value = shift = 0
     while data[at] & 128:
         value |= (data[at] & 127) << shift
@@ -29,7 +36,8 @@ def varint(data, at):
     return value | data[at] << shift, at + 1
 
 
-def fields(data):
+def fields(data: bytes) -> Iterator[tuple[int, Any]]:
+    value: Any
     at = 0
     while at < len(data):
         tag, at = varint(data, at)
@@ -43,11 +51,11 @@ def fields(data):
         yield tag >> 3, value
 
 
-def message(data):
+def message(data: bytes) -> Message:
     return dict(fields(data))
 
 
-def annotation(data):
+def annotation(data: bytes) -> str:
     item = message(data)
     if 6 in item:
         value = item[6].decode()
@@ -59,34 +67,40 @@ def annotation(data):
 
 
 class Thread:
-    def __init__(self, tid):
-        self.tid, self.pid, self.name, self.process = tid, None, "?", "-"
-        self.state = self.track = None
+    def __init__(self, tid: int) -> None:
+        self.tid, self.name, self.process, self.track = tid, "?", "-", ""
+        self.pid: int | None = None
+        self.state: Row = []
 
 
 class Trace:
-    def __init__(self):
-        self.rows, self.threads, self.live = [], [], {}
-        self.descriptors, self.tracks, self.stacks, self.cpus = {}, {}, {}, {}
-        self.version = None
+    def __init__(self) -> None:
+        self.rows: list[Row] = []
+        self.threads: list[Thread] = []
+        self.live: dict[int, Thread] = {}
+        self.descriptors: dict[int, Message] = {}
+        self.tracks: dict[int, str] = {}
+        self.stacks: dict[int, list[Row]] = {}
+        self.cpus: dict[int, Row] = {}
+        self.version: list[int] = []
 
-    def add(self, *row):
+    def add(self, *row: object) -> Row:
         self.rows.append(list(row))
         return self.rows[-1]
 
-    def thread(self, tid):
+    def thread(self, tid: int) -> Thread:
         if tid not in self.live:
             self.live[tid] = Thread(tid)
             self.threads.append(self.live[tid])
         return self.live[tid]
 
-    def join(self, tid, pid):
+    def join(self, tid: int, pid: int) -> Thread:
         thread = self.thread(tid)
         assert thread.pid in (None, pid), f"thread {tid} changes its process"
         thread.pid = pid
         return thread
 
-    def track(self, uuid):
+    def track(self, uuid: int) -> str:
         if uuid not in self.tracks:
             track = self.descriptors[uuid]
             if 4 in track:
@@ -98,7 +112,7 @@ class Trace:
                 self.tracks[uuid] = parent + track[2].decode().replace(" ", "_")
         return self.tracks[uuid]
 
-    def track_event(self, time, data):
+    def track_event(self, time: int, data: bytes) -> None:
         event = message(data)
         track, stack = self.track(event[11]), self.stacks.setdefault(event[11], [])
         details = [annotation(value) for number, value in fields(data) if number == 4]
@@ -113,13 +127,13 @@ class Trace:
                            event[23].decode(), *details)
             stack.extend([row] if event[9] == 1 else [])
 
-    def enter(self, time, tid, *state):
+    def enter(self, time: int, tid: int, *state: object) -> None:
         thread = self.thread(tid)
         if thread.state:
             thread.state[3] = time
         thread.state = self.add("state", tid, time, "?", *state)
 
-    def switch(self, time, cpu, switch):
+    def switch(self, time: int, cpu: int, switch: Message) -> None:
         prev, state, following = switch[2], STATES[switch[4]], switch[6]
         assert self.version >= [4, 15], "the states would be read as another kernel's"
         if cpu in self.cpus:
@@ -132,7 +146,7 @@ class Trace:
         if following:
             self.enter(time, following, "Running")
 
-    def ftrace(self, time, cpu, event):
+    def ftrace(self, time: int, cpu: int, event: Message) -> None:
         if 4 in event:
             self.switch(time, cpu, message(event[4]))
         elif 20 in event:
@@ -147,7 +161,7 @@ class Trace:
         else:
             assert 17 in event or 114 in event, "an unknown event"
 
-    def names(self, time, tree):
+    def names(self, time: int, tree: Message) -> None:
         member = message(tree[2])
         thread = self.join(member[1], member[3])
         thread.name = member.get(2, b"?").decode()
@@ -156,7 +170,7 @@ class Trace:
             name = words[0] if len(words) > 1 else words[0].split(" ")[0]
             self.thread(message(tree[1])[1]).process = name
 
-    def packet(self, packet):
+    def packet(self, packet: Message) -> tuple[Any, ...] | None:
         """Returns what is to be done at a time, if anything."""
         assert packet[10], "no sequence"
         if 45 in packet:
@@ -178,15 +192,15 @@ class Trace:
         return None
 
 
-def main(path, *tables):
+def main(path: str, *tables: str) -> None:
     trace = Trace()
     with open(path, "rb") as file:
         steps = [trace.packet(message(value)) for _, value in fields(file.read())]
-    for time, step, *arguments in sorted(filter(None, steps), key=lambda step: step[0]):
+    for time, step, *arguments in sorted((step for step in steps if step), key=itemgetter(0)):
         step(time, *arguments)
     for thread in trace.threads:
         trace.add("thread", thread.tid, thread.pid, thread.name, thread.process)
-    for row in sorted(trace.rows, key=lambda row: (row[0], row[1])):
+    for row in sorted(trace.rows, key=itemgetter(0, 1)):
         if row[0] in tables or not tables:
             print(*row)
 

@@ -106,6 +106,17 @@ lint_shellcheck() {
 	shellcheck --external-sources --source-path=.:SCRIPTDIR --format=gcc "$@"
 }
 
+# Through Debian's interpreter, for which the two are installed.
+lint_flake8() {
+	/usr/bin/python3 -m flake8 --max-line-length 100 "$@"
+}
+
+# Each script is a program of its own. libkdumpfile has no types.
+lint_mypy() {
+	/usr/bin/python3 -m mypy --strict --scripts-are-modules --ignore-missing-imports \
+		--cache-dir build/lint/mypy "$@"
+}
+
 lint_includes() {
 	awk -f tests/harness/includes.awk "$@"
 }
