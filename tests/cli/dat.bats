@@ -119,6 +119,41 @@ switch() {
 	[[ $(ktrace-read --info --json t.dat | jq -c '[.instances, .repeats]') == '["other",4]' ]]
 }
 
+@test "calls with other arguments, and equal marks, are not each other's repeats" {
+	make_dat <<-END
+		1000 0 5 print buf=B|5|outer
+		4000 0 5 sys_enter_read fd=0 count=7
+		4500 0 5 sys_exit_read ret=7
+		9000 0 5 print buf=E|5
+		buffer other
+		2000 0 5 print buf=B|5|inner
+		3000 0 5 print buf=E|5
+		4001 0 5 sys_enter id=0 args=0,0,7,1,2,3
+		5000 0 5 sys_enter_read fd=2 count=7
+		5800 0 5 sys_exit_read ret=6
+	END
+	[[ $(dat_report calls '[.rows[] | [.name, .max_ns]] | sort') == '[["inner",1000],["outer",8000]]' ]]
+	[[ $(dat_report syscalls '[.unpaired, .rows[0].count, .rows[0].total_ns]') == '[0,2,1300]' ]]
+	[[ $(ktrace-read --info --json t.dat | jq .repeats) == 1 ]]
+}
+
+@test "under a coarse clock, repeats with one time still count once" {
+	local calls
+
+	calls=$(printf '1000 0 5 %s id=39\n' sys_enter sys_exit sys_enter sys_exit)
+	make_dat <<<"$calls"$'\nbuffer other\n'"$calls"
+	[[ $(ktrace-read --info --json t.dat | jq -c '[.recorded, .repeats]') == '[4,4]' ]]
+}
+
+@test "closed standard descriptors change nothing else" {
+	diff <(ktrace-read --info "$sample") <(ktrace-read --info "$sample" <&- 2>&-)
+	ktrace-report export --format trace-dat -o open.dat "$sample"
+	ktrace-report export --format trace-dat -o closed.dat "$sample" <&- >&- 2>&-
+	cmp open.dat closed.dat
+	run -2 sh -c "ktrace-read --info '$sample' >&-"
+	[[ $output == *'standard output: Bad file descriptor' ]]
+}
+
 @test "dropped events are losses in their place, and no duration spans one" {
 	make_dat <<-END
 		lost 1 30

@@ -392,3 +392,39 @@ save_life() {
 		ktrace-report export --format trace-dat -o $dat $file"
 	[[ $output == *'the temporary file: File too large; set TMPDIR'* && ! -e $dat ]]
 }
+
+@test "a gap in one instance is as long when read back" {
+	"$BATS_TEST_DIRNAME/make-dat.py" >"$dat.first" <<-EOF
+		1000 0 5 sys_enter id=39
+		2000 0 5 sys_exit id=39
+		9000 0 5 print
+		11000 0 5 sys_enter id=39
+		11500 0 5 sys_exit id=39
+		buffer other
+		500 0 0 sched_switch prev_pid=0 next_pid=5 next_comm=five
+		lost 0 7
+		10000 0 5 sched_switch prev_comm=five prev_pid=5 prev_state=1 next_pid=0
+	EOF
+	export_dat "$dat.first"
+	same_tables "$dat.first" sched syscalls
+	ktrace-report syscalls --json "$dat" | jq -e '.rows[0].count == 1'
+	shows eval "report | grep ' gap: '" <<-EOF
+		five-5 [000] 0.000001000: gap: an instance lacks events from here
+		five-5 [000] 0.000010000: gap: until here
+	EOF
+}
+
+@test "the export of a cut recording is not taken for a whole one, nor is its own export" {
+	head -c -1000 "$sample.ktr" >"$file"
+	export_dat "$file"
+	mv "$dat" "$dat.first"
+	export_dat "$dat.first"
+	run -125 ktrace-report assert 'lost < 1000000' "$dat"
+	[[ $output == *"$dat: exported from $dat.first: exported from $file"* ]]
+}
+
+@test "a loss that has no place is still said to have none" {
+	"$BATS_TEST_DIRNAME/make-dat.py" >"$dat.first" <<<$'1000 0 5 print\nstat 0 dropped_events 2'
+	export_dat "$dat.first"
+	ktrace-read --replay "$dat" 2>&1 | grep 'durations may span them'
+}

@@ -501,3 +501,8 @@ nonsense() {
 		done
 	done
 }
+
+@test "a recording that is cut says so in the file" {
+	head -c -1000 "$BATS_TEST_DIRNAME/../data/version-1.ktr" >"$file"
+	slices | grep "^CPU_0/losses .* $file.* cut"
+}

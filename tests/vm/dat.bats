@@ -18,7 +18,7 @@ setup() {
 	trace-cmd record -o t.dat --file-version 7 --compression zstd -C mono \
 		-e raw_syscalls -e syscalls:sys_enter_write -e syscalls:sys_exit_write \
 		-e sched:sched_switch -e sched:sched_process_exec \
-		-B second -C mono -e sched:sched_switch -e syscalls:sys_enter_write \
+		-B second -C mono -e sched:sched_process_exec -e syscalls:sys_enter_write \
 		taskset 1 sh -c "echo planted >$tracefs/trace_marker
 			exec dd if=/dev/zero of=/dev/null bs=7 count=123 status=none"
 	ktrace-read --replay t.dat >replay
@@ -27,9 +27,9 @@ setup() {
 	matches "$(ktrace-report syscalls --json --comm dd --time "$marked.." t.dat)" \
 		'"name":"write",[^}]*"count":123,'
 	matches "$(ktrace-read --info --json t.dat)" '"file_version":7,.*"instances":"second"'
-	# Each switch of dd is in both buffers.
-	equal "$((2 * $(grep -cE ' dd/[0-9]+ .*switch to' replay)))" \
-		"$(trace-cmd report -N t.dat | grep -c 'sched_switch: *prev_comm=dd ')"
+	# Both buffers have the exec of dd.
+	equal "$(trace-cmd report -N t.dat | grep -c 'sched_process_exec: *filename=[^ ]*/dd ')" 2
+	equal "$(ktrace-read --replay --json --event sched_process_exec t.dat | grep -c '/dd"')" 1
 }
 
 @test "version 6: what a tiny buffer drops and what it keeps add up" {

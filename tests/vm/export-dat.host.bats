@@ -21,7 +21,7 @@
 	trace-cmd report -t -i trace.dat >text
 	sed -nE 's/^.* \[00(.)\] +([0-9]+)\.([0-9]{9}): ([a-z_]+):.*/\2\3 \1 \4/p' text |
 		grep -v ' user_stack$' | diff ours -
-	grep -q 'sched_switch: .* child-69:[0-9]* \[120\] [XZ] ==> ' text
+	grep -q 'sched_switch: .* child-[0-9]*:[0-9]* \[120\] [XZ] ==> ' text
 	grep -q 'call_exit: *vfs_write = [1-9]' text
 	grep -q 'kmalloc: .*bytes_req=[1-9]' text
 	grep -q 'user_stack: .*getsid < main' text

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -8,7 +9,22 @@
 
 #define EXIT_TROUBLE 2
 
-const char *console_program = "ktracer";
+static const char *console_program = "ktracer";
+
+/**
+ * console_start() - prepare a program, before it opens any file
+ * @program: what its notes begin with
+ *
+ * A standard descriptor that is closed would go to the next file, and notes with it. So it is taken
+ * by one that fails as a closed one does.
+ */
+void console_start(const char *program)
+{
+	console_program = program;
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0)
+			open("/", O_PATH | O_CLOEXEC);
+}
 
 /**
  * console_note() - write a line on stderr, after the program's name

@@ -6,9 +6,7 @@
 #include "base/error.h"
 #include "base/terminal.h"
 
-/* What notes begin with; main() sets it. */
-extern const char *console_program;
-
+void console_start(const char *program);
 int console_exit_status(int status, const struct error *error);
 __printf(1, 2) void console_note(const char *format, ...);
 int console_finish(struct terminal *terminal, int err, struct error *error);

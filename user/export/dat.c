@@ -46,23 +46,34 @@ static int add_entry(struct dat_export *dat, const struct dat_target *type,
 	return dat_pages_add(&dat->pages, event->cpu, event->time, bytes, error);
 }
 
+/* Where instances were merged, a gap in one goes on beside the events of the others. */
+static int follow_gap(struct dat_export *dat, const struct event *event, struct error *error)
+{
+	if (dat->is_in_gap[event->stream] == event->is_in_gap)
+		return 0;
+	dat->is_in_gap[event->stream] = event->is_in_gap;
+	return add_entry(dat, dat_targets_extra(&dat->types, DAT_EXTRA_GAP), event, error);
+}
+
 /* A page's flag tells every reader of a loss. The event after it adds the time and the cause. */
 static int add_event(struct dat_export *dat, const struct event *event, struct error *error)
 {
 	const struct dat_target *type = &dat->types.types[event->type->index];
 	const enum event_kind kind = event->type->kind;
-	int err = 0;
+	int err;
 
 	if (dat_names_note_task(&dat->names, event->task) ||
 	    dat_names_note_task(&dat->names, event->subject))
 		return error_no_memory(error);
-	if (kind == EVENT_LOST)
+	err = follow_gap(dat, event, error);
+	if (!err && kind == EVENT_LOST)
 		err = dat_pages_miss(&dat->pages, event->cpu,
 				     event->lost.is_uncounted ? 0 : event->lost.count, error);
 	err = err ?: add_entry(dat, type, event, error);
 	dat->export->written += kind != EVENT_LOST && dat->entry.size;
 	if (!err && has_user_stack(dat->names.source, event))
-		err = add_entry(dat, dat_targets_user_stack(&dat->types), event, error);
+		err = add_entry(dat, dat_targets_extra(&dat->types, DAT_EXTRA_USER_STACK), event,
+				error);
 	return err;
 }
 
@@ -88,7 +99,7 @@ static int write_file(struct dat_export *dat, struct error *error)
 static int dat_write(struct export *export, struct error *error)
 {
 	struct source *source = export->pass->source;
-	struct dat_export *dat = calloc(1, sizeof(*dat));
+	struct dat_export *dat = calloc(1, sizeof(*dat) + source->stream_count * sizeof(bool));
 	int err;
 
 	if (!dat)

@@ -15,6 +15,7 @@
  * @names: what they refer to
  * @pages: the events
  * @entry: the latest of them
+ * @is_in_gap: for each stream, whether the file has opened a gap in it
  */
 struct dat_export {
 	struct export *export;
@@ -23,6 +24,7 @@ struct dat_export {
 	struct dat_names names;
 	struct dat_pages pages;
 	struct dat_entry entry;
+	bool is_in_gap[];
 };
 
 int dat_write_header(const struct dat_export *dat);

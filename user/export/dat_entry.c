@@ -118,6 +118,8 @@ static uint64_t number_of(enum dat_content content, const struct field *origin,
 		return event->lost.cause;
 	case DAT_LOST_UNCOUNTED:
 		return event->lost.is_uncounted;
+	case DAT_IS_IN_GAP:
+		return event->is_in_gap;
 	case DAT_MARK_IP:
 		return DAT_MARK_ADDRESS;
 	case DAT_FRAME_COUNT:

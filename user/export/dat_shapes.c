@@ -40,6 +40,13 @@ const struct dat_shape dat_user_stack_shape = {
 	PRINT("%s", __get_str(stack)),
 };
 
+const struct dat_shape dat_gap_shape = {
+	.system = "ktracer",
+	.name = "gap",
+	.fields = { { "u32 is_open", NULL, DAT_IS_IN_GAP, 4, 0, false } },
+	PRINT("%s", REC->is_open ? "an instance lacks events from here" : "until here"),
+};
+
 #define SWITCH_WORDS \
 	"prev_comm=%s prev_pid=%d prev_prio=%d prev_state=%s%s ==> next_comm=%s next_pid=%d next_prio=%d"
 

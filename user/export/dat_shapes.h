@@ -22,6 +22,7 @@
  * @DAT_LOST_COUNT: the events lost
  * @DAT_LOST_CAUSE: why they were
  * @DAT_LOST_UNCOUNTED: whether there may be more of them
+ * @DAT_IS_IN_GAP: whether events of its CPU are missing around it
  * @DAT_MARK_IP: the address that marks are written from
  * @DAT_MARK_LINE: a mark's text and a newline, to the end of the event
  * @DAT_FRAME_COUNT: how many frames the kernel's stack has
@@ -41,6 +42,7 @@ enum dat_content {
 	DAT_LOST_COUNT,
 	DAT_LOST_CAUSE,
 	DAT_LOST_UNCOUNTED,
+	DAT_IS_IN_GAP,
 	DAT_MARK_IP,
 	DAT_MARK_LINE,
 	DAT_FRAME_COUNT,
@@ -81,7 +83,7 @@ struct dat_shape {
 	struct dat_field fields[DAT_FIELDS_MAX + 1];
 };
 
-extern const struct dat_shape dat_lost_shape, dat_user_stack_shape;
+extern const struct dat_shape dat_gap_shape, dat_lost_shape, dat_user_stack_shape;
 
 const struct dat_shape *dat_shape_find(const struct event_type *type);
 

@@ -114,15 +114,19 @@ static int make_format(struct dat_target *result, const struct event_type *type,
 static int add_types(struct dat_targets *types, const struct type_table *table,
 		     const struct bytes *bodies, size_t long_size)
 {
-	static const struct event_type user_stack;
+	static const struct dat_shape *const extras[DAT_EXTRAS] = {
+		[DAT_EXTRA_USER_STACK] = &dat_user_stack_shape,
+		[DAT_EXTRA_GAP] = &dat_gap_shape,
+	};
+	static const struct event_type none;
 
 	for (size_t i = 0; i < types->count; i++) {
-		const struct event_type *type = i < table->count ? &table->types[i] : &user_stack;
+		const struct event_type *type = i < table->count ? &table->types[i] : &none;
 		struct dat_target *result = &types->types[i];
 
 		if (type->format && !bodies[i].size)
 			return -EBADMSG;
-		result->shape = i < table->count ? dat_shape_find(type) : &dat_user_stack_shape;
+		result->shape = i < table->count ? dat_shape_find(type) : extras[i - table->count];
 		if (result->shape)
 			place_fields(result, type, long_size);
 		/* All losses share the first format, whether or not a record told of them. */
@@ -131,15 +135,6 @@ static int add_types(struct dat_targets *types, const struct type_table *table,
 			return -ENOMEM;
 	}
 	return 0;
-}
-
-static bool has_user_frames(const struct type_table *table)
-{
-	for (size_t i = 0; i < table->count; i++)
-		if (table->types[i].kind == EVENT_STACK &&
-		    type_has(&table->types[i], ROLE_USER_FRAMES))
-			return true;
-	return false;
 }
 
 /**
@@ -157,7 +152,7 @@ static bool has_user_frames(const struct type_table *table)
 int dat_targets_init(struct dat_targets *types, const struct source *source,
 		     const struct type_table *table, size_t long_size, struct error *error)
 {
-	const size_t count = table->count + has_user_frames(table);
+	const size_t count = table->count + DAT_EXTRAS;
 	struct bytes *bodies;
 	int err = -ENOMEM;
 

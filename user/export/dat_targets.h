@@ -28,9 +28,16 @@ struct dat_target {
 	size_t size;
 };
 
+/* The types that the file has beyond the recording's. */
+enum dat_extra {
+	DAT_EXTRA_USER_STACK,
+	DAT_EXTRA_GAP,
+	DAT_EXTRAS
+};
+
 /**
  * struct dat_targets - all zero is none
- * @types: by the index of the recording's type, and then that of user stacks if it can have any
+ * @types: by the index of the recording's type, and then by enum dat_extra
  * @count: how many in all
  */
 struct dat_targets {
@@ -42,9 +49,10 @@ int dat_targets_init(struct dat_targets *types, const struct source *source,
 		     const struct type_table *table, size_t long_size, struct error *error);
 void dat_targets_release(struct dat_targets *types);
 
-static inline const struct dat_target *dat_targets_user_stack(const struct dat_targets *types)
+static inline const struct dat_target *dat_targets_extra(const struct dat_targets *types,
+							 enum dat_extra extra)
 {
-	return &types->types[types->count - 1];
+	return &types->types[types->count - DAT_EXTRAS + extra];
 }
 
 #endif

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "analysis/threads.h"
+#include "base/escape.h"
 #include "export/perfetto.h"
 #include "timeline/probe.h"
 
@@ -213,6 +214,22 @@ static void see(struct perfetto *perfetto, const struct event *event)
 		put_instant(perfetto, event, thread);
 }
 
+/* What is amiss with the whole recording goes at its end, among the first CPU's losses. */
+static void put_warning(struct perfetto *perfetto, const struct error *warning)
+{
+	struct details details = {};
+	char *name;
+
+	if (!*warning->text || !perfetto_cpu_count(perfetto))
+		return;
+	name = escape_utf8(warning->text, strlen(warning->text));
+	perfetto->is_short |= !name;
+	perfetto_put_event(perfetto, &perfetto->cpus[0].losses,
+			   perfetto_clamp(perfetto, perfetto->now),
+			   PERFETTO__TRACK_EVENT__TYPE__INSTANT, "warning", name, &details);
+	free(name);
+}
+
 static int write_events(struct perfetto *perfetto, struct export *export, struct error *error)
 {
 	const struct timeline_totals *totals = pass_totals(export->pass);
@@ -237,6 +254,8 @@ static int write_events(struct perfetto *perfetto, struct export *export, struct
 		return got;
 	if (!walk.is_over)
 		perfetto_sched_catch_up(perfetto);
+	put_warning(perfetto, &export->pass->source->warning);
+	put_warning(perfetto, &export->pass->source->caveat);
 	/* Perfetto ends what is unfinished at the last thing that it is told of. */
 	perfetto_levels_set(perfetto, LOST_COUNTER, totals->lost);
 	if (perfetto->draws_switches && !threads_have_wakes(export->pass))

@@ -8,7 +8,7 @@ int main(int argc, char **argv)
 	struct error error;
 	int status;
 
-	console_program = "ktrace-read";
+	console_start("ktrace-read");
 	status = options_parse(&options, argc, argv, &error);
 	if (!status)
 		status = options.mode->run(&options, &error);

@@ -38,7 +38,7 @@ int main(int argc, char **argv)
 	struct error error;
 	int status;
 
-	console_program = "ktrace-report";
+	console_start("ktrace-report");
 	status = request_parse(&request, argc, argv, &error);
 	if (!status)
 		status = (request.report ? request.report->run : describe)(&request, &error);

@@ -23,7 +23,34 @@ struct part {
 	int (*load)(struct source *source, char *data, size_t size);
 };
 
+#define WARNING_KEY "export_warning"
+#define CAVEAT_KEY "export_caveat"
+
+static void write_sentence(FILE *file, const char *key, const struct error *sentence)
+{
+	if (!*sentence->text)
+		return;
+	fprintf(file, "%s: ", key);
+	for (const char *at = sentence->text; *at; at++)
+		fputc(*at == '\n' ? ' ' : *at, file);
+	fputc('\n', file);
+}
+
+static void load_sentence(struct source *source, const char *key, struct error *sentence)
+{
+	const char *text = status_get(&source->status, key);
+
+	if (text)
+		error_format(sentence, 0, "%s: exported from %s", source->name, text);
+}
+
 /* The cost of tracing is estimated from the sizes of events, which are no longer the module's. */
+static bool is_carried(const char *key)
+{
+	return strcmp(key, "write_cost_ps") != 0 && strcmp(key, WARNING_KEY) != 0 &&
+	       strcmp(key, CAVEAT_KEY) != 0;
+}
+
 static int write_status(const struct source *source, FILE *file)
 {
 	const struct status *status = &source->status;
@@ -35,14 +62,20 @@ static int write_status(const struct source *source, FILE *file)
 	if (end < UINT64_MAX && !status_get(status, CARRIED_END))
 		fprintf(file, CARRIED_END ": %" PRIu64 "\n", end);
 	for (size_t i = 0; i < status->count; i++)
-		if (strcmp(status->entries[i].key, "write_cost_ps") != 0)
+		if (is_carried(status->entries[i].key))
 			fprintf(file, "%s: %s\n", status->entries[i].key, status->entries[i].value);
+	write_sentence(file, WARNING_KEY, &source->warning);
+	write_sentence(file, CAVEAT_KEY, &source->caveat);
 	return 0;
 }
 
 static int load_status(struct source *source, char *data, size_t size)
 {
-	return status_parse(&source->status, data);
+	int err = status_parse(&source->status, data);
+
+	load_sentence(source, WARNING_KEY, &source->warning);
+	load_sentence(source, CAVEAT_KEY, &source->caveat);
+	return err;
 }
 
 static int write_syscalls(const struct source *source, FILE *file)

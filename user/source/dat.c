@@ -196,7 +196,8 @@ static void find_caveats(struct source *source, const struct dat *dat)
 	const char *clock = status_get(&source->status, "trace_clock");
 	const struct dat_survey *survey = dat->worker.survey;
 
-	if (clock && !counts_ns(clock))
+	/* An export of ours has brought its caveats along. */
+	if (clock && !counts_ns(clock) && !dat->header.carried)
 		add_caveat(source, "its clock, %.32s, does not count ns: each tick is shown as one",
 			   clock);
 	if (dat->header.has_mixed_clocks)

@@ -114,6 +114,9 @@ static void put_syscall(const struct dat_types *types, const struct dat_type *ty
 	for (size_t i = 0; field && i < SYSCALL_ARGUMENTS; i++) {
 		size_t index = type->is_one_call ? 0 : i;
 
+		/* Newer kernels add copies of what the arguments point to. */
+		if (field->flags & TEP_FIELD_IS_DYNAMIC)
+			break;
 		put(types, block, load(field, long_size, index, record->data, record->size), 8);
 		if (type->is_one_call)
 			field = field->next;

@@ -95,7 +95,8 @@ static struct dat_reader *choose(const struct dat_streams *streams, size_t strea
 			block->time = time;
 		}
 	}
-	block->is_in_gap = first && gaps > owes_loss(streams, first);
+	block->is_in_gap = first &&
+			   (streams->cpus[stream].is_in_gap || gaps > owes_loss(streams, first));
 	return first;
 }
 
@@ -143,6 +144,11 @@ int dat_streams_read(struct dat_streams *streams, size_t stream, struct block *b
 		record = head_of(reader);
 		consume(reader);
 		type = dat_type_of(streams->types, record);
+		if (type->format && type->format == streams->types->gap) {
+			cpu->is_in_gap = dat_field_number(tep_find_field(type->format, "is_open"),
+							  record->data, record->size);
+			continue;
+		}
 		if (type->is_skipped)
 			continue;
 		dat_rewrite(streams->types, record, block);

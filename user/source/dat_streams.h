@@ -30,11 +30,13 @@ struct dat_reader {
  * @readers: its lanes, or NULL
  * @twins: its latest events; NULL if none can repeat another
  * @copy: its latest event, if that was rewritten
+ * @is_in_gap: whether an export of ours has said that a gap is open
  */
 struct dat_cpu {
 	struct dat_reader *readers;
 	struct dat_twins *twins;
 	char *copy;
+	bool is_in_gap;
 };
 
 /**

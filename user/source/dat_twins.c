@@ -10,6 +10,7 @@
 #define APART_MAX_NS 100000000
 #define FLAGS_OFFSET 2
 #define TID_OFFSET 4
+#define ARGUMENTS_OFFSET 16
 #define CONTEXT_FLAGS (KTRACER_FLAG_HARDIRQ | KTRACER_FLAG_SOFTIRQ | KTRACER_FLAG_NMI)
 
 /* FNV-1a. */
@@ -49,7 +50,6 @@ static uint64_t key_of(const struct dat_type *type, const struct block *block)
 	uint64_t hash = mix(0xcbf29ce484222325, event, sizeof(uint16_t));
 
 	hash = mix(mix(hash, &context, 1), event + TID_OFFSET, sizeof(int32_t));
-	/* Only the raw event has the registers that a call does not use. */
 	if (type->layout == DAT_SYS_ENTER && type->format)
 		return mix(hash, event + DAT_COMMON_SIZE, sizeof(int32_t));
 	/* Each buffer has its own times for a return. */
@@ -61,6 +61,19 @@ static uint64_t key_of(const struct dat_type *type, const struct block *block)
 	     field = field->next)
 		hash = mix_field(hash, field, block);
 	return hash;
+}
+
+/* A mark is written to one buffer, and all those that end a thread's spans are alike. */
+static bool is_mark(const struct dat_type *type)
+{
+	return type->format && !strcmp(type->format->name, "print") &&
+	       !strcmp(type->format->system, "ftrace");
+}
+
+static bool are_alike(const struct dat_twin *one, const struct dat_twin *other)
+{
+	return one->key == other->key && !memcmp(one->arguments, other->arguments,
+						 MIN(one->arguments_size, other->arguments_size));
 }
 
 /**
@@ -75,24 +88,37 @@ static uint64_t key_of(const struct dat_type *type, const struct block *block)
 bool dat_twins_repeats(struct dat_twins *twins, const struct dat_type *type, uint32_t buffer,
 		       const struct block *block)
 {
-	const uint64_t key = key_of(type, block), origin = 1ULL << (2 * buffer + type->is_one_call);
-	size_t oldest = (twins->latest + 1) % DAT_TWINS_KEPT;
+	struct dat_twin event = {
+		.key = key_of(type, block),
+		.origins = 1ULL << (2 * buffer + type->is_one_call),
+		.time = block->time,
+	};
 
+	if (is_mark(type))
+		return false;
+	if (type->layout == DAT_SYS_ENTER && type->format) {
+		event.arguments_size = MIN(block->size - ARGUMENTS_OFFSET, sizeof(event.arguments));
+		memcpy(event.arguments, (const char *)block->data + ARGUMENTS_OFFSET,
+		       event.arguments_size);
+	}
 	for (size_t age = 0; age < DAT_TWINS_KEPT; age++) {
 		size_t i = (twins->latest + DAT_TWINS_KEPT - age) % DAT_TWINS_KEPT;
+		struct dat_twin *earlier = &twins->recent[i];
 
-		if (twins->recent[i].key != key)
+		if (!are_alike(earlier, &event))
 			continue;
-		if (twins->recent[i].origins & origin ||
-		    block->time - twins->recent[i].time > APART_MAX_NS)
+		if (!(earlier->origins & event.origins)) {
+			if (event.time - earlier->time > APART_MAX_NS)
+				break;
+			earlier->origins |= event.origins;
+			return true;
+		}
+		/* Of events with one time, all those of a buffer come before the next buffer's. */
+		if (earlier->time != event.time)
 			break;
-		twins->recent[i].origins |= origin;
-		return true;
 	}
-	twins->latest = oldest;
-	twins->recent[oldest].key = key;
-	twins->recent[oldest].origins = origin;
-	twins->recent[oldest].time = block->time;
+	twins->latest = (twins->latest + 1) % DAT_TWINS_KEPT;
+	twins->recent[twins->latest] = event;
 	return false;
 }
 

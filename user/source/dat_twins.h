@@ -7,23 +7,33 @@
 #define SOURCE_DAT_TWINS_H
 
 #include "source/dat_types.h"
+#include "symbols/signature.h"
 
 #define DAT_TWINS_KEPT 64
 
 /**
+ * struct dat_twin - what is remembered of an event
+ * @key: a hash of what it says, but for a syscall's arguments
+ * @origins: a bit for each buffer and each way of tracing syscalls that has told of it
+ * @time: when the first did
+ * @arguments: those of a syscall's entry; only the raw event has the ones that a call does not use
+ * @arguments_size: their bytes
+ */
+struct dat_twin {
+	uint64_t key;
+	uint64_t origins;
+	uint64_t time;
+	char arguments[SYSCALL_ARGUMENTS * sizeof(uint64_t)];
+	size_t arguments_size;
+};
+
+/**
  * struct dat_twins - the latest events of one CPU; all zero is none
- * @recent: by their keys
- * @recent.key: a hash of what an event says
- * @recent.origins: a bit for each buffer and each way of tracing syscalls that has told of it
- * @recent.time: when the first did
+ * @recent: a ring of them
  * @latest: the index of the newest
  */
 struct dat_twins {
-	struct {
-		uint64_t key;
-		uint64_t origins;
-		uint64_t time;
-	} recent[DAT_TWINS_KEPT];
+	struct dat_twin recent[DAT_TWINS_KEPT];
 	size_t latest;
 };
 

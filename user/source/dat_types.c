@@ -251,6 +251,8 @@ int dat_types_init(struct dat_types *types, struct source *source, const struct 
 			continue;
 		if (!strcmp(format->name, "lost"))
 			types->lost = format;
+		if (!strcmp(format->name, "gap"))
+			types->gap = format;
 		types->by_id[id].is_skipped = !strcmp(format->name, "user_stack");
 	}
 	return name_syscalls(types, header, survey) ? error_no_memory(error) : 0;

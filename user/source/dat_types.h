@@ -42,6 +42,7 @@ struct dat_type {
  * @by_id: one for each of the DAT_IDS
  * @ids: the ID of each layout that is in use
  * @lost: the file's own format for losses, if it is an export of ours; or NULL
+ * @gap: likewise, that for where a gap opens or closes
  * @abi: that of its syscalls
  * @has_twins: whether two of its types may tell of the same thing
  * @buffer: the latest event to be rewritten
@@ -52,6 +53,7 @@ struct dat_types {
 	struct dat_type *by_id;
 	uint16_t ids[DAT_LAYOUTS];
 	struct tep_event *lost;
+	struct tep_event *gap;
 	uint32_t abi;
 	bool has_twins;
 	char *buffer;
