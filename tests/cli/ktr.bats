@@ -44,6 +44,18 @@ spoil() {
 	done
 }
 
+@test "so do their stacks and task lists, and the exports that were made of them" {
+	local expected file data=$BATS_TEST_DIRNAME/../data
+
+	for expected in "$data"/*.folded; do
+		for file in "${expected%.folded}".{ktr,dat}; do
+			ktrace-report offcpu --folded "$file" | diff -u "$expected" -
+		done
+		ktrace-read --replay --json "$file" | jq -rf "$data/columns.jq" |
+			sed 's/\tkernel_stack$/\tstack/' | diff -u "${file%.dat}.tsv" -
+	done
+}
+
 @test "a snapshot replays like the flight recorder, and keeps only the symbols in use" {
 	record <<-EOF
 		clock 1000 5000 1 1
