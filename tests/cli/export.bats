@@ -93,7 +93,7 @@ refuses() {
 		[[ $output == *'File too large'* ]]
 		refuses '/dev/full: cannot write: No space' export --format "$format" -o /dev/full trace.ktr
 	done
-	refuses 'has no' export --format pprof -o out "$BATS_TEST_DIRNAME/../data/version-1.ktr"
+	refuses 'has no' export --format otlp -o out "$BATS_TEST_DIRNAME/../data/version-1.ktr"
 	[[ $(echo *) == 'out trace.ktr' && $(<out) == old ]]
 }
 
