@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # trace-cmd's files, with what they hold planted by make-dat.py.
+# shellcheck disable=SC2154 # The helpers set $sample.
 
 load helpers
 load dat

@@ -96,7 +96,7 @@ static int write_file(struct dat_export *dat, struct error *error)
 	return dat_pages_copy(&dat->pages, dat->export->out, error);
 }
 
-static int dat_write(struct export *export, struct error *error)
+static int dat_write(struct conversion *export, struct error *error)
 {
 	struct source *source = export->pass->source;
 	struct dat_export *dat = calloc(1, sizeof(*dat) + source->stream_count * sizeof(bool));

@@ -18,7 +18,7 @@
  * @is_in_gap: for each stream, whether the file has opened a gap in it
  */
 struct dat_export {
-	struct export *export;
+	struct conversion *export;
 	struct dat_machine machine;
 	struct dat_targets types;
 	struct dat_names names;

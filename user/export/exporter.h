@@ -7,7 +7,7 @@
 #include "base/output.h"
 
 /**
- * struct export - one conversion
+ * struct conversion - one conversion
  * @pass: the recording, not read yet; only what passes its filters is to be written
  * @input: its path, for an exporter that needs a pass of its own first
  * @out: where to; it may be a pipe. The caller flushes it, and reports a failed write.
@@ -15,7 +15,7 @@
  * @omitted: how many the format could not hold
  * @note: what else the user should know of the result; empty text if nothing
  */
-struct export {
+struct conversion {
 	struct pass *pass;
 	const char *input;
 	struct output *out;
@@ -35,7 +35,7 @@ struct exporter {
 	const char *name;
 	const char *items;
 	const char *omissions;
-	int (*write)(struct export *export, struct error *error);
+	int (*write)(struct conversion *export, struct error *error);
 };
 
 #define EXPORTER(name) extern const struct exporter name##_exporter;

@@ -39,7 +39,7 @@ static int look_ahead(struct otlp *otlp, const char *path, struct error *error)
 	return err < 0 ? err : 0;
 }
 
-static int see(struct otlp *otlp, struct export *export, const struct event *event)
+static int see(struct otlp *otlp, struct conversion *export, const struct event *event)
 {
 	/* No event marks its start, so neither its children nor its thread's states are known. */
 	if (event->type->kind == EVENT_KRETPROBE)
@@ -80,7 +80,7 @@ static int explain_lack(const struct pass *pass, struct error *error)
 			  error);
 }
 
-static int write_spans(struct otlp *otlp, struct export *export, struct error *error)
+static int write_spans(struct otlp *otlp, struct conversion *export, struct error *error)
 {
 	struct pass *pass = export->pass;
 	const struct event *event;
@@ -104,7 +104,7 @@ static int write_spans(struct otlp *otlp, struct export *export, struct error *e
 	return 0;
 }
 
-static int otlp_write(struct export *export, struct error *error)
+static int otlp_write(struct conversion *export, struct error *error)
 {
 	struct otlp otlp = {};
 	int err;

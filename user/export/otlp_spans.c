@@ -56,7 +56,7 @@ static uint64_t scramble(uint64_t number)
 	return number ^ number >> 31;
 }
 
-void otlp_spans_init(struct otlp_spans *spans, struct export *export, struct otlp_json *json,
+void otlp_spans_init(struct otlp_spans *spans, struct conversion *export, struct otlp_json *json,
 		     struct threads *threads)
 {
 	uint64_t instance = 0;

@@ -16,7 +16,7 @@
  * @has_any: whether any span has begun or ended, whatever the filters
  */
 struct otlp_spans {
-	struct export *export;
+	struct conversion *export;
 	struct otlp_json *json;
 	struct threads *threads;
 	struct task_map nests;
@@ -24,7 +24,7 @@ struct otlp_spans {
 	bool has_any;
 };
 
-void otlp_spans_init(struct otlp_spans *spans, struct export *export, struct otlp_json *json,
+void otlp_spans_init(struct otlp_spans *spans, struct conversion *export, struct otlp_json *json,
 		     struct threads *threads);
 struct traceparent otlp_spans_new_trace(const struct otlp_spans *spans, uint64_t sequence);
 int otlp_spans_see(struct otlp_spans *spans, const struct event *event);

@@ -230,7 +230,7 @@ static void put_warning(struct perfetto *perfetto, const struct error *warning)
 	free(name);
 }
 
-static int write_events(struct perfetto *perfetto, struct export *export, struct error *error)
+static int write_events(struct perfetto *perfetto, struct conversion *export, struct error *error)
 {
 	const struct timeline_totals *totals = pass_totals(export->pass);
 	const struct event *event = NULL;
@@ -268,7 +268,7 @@ static int write_events(struct perfetto *perfetto, struct export *export, struct
 	return 0;
 }
 
-static int perfetto_write(struct export *export, struct error *error)
+static int perfetto_write(struct conversion *export, struct error *error)
 {
 	const struct source *source = export->pass->source;
 	struct perfetto perfetto = {

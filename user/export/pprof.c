@@ -146,7 +146,7 @@ static void write_head(struct pprof *pprof, const struct pass *pass)
 	}
 }
 
-static void write_caveats(struct pprof *pprof, struct export *export)
+static void write_caveats(struct pprof *pprof, struct conversion *export)
 {
 	const struct pass *pass = export->pass;
 	const struct open_waits *open = &pprof->offcpu.open;
@@ -181,7 +181,8 @@ static void write_program(struct pprof *pprof)
 		pprof_file_mapping(&pprof->file, best->file);
 }
 
-static void write_series(struct pprof *pprof, const struct series *series, struct export *export)
+static void write_series(struct pprof *pprof, const struct series *series,
+			 struct conversion *export)
 {
 	int64_t values[MEASURES_MAX] = {};
 
@@ -199,7 +200,7 @@ static void write_series(struct pprof *pprof, const struct series *series, struc
 	}
 }
 
-static int write_profile(struct pprof *pprof, struct export *export, struct error *error)
+static int write_profile(struct pprof *pprof, struct conversion *export, struct error *error)
 {
 	choose_series(pprof, export->pass);
 	if (!pprof->series_count)
@@ -214,7 +215,7 @@ static int write_profile(struct pprof *pprof, struct export *export, struct erro
 	return pprof->file.error ? error_no_memory(error) : 0;
 }
 
-static int pprof_write(struct export *export, struct error *error)
+static int pprof_write(struct conversion *export, struct error *error)
 {
 	struct pprof *pprof = calloc(1, sizeof(*pprof));
 	int err;

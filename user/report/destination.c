@@ -82,9 +82,9 @@ int destination_open(struct destination *destination, const char *name, struct e
 
 	destination->name = is_dash ? "standard output" : name;
 	destination->path = NULL;
-	destination->is_stdout = is_dash || (exists && !S_ISCHR(status.st_mode) &&
-					     !fstat(STDOUT_FILENO, &other) &&
-					     is_same_file(&status, &other));
+	destination->is_stdout = is_dash ||
+				 (exists && !S_ISCHR(status.st_mode) &&
+				  !fstat(STDOUT_FILENO, &other) && is_same_file(&status, &other));
 	if (destination->is_stdout)
 		fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
 	else if (exists && !S_ISREG(status.st_mode))

@@ -12,7 +12,7 @@ static const struct column columns[] = {
 	{ .key = "count" },  { .key = "omitted" }, {},
 };
 
-static int show_json(const struct request *request, const struct export *export,
+static int show_json(const struct request *request, const struct conversion *export,
 		     struct error *error)
 {
 	struct terminal terminal;
@@ -31,7 +31,7 @@ static int show_json(const struct request *request, const struct export *export,
 }
 
 /* The result is the file, so all that is said of it goes to stderr. */
-static int show(const struct request *request, const struct export *export, const char *name,
+static int show(const struct request *request, const struct conversion *export, const char *name,
 		struct error *error)
 {
 	if (export->omitted)
@@ -49,7 +49,9 @@ static int show(const struct request *request, const struct export *export, cons
 static int convert(const struct request *request, struct pass *pass, struct error *error)
 {
 	struct destination destination;
-	struct export export = { .pass = pass, .input = request->file, .out = &destination.out };
+	struct conversion export = { .pass = pass,
+				     .input = request->file,
+				     .out = &destination.out };
 	int err = destination_open(&destination, request->output, error);
 
 	if (err)
