@@ -45,7 +45,7 @@ static __always_inline void note_policy(struct ktracer_sink *sink, struct ktrace
 		return;
 	/* The event will be overwritten, so it is repeated about once a second. */
 	if (ring->mode == KTRACER_MODE_OVERWRITE)
-		rank |= (u64)(jiffies >> ilog2(HZ)) << 32;
+		rank |= (u64)(jiffies / rounddown_pow_of_two(HZ)) << 32;
 	for (i = 0; i < BITS_TO_LONGS(nr_cpu_ids); i++)
 		cpus = rol64(cpus, 7) ^ cpumask_bits(&task->cpus_mask)[i];
 	if (likely(slot->policy[0] == rank && slot->policy[1] == cpus))

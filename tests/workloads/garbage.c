@@ -21,7 +21,7 @@
 #define PAGE 4096UL
 #define RING_KB 16UL
 #define MAPPING (2 * RING_KB * 1024)
-#define PICK(array) ((array)[random() % (sizeof(array) / sizeof(*(array)))])
+#define PICK(array) ((array)[random() % (sizeof(array) / sizeof((array)[0]))])
 
 static const char *const lists[] = {
 	"sched:sched_waking+stack,syscall:getsid",
