@@ -47,7 +47,7 @@ static int memory_read(struct source *source, size_t stream, struct block *block
 	if (delivered == ARRAY_SIZE(events))
 		return 0;
 	*block = (struct block){ BLOCK_EVENT, events[delivered], sizeof(*events),
-				 100 + 50 * delivered };
+				 100 + 50 * delivered, false };
 	delivered++;
 	return 1;
 }
