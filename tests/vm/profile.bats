@@ -51,7 +51,9 @@ is_asleep() {
 	near "$(ktrace-report offcpu --folded "$file" |
 		weight_of ';main;await_reply;[_a-zA-Z]*read;.*pipe_read ')" "$measured" $((measured / 20))
 	before=$(ktrace-report offcpu --json "$file" && ktrace-report profile --json "$file")
-	matches "$before" '"count":4,"comm":"shares","waker_ctx":"task","waker_tid":[0-9]+,"waker_comm":"shares"'
+	# The same child may end a short wait too, by its exit.
+	matches "$(ktrace-report offcpu --json --min 150ms "$file")" \
+		'"count":4,"comm":"shares","waker_ctx":"task","waker_tid":[0-9]+,"waker_comm":"shares"'
 	contains "$before" '"name":"seventy"'
 	rm "$scratch/shares"
 	equal "$(ktrace-report offcpu --json "$file" && ktrace-report profile --json "$file")" "$before"
