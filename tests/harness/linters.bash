@@ -6,7 +6,6 @@
 user_space_ignores=(
 	BIT_MACRO # BIT()
 	CAMELCASE # PRIu64, Elf64_Ehdr and Check's types are not ours to name
-	MACRO_ARG_UNUSED # a list of macro calls is included for one of its columns
 	PREFER_DEFINED_ATTRIBUTE_MACRO # __packed, __printf()
 	PREFER_FALLTHROUGH # the fallthrough macro
 	PREFER_KERNEL_TYPES # u64
@@ -18,7 +17,7 @@ user_space_ignores=(
 # Headers and tables made of macros that expand to declarations, or that take a type or a member.
 macro_files='^module/(compat/|event/(definitions.h|format.c|sink.h|types.h))'
 macro_files+='|^module/hooks/(irq.c|plan.c|site_handlers.c|tracepoint.h)|^user/(read/options.c|report/request.c|export/exporter.[ch])'
-macro_files+='|^user/symbols/(constants|signature).c|^tests/model/kernel.h|^tests/fuzz/module/shim.h'
+macro_files+='|^user/symbols/(constants|signature|syscall_numbers_.*).c|^tests/model/kernel.h|^tests/fuzz/module/shim.h'
 macro_ignores=(
 	COMPLEX_MACRO IS_ENABLED_CONFIG MACRO_ARG_PRECEDENCE MACRO_ARG_REUSE MACRO_ARG_UNUSED
 	MULTISTATEMENT_MACRO_USE_DO_WHILE PARENTHESIS_ALIGNMENT TRAILING_SEMICOLON

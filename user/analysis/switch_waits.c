@@ -40,15 +40,6 @@ static int begin(struct switch_waits *waits, const struct event *event)
 	return 0;
 }
 
-static bool passes(const struct pass *pass, const struct event *event, uint64_t duration)
-{
-	const struct filter_run *run = &pass->filter;
-
-	return run->is_empty ||
-	       (!run->filter->failed && duration >= run->filter->min &&
-		filter_run_has_task(run, event->subject) && filter_run_may_pass(run, event));
-}
-
 static bool end(struct switch_waits *waits, const struct pass *pass, const struct event *event)
 {
 	struct switch_wait *wait = task_map_find(&waits->tasks, event->subject);
@@ -59,7 +50,8 @@ static bool end(struct switch_waits *waits, const struct pass *pass, const struc
 		return false;
 	is_whole = wait->start.sequence > pass->last_gap && wait->start.time <= event->time;
 	wait->start.sequence = 0;
-	if (!is_whole || !wait->type || !passes(pass, event, event->time - wait->start.time))
+	if (!is_whole || !wait->type ||
+	    !filter_run_test_wait(&pass->filter, event, event->time - wait->start.time))
 		return false;
 	waits->waker.tid = wait->waker.tid;
 	waits->waker.is_named = *wait->waker.comm;

@@ -102,16 +102,13 @@ static bool is_in_view(const struct threads *threads, const struct event *event)
 
 static int add_delay(struct threads *threads, struct live_thread *thread, const struct event *event)
 {
-	const struct filter_run *run = &threads->pass->filter;
 	const struct sample sample = {
 		.start = thread->since,
 		.duration = event->time - MIN(thread->since, event->time),
 		.tid = thread->row.tid,
 	};
 
-	if (!run->is_empty &&
-	    (run->filter->failed || sample.duration < run->filter->min ||
-	     !filter_run_has_task(run, event->subject) || !filter_run_may_pass(run, event)))
+	if (!filter_run_test_wait(&threads->pass->filter, event, sample.duration))
 		return 0;
 	if (histogram_add(&thread->row.delays, &sample) ||
 	    latencies_add(threads->latencies, LATENCY_RUNQUEUE, "", &sample))

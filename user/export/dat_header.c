@@ -7,15 +7,9 @@
 
 #include "export/dat.h"
 #include "source/carried.h"
+#include "source/dat_layout.h"
 
-#define MAGIC "\027\010\104tracing6"
 #define FTRACE_SYSTEM "ftrace"
-
-enum option {
-	OPTION_DONE = 0,
-	OPTION_TRACECLOCK = 4,
-	OPTION_UNAME = 5,
-};
 
 /**
  * struct header - the header so far
@@ -68,7 +62,7 @@ static void put_machine(struct header *header)
 {
 	const struct dat_machine *machine = &header->dat->machine;
 
-	put_string(header, MAGIC);
+	put_string(header, DAT_MAGIC "6");
 	put_number(header, machine->is_big_endian, 1);
 	put_number(header, machine->long_size, 1);
 	put_number(header, DAT_PAGE_SIZE, 4);

@@ -4,13 +4,7 @@
 #include <sys/param.h>
 
 #include "export/dat_targets.h"
-
-#define COMMON_SIZE 8
-#define COMMON_FIELDS                                                                  \
-	"\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n"         \
-	"\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;\n"         \
-	"\tfield:unsigned char common_preempt_count;\toffset:3;\tsize:1;\tsigned:0;\n" \
-	"\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n"
+#include "source/dat_layout.h"
 
 #define ID_LINE "\nID: "
 #define PRINT_LINE "\nprint fmt: "
@@ -46,7 +40,7 @@ static void place_fields(struct dat_target *result, const struct event_type *typ
 {
 	const struct dat_field *fields = result->shape->fields;
 
-	result->size = COMMON_SIZE;
+	result->size = DAT_COMMON_SIZE;
 	for (size_t i = 0; fields[i].declaration; i++) {
 		result->offsets[i] = roundup(result->size, fields[i].alignment ?: fields[i].size);
 		result->sizes[i] = fields[i].content == DAT_FRAMES ? DAT_CALLERS * long_size :
@@ -62,7 +56,7 @@ static void write_shape(FILE *file, const struct dat_target *type, struct bytes 
 	const struct dat_field *fields = type->shape->fields;
 	struct bytes print = find_text(body, PRINT_LINE);
 
-	fputs("\nformat:\n" COMMON_FIELDS "\n", file);
+	fputs("\nformat:\n" DAT_COMMON_FIELDS "\n", file);
 	for (size_t i = 0; fields[i].declaration; i++)
 		fprintf(file, "\tfield:%s;\toffset:%u;\tsize:%u;\tsigned:%d;\n",
 			fields[i].declaration, type->offsets[i], type->sizes[i],

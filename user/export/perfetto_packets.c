@@ -7,27 +7,17 @@
 
 #include "base/escape.h"
 #include "export/perfetto.h"
-
-struct sink {
-	ProtobufCBuffer buffer;
-	struct output *out;
-};
-
-static void append(ProtobufCBuffer *buffer, size_t size, const uint8_t *bytes)
-{
-	output_bytes(((struct sink *)buffer)->out, (const char *)bytes, size);
-}
+#include "export/protobuf.h"
 
 static void put_packet(struct perfetto *perfetto, uint64_t time, Perfetto__TracePacket *packet)
 {
-	struct sink sink = { { append }, perfetto->out };
 	Perfetto__Trace trace = PERFETTO__TRACE__INIT;
 
 	packet->has_timestamp = !packet->ftrace_events;
 	packet->timestamp = time;
 	packet->trusted_packet_sequence_id = 1;
 	trace.packet = packet;
-	perfetto__trace__pack_to_buffer(&trace, &sink.buffer);
+	protobuf_write(perfetto->out, &trace.base);
 }
 
 static bool has_modern_states(const char *release)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/escape.h"
 #include "export/pprof_file.h"
+#include "export/protobuf.h"
 
 /* The most that fits the scratch buffer, if each byte becomes four. */
 #define STRING_MAX (OUTPUT_BUFFER_SIZE / 4)
@@ -20,21 +21,9 @@ struct pprof_location {
 	uint64_t id;
 };
 
-struct sink {
-	ProtobufCBuffer buffer;
-	struct output *out;
-};
-
-static void append(ProtobufCBuffer *buffer, size_t size, const uint8_t *bytes)
-{
-	output_bytes(((struct sink *)buffer)->out, (const char *)bytes, size);
-}
-
 void pprof_file_write(struct pprof_file *file, const Pprof__Profile *part)
 {
-	struct sink sink = { { append }, file->out };
-
-	pprof__profile__pack_to_buffer(part, &sink.buffer);
+	protobuf_write(file->out, &part->base);
 }
 
 /* pprof prints names as they are, so they are escaped as for a terminal. That makes them UTF-8. */

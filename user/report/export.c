@@ -36,8 +36,7 @@ static int show(const struct request *request, const struct conversion *export, 
 {
 	if (export->omitted)
 		console_note("%" PRIu64 " %s", export->omitted, request->exporter->omissions);
-	if (export->note.text[0])
-		console_note("%s", export->note.text);
+	console_warn(&export->note);
 	if (request->json)
 		return show_json(request, export, error);
 	report_note_loss(export->pass);

@@ -12,25 +12,6 @@
 #define OPTIONS_MAX (1 << 16)
 #define STATS_MAX (16 << 20)
 
-/* The last six also name the sections that they point to. */
-enum option {
-	OPTION_DONE = 0,
-	OPTION_DATE = 1,
-	OPTION_CPUSTAT = 2,
-	OPTION_BUFFER = 3,
-	OPTION_TRACECLOCK = 4,
-	OPTION_UNAME = 5,
-	OPTION_CPUCOUNT = 8,
-	OPTION_TSC2NSEC = 14,
-	OPTION_BUFFER_TEXT = 22,
-	OPTION_HEADER_INFO = 16,
-	OPTION_FTRACE_EVENTS = 17,
-	OPTION_EVENT_FORMATS = 18,
-	OPTION_KALLSYMS = 19,
-	OPTION_PRINTK = 20,
-	OPTION_CMDLINES = 21,
-};
-
 /**
  * struct walk - a header that is being read
  * @input: its file
@@ -113,7 +94,7 @@ static void read_systems(struct walk *walk)
 	}
 }
 
-static void read_part(struct walk *walk, enum option part)
+static void read_part(struct walk *walk, enum dat_option part)
 {
 	struct dat_header *header = walk->header;
 
@@ -271,7 +252,7 @@ static void read_version_6(struct walk *walk)
 	struct dat_input *input = &walk->input;
 	char label[LABEL_SIZE + 1] = "";
 
-	for (enum option part = OPTION_HEADER_INFO; part <= OPTION_CMDLINES; part++)
+	for (enum dat_option part = OPTION_HEADER_INFO; part <= OPTION_CMDLINES; part++)
 		read_part(walk, part);
 	read_cpu_count(walk);
 	dat_input_bytes(input, label, LABEL_SIZE);
@@ -294,7 +275,7 @@ static void read_version_6(struct walk *walk)
 	}
 }
 
-static void enter_section(struct dat_input *input, uint64_t offset, enum option id)
+static void enter_section(struct dat_input *input, uint64_t offset, enum dat_option id)
 {
 	uint64_t flags;
 
@@ -328,7 +309,7 @@ static void read_version_7(struct walk *walk)
 		dat_input_number(input, 4);
 		offset = dat_input_number(input, 8);
 	}
-	for (enum option part = OPTION_HEADER_INFO; part <= OPTION_CMDLINES; part++) {
+	for (enum dat_option part = OPTION_HEADER_INFO; part <= OPTION_CMDLINES; part++) {
 		if (!walk->sections[part])
 			continue;
 		enter_section(input, walk->sections[part], part);

@@ -11,8 +11,8 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "source/dat_layout.h"
 
-#define DAT_MAGIC "\x17\x08\x44tracing"
 #define DAT_CPUS_MAX 8192
 #define DAT_IDS 65536
 #define DAT_NAME_SIZE 256

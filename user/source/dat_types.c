@@ -9,12 +9,6 @@
 #include "source/formats.h"
 #include "symbols/syscall_numbers.h"
 
-#define COMMON_FIELDS                                                                  \
-	"\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n"         \
-	"\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;\n"         \
-	"\tfield:unsigned char common_preempt_count;\toffset:3;\tsize:1;\tsigned:0;\n" \
-	"\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n"
-
 /**
  * struct text - a string that is being built
  * @file: writes to it
@@ -76,7 +70,7 @@ static enum dat_layout layout_of(const struct dat_format *format)
 static void write_format(FILE *file, const char *system, const char *name, unsigned int id,
 			 const char *rest)
 {
-	fprintf(file, "system: %s\nname: %s\nID: %u\nformat:\n" COMMON_FIELDS "\n%s\n", system,
+	fprintf(file, "system: %s\nname: %s\nID: %u\nformat:\n" DAT_COMMON_FIELDS "\n%s\n", system,
 		name, id, rest);
 }
 

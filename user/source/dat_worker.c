@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "source/dat_child.h"
 #include "source/guard.h"
 
@@ -23,15 +24,7 @@ bool dat_transmit(int socket, const void *data, size_t size)
 
 bool dat_receive(int socket, void *data, size_t size)
 {
-	while (size) {
-		ssize_t got = recv(socket, data, size, 0);
-
-		if (!got || (got < 0 && errno != EINTR))
-			return false;
-		data = (char *)data + MAX(got, 0);
-		size -= MAX(got, 0);
-	}
-	return true;
+	return file_read(socket, data, size) == (ssize_t)size;
 }
 
 static enum guard_verdict end_child(struct dat_worker *worker)

@@ -12,8 +12,6 @@
 
 #define DAT_BUFFERS_MAX 32
 #define DAT_LANES_MAX (2 * DAT_CPUS_MAX)
-/* Every event starts with its ID, flags, preempt count and tid. */
-#define DAT_COMMON_SIZE 8
 #define DAT_HEAD_SIZE 16
 
 /**

@@ -235,3 +235,12 @@ void filter_run_release(struct filter_run *run)
 	free(run->names_types);
 	free(run->type_passes);
 }
+
+/* Whether a wait of @duration passes, which the switch to its task has just ended. */
+bool filter_run_test_wait(const struct filter_run *run, const struct event *event,
+			  uint64_t duration)
+{
+	return run->is_empty ||
+	       (!run->filter->failed && duration >= run->filter->min &&
+		filter_run_has_task(run, event->subject) && filter_run_may_pass(run, event));
+}

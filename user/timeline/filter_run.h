@@ -29,6 +29,8 @@ struct filter_run {
 int filter_run_init(struct filter_run *run, const struct filter *filter, struct source *source,
 		    const struct type_table *types);
 int filter_run_test(struct filter_run *run, const struct event *event);
+bool filter_run_test_wait(const struct filter_run *run, const struct event *event,
+			  uint64_t duration);
 bool filter_run_may_pass(const struct filter_run *run, const struct event *event);
 bool filter_run_has_task(const struct filter_run *run, const struct task *task);
 void filter_run_release(struct filter_run *run);
