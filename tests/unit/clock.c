@@ -57,6 +57,36 @@ START_TEST(only_cycles_need_a_calibration)
 	ck_assert_int_eq(clock_convert(&calibration, 42, &ns), -ENODATA);
 }
 
+/* The clock stopped at 2990, but the point before the sleep was put at 3000. */
+START_TEST(time_stands_where_a_suspend_made_a_point_fall)
+{
+	static const struct ktracer_clock_point slept[] = {
+		{ .cycles = 1000, .ns = 1000, .mult = 1 },
+		{ .cycles = 3000, .ns = 3000, .mult = 1 },
+		{ .cycles = 9000, .ns = 2990, .mult = 1 },
+	};
+
+	ck_assert_int_eq(clock_init(&calibration, slept, 3, &error), 0);
+	for (uint64_t raw = 1; raw < 10000; raw++)
+		ck_assert_uint_eq(convert(raw), raw < 2990 ? raw : raw < 9000 ? 2990 : raw - 6010);
+	ck_assert_int_eq(clock_init(&calibration, slept + 1, 2, &error), 0);
+	ck_assert_uint_eq(convert(2999), 2990);
+}
+
+START_TEST(a_fall_that_no_suspend_explains_is_refused)
+{
+	static const struct ktracer_clock_point far[] = { { .cycles = 1, .ns = 1 << 30 },
+							  { .cycles = 2 } };
+	static const struct ktracer_clock_point past_two[] = {
+		{ .cycles = 1, .ns = 50 },
+		{ .cycles = 2, .ns = 60 },
+		{ .cycles = 3, .ns = 49 },
+	};
+
+	ck_assert_int_eq(clock_init(&calibration, far, 2, &error), -EBADMSG);
+	ck_assert_int_eq(clock_init(&calibration, past_two, 3, &error), -EBADMSG);
+}
+
 START_TEST(impossible_points_are_refused)
 {
 	static const struct ktracer_clock_point twice[] = { { .cycles = 5 }, { .cycles = 5 } };
@@ -73,6 +103,8 @@ int main(void)
 		times_outside_take_the_rate_of_the_nearest_point,
 		a_span_of_hours_loses_no_precision,
 		only_cycles_need_a_calibration,
+		time_stands_where_a_suspend_made_a_point_fall,
+		a_fall_that_no_suspend_explains_is_refused,
 		impossible_points_are_refused,
 	};
 

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/units.h"
 #include "capture/recorder.h"
+#include "timeline/clock.h"
 
 /* A file that is cut short extrapolates its clock over at most this long. */
 #define CALIBRATION_PERIOD NSEC_PER_SEC
@@ -18,6 +19,7 @@ static int save(struct recorder *recorder, enum ktracer_view_kind view, struct e
 		[KTRACER_VIEW_SYSCALLS] = KTR_SYSCALLS, [KTRACER_VIEW_TASKS] = KTR_TASKS,
 		[KTRACER_VIEW_CLOCK] = KTR_CLOCK,
 	};
+	struct clock clock;
 	size_t size;
 	char *data;
 	int err = instance_load(recorder->instance, view, &data, &size, error);
@@ -25,6 +27,9 @@ static int save(struct recorder *recorder, enum ktracer_view_kind view, struct e
 	if (err)
 		return err;
 	err = ktr_writer_add(recorder->writer, kinds[view], data, size, error);
+	/* No reader would open the file, so fail now and not after the whole recording. */
+	if (!err && view == KTRACER_VIEW_CLOCK)
+		err = clock_init(&clock, (void *)data, size / sizeof(*clock.points), error);
 	free(data);
 	return err;
 }

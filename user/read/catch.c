@@ -140,7 +140,7 @@ static int save_trigger(struct catcher *catcher, struct error *error)
 		     wanted_count(catcher));
 	capture->is_over = is_last;
 	capture->has_fired = false;
-	err = write_file_somewhere(catcher, path, !is_last, error);
+	err = write_file_somewhere(catcher, path, !is_last, error) ?: written_verify(path, error);
 	if (!err)
 		console_note("explain it with: ktrace-report why %s%s", *path == '-' ? "./" : "",
 			     shell_quote(path, quoted, sizeof(quoted)));

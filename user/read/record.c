@@ -82,7 +82,7 @@ static int finish(struct ktr_writer *writer, const char *path, const struct opti
 	if (!err && totals.lost && !options->capture.settings.overwrite)
 		console_note("events were lost; try larger rings (-b) or fewer events (-e)");
 	step = written_announce(path, &totals, options->json, err ? &later : error);
-	return err ?: step;
+	return err ?: step ?: written_verify(path, error);
 }
 
 static int record(struct catcher *catcher, struct error *error)

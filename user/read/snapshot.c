@@ -148,7 +148,7 @@ static int save(struct source *source, const struct options *options, struct err
 	if (ktr_writer_finish(writer, &totals, &later))
 		console_note("%s", later.text);
 	reported = written_announce(path, &totals, options->json, err ? &later : error);
-	return err ?: reported;
+	return err ?: reported ?: written_verify(path, error);
 }
 
 static int snapshot_run(const struct options *options, struct error *error)

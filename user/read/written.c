@@ -2,12 +2,14 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "base/json.h"
 #include "base/shell.h"
 #include "base/console.h"
 #include "read/cost.h"
 #include "read/written.h"
+#include "timeline/timeline.h"
 
 struct written_summary written_summarize(const struct ktr_totals *totals)
 {
@@ -38,6 +40,30 @@ static int write_json(const char *path, const struct ktr_totals *totals, struct 
 	cost_write_json(out, &totals->cost);
 	output_string(out, "}\n");
 	return console_finish(&terminal, 0, error);
+}
+
+/* Opens a file as its readers will. What went to a pipe or a device cannot be read back. */
+int written_verify(const char *path, struct error *error)
+{
+	struct timeline *timeline;
+	struct source *source;
+	struct error cause;
+	struct stat status;
+	int err;
+
+	if (stat(path, &status) || !S_ISREG(status.st_mode))
+		return 0;
+	err = source_open(&source, path, &cause);
+	if (!err) {
+		err = timeline_open(&timeline, source, &cause);
+		if (!err)
+			timeline_close(timeline);
+		source_close(source);
+	}
+	if (err)
+		return error_set(error, err, "%s was written, but cannot be opened: %s", path,
+				 cause.text);
+	return 0;
 }
 
 /**

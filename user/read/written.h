@@ -12,6 +12,7 @@ struct written_summary {
 };
 
 struct written_summary written_summarize(const struct ktr_totals *totals);
+int written_verify(const char *path, struct error *error);
 int written_announce(const char *path, const struct ktr_totals *totals, bool json,
 		     struct error *error);
 

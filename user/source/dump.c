@@ -10,6 +10,7 @@
 
 #include <ktracer/capture.h>
 
+#include "source/calibration.h"
 #include "source/dump_anchor.h"
 #include "source/dump_kernel.h"
 #include "source/dump_ring.h"
@@ -115,8 +116,7 @@ static int load_clock(struct source *source)
 	if (!points)
 		return -ENOMEM;
 	for (size_t i = 0; i < area->size / sizeof(*points); i++)
-		if (points[i].cycles && (!kept || (points[i].cycles > points[kept - 1].cycles &&
-						   points[i].ns >= points[kept - 1].ns)))
+		if (points[i].cycles && calibration_continues(points, kept, &points[i]))
 			points[kept++] = points[i];
 	source->clock_points = points;
 	source->clock_point_count = kept;

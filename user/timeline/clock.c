@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <sys/param.h>
+
+#include "source/calibration.h"
 #include "timeline/clock.h"
 
 /* Rounding the rate to this many binary places costs under 1 ns in a day at 3 GHz. */
@@ -37,13 +40,19 @@ int clock_init(struct clock *clock, const struct ktracer_clock_point *points, si
 		const struct ktracer_clock_point *point = &points[i];
 
 		if (point->shift >= 64 || point->cycles > TIME_MAX || point->ns > TIME_MAX ||
-		    (i && (point->cycles <= point[-1].cycles || point->ns < point[-1].ns)))
+		    !calibration_continues(points, i, point))
 			return error_set(error, -EBADMSG,
 					 "clock: calibration point %zu is damaged or out of order",
 					 i);
 	}
 	*clock = (struct clock){ .points = points, .count = count };
 	return 0;
+}
+
+/* The time of a point; or where CLOCK_MONOTONIC had stopped, if the next point falls behind it. */
+static uint64_t time_of(const struct clock *clock, size_t index)
+{
+	return MIN(clock->points[index].ns, clock->points[MIN(index + 1, clock->count - 1)].ns);
 }
 
 static void find_span(struct clock *clock, uint64_t cycles)
@@ -61,15 +70,17 @@ static void find_span(struct clock *clock, uint64_t cycles)
 	}
 	point = &clock->points[low];
 	clock->from = point->cycles;
-	clock->base = point->ns;
+	clock->base = time_of(clock, low);
 	if (high == clock->count) {
 		clock->length = KTRACER_TIME_NS - point->cycles;
 		clock->rate = own_rate(point);
+		clock->limit = TIME_MAX;
 	} else {
-		__uint128_t elapsed = point[1].ns - point->ns;
+		__uint128_t elapsed = point[1].ns - clock->base;
 
 		clock->length = point[1].cycles - point->cycles;
 		clock->rate = saturate((elapsed << RATE_SHIFT) / clock->length);
+		clock->limit = time_of(clock, high);
 	}
 }
 
@@ -95,11 +106,12 @@ int clock_convert(struct clock *clock, uint64_t raw, uint64_t *ns)
 		if (raw < first->cycles) {
 			uint64_t before = scale(first->cycles - raw, own_rate(first));
 
-			*ns = before < first->ns ? first->ns - before : 0;
+			*ns = MIN(before < first->ns ? first->ns - before : 0, time_of(clock, 0));
 			return 0;
 		}
 		find_span(clock, raw);
 	}
-	*ns = saturate(clock->base + scale(raw - clock->from, clock->rate));
+	*ns = clock->base + scale(raw - clock->from, clock->rate);
+	*ns = MIN(*ns, clock->limit);
 	return 0;
 }

@@ -17,6 +17,7 @@
  * @length: the cycles in that span; 0 if there is none
  * @base: the time at @from
  * @rate: the span's ns per cycle, in fixed point
+ * @limit: the latest time in the span
  */
 struct clock {
 	const struct ktracer_clock_point *points;
@@ -25,6 +26,7 @@ struct clock {
 	uint64_t length;
 	uint64_t base;
 	uint64_t rate;
+	uint64_t limit;
 };
 
 int clock_init(struct clock *clock, const struct ktracer_clock_point *points, size_t count,
