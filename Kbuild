@@ -11,7 +11,7 @@ obj-m := ktracer.o
 ktracer-y := module/main.o
 ktracer-y += $(addprefix module/debugfs/,capture.o control.o debugfs.o mark.o view.o)
 ktracer-y += $(addprefix module/instance/,anchor.o capture.o instance.o list.o recorder.o)
-ktracer-y += module/instance/status.o
+ktracer-y += $(addprefix module/instance/,machine.o status.o)
 ktracer-y += $(addprefix module/hooks/,departed.o error.o init.o irq.o list.o modules.o plan.o)
 ktracer-y += $(addprefix module/hooks/,offcpu.o sched.o set.o spec.o syscall.o task.o tracepoint.o)
 ktracer-y += module/hooks/trigger.o
@@ -21,7 +21,7 @@ ktracer-$(CONFIG_UPROBES) += module/hooks/uprobe.o
 ktracer-$(CONFIG_PERF_EVENTS) += $(addprefix module/hooks/,counter.o sample.o trace_event.o)
 ktracer-y += $(addprefix module/event/,fetch.o format.o payload.o sink.o stack.o syscalls.o)
 ktracer-y += $(addprefix module/event/,cost.o targets.o tasks.o trigger.o waits.o)
-ktracer-y += $(addprefix module/ring/,buffer.o clock.o ring.o rings.o snapshot.o)
+ktracer-y += $(addprefix module/ring/,buffer.o clock.o ring.o rings.o snapshot.o wake.o)
 
 ifdef KTRACER_TESTS
 obj-m += tests/fixture/

@@ -9,6 +9,7 @@
 #include "debugfs/debugfs.h"
 #include "instance/capture.h"
 #include "ring/snapshot.h"
+#include "ring/wake.h"
 
 static_assert(sizeof(struct ktracer_error) == KTRACER_ERROR_SIZE);
 
@@ -187,7 +188,7 @@ static __poll_t capture_poll(struct file *file, poll_table *table)
 	if (!sink)
 		return EPOLLERR;
 	rings = &sink->rings;
-	poll_wait(file, &rings->readers, table);
+	poll_wait(file, &ktracer_readers, table);
 	if (rings->mode != KTRACER_MODE_STREAM)
 		return ktracer_trigger_has_fired(&sink->trigger) ? EPOLLPRI : 0;
 	for_each_possible_cpu(cpu) {

@@ -50,7 +50,7 @@ static u64 cost_time(struct ktracer_ring *ring)
 u64 ktracer_cost_measure(void)
 {
 	struct ktracer_ring *ring = ktracer_ring_create(KTRACER_MODE_OVERWRITE, SZ_16K,
-							NUMA_NO_NODE, NULL);
+							NUMA_NO_NODE);
 	u64 cost = 0;
 
 	if (ring && !ktracer_ring_populate(ring, NUMA_NO_NODE)) {

@@ -247,6 +247,24 @@ EVENT(ktracer, mark, text, "%s", __get_str(text))
 /* The event list became "text". Up to here, events of the old list are all that was recorded. */
 EVENT(ktracer, reconfigure, text, "events=%s", __get_str(text))
 
+/*
+ * From some moment after "cpu_stopping", and until some moment before "cpu_online", the kernel
+ * calls no tracepoint on that CPU. The other two are written by the CPU that controls it.
+ */
+LAYOUT(hotplug,
+	FIELD(u32, target_cpu))
+EVENT(ktracer, cpu_stopping, hotplug, "target_cpu=%u", REC->target_cpu)
+EVENT(ktracer, cpu_offline, hotplug, "target_cpu=%u", REC->target_cpu)
+EVENT(ktracer, cpu_starting, hotplug, "target_cpu=%u", REC->target_cpu)
+EVENT(ktracer, cpu_online, hotplug, "target_cpu=%u", REC->target_cpu)
+
+/* "slept_ns" is how long CLOCK_MONOTONIC stood still between the two. */
+LAYOUT(bare, )
+EVENT(ktracer, suspend, bare, "")
+LAYOUT(resume,
+	FIELD(u64, slept_ns))
+EVENT(ktracer, resume, resume, "slept_ns=%llu", REC->slept_ns)
+
 #undef EVENT
 
 /* clang-format on */

@@ -4,6 +4,7 @@
 #include <linux/log2.h>
 
 #include "event/sink.h"
+#include "ring/wake.h"
 
 #define ALL_SIDES (KTRACER_SIDE_BELOW | KTRACER_SIDE_AT | KTRACER_SIDE_ABOVE)
 
@@ -55,7 +56,7 @@ static void trigger_fire(struct ktracer_sink *sink, u32 context,
 	ktracer_rings_fence(&sink->rings, true);
 	/* Pairs with ktracer_trigger_has_fired(): the fences are not lifted before they stand. */
 	atomic_set_release(&trigger->state, KTRACER_TRIGGER_FIRED);
-	irq_work_queue(&sink->rings.wake);
+	ktracer_wake_readers();
 }
 
 static s64 trigger_result(const struct ktracer_condition *condition, u64 value)

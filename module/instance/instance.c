@@ -10,12 +10,13 @@
 #include "hooks/modules.h"
 #include "instance/anchor.h"
 #include "instance/instance.h"
+#include "ring/wake.h"
 
 #define RING_MIN_KB 16
 #define RING_MAX_KB SZ_1M
 #define SMALL_SHARE 64
 
-/* Marks walk the list under RCU. */
+/* What is written to all instances walks the list under RCU. */
 static DEFINE_MUTEX(instances_lock);
 static LIST_HEAD(instances);
 
@@ -33,6 +34,27 @@ void ktracer_instances_mark(const char *text, size_t length)
 	rcu_read_lock();
 	list_for_each_entry_rcu(instance, &instances, node)
 		ktracer_sink_write_text(&instance->sink, KTRACER_TYPE_mark, text, length);
+	rcu_read_unlock();
+}
+
+/**
+ * ktracer_instances_write() - write an event into every instance that is recording
+ * @type: its type
+ * @fields: what follows its header
+ * @size: of @fields
+ *
+ * Context: Process context, with interrupts on or off.
+ */
+void ktracer_instances_write(enum ktracer_type type, const void *fields, size_t size)
+{
+	const struct kvec piece = { (void *)fields, size };
+	struct ktracer_instance *instance;
+
+	rcu_read_lock();
+	preempt_disable_notrace();
+	list_for_each_entry_rcu(instance, &instances, node)
+		ktracer_sink_write(&instance->sink, KTRACER_CONTEXT_TASK | type, &piece, 1);
+	preempt_enable_notrace();
 	rcu_read_unlock();
 }
 
@@ -286,14 +308,24 @@ int __init ktracer_instances_init(void)
 	err = ktracer_anchor_init_texts();
 	if (err)
 		goto exit_clock;
-	err = ktracer_rings_register();
+	err = ktracer_wake_init();
 	if (err)
 		goto destroy_texts;
+	err = ktracer_rings_register();
+	if (err)
+		goto exit_wake;
+	err = ktracer_machine_init();
+	if (err)
+		goto unregister_rings;
 	err = ktracer_hooks_init();
 	if (!err)
 		return 0;
 
+	ktracer_machine_exit();
+unregister_rings:
 	ktracer_rings_unregister();
+exit_wake:
+	ktracer_wake_exit();
 destroy_texts:
 	ktracer_anchor_destroy_texts();
 exit_clock:
@@ -304,7 +336,9 @@ exit_clock:
 void ktracer_instances_exit(void)
 {
 	ktracer_hooks_exit();
+	ktracer_machine_exit();
 	ktracer_rings_unregister();
+	ktracer_wake_exit();
 	ktracer_anchor_destroy_texts();
 	ktracer_clock_exit();
 }

@@ -55,6 +55,10 @@ struct ktracer_instance {
 int ktracer_instances_init(void);
 void ktracer_instances_exit(void);
 void ktracer_instances_mark(const char *text, size_t length);
+void ktracer_instances_write(enum ktracer_type type, const void *fields, size_t size);
+
+int ktracer_machine_init(void);
+void ktracer_machine_exit(void);
 
 int ktracer_instance_ring_size(u64 buffer_kb, size_t *size, struct ktracer_error *error);
 struct ktracer_instance *ktracer_instance_create(enum ktracer_mode mode, size_t size,

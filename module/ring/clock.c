@@ -28,6 +28,8 @@ static struct ktracer_clock_point *points;
 static unsigned int kept;
 static u64 thinning_error;
 static bool cycles_went_back;
+static bool is_calibrating;
+static bool is_distrusted;
 
 static DEFINE_MUTEX(users_lock);
 static unsigned int users;
@@ -72,6 +74,12 @@ static void clock_keep_latest(void)
 		clock_thin();
 }
 
+static void clock_stop_calibrating(void)
+{
+	clock_keep_latest();
+	is_calibrating = false;
+}
+
 static bool clock_predicts(const struct ktracer_clock_point *from,
 			   const struct ktracer_clock_point *to)
 {
@@ -83,7 +91,7 @@ static bool clock_predicts(const struct ktracer_clock_point *from,
 static void clock_calibrate(const struct tk_read_base *base)
 {
 	struct ktracer_clock_point now = { .mult = base->mult, .shift = base->shift };
-	u64 latest = points[kept].cycles ?: kept ? points[kept - 1].cycles : 0;
+	const struct ktracer_clock_point *latest = &points[kept - (kept && !points[kept].cycles)];
 	u64 delta;
 	bool bend;
 
@@ -93,15 +101,19 @@ static void clock_calibrate(const struct tk_read_base *base)
 	now.ns = ktime_to_ns(base->base) + (base->xtime_nsec >> base->shift) +
 		 mul_u64_u32_shr(delta, base->mult, base->shift);
 
-	if (now.cycles <= latest) {
+	if (now.cycles <= latest->cycles) {
 		/* After a reset, as in suspend, one reading would stand for two times. */
-		if (mul_u64_u32_shr(latest - now.cycles, now.mult, now.shift) > NSEC_PER_MSEC)
+		delta = latest->cycles - now.cycles;
+		if (mul_u64_u32_shr(delta, now.mult, now.shift) > NSEC_PER_MSEC)
 			cycles_went_back = true;
 		return;
 	}
+	/* A suspend stops the timekeeper a little before its last update, and the cycles run on. */
+	if (now.ns <= latest->ns)
+		return;
 
-	bend = !points[kept].cycles && !ktracer_clock_on_cycles;
-	bend = bend || !kept || !clock_predicts(&points[kept - 1], &now);
+	bend = !is_calibrating || !kept || !clock_predicts(&points[kept - 1], &now);
+	is_calibrating = true;
 	if (bend)
 		clock_keep_latest();
 	points[kept] = now;
@@ -117,9 +129,9 @@ static int clock_update(struct notifier_block *block, unsigned long was_set, voi
 	raw_spin_lock(&points_lock);
 	if (cycles && !cycles_went_back)
 		clock_calibrate(&timekeeper->tkr_mono);
-	else
-		clock_keep_latest();
-	cycles = cycles && !cycles_went_back;
+	if (!cycles || cycles_went_back)
+		clock_stop_calibrating();
+	cycles = is_calibrating && !is_distrusted;
 	/* Every event reads this: do not take its cache line away at each tick. */
 	if (cycles != ktracer_clock_on_cycles)
 		WRITE_ONCE(ktracer_clock_on_cycles, cycles);
@@ -154,11 +166,27 @@ void ktracer_clock_put(void)
 	if (!--users) {
 		pvclock_gtod_unregister_notifier(&clock_notifier);
 		raw_spin_lock_irq(&points_lock);
-		clock_keep_latest();
+		clock_stop_calibrating();
 		WRITE_ONCE(ktracer_clock_on_cycles, false);
 		raw_spin_unlock_irq(&points_lock);
 	}
 	mutex_unlock(&users_lock);
+}
+
+/**
+ * ktracer_clock_distrust_cycles() - stamp events in nanoseconds while the machine sleeps and wakes
+ * @distrust: whether to; otherwise the cycles are taken up again at the next update
+ *
+ * The cycles may be reset or run on, and hooks are hit before the timekeeper knows which.
+ *
+ * Context: Process context.
+ */
+void ktracer_clock_distrust_cycles(bool distrust)
+{
+	raw_spin_lock_irq(&points_lock);
+	is_distrusted = distrust;
+	WRITE_ONCE(ktracer_clock_on_cycles, false);
+	raw_spin_unlock_irq(&points_lock);
 }
 
 /**

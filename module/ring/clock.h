@@ -15,6 +15,7 @@ int ktracer_clock_init(void);
 void ktracer_clock_exit(void);
 void ktracer_clock_get(void);
 void ktracer_clock_put(void);
+void ktracer_clock_distrust_cycles(bool distrust);
 u64 ktracer_clock_read_ns(void);
 size_t ktracer_clock_copy(struct ktracer_clock_point *copy);
 u64 ktracer_clock_error(void);

@@ -4,6 +4,7 @@
 #include <linux/slab.h>
 
 #include "ring/ring.h"
+#include "ring/wake.h"
 
 static_assert(offsetof(struct ktracer_ring, reserve) ==
 	      offsetof(struct ktracer_ring_state, reserve));
@@ -70,7 +71,7 @@ static void ring_extend(struct ktracer_ring *ring, u64 start, u64 end, u64 room)
 	}
 	/* This can be traced, so it comes last: its events find the ring in order. */
 	if (stream && (start ^ end) > quarter)
-		irq_work_queue(ring->wake);
+		ktracer_wake_readers();
 }
 
 static void ring_write_lost(struct ktracer_ring *ring, struct ktracer_claim claim)
@@ -196,13 +197,11 @@ void ktracer_ring_fence(struct ktracer_ring *ring, u64 position)
  * @mode: what it does when full
  * @size: bytes; a power of two, and at least a page
  * @node: the NUMA node to prefer
- * @wake: what to queue as a ring in stream mode fills
  *
  * Context: Process context.
  * Return: The ring, or NULL.
  */
-struct ktracer_ring *ktracer_ring_create(enum ktracer_mode mode, size_t size, int node,
-					 struct irq_work *wake)
+struct ktracer_ring *ktracer_ring_create(enum ktracer_mode mode, size_t size, int node)
 {
 	struct ktracer_ring *ring = kzalloc_node(sizeof(*ring), GFP_KERNEL, node);
 
@@ -211,7 +210,6 @@ struct ktracer_ring *ktracer_ring_create(enum ktracer_mode mode, size_t size, in
 	ring->mode = mode;
 	ring->mask = size - 1;
 	ring->fence = U64_MAX;
-	ring->wake = wake;
 	ring->paused = true;
 	return ring;
 }

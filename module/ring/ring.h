@@ -3,7 +3,6 @@
 #ifndef KTRACER_RING_RING_H
 #define KTRACER_RING_RING_H
 
-#include <linux/irq_work.h>
 #include <asm/local64.h>
 #include <ktracer/record.h>
 #include <ktracer/ring.h>
@@ -24,10 +23,9 @@
  * @dropped: all events that found no room
  * @tail: in stream mode, the position up to which the reader is done
  * @fence: in overwrite mode, a position that no claim may pass; U64_MAX for none
- * @mode: what to do when full
+ * @mode: what to do when full; in stream mode, each quarter that is filled wakes the readers
  * @paused: events are neither written nor counted
  * @is_slow: every claim takes the slow path
- * @wake: in stream mode, queued each time that a quarter of the ring has been filled
  * @buffer: the storage
  */
 struct ktracer_ring {
@@ -45,7 +43,6 @@ struct ktracer_ring {
 	enum ktracer_mode mode;
 	bool paused;
 	bool is_slow;
-	struct irq_work *wake;
 	struct ktracer_buffer buffer;
 } ____cacheline_aligned;
 
@@ -59,8 +56,7 @@ struct ktracer_claim {
 	u64 time;
 };
 
-struct ktracer_ring *ktracer_ring_create(enum ktracer_mode mode, size_t size, int node,
-					 struct irq_work *wake);
+struct ktracer_ring *ktracer_ring_create(enum ktracer_mode mode, size_t size, int node);
 int ktracer_ring_populate(struct ktracer_ring *ring, int node);
 void ktracer_ring_destroy(struct ktracer_ring *ring);
 void ktracer_ring_pause(struct ktracer_ring *ring, bool paused);

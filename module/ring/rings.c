@@ -25,11 +25,6 @@ static int rings_prepare_cpu(unsigned int cpu, struct hlist_node *node)
 	return 0;
 }
 
-static void rings_wake(struct irq_work *work)
-{
-	wake_up_interruptible(&container_of(work, struct ktracer_rings, wake)->readers);
-}
-
 static int rings_create(struct ktracer_rings *rings)
 {
 	struct ktracer_anchor_ring *directory = rings->directory.data;
@@ -38,8 +33,7 @@ static int rings_create(struct ktracer_rings *rings)
 	int err = 0;
 
 	for_each_possible_cpu(cpu) {
-		ring = ktracer_ring_create(rings->mode, rings->size, cpu_to_node(cpu),
-					   &rings->wake);
+		ring = ktracer_ring_create(rings->mode, rings->size, cpu_to_node(cpu));
 		if (!ring)
 			return -ENOMEM;
 		*per_cpu_ptr(rings->ring, cpu) = ring;
@@ -77,8 +71,6 @@ int ktracer_rings_init(struct ktracer_rings *rings, enum ktracer_mode mode, size
 
 	rings->mode = mode;
 	rings->size = size;
-	init_irq_work(&rings->wake, rings_wake);
-	init_waitqueue_head(&rings->readers);
 	rings->ring = alloc_percpu(struct ktracer_ring *);
 	if (!rings->ring)
 		return -ENOMEM;
@@ -100,7 +92,6 @@ int ktracer_rings_init(struct ktracer_rings *rings, enum ktracer_mode mode, size
 void ktracer_rings_destroy(struct ktracer_rings *rings)
 {
 	cpuhp_state_remove_instance_nocalls(hotplug_state, &rings->hotplug);
-	irq_work_sync(&rings->wake);
 	rings_free(rings);
 }
 

@@ -3,7 +3,6 @@
 #define KTRACER_RING_RINGS_H
 
 #include <linux/percpu.h>
-#include <linux/wait.h>
 
 #include "ring/ring.h"
 
@@ -12,8 +11,6 @@
  * @ring: the rings; each gets its storage before its CPU first runs, and keeps it
  * @size: bytes in each
  * @mode: of each
- * @wake: wakes @readers, on behalf of a writer in any context
- * @readers: who waits for a ring in stream mode to fill, or for a trigger
  * @directory: a struct ktracer_anchor_ring for each CPU number
  * @hotplug: our place among those told of a new CPU
  */
@@ -21,8 +18,6 @@ struct ktracer_rings {
 	struct ktracer_ring *__percpu *ring;
 	size_t size;
 	enum ktracer_mode mode;
-	struct irq_work wake;
-	wait_queue_head_t readers;
 	struct ktracer_buffer directory;
 	struct hlist_node hotplug;
 };

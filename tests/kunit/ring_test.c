@@ -247,7 +247,7 @@ static void a_paused_ring_neither_takes_nor_counts(struct kunit *test)
 
 static void a_ring_without_storage_counts_its_loss(struct kunit *test)
 {
-	struct ktracer_ring *ring = ktracer_ring_create(KTRACER_MODE_OVERWRITE, SIZE, 0, NULL);
+	struct ktracer_ring *ring = ktracer_ring_create(KTRACER_MODE_OVERWRITE, SIZE, 0);
 	struct ktracer_snapshot snapshot;
 	struct ktracer_claim claim;
 	bool claimed;

@@ -16,5 +16,10 @@
 #include "ring/rings.c"
 #include "ring/snapshot.c"
 
+/* These rings have no reader that sleeps. */
+void ktracer_wake_readers(void)
+{
+}
+
 MODULE_DESCRIPTION("KUnit suites for ktracer");
 MODULE_LICENSE("GPL");

@@ -227,7 +227,7 @@ u64 ktracer_clock_read_ns(void)
 	return ktracer_arch_cycles() | KTRACER_TIME_NS;
 }
 
-void irq_work_queue(struct irq_work *work)
+void ktracer_wake_readers(void)
 {
 	cpu_step();
 	run.wakes++;
@@ -317,7 +317,7 @@ static void play(void)
 void cpu_explore(const struct bounds *chosen)
 {
 	bounds = chosen;
-	fresh = ktracer_ring_create(bounds->mode, bounds->records * RECORD, 0, NULL);
+	fresh = ktracer_ring_create(bounds->mode, bounds->records * RECORD, 0);
 	assert(fresh);
 	fresh->data = memory.records;
 	ktracer_ring_pause(fresh, false);

@@ -14,8 +14,6 @@
 typedef uint64_t u64;
 typedef u64 local64_t;
 
-struct irq_work;
-
 static const struct task_struct {
 	int pid;
 } model_task = { 1 };
@@ -24,7 +22,6 @@ void cpu_step(void);
 void cpu_load(void *value, const void *shared, size_t size);
 u64 cpu_update(u64 *shared, u64 value);
 u64 ktracer_arch_cycles(void);
-void irq_work_queue(struct irq_work *work);
 void cpu_relax(void);
 void snapshots_copy(void *copy, const void *records, size_t size);
 
