@@ -36,7 +36,7 @@ static void wake_from_interrupt(struct irq_work *work)
 }
 
 /* One for each CPU: a shared one would stay claimed by a CPU that has its interrupts off. */
-static DEFINE_PER_CPU(struct irq_work, wake_work) = IRQ_WORK_INIT_HARD(wake_from_interrupt);
+static DEFINE_PER_CPU(struct irq_work, wake_work);
 
 /**
  * ktracer_wake_readers() - have every reader look at its rings and its trigger
@@ -64,6 +64,11 @@ void ktracer_wake_hold(bool is_held)
 
 int __init ktracer_wake_init(void)
 {
+	unsigned int cpu;
+
+	/* Not statically: older kernels do not relocate the pointers in a module's per-CPU data. */
+	for_each_possible_cpu(cpu)
+		per_cpu(wake_work, cpu) = IRQ_WORK_INIT_HARD(wake_from_interrupt);
 	if (!IS_ENABLED(CONFIG_PREEMPT_RT))
 		return 0;
 	kthread_init_worker(&relay);
