@@ -11,6 +11,9 @@
 
 struct ktracer_unwind {
 	struct unwind_state state;
+#ifdef CONFIG_UNWINDER_FRAME_POINTER
+	struct pt_regs entry;
+#endif
 };
 
 /* Starts above @regs, or else above @sp, or else where @task is. */
@@ -19,6 +22,22 @@ static __always_inline void ktracer_unwind_start(struct ktracer_unwind *unwind,
 						 unsigned long sp)
 {
 	unwind_start(&unwind->state, task, regs, (unsigned long *)sp);
+}
+
+/*
+ * Starts at a function's entry, where it has yet to make a frame: by frame pointers, its
+ * caller would be skipped. The unwinder knows that state from calls through a null pointer.
+ */
+static __always_inline void ktracer_unwind_start_at_entry(struct ktracer_unwind *unwind,
+							  struct pt_regs *regs, unsigned long sp,
+							  unsigned long frame_pointer)
+{
+#ifdef CONFIG_UNWINDER_FRAME_POINTER
+	unwind->entry = (struct pt_regs){ .sp = sp, .bp = frame_pointer };
+	unwind_start(&unwind->state, current, &unwind->entry, NULL);
+#else
+	unwind_start(&unwind->state, current, regs, regs ? NULL : (unsigned long *)sp);
+#endif
 }
 
 /* Goes on to the code that the current interrupt came to. */
@@ -61,6 +80,12 @@ static __always_inline unsigned long ktracer_ftrace_stack_pointer(struct ftrace_
 #else
 	return regs->regs.sp;
 #endif
+}
+
+/* Not every kernel has an accessor, but all save this much as a struct pt_regs. */
+static __always_inline unsigned long ktracer_ftrace_frame_pointer(struct ftrace_regs *regs)
+{
+	return frame_pointer((struct pt_regs *)regs);
 }
 #endif
 

@@ -37,7 +37,11 @@ void ktracer_stack_walk(struct ktracer_frames *frames, struct task_struct *task,
 		return;
 	frames->addresses[0] = origin->ip;
 	frames->count = first;
-	ktracer_unwind_start(&unwind, task, origin->regs, origin->sp);
+	if (origin->is_entry)
+		ktracer_unwind_start_at_entry(&unwind, origin->regs, origin->sp,
+					      origin->frame_pointer);
+	else
+		ktracer_unwind_start(&unwind, task, origin->regs, origin->sp);
 	if (origin->is_interrupted)
 		ktracer_unwind_leave_interrupt(&unwind);
 	while ((address = ktracer_unwind_next(&unwind)) && frames->count < KTRACER_FRAMES_MAX)

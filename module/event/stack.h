@@ -28,7 +28,9 @@ struct ktracer_frames {
  * struct ktracer_origin - where a stack starts; all zero is where the tracer was called
  * @ip: its first frame, or 0
  * @regs: the registers there, or NULL; a user's leave the kernel's part empty
- * @sp: without those, the stack pointer there, or 0
+ * @sp: without those, or at an entry, the stack pointer there; or 0
+ * @frame_pointer: at an entry
+ * @is_entry: whether @ip is the start of a function
  * @is_interrupted: whether it is the code that the current interrupt came to
  * @is_kernel_only: whether to leave out the user's part
  */
@@ -36,6 +38,8 @@ struct ktracer_origin {
 	unsigned long ip;
 	struct pt_regs *regs;
 	unsigned long sp;
+	unsigned long frame_pointer;
+	bool is_entry;
 	bool is_interrupted;
 	bool is_kernel_only;
 };

@@ -80,7 +80,12 @@ static void on_function(unsigned long ip, unsigned long parent_ip, struct ftrace
 static void on_function_with_stack(unsigned long ip, unsigned long parent_ip,
 				   struct ftrace_ops *ops, struct ftrace_regs *regs)
 {
-	const struct ktracer_origin origin = { .ip = ip, .sp = ktracer_ftrace_stack_pointer(regs) };
+	const struct ktracer_origin origin = {
+		.ip = ip,
+		.sp = ktracer_ftrace_stack_pointer(regs),
+		.frame_pointer = ktracer_ftrace_frame_pointer(regs),
+		.is_entry = true,
+	};
 	struct function_hook *self = container_of(ops, struct function_hook, ops);
 	struct ktracer_sink *sink = self->hook.sink;
 

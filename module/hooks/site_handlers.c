@@ -27,7 +27,13 @@ static __always_inline u32 site_context(const struct kprobe *kprobe, const struc
 static noinline void follow_entry(struct ktracer_site *site, u32 context, struct pt_regs *regs)
 {
 	struct pt_regs before = *regs;
-	struct ktracer_origin origin = { .ip = site->func, .regs = &before };
+	const struct ktracer_origin origin = {
+		.ip = site->func,
+		.regs = &before,
+		.sp = kernel_stack_pointer(regs),
+		.frame_pointer = frame_pointer(regs),
+		.is_entry = !site->probe.kp.offset || kprobe_ftrace(&site->probe.kp),
+	};
 
 	/* The registers look as if a breakpoint had been executed. */
 	instruction_pointer_set(&before, (unsigned long)site->probe.kp.addr);
