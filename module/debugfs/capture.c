@@ -32,6 +32,7 @@ static ktracer_view_fn *const views[] = {
 	[KTRACER_VIEW_PER_CPU] = ktracer_view_ring,
 	[KTRACER_VIEW_SKIPPED] = ktracer_view_skipped,
 	[KTRACER_VIEW_SYMBOLS] = ktracer_view_symbols,
+	[KTRACER_VIEW_SYNCED_CPU] = ktracer_view_synced_ring,
 };
 
 static struct ktracer_sink *capture_sink(const struct file *file)
@@ -103,8 +104,9 @@ static int capture_cursor(struct ktracer_ring *ring, struct ktracer_cursor __use
 	return copy_to_user(user, &cursor, sizeof(cursor)) ? -EFAULT : 0;
 }
 
-static int capture_cursors(struct ktracer_rings *rings, struct ktracer_cursors __user *user)
+static int capture_cursors(struct ktracer_instance *instance, struct ktracer_cursors __user *user)
 {
+	struct ktracer_rings *rings = &instance->sink.rings;
 	struct ktracer_cursor __user *cursors;
 	struct ktracer_cursors request;
 	unsigned int cpu;
@@ -115,13 +117,16 @@ static int capture_cursors(struct ktracer_rings *rings, struct ktracer_cursors _
 	if (request.count != nr_cpu_ids || request.reserved)
 		return -EINVAL;
 	cursors = u64_to_user_ptr(request.cursors);
-	request.time = ktime_get_ns();
+	/* A trigger's file ends here, and must count the misses so far. */
+	if (rings->mode == KTRACER_MODE_OVERWRITE)
+		ktracer_hook_set_poll(&instance->hooks);
+	instance->synced = ktracer_moment_now();
 	for_each_possible_cpu(cpu) {
 		err = capture_cursor(ktracer_rings_of(rings, cpu), cursors + cpu);
 		if (err)
 			return err;
 	}
-	return put_user(request.time, &user->time);
+	return put_user(instance->synced.ns, &user->time);
 }
 
 static int capture_view(struct ktracer_instance *instance, const struct ktracer_view __user *user)
@@ -133,7 +138,8 @@ static int capture_view(struct ktracer_instance *instance, const struct ktracer_
 		return -EFAULT;
 	if (view.kind >= ARRAY_SIZE(views))
 		return -EINVAL;
-	if (view.kind == KTRACER_VIEW_PER_CPU && !cpu_exists(view.cpu))
+	if ((view.kind == KTRACER_VIEW_PER_CPU || view.kind == KTRACER_VIEW_SYNCED_CPU) &&
+	    !cpu_exists(view.cpu))
 		return -ENXIO;
 	blob = views[view.kind](instance, view.cpu);
 	return blob ? ktracer_blob_install(blob) : -ENOMEM;
@@ -156,7 +162,7 @@ static int capture_command(struct capture_file *capture, unsigned int command, v
 		ktracer_instance_stop(instance);
 		return 0;
 	case KTRACER_IOC_CURSORS:
-		return instance ? capture_cursors(&instance->sink.rings, user) : -EBADFD;
+		return instance ? capture_cursors(instance, user) : -EBADFD;
 	case KTRACER_IOC_VIEW:
 		return instance ? capture_view(instance, user) : -EBADFD;
 	case KTRACER_IOC_REARM:

@@ -35,8 +35,10 @@ struct ktracer_blob *ktracer_blob_create(size_t size)
 	struct ktracer_blob *blob = NULL;
 
 	mutex_lock(&blobs_lock);
+	/* kvmalloc() stops at 2 GiB, which the rings of a large machine can exceed. */
 	if (blob_fits(size))
-		blob = kvmalloc(struct_size(blob, data, size), KTRACER_GFP_LARGE);
+		blob = size > SZ_1G ? __vmalloc(struct_size(blob, data, size), KTRACER_GFP_LARGE) :
+				      kvmalloc(struct_size(blob, data, size), KTRACER_GFP_LARGE);
 	if (blob) {
 		blob->allocated = size;
 		blob->size = size;
@@ -133,25 +135,81 @@ struct ktracer_blob *ktracer_view_clock(struct ktracer_instance *instance, unsig
 	return blob;
 }
 
-struct ktracer_blob *ktracer_view_ring(struct ktracer_instance *instance, unsigned int cpu)
+/* A CPU that has never been online has no records. */
+static size_t copy_size(const struct ktracer_instance *instance, unsigned int cpu)
 {
 	const struct ktracer_ring *ring = ktracer_rings_of(&instance->sink.rings, cpu);
-	struct ktracer_snapshot *snapshot;
-	struct ktracer_blob *blob;
-	size_t room;
 
-	ktracer_hook_set_poll(&instance->hooks);
-	/* A CPU that has never been online has no records, unless it starts during this call. */
-	room = READ_ONCE(ring->data) ? ktracer_ring_size(ring) : 0;
-	blob = ktracer_blob_create(sizeof(*snapshot) + room);
-	if (!blob)
-		return NULL;
+	return sizeof(struct ktracer_snapshot) + (READ_ONCE(ring->data) ? ring->mask + 1 : 0);
+}
 
-	snapshot = (void *)blob->data;
-	ktracer_ring_snapshot(ring, snapshot, room);
+/* Adds a copy of a ring, of at most @size bytes, to a blob. It ends at @moment, if there is one. */
+static void copy_ring(struct ktracer_blob *blob, struct ktracer_instance *instance,
+		      unsigned int cpu, size_t size, const struct ktracer_moment *moment)
+{
+	struct ktracer_snapshot *snapshot = (void *)blob->data + blob->size;
+
+	ktracer_ring_snapshot(ktracer_rings_of(&instance->sink.rings, cpu), snapshot,
+			      size - sizeof(*snapshot));
+	if (moment)
+		ktracer_snapshot_cut(snapshot, *moment);
 	snapshot->cpu = cpu;
 	snapshot->instance = instance->nonce;
-	blob->size = sizeof(*snapshot) + snapshot->size;
+	blob->size += sizeof(*snapshot) + snapshot->size;
+}
+
+static struct ktracer_blob *view_one_ring(struct ktracer_instance *instance, unsigned int cpu,
+					  const struct ktracer_moment *moment)
+{
+	struct ktracer_blob *blob = ktracer_blob_create(copy_size(instance, cpu));
+
+	if (blob) {
+		blob->size = 0;
+		copy_ring(blob, instance, cpu, blob->allocated, moment);
+	}
+	return blob;
+}
+
+struct ktracer_blob *ktracer_view_ring(struct ktracer_instance *instance, unsigned int cpu)
+{
+	ktracer_hook_set_poll(&instance->hooks);
+	return view_one_ring(instance, cpu, NULL);
+}
+
+struct ktracer_blob *ktracer_view_synced_ring(struct ktracer_instance *instance, unsigned int cpu)
+{
+	return view_one_ring(instance, cpu, &instance->synced);
+}
+
+/*
+ * Every ring as it was at one moment. Writers go on meanwhile, but one that could overwrite much of
+ * what has yet to be copied drops its events instead, and counts them.
+ */
+struct ktracer_blob *ktracer_view_snapshot(struct ktracer_instance *instance, unsigned int unused)
+{
+	struct ktracer_rings *rings = &instance->sink.rings;
+	size_t size = 0, headers = 0;
+	struct ktracer_moment moment;
+	struct ktracer_blob *blob;
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu) {
+		size += copy_size(instance, cpu);
+		headers += sizeof(struct ktracer_snapshot);
+	}
+	blob = ktracer_blob_create(size);
+	if (!blob)
+		return NULL;
+	blob->size = 0;
+	ktracer_hook_set_poll(&instance->hooks);
+	moment = ktracer_moment_now();
+	ktracer_rings_fence(rings, true);
+	for_each_possible_cpu(cpu) {
+		/* A CPU that has started since must leave room for the headers of the rest. */
+		headers -= sizeof(struct ktracer_snapshot);
+		copy_ring(blob, instance, cpu, size - headers - blob->size, &moment);
+		ktracer_ring_fence(ktracer_rings_of(rings, cpu), U64_MAX);
+	}
 	return blob;
 }
 

@@ -3,6 +3,7 @@
 #define KTRACER_INSTANCE_INSTANCE_H
 
 #include "hooks/set.h"
+#include "ring/snapshot.h"
 
 #define KTRACER_MARK_MAX 1024
 
@@ -31,6 +32,7 @@ struct ktracer_list {
  * @write_cost_ps: what writing one record took when it last began to record
  * @syscalls_since_ns: when it last began to take every syscall, or 0
  * @syscalls_until_ns: when it then ceased to, or 0
+ * @synced: when its reader last asked for the cursors
  * @anchor: leads to the rest, in a memory dump
  * @status: its settings as text, for @anchor
  * @node: among all instances
@@ -47,6 +49,7 @@ struct ktracer_instance {
 	u64 write_cost_ps;
 	u64 syscalls_since_ns;
 	u64 syscalls_until_ns;
+	struct ktracer_moment synced;
 	struct ktracer_anchor *anchor;
 	struct ktracer_buffer status;
 	struct list_head node;

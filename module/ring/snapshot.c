@@ -112,3 +112,39 @@ void ktracer_ring_snapshot(const struct ktracer_ring *ring, struct ktracer_snaps
 	snapshot->overwritten = state.events - snapshot_count(records, count);
 	snapshot->pending = state.pending;
 }
+
+struct ktracer_moment ktracer_moment_now(void)
+{
+	u64 ns = ktime_get_ns();
+
+	return (struct ktracer_moment){ ns, ktracer_clock_read() };
+}
+
+/* Makes a snapshot what it would have been at an earlier moment, but for what was overwritten. */
+void ktracer_snapshot_cut(struct ktracer_snapshot *snapshot, struct ktracer_moment moment)
+{
+	const union ktracer_record *records = (void *)(snapshot + 1);
+	size_t count = snapshot->size / sizeof(*records), kept = count, i;
+	const struct ktracer_lost *first;
+
+	for (i = count; i--;) {
+		if (records[i].header.type == KTRACER_TYPE_EXTENSION)
+			continue;
+		/* A time by the other clock cannot be compared, and stays. */
+		if ((records[i].header.time ^ moment.raw) & KTRACER_TIME_NS ||
+		    records[i].header.time <= moment.raw)
+			break;
+		kept = i;
+	}
+	snapshot->time = moment.ns;
+	if (kept == count)
+		return;
+	snapshot->written -= snapshot->pending + snapshot_count(records + kept, count - kept);
+	/* A loss is noted where it ends, so this one may have begun before the moment. */
+	first = (const void *)&records[kept];
+	snapshot->pending = 0;
+	if (first->header.type == KTRACER_TYPE_LOST && first->cause == KTRACER_LOST_FULL)
+		snapshot->pending = first->count;
+	snapshot->written += snapshot->pending;
+	snapshot->size = kept * sizeof(*records);
+}

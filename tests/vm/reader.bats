@@ -82,3 +82,15 @@ fails_with() {
 	equal "$(jq -rs '(map(.ts) | . == sort), (.[] | select(.event == "mark") | .fields.text)' \
 		"$timeline")" "true"$'\n'"$text"
 }
+
+@test "a snapshot has every CPU up to one moment: a task that hops between them has no hole" {
+	local round
+
+	record syscall:lseek 4096
+	in_background hop 1000000000
+	for ((round = 0; round < 3; round++)); do
+		replay
+		columns sys_exit comm .ret | mawk '$1 == "hop" { if (seen++ && $2 != last + 1) exit 1; last = $2 }'
+	done
+	contains "$(columns sys_exit comm)" hop
+}

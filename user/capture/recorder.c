@@ -105,7 +105,7 @@ static int save_snapshot(struct recorder *recorder, const char *data, size_t siz
 
 static int copy_ring(struct recorder *recorder, uint32_t cpu, struct error *error)
 {
-	int fd = instance_open_view(recorder->instance, KTRACER_VIEW_PER_CPU, cpu, error), err;
+	int fd = instance_open_view(recorder->instance, KTRACER_VIEW_SYNCED_CPU, cpu, error), err;
 	size_t size;
 	char *data;
 
@@ -177,8 +177,12 @@ int recorder_end(struct recorder *recorder, int err, struct error *error)
 	int step = instance_stop(recorder->instance, err ? &later : error);
 
 	err = err ?: step;
-	if (!err && !recorder->instance->overwrites)
+	if (recorder->instance->overwrites) {
+		step = instance_sync(recorder->instance, err ? &later : error);
+		err = err ?: step;
+	} else if (!err) {
 		err = recorder_drain(recorder, error);
+	}
 	return save_rest(recorder, err, error);
 }
 

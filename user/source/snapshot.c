@@ -15,18 +15,47 @@
 
 /* Small enough that the blocks of some hundreds of CPUs take a few MiB. */
 #define READ_SIZE 32768
+#define NAME_SIZE 32
+
+static const char *ring_file(const struct snapshot *ring, char name[NAME_SIZE])
+{
+	snprintf(name, NAME_SIZE, "per_cpu/cpu%u", ring->cpu);
+	return ring->is_shared ? "snapshot" : name;
+}
 
 static int ring_failed(const struct snapshot *ring, int err, struct error *error)
 {
-	char name[32];
+	char name[NAME_SIZE];
 
-	snprintf(name, sizeof(name), "per_cpu/cpu%u", ring->cpu);
-	return folder_explain(err, name, error);
+	return folder_explain(err, ring_file(ring, name), error);
 }
 
 static int ring_damaged(const struct snapshot *ring, const char *how, struct error *error)
 {
-	return error_set(error, -EBADMSG, "%s/per_cpu/cpu%u: %s", folder_path(), ring->cpu, how);
+	char name[NAME_SIZE];
+
+	return error_set(error, -EBADMSG, "%s/%s: %s", folder_path(), ring_file(ring, name), how);
+}
+
+static ssize_t ring_read(struct snapshot *ring, void *data, size_t size)
+{
+	ssize_t done = ring->is_shared && lseek(ring->fd, ring->offset, SEEK_SET) < 0 ?
+			       -errno :
+			       file_read(ring->fd, data, size);
+
+	ring->offset += done < 0 ? 0 : done;
+	return done;
+}
+
+/* Returns room for one more, which is not counted yet, or NULL. */
+static struct snapshot *add_ring(struct snapshots *set)
+{
+	struct snapshot *rings = reallocarray(set->rings, set->count + 1, sizeof(*rings));
+
+	if (!rings)
+		return NULL;
+	set->rings = rings;
+	return &rings[set->count];
 }
 
 /* A large machine has more CPUs than the usual soft limit allows open files. */
@@ -47,11 +76,9 @@ static int open_ring(struct snapshots *set, int folder, const char *name, struct
 
 	if (strncmp(name, "cpu", 3) != 0 || number_parse(name + 3, 10, &cpu) || cpu > INT32_MAX)
 		return 0;
-	ring = reallocarray(set->rings, set->count + 1, sizeof(*ring));
+	ring = add_ring(set);
 	if (!ring)
 		return error_no_memory(error);
-	set->rings = ring;
-	ring += set->count;
 	*ring = (struct snapshot){ .cpu = cpu };
 	do
 		ring->fd = openat(folder, name, O_RDONLY | O_CLOEXEC);
@@ -85,7 +112,7 @@ static int open_rings(struct snapshots *set, int folder, struct error *error)
 static int read_header(struct snapshot *ring, struct error *error)
 {
 	struct ktracer_snapshot *header = &ring->header;
-	ssize_t size = file_read(ring->fd, header, sizeof(*header));
+	ssize_t size = ring_read(ring, header, sizeof(*header));
 
 	if (size < 0)
 		return ring_failed(ring, size, error);
@@ -93,10 +120,37 @@ static int read_header(struct snapshot *ring, struct error *error)
 		return ring_damaged(ring, "not a snapshot of a ring", error);
 	if (header->abi != KTRACER_ABI)
 		return folder_check_abi(header->abi, error);
-	if (header->cpu != ring->cpu || header->size % KTRACER_RECORD_SIZE)
+	/* In one file, the CPUs rise. */
+	if (header->size % KTRACER_RECORD_SIZE || header->size > INT64_MAX / 2 ||
+	    header->cpu > INT32_MAX ||
+	    (ring->is_shared ? header->cpu < ring->cpu : header->cpu != ring->cpu))
 		return ring_damaged(ring, "the header is damaged", error);
+	ring->cpu = header->cpu;
 	ring->left = header->size;
 	return 0;
+}
+
+/* Takes @fd, whose rings follow one another. */
+static int split_rings(struct snapshots *set, int fd, struct error *error)
+{
+	struct snapshot next = { .fd = fd, .is_shared = true }, *ring;
+	char byte;
+	int err;
+
+	do {
+		ring = add_ring(set);
+		if (!ring) {
+			if (!set->count)
+				close(fd);
+			return error_no_memory(error);
+		}
+		set->count++;
+		*ring = next;
+		err = read_header(ring, error);
+		next.cpu = ring->cpu + 1;
+		next.offset = ring->offset + ring->left;
+	} while (!err && pread(fd, &byte, 1, next.offset) > 0);
+	return err;
 }
 
 static int compare_rings(const void *left, const void *right)
@@ -107,19 +161,24 @@ static int compare_rings(const void *left, const void *right)
 }
 
 /**
- * snapshots_take() - have the module copy every ring
+ * snapshots_take() - have the module copy every ring, as it is at one moment
  * @set: an empty set, to be released even on failure
  * @folder: the module's folder
  * @error: describes a failure
  *
- * Nothing is read until all are open, since each syscall may overwrite some history.
+ * A copy of the folder may have only the per_cpu files, each of a moment of its own.
  *
  * Return: 0 or a negative errno.
  */
 int snapshots_take(struct snapshots *set, int folder, struct error *error)
 {
-	int err = open_rings(set, folder, error);
+	int fd = openat(folder, "snapshot", O_RDONLY | O_CLOEXEC), err;
 
+	if (fd >= 0)
+		return split_rings(set, fd, error);
+	if (errno != ENOENT)
+		return folder_explain(-errno, "snapshot", error);
+	err = open_rings(set, folder, error);
 	if (err)
 		return err;
 	if (!set->count)
@@ -138,7 +197,8 @@ void snapshots_release(struct snapshots *set)
 {
 	for (size_t i = 0; i < set->count; i++) {
 		free(set->rings[i].buffer);
-		close(set->rings[i].fd);
+		if (!i || !set->rings[i].is_shared)
+			close(set->rings[i].fd);
 	}
 	free(set->rings);
 	set->rings = NULL;
@@ -163,7 +223,7 @@ int snapshot_read(struct snapshot *ring, struct block *block, struct error *erro
 		ring->buffer = malloc(READ_SIZE);
 	if (!ring->buffer)
 		return error_no_memory(error);
-	size = file_read(ring->fd, ring->buffer, ring->left < READ_SIZE ? ring->left : READ_SIZE);
+	size = ring_read(ring, ring->buffer, ring->left < READ_SIZE ? ring->left : READ_SIZE);
 	if (size < 0)
 		return ring_failed(ring, size, error);
 	size -= size % KTRACER_RECORD_SIZE;

@@ -1,16 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The per_cpu files: a copy of each ring, which the module takes when its file is opened. */
+/* A copy of each ring, which the module takes when its file is opened. */
 #ifndef SOURCE_SNAPSHOT_H
 #define SOURCE_SNAPSHOT_H
+
+#include <sys/types.h>
 
 #include <ktracer/ring.h>
 
 #include "source/source.h"
 
 /**
- * struct snapshot - one ring's file
+ * struct snapshot - one ring's copy
  * @cpu: whose ring it is
- * @fd: the file
+ * @fd: its file
+ * @is_shared: whether that is "snapshot", which has every ring and which the first closes
+ * @offset: of what to read next
  * @header: its start
  * @left: bytes of records not read yet
  * @buffer: holds the latest block
@@ -18,6 +22,8 @@
 struct snapshot {
 	uint32_t cpu;
 	int fd;
+	bool is_shared;
+	off_t offset;
 	struct ktracer_snapshot header;
 	uint64_t left;
 	void *buffer;

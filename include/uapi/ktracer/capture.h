@@ -120,12 +120,14 @@ enum ktracer_view_kind {
 	KTRACER_VIEW_PER_CPU = 5,
 	KTRACER_VIEW_SKIPPED = 6,
 	KTRACER_VIEW_SYMBOLS = 7,
+	/* As KTRACER_VIEW_PER_CPU, but ending at the time of the last KTRACER_IOC_CURSORS. */
+	KTRACER_VIEW_SYNCED_CPU = 8,
 };
 
 /**
  * struct ktracer_view - asks for a descriptor to read, which the ioctl returns
  * @kind: an enum ktracer_view_kind
- * @cpu: for KTRACER_VIEW_PER_CPU; ENXIO if there can be no such CPU
+ * @cpu: for the views of one ring; ENXIO if there can be no such CPU
  */
 struct ktracer_view {
 	__u32 kind;
