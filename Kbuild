@@ -2,6 +2,14 @@
 
 subdir-ccflags-y := -I$(src)/module -I$(obj)/module -I$(src)/include/uapi
 
+# $(call feature,NAME,HEADER,REGEX) defines KTRACER_NAME for module/compat if the kernel's header
+# has a match. A version would not tell: vendors backport.
+feature = $(shell grep -qsE '$(3)' $(srctree)/include/linux/$(2) && echo -DKTRACER_$(1))
+subdir-ccflags-y += $(call feature,ATOMIC_TRACEPOINTS,tracepoint.h,preempt_(disable_)?notrace)
+subdir-ccflags-y += $(call feature,FAULTABLE_SYSCALLS,tracepoint.h,might_fault)
+subdir-ccflags-y += $(call feature,UPROBE_HANDLES,uprobes.h,uprobe_unregister_nosync)
+subdir-ccflags-y += $(call feature,UPROBE_COOKIES,uprobes.h,\*handler.*u64 \*)
+
 # No function of the tracer can be traced, so its handlers need no guard against recursion.
 ccflags-remove-y := $(CC_FLAGS_FTRACE)
 CFLAGS_module/hooks/never.o := $(CC_FLAGS_FTRACE)
@@ -15,7 +23,7 @@ ktracer-y += $(addprefix module/instance/,machine.o status.o)
 ktracer-y += $(addprefix module/hooks/,departed.o error.o init.o irq.o list.o modules.o plan.o)
 ktracer-y += $(addprefix module/hooks/,offcpu.o sched.o set.o spec.o syscall.o task.o tracepoint.o)
 ktracer-y += module/hooks/trigger.o
-ktracer-$(CONFIG_KPROBES) += $(addprefix module/hooks/,kprobe.o site.o site_handlers.o)
+ktracer-$(CONFIG_KPROBES) += $(addprefix module/hooks/,kprobe.o site.o site_handlers.o switches.o)
 ktracer-$(CONFIG_DYNAMIC_FTRACE) += $(addprefix module/hooks/,filter.o function.o graph.o never.o)
 ktracer-$(CONFIG_UPROBES) += module/hooks/uprobe.o
 ktracer-$(CONFIG_PERF_EVENTS) += $(addprefix module/hooks/,counter.o sample.o trace_event.o)

@@ -5,20 +5,37 @@
 
 #include <linux/preempt.h>
 #include <linux/tracepoint.h>
-#include <linux/version.h>
 
-/* Older kernels disable preemption around every handler; newer ones leave it to the handler. */
-#define KTRACER_TRACEPOINTS_PREEMPTIBLE (LINUX_VERSION_CODE >= KERNEL_VERSION(6, 13, 0))
+/*
+ * A handler runs with preemption disabled exactly once, which ktracer_context() relies on. Up to
+ * Linux 6.12 the kernel does that for all tracepoints, later for all but the two of syscalls, and
+ * then for none. Kbuild looks in its headers.
+ */
+#define KTRACER_HANDLERS_ARE_ATOMIC __is_defined(KTRACER_ATOMIC_TRACEPOINTS)
+#define KTRACER_SYSCALL_HANDLERS_ARE_ATOMIC \
+	(KTRACER_HANDLERS_ARE_ATOMIC && !__is_defined(KTRACER_FAULTABLE_SYSCALLS))
 
 static __always_inline void ktracer_tracepoint_enter(void)
 {
-	if (KTRACER_TRACEPOINTS_PREEMPTIBLE)
+	if (!KTRACER_HANDLERS_ARE_ATOMIC)
 		preempt_disable_notrace();
 }
 
 static __always_inline void ktracer_tracepoint_leave(void)
 {
-	if (KTRACER_TRACEPOINTS_PREEMPTIBLE)
+	if (!KTRACER_HANDLERS_ARE_ATOMIC)
+		preempt_enable_notrace();
+}
+
+static __always_inline void ktracer_syscall_tracepoint_enter(void)
+{
+	if (!KTRACER_SYSCALL_HANDLERS_ARE_ATOMIC)
+		preempt_disable_notrace();
+}
+
+static __always_inline void ktracer_syscall_tracepoint_leave(void)
+{
+	if (!KTRACER_SYSCALL_HANDLERS_ARE_ATOMIC)
 		preempt_enable_notrace();
 }
 

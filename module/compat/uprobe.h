@@ -5,7 +5,6 @@
 
 #include <linux/err.h>
 #include <linux/uprobes.h>
-#include <linux/version.h>
 
 struct ktracer_uprobe {
 	struct uprobe_consumer consumer;
@@ -15,7 +14,7 @@ struct ktracer_uprobe {
 };
 
 /* Newer kernels pass one more argument to each handler. */
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 13, 0)
+#ifdef KTRACER_UPROBE_COOKIES
 #define KTRACER_UPROBE_HANDLER(name, ...) int name(__VA_ARGS__, u64 *cookie)
 #else
 #define KTRACER_UPROBE_HANDLER(name, ...) int name(__VA_ARGS__)
@@ -23,7 +22,7 @@ struct ktracer_uprobe {
 
 static inline int ktracer_uprobe_register(struct ktracer_uprobe *probe)
 {
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0)
+#ifdef KTRACER_UPROBE_HANDLES
 	probe->handle = uprobe_register(probe->inode, probe->offset, 0, &probe->consumer);
 	return PTR_ERR_OR_ZERO(probe->handle);
 #else
@@ -33,7 +32,7 @@ static inline int ktracer_uprobe_register(struct ktracer_uprobe *probe)
 
 static inline void ktracer_uprobe_unregister(struct ktracer_uprobe *probe)
 {
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0)
+#ifdef KTRACER_UPROBE_HANDLES
 	uprobe_unregister_nosync(probe->handle, &probe->consumer);
 #else
 	uprobe_unregister(probe->inode, probe->offset, &probe->consumer);
@@ -43,7 +42,7 @@ static inline void ktracer_uprobe_unregister(struct ktracer_uprobe *probe)
 /* Waits for the handlers of all probes that have been unregistered. */
 static inline void ktracer_uprobe_synchronize(void)
 {
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0)
+#ifdef KTRACER_UPROBE_HANDLES
 	uprobe_unregister_sync();
 #endif
 }

@@ -99,7 +99,9 @@ static noinline void write_values(struct ktracer_sink *sink, u32 kind, unsigned 
 	bool found;
 
 	for (i = 0; i < fetches->count; i++) {
-		found = fetch_value(&fetches->list[i], regs, access, &slots[i]);
+		slots[i] = 0;
+		found = !fetches->are_stale &&
+			fetch_value(&fetches->list[i], regs, access, &slots[i]);
 		if (!fetches->list[i].size) {
 			length = found ? fetch_string(strings + used, slots[i], access) : 0;
 			slots[i] = ktracer_data_loc(fixed + used, length);

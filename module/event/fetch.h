@@ -30,11 +30,13 @@ struct ktracer_fetch {
  * struct ktracer_fetches - all those of a probe
  * @count: how many
  * @is_indirect: whether any is more than just a register
+ * @are_stale: whether none can be trusted, so that all are missing; implies @is_indirect
  * @list: the fetches
  */
 struct ktracer_fetches {
 	unsigned int count;
 	bool is_indirect;
+	bool are_stale;
 	struct ktracer_fetch list[KTRACER_FETCHES_MAX];
 };
 

@@ -37,7 +37,7 @@ LAYOUT(time,
 LAYOUT(lost,
 	FIELD(u64, count)
 	FIELD(u32, cause)
-	FIELD(u32, reserved)
+	FIELD(u32, uncounted)
 	FIELD(unsigned long, func))
 #undef EVENT_AS
 #undef LAYOUT

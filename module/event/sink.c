@@ -118,14 +118,13 @@ void ktracer_sink_write_text(struct ktracer_sink *sink, enum ktracer_type type, 
 }
 
 /**
- * ktracer_sink_write_missed() - write a lost event for hits that the kernel kept from a probe
+ * ktracer_sink_write_missed() - write a lost event for hits that the kernel kept from a hook
  * @sink: where to
- * @func: the probed address
- * @count: how many
+ * @misses: those since the last such event
  *
  * Context: Process context.
  */
-void ktracer_sink_write_missed(struct ktracer_sink *sink, unsigned long func, u64 count)
+void ktracer_sink_write_missed(struct ktracer_sink *sink, const struct ktracer_misses *misses)
 {
 	struct ktracer_writer writer = {};
 	struct ktracer_lost *event;
@@ -133,14 +132,14 @@ void ktracer_sink_write_missed(struct ktracer_sink *sink, unsigned long func, u6
 	preempt_disable_notrace();
 	writer.ring = ktracer_rings_local(&sink->rings);
 	writer.claim = ktracer_ring_claim_slow(writer.ring, ktracer_ring_bytes(sizeof(*event)),
-					       count);
+					       misses->count);
 	if (writer.claim.time) {
 		event = (void *)ktracer_ring_at(writer.ring, writer.claim.position);
 		ktracer_frame((void *)event, KTRACER_TYPE_LOST, writer.claim.time, sizeof(*event));
-		event->count = count;
-		event->cause = KTRACER_LOST_MISSED;
-		event->reserved = 0;
-		ktracer_field(event, func) = func;
+		event->count = misses->count;
+		event->cause = misses->cause;
+		event->uncounted = misses->cause != KTRACER_LOST_MISSED;
+		ktracer_field(event, func) = misses->func;
 		ktracer_end(&writer, event);
 	}
 	preempt_enable_notrace();

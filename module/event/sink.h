@@ -79,6 +79,7 @@ struct ktracer_types {
  * @waits: which to record
  * @trigger: a capture's
  * @unarmed: hooks that could not follow a module or a CPU that arrived
+ * @stale: probes whose types no longer hold, since their module has come back as another build
  */
 struct ktracer_sink {
 	struct ktracer_targets targets;
@@ -93,6 +94,7 @@ struct ktracer_sink {
 	struct ktracer_waits waits;
 	struct ktracer_trigger trigger;
 	atomic_t unarmed;
+	atomic_t stale;
 };
 
 /**
@@ -107,6 +109,13 @@ struct ktracer_writer {
 	struct ktracer_claim claim;
 	struct ktracer_sink *follower;
 	u64 kind;
+};
+
+/* Hits that the kernel has kept from a hook, as in struct ktracer_lost. */
+struct ktracer_misses {
+	unsigned long count;
+	enum ktracer_lost_cause cause;
+	unsigned long func;
 };
 
 int ktracer_sink_init(struct ktracer_sink *sink, enum ktracer_mode mode, size_t size);
@@ -124,7 +133,7 @@ void ktracer_sink_write_string(struct ktracer_sink *sink, u32 kind, void *event,
 			       const char *string, size_t length);
 void ktracer_sink_write_text(struct ktracer_sink *sink, enum ktracer_type type, const char *text,
 			     size_t length);
-void ktracer_sink_write_missed(struct ktracer_sink *sink, unsigned long func, u64 count);
+void ktracer_sink_write_missed(struct ktracer_sink *sink, const struct ktracer_misses *misses);
 
 static __always_inline bool ktracer_sink_wants(const struct ktracer_sink *sink,
 					       const struct task_struct *task)

@@ -3,68 +3,118 @@
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/cpuhotplug.h>
+#include <linux/trace_events.h>
 #include <linux/workqueue.h>
 
 #include "hooks/counter.h"
 
+/* How long a CPU that is starting waits for its counters. */
+#define RENEWAL_TIMEOUT HZ
+
 static DEFINE_MUTEX(counters_lock);
 static LIST_HEAD(counters);
-static struct cpumask arrived;
+static struct cpumask arrived, renewed;
+static DECLARE_WAIT_QUEUE_HEAD(renewals);
 static enum cpuhp_state hotplug_state;
 
-/* The old counter goes last: with no counter at all, its tracepoint would be set up anew. */
+/* Returns -ENOENT for a CPU that is offline, or whose PMU is of another kind. */
 static int counter_renew(struct ktracer_counter *counter, unsigned int cpu)
 {
-	struct perf_event **slot = per_cpu_ptr(counter->events, cpu), *event;
+	struct ktracer_counter_cpu *slot = per_cpu_ptr(counter->cpus, cpu);
+	struct perf_event *old = slot->event, *event;
 
 	lockdep_assert_held(&counters_lock);
 
 	event = perf_event_create_kernel_counter(&counter->attr, cpu, NULL, counter->handler,
 						 counter);
 	if (IS_ERR(event))
-		return cpu_online(cpu) ? PTR_ERR(event) : 0;
-	if (*slot)
-		perf_event_release_kernel(*slot);
-	*slot = event;
+		return PTR_ERR(event) == -ENODEV ? -ENOENT : PTR_ERR(event);
+#ifdef CONFIG_EVENT_TRACING
+	if (!counter->tracepoint && event->tp_event &&
+	    event->tp_event->flags & TRACE_EVENT_FL_TRACEPOINT)
+		counter->tracepoint = event->tp_event->tp;
+#endif
+	WRITE_ONCE(slot->event, event);
+	/* The old counter goes last: with no counter at all, its tracepoint would be set up anew. */
+	if (old)
+		perf_event_release_kernel(old);
+	WRITE_ONCE(slot->throttled_at, 0);
 	if (counter->is_enabled)
 		perf_event_enable(event);
 	return 0;
 }
 
-static void counters_renew(struct work_struct *work)
+/* perf switches these on by a static key, which waits for the end of the hotplug. */
+static bool needs_hotplug_lock(const struct ktracer_counter *counter)
+{
+	return counter->attr.type == PERF_TYPE_SOFTWARE && !ktracer_counter_is_clock(counter);
+}
+
+static void counters_renew_some(unsigned int cpu, bool with_hotplug_lock)
 {
 	struct ktracer_counter *counter;
-	unsigned int cpu;
 	int err;
+
+	list_for_each_entry(counter, &counters, node) {
+		if (needs_hotplug_lock(counter) != with_hotplug_lock)
+			continue;
+		err = counter_renew(counter, cpu);
+		if (!err || err == -ENOENT)
+			continue;
+		pr_warn_ratelimited("%s is not recorded on CPU %u: %pe\n", counter->hook.name, cpu,
+				    ERR_PTR(err));
+		atomic_inc(&counter->hook.sink->unarmed);
+	}
+}
+
+static void counters_renew(struct work_struct *work)
+{
+	unsigned int cpu;
 
 	mutex_lock(&counters_lock);
 	for_each_possible_cpu(cpu) {
 		if (!cpumask_test_and_clear_cpu(cpu, &arrived))
 			continue;
-		list_for_each_entry(counter, &counters, node) {
-			err = counter_renew(counter, cpu);
-			if (!err)
-				continue;
-			pr_warn_ratelimited("%s is not recorded on CPU %u: %pe\n",
-					    counter->hook.name, cpu, ERR_PTR(err));
-			atomic_inc(&counter->hook.sink->unarmed);
-		}
+		counters_renew_some(cpu, false);
+		cpumask_set_cpu(cpu, &renewed);
+		wake_up(&renewals);
+		counters_renew_some(cpu, true);
 	}
 	mutex_unlock(&counters_lock);
 }
 
 static DECLARE_WORK(renewal, counters_renew);
 
-/* Making a counter takes locks that nest outside the hotplug lock, so it cannot be done here. */
+/*
+ * Making a counter takes locks that nest outside the hotplug lock, so a worker does it. The CPU
+ * waits, since tasks come to it next. Only for a while: the holder of one may be waiting for us.
+ */
 static int counters_note_cpu(unsigned int cpu)
 {
+	cpumask_clear_cpu(cpu, &renewed);
 	cpumask_set_cpu(cpu, &arrived);
 	queue_work(system_highpri_wq, &renewal);
+	wait_event_timeout(renewals, cpumask_test_cpu(cpu, &renewed), RENEWAL_TIMEOUT);
 	return 0;
 }
 
+static int counter_populate(struct ktracer_counter *counter)
+{
+	int err, result = -ENOENT;
+	unsigned int cpu;
+
+	for_each_online_cpu(cpu) {
+		err = counter_renew(counter, cpu);
+		if (!err)
+			result = 0;
+		else if (err != -ENOENT)
+			return err;
+	}
+	return result;
+}
+
 /**
- * ktracer_counter_create() - make a hook's counters, disabled
+ * ktracer_counter_create() - make a hook's counters, disabled, on the CPUs that have such a thing
  * @counter: with its attributes and handler; needs no releasing after a failure
  * @error: why perf refused them
  *
@@ -73,19 +123,17 @@ static int counters_note_cpu(unsigned int cpu)
  */
 int ktracer_counter_create(struct ktracer_counter *counter, struct ktracer_error *error)
 {
-	unsigned int cpu;
-	int err = 0;
+	int err;
 
 	counter->attr.size = sizeof(counter->attr);
 	counter->attr.disabled = 1;
 	counter->attr.pinned = 1;
-	counter->events = alloc_percpu(struct perf_event *);
-	if (!counter->events)
+	counter->cpus = alloc_percpu(struct ktracer_counter_cpu);
+	if (!counter->cpus)
 		return -ENOMEM;
 	mutex_lock(&counters_lock);
 	list_add_tail(&counter->node, &counters);
-	for_each_online_cpu(cpu)
-		err = err ?: counter_renew(counter, cpu);
+	err = counter_populate(counter);
 	mutex_unlock(&counters_lock);
 	if (!err)
 		return 0;
@@ -105,7 +153,7 @@ static void counter_switch(struct ktracer_counter *counter, bool is_enabled)
 	mutex_lock(&counters_lock);
 	counter->is_enabled = is_enabled;
 	for_each_possible_cpu(cpu) {
-		event = *per_cpu_ptr(counter->events, cpu);
+		event = per_cpu_ptr(counter->cpus, cpu)->event;
 		if (event && is_enabled)
 			perf_event_enable(event);
 		else if (event)
@@ -134,9 +182,9 @@ void ktracer_counter_release(struct ktracer_hook *hook)
 	list_del(&counter->node);
 	mutex_unlock(&counters_lock);
 	for_each_possible_cpu(cpu)
-		if (*per_cpu_ptr(counter->events, cpu))
-			perf_event_release_kernel(*per_cpu_ptr(counter->events, cpu));
-	free_percpu(counter->events);
+		if (per_cpu_ptr(counter->cpus, cpu)->event)
+			perf_event_release_kernel(per_cpu_ptr(counter->cpus, cpu)->event);
+	free_percpu(counter->cpus);
 }
 
 int ktracer_counters_init(void)

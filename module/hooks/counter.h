@@ -8,11 +8,23 @@
 #include "hooks/hook.h"
 
 /**
+ * struct ktracer_counter_cpu - a hook's counter on one CPU
+ * @event: the counter, or NULL
+ * @throttled_at: when perf stopped it for being too fast, if that was at its last sample; or 0
+ */
+struct ktracer_counter_cpu {
+	struct perf_event *event;
+	u64 throttled_at;
+};
+
+/**
  * struct ktracer_counter - the start of such a hook
  * @hook: its common part
  * @attr: what to count; set by its kind
  * @handler: what to call, with this as the counter's context; likewise
- * @events: each CPU's counter, or NULL
+ * @cpus: each CPU's part
+ * @tracepoint: that of a trace event, unless it is of a syscall or a probe; else NULL
+ * @missed: hits that perf kept from @handler; counted by its kind
  * @is_enabled: whether they count
  * @node: among all such hooks
  */
@@ -20,7 +32,9 @@ struct ktracer_counter {
 	struct ktracer_hook hook;
 	struct perf_event_attr attr;
 	perf_overflow_handler_t handler;
-	struct perf_event *__percpu *events;
+	struct ktracer_counter_cpu __percpu *cpus;
+	struct tracepoint *tracepoint;
+	atomic_long_t missed;
 	bool is_enabled;
 	struct list_head node;
 };
@@ -33,6 +47,13 @@ void ktracer_counter_release(struct ktracer_hook *hook);
 static inline struct ktracer_counter *ktracer_to_counter(struct ktracer_hook *hook)
 {
 	return container_of(hook, struct ktracer_counter, hook);
+}
+
+/* Whether it counts nanoseconds. */
+static inline bool ktracer_counter_is_clock(const struct ktracer_counter *counter)
+{
+	return counter->attr.type == PERF_TYPE_SOFTWARE &&
+	       counter->attr.config <= PERF_COUNT_SW_TASK_CLOCK;
 }
 
 #endif

@@ -18,7 +18,7 @@ struct ktracer_plan;
  * @prepare: optional; does all that can fail through the user's fault, but records nothing yet
  * @attach: starts the handler
  * @activate: optional; the change of list can no longer fail
- * @missed: optional; how often the kernel has skipped the handler, and at which address
+ * @missed: optional; tells of all the hits that the kernel has kept from the handler so far
  * @detach: stops new calls of the handler
  * @retire: optional; comes for all hooks before any @release, which can then do them in one go
  * @release: optional; undoes @prepare, after which the handler is not running
@@ -28,7 +28,7 @@ struct ktracer_hook_ops {
 	int (*prepare)(struct ktracer_hook *hook, struct ktracer_plan *plan);
 	int (*attach)(struct ktracer_hook *hook, struct ktracer_error *error);
 	void (*activate)(struct ktracer_hook *hook);
-	unsigned long (*missed)(const struct ktracer_hook *hook, unsigned long *func);
+	void (*missed)(struct ktracer_hook *hook, struct ktracer_misses *misses);
 	void (*detach)(struct ktracer_hook *hook);
 	void (*retire)(struct ktracer_hook *hook);
 	void (*release)(struct ktracer_hook *hook);
@@ -121,6 +121,7 @@ void ktracer_hook_remove_all(struct list_head *hooks);
 
 int ktracer_plan_tasks(struct ktracer_plan *plan);
 int ktracer_plan_graph(struct ktracer_plan *plan);
+int ktracer_plan_switches(struct ktracer_plan *plan);
 
 /* Each adds one item of an event list to a plan. */
 typedef int(ktracer_plan_fn)(struct ktracer_plan *plan, const struct ktracer_item *item);

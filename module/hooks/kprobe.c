@@ -21,6 +21,7 @@
  * @sites: those that it has now
  * @missed: hits that the kernel kept from its former sites
  * @func: the address of its latest site
+ * @build: that of the module where its first site was; see ktracer_module_build()
  * @follows: whether it looks at the modules that arrive
  * @watcher: tells it of them
  */
@@ -31,6 +32,7 @@ struct probe_hook {
 	struct list_head sites;
 	unsigned long missed;
 	unsigned long func;
+	u64 build;
 	bool follows;
 	struct ktracer_watcher watcher;
 };
@@ -63,6 +65,11 @@ static const struct probe_kind *probe_kind_of(const char *item)
 	return kind;
 }
 
+static bool is_glob(const char *name)
+{
+	return strpbrk(name, "*?[");
+}
+
 static const char *probe_cause(int err)
 {
 	switch (err) {
@@ -74,6 +81,10 @@ static const char *probe_cause(int err)
 		return "no instruction starts at that offset";
 	case -EDEADLK:
 		return "ktracer cannot probe itself, or the inside of its clock";
+	case -EPERM:
+		return "the function is notrace, and a probe there can crash the kernel";
+	case -EFAULT:
+		return "the kernel can crash on a probe inside a module's last function";
 	case -E2BIG:
 		return "there are too many return probes";
 	case -EINVAL:
@@ -98,18 +109,43 @@ static struct ktracer_site *probe_add_site(struct probe_hook *self, unsigned lon
 	return site;
 }
 
-static int probe_arm(struct probe_hook *self, unsigned long address)
+/*
+ * What a reader took from BTF holds only for that build of a module: a result's type, and with
+ * "+typed" the fetches. Returns whether any of it has had to go.
+ */
+static bool probe_drop_stale_types(struct probe_hook *self, const struct module *module)
+{
+	const struct ktracer_spec *spec = &self->spec;
+	bool is_typed = spec->flags & KTRACER_ITEM_TYPED;
+	bool is_stale = (is_typed || spec->return_type) &&
+			(!self->build || self->build != ktracer_module_build(module));
+	u16 return_type = is_stale ? 0 : spec->return_type;
+
+	self->model.fetches.are_stale = is_stale && is_typed;
+	self->model.fetches.is_indirect = spec->fetches.is_indirect || (is_stale && is_typed);
+	self->model.return_type = return_type ?: probe_kind_of(self->hook.name)->return_type;
+	return is_stale;
+}
+
+static int probe_arm(struct probe_hook *self, const struct module *module, unsigned long address)
 {
 	struct ktracer_site *site;
+	bool is_stale;
 
 	if (ktracer_site_find(&self->model, address + self->spec.offset))
 		return 0;
 	if (self->model.records & KTRACER_SITE_RETURN &&
 	    ktracer_sites_count_returns(self->hook.sink) >= KTRACER_RETURN_PROBES_MAX)
 		return -E2BIG;
+	is_stale = probe_drop_stale_types(self, module);
 	site = probe_add_site(self, address);
 	if (IS_ERR(site))
 		return PTR_ERR(site);
+	if (is_stale) {
+		pr_warn_ratelimited("%ps has been rebuilt, so its types are unknown\n",
+				    (void *)address);
+		atomic_inc(&self->hook.sink->stale);
+	}
 	site->gives_way = true;
 	return enable_kprobe(&site->probe.kp);
 }
@@ -123,9 +159,12 @@ static void probe_arrived(struct ktracer_watcher *watcher, struct module *module
 	while (self->follows && ktracer_module_next_function(module, &symbol)) {
 		if (!ktracer_module_matches(module, symbol.name, self->spec.name))
 			continue;
-		err = probe_arm(self, symbol.address);
+		err = probe_arm(self, module, symbol.address);
 		/* A replay meets again what the kernel has refused before. */
 		if (!err || module->state != MODULE_STATE_COMING)
+			continue;
+		/* As for ftrace, a glob stands for the functions that can be traced. */
+		if (err == -EPERM && is_glob(self->spec.name))
 			continue;
 		pr_warn_ratelimited("%s:%s is not probed: %s\n", module->name, symbol.name,
 				    probe_cause(err));
@@ -159,20 +198,13 @@ static unsigned long probe_verify_address(const struct ktracer_spec *spec)
 	return 0;
 }
 
-static bool is_in_module(unsigned long address)
-{
-	char symbol[KSYM_SYMBOL_LEN];
-
-	sprint_symbol(symbol, address);
-	return strchr(symbol, '[');
-}
-
 static int probe_add_first_site(struct probe_hook *self, struct ktracer_error *error)
 {
 	unsigned long address = probe_verify_address(&self->spec);
+	const struct module *module;
 	struct ktracer_site *site;
 
-	if (strpbrk(self->spec.name, "*?["))
+	if (is_glob(self->spec.name))
 		return ktracer_refuse(error, -EINVAL,
 				      KTRACER_ITEM
 				      "the module takes only the exact name of a function",
@@ -185,7 +217,10 @@ static int probe_add_first_site(struct probe_hook *self, struct ktracer_error *e
 	if (IS_ERR(site))
 		return ktracer_refuse(error, PTR_ERR(site), KTRACER_ITEM "%s", self->hook.name,
 				      probe_cause(PTR_ERR(site)));
-	self->follows = is_in_module(site->func);
+	module = ktracer_modules_find(site->func);
+	self->follows = module;
+	if (module && (self->spec.flags & KTRACER_ITEM_TYPED || self->spec.return_type))
+		self->build = ktracer_module_build(module);
 	return 0;
 }
 
@@ -254,22 +289,20 @@ static int probe_attach(struct ktracer_hook *hook, struct ktracer_error *error)
 	return err;
 }
 
-static unsigned long probe_missed(const struct ktracer_hook *hook, unsigned long *func)
+static void probe_missed(struct ktracer_hook *hook, struct ktracer_misses *misses)
 {
 	const struct probe_hook *self = to_probe_hook(hook);
 	const struct ktracer_site *site;
-	unsigned long missed;
 
 	mutex_lock(&ktracer_modules_lock);
-	missed = self->missed;
-	*func = self->func;
+	misses->count = self->missed;
+	misses->func = self->func;
 	list_for_each_entry(site, &self->sites, node) {
-		missed += ktracer_site_missed(site);
+		misses->count += ktracer_site_missed(site);
 		if (ktracer_site_missed(site))
-			*func = site->func;
+			misses->func = site->func;
 	}
 	mutex_unlock(&ktracer_modules_lock);
-	return missed;
 }
 
 static void probe_detach(struct ktracer_hook *hook)
@@ -320,9 +353,10 @@ static const struct ktracer_hook_ops probe_ops = {
 int ktracer_plan_probe(struct ktracer_plan *plan, const struct ktracer_item *item)
 {
 	const struct probe_kind *kind = probe_kind_of(item->text);
+	int err = ktracer_plan_switches(plan);
 	unsigned int before = plan->count;
-	int err = ktracer_plan_add_item(plan, &probe_ops, item);
 
+	err = err ?: ktracer_plan_add_item(plan, &probe_ops, item);
 	if (err || plan->count == before || !(kind->records & KTRACER_SITE_RETURN))
 		return err;
 	if (!(item->flags & KTRACER_ITEM_LATER) &&

@@ -1,26 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Telling hooks of modules, and looking through a module's own symbols. */
+#include <linux/buildid.h>
 #include <linux/kallsyms.h>
+#include <linux/rculist.h>
+#include <linux/siphash.h>
 #include <linux/xarray.h>
 
 #include "compat/glob.h"
+#include "compat/module.h"
 #include "hooks/modules.h"
 #include "hooks/site.h"
+
+#define NOTE_BUILD_ID 3
 
 /* Protects all here, the departed symbols, and the sites of kprobes. */
 DEFINE_MUTEX(ktracer_modules_lock);
 static LIST_HEAD(watchers);
 static u64 changes;
-/* The modules that came after this one and are still there, by address, and the one in question. */
+/* The other modules, by address, and the one that the watchers are being told of. */
 static DEFINE_XARRAY(present);
 static const struct module *announced;
 
 /**
  * ktracer_module_next_function() - step through a module's functions
- * @module: a module that a watcher is being told of
+ * @module: a module that is present, or that a watcher is being told of
  * @symbol: the last one, or zeroed for the first
  *
- * Context: A watcher's callback.
+ * Context: Under ktracer_modules_lock.
  * Return: false after the last.
  */
 bool ktracer_module_next_function(struct module *module, struct ktracer_symbol *symbol)
@@ -77,6 +83,67 @@ bool ktracer_module_matches(const struct module *module, const char *name, const
 	strscpy(glob, pattern, min(strcspn(pattern, ".") + 1, sizeof(glob)));
 	strscpy(stem, name, min(strcspn(name, ".") + 1, sizeof(stem)));
 	return ktracer_glob_match(glob, stem);
+}
+
+/* A hash of the module's build id, which the kernel keeps only with CONFIG_STACKTRACE_BUILD_ID. */
+u64 ktracer_module_build(const struct module *module)
+{
+	static const struct {
+		struct elf64_note header;
+		char owner[4];
+	} note = { { 4, BUILD_ID_SIZE_MAX, NOTE_BUILD_ID }, "GNU" };
+	siphash_key_t build = {};
+	size_t size, at;
+	const void *data = ktracer_module_rodata(module, &size);
+
+	/* All that match count, since a module's data can hold other ELF files. */
+	for (at = 0; at + sizeof(note) + BUILD_ID_SIZE_MAX <= size; at += sizeof(u32))
+		if (!memcmp(data + at, &note, sizeof(note)))
+			build.key[0] = siphash(data + at + sizeof(note), BUILD_ID_SIZE_MAX, &build);
+	return build.key[0];
+}
+
+/* The other module that holds @address, or NULL. It stays while ktracer_modules_lock is held. */
+struct module *ktracer_modules_find(unsigned long address)
+{
+	struct module *module;
+	unsigned long index;
+
+	lockdep_assert_held(&ktracer_modules_lock);
+
+	xa_for_each(&present, index, module)
+		if (within_module(address, module))
+			return module;
+	return NULL;
+}
+
+/**
+ * ktracer_modules_for_each_named() - go through the functions of modules that have a name
+ * @name: [MODULE:]FUNC
+ * @visit: takes the address of each and @offset, and returns 0 to go on
+ * @offset: for @visit
+ *
+ * Context: Under ktracer_modules_lock.
+ * Return: What @visit returned last, or 0.
+ */
+int ktracer_modules_for_each_named(const char *name, int (*visit)(unsigned long, unsigned int),
+				   unsigned int offset)
+{
+	const char *colon = strchr(name, ':'), *func = colon ? colon + 1 : name;
+	struct ktracer_symbol symbol;
+	struct module *module;
+	unsigned long index;
+	int ret = 0;
+
+	xa_for_each(&present, index, module) {
+		if (colon && str_has_prefix(name, module->name) != colon - name)
+			continue;
+		symbol.next = 0;
+		while (!ret && ktracer_module_next_function(module, &symbol))
+			if (!strcmp(symbol.name, func))
+				ret = visit(symbol.address, offset);
+	}
+	return ret;
 }
 
 static int modules_notify(struct notifier_block *block, unsigned long state, void *data)
@@ -153,9 +220,30 @@ void ktracer_modules_unwatch(struct ktracer_watcher *watcher)
 	mutex_unlock(&ktracer_modules_lock);
 }
 
+/* One that is about to go cannot get past the notifier, which forgets it, while the lock is held. */
+static int modules_adopt(void)
+{
+	struct module *module;
+	int err = 0;
+
+	mutex_lock(&ktracer_modules_lock);
+	rcu_read_lock();
+	list_for_each_entry_rcu(module, &THIS_MODULE->list, list)
+		if (!err && ktracer_is_module_node(&module->list) &&
+		    READ_ONCE(module->state) == MODULE_STATE_LIVE)
+			err = xa_err(xa_store(&present, (unsigned long)module, module, GFP_ATOMIC));
+	rcu_read_unlock();
+	mutex_unlock(&ktracer_modules_lock);
+	return err;
+}
+
 int ktracer_modules_init(void)
 {
-	return register_module_notifier(&notifier);
+	int err = register_module_notifier(&notifier) ?: modules_adopt();
+
+	if (err)
+		ktracer_modules_exit();
+	return err;
 }
 
 void ktracer_modules_exit(void)

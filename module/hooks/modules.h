@@ -45,6 +45,10 @@ void ktracer_modules_watch(struct ktracer_watcher *watcher);
 void ktracer_modules_unwatch(struct ktracer_watcher *watcher);
 void ktracer_modules_replay(const void *owner);
 u64 ktracer_modules_changes(void);
+struct module *ktracer_modules_find(unsigned long address);
+int ktracer_modules_for_each_named(const char *name, int (*visit)(unsigned long, unsigned int),
+				   unsigned int offset);
+u64 ktracer_module_build(const struct module *module);
 bool ktracer_module_next_function(struct module *module, struct ktracer_symbol *symbol);
 bool ktracer_module_matches(const struct module *module, const char *name, const char *pattern);
 

@@ -4,6 +4,8 @@
 
 #define DEFAULT_HZ 99
 #define HZ_MAX 10000
+/* What perf sets a counter's interrupts to when it stops it until the next tick. */
+#define THROTTLED U64_MAX
 
 /* The handler runs in the timer's interrupt, in the counter's NMI, or where the event happened. */
 static u32 sample_context(struct pt_regs *regs)
@@ -21,14 +23,38 @@ static u32 sample_context(struct pt_regs *regs)
 	return ktracer_context_of(count, ktracer_arch_irqs_were_off(regs));
 }
 
+/*
+ * perf stops a counter that exceeds kernel.perf_event_max_sample_rate, which it also lowers by
+ * itself. A clock's next sample then stands for all the time since. What another counter would have
+ * counted meanwhile, nobody knows.
+ */
+static u64 sample_period(struct ktracer_counter *self, const struct perf_event *counter, u64 period)
+{
+	struct ktracer_counter_cpu *slot = raw_cpu_ptr(self->cpus);
+	bool is_throttled = counter->hw.interrupts == THROTTLED;
+	u64 now;
+
+	if (likely(!is_throttled && !slot->throttled_at))
+		return period;
+	if (!ktracer_counter_is_clock(self)) {
+		atomic_long_inc(&self->missed);
+		return period;
+	}
+	now = ktime_get_mono_fast_ns();
+	if (slot->throttled_at)
+		period = max_t(s64, period, now - slot->throttled_at);
+	slot->throttled_at = is_throttled ? now : 0;
+	return period;
+}
+
 static void on_sample(struct perf_event *counter, struct perf_sample_data *data,
 		      struct pt_regs *regs)
 {
-	const struct ktracer_counter *self = counter->overflow_handler_context;
+	struct ktracer_counter *self = counter->overflow_handler_context;
 	struct ktracer_sample_event event = {
 		.counter_type = self->attr.type,
 		.counter_config = self->attr.config,
-		.period = data->period,
+		.period = sample_period(self, counter, data->period),
 	};
 	struct ktracer_origin origin = {};
 	u32 context;
@@ -85,10 +111,17 @@ static int sample_prepare(struct ktracer_hook *hook, struct ktracer_plan *plan)
 	return ktracer_counter_create(self, plan->error);
 }
 
+static void sample_missed(struct ktracer_hook *hook, struct ktracer_misses *misses)
+{
+	misses->count = atomic_long_read(&ktracer_to_counter(hook)->missed);
+	misses->cause = KTRACER_LOST_THROTTLED;
+}
+
 static const struct ktracer_hook_ops sample_ops = {
 	.size = sizeof(struct ktracer_counter),
 	.prepare = sample_prepare,
 	.attach = ktracer_counter_attach,
+	.missed = sample_missed,
 	.detach = ktracer_counter_detach,
 	.release = ktracer_counter_release,
 };

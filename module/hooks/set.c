@@ -13,7 +13,7 @@
 /* Returns whether any hook can be missed. */
 static bool set_collect_misses(struct ktracer_hook_set *set)
 {
-	unsigned long missed, func;
+	struct ktracer_misses misses;
 	struct ktracer_hook *hook;
 	bool any = false;
 
@@ -23,13 +23,15 @@ static bool set_collect_misses(struct ktracer_hook_set *set)
 		if (!hook->ops->missed || !hook->attached)
 			continue;
 		any = true;
-		missed = hook->ops->missed(hook, &func) - hook->missed;
+		misses = (struct ktracer_misses){ .cause = KTRACER_LOST_MISSED };
+		hook->ops->missed(hook, &misses);
+		misses.count -= hook->missed;
 		/* The kernel's counters are not atomic, and can step back. */
-		if ((long)missed <= 0)
+		if ((long)misses.count <= 0)
 			continue;
-		hook->missed += missed;
-		WRITE_ONCE(set->missed, set->missed + missed);
-		ktracer_sink_write_missed(hook->sink, func, missed);
+		hook->missed += misses.count;
+		WRITE_ONCE(set->missed, set->missed + misses.count);
+		ktracer_sink_write_missed(hook->sink, &misses);
 	}
 	return any;
 }

@@ -2,6 +2,7 @@
 /* Putting kprobes into the kernel, and taking them out in batches. */
 #include <linux/kallsyms.h>
 #include <linux/slab.h>
+#include <linux/uaccess.h>
 
 #include "hooks/modules.h"
 #include "hooks/site.h"
@@ -19,19 +20,90 @@ static bool has_return(const struct ktracer_site *site)
 	return IS_ENABLED(CONFIG_KRETPROBES) && site->records & KTRACER_SITE_RETURN;
 }
 
-/* Returns the offset of @address in its function, and leaves that one's name in @symbol. */
-static unsigned long locate(char *symbol, unsigned long address)
+/**
+ * struct place - where an address lies
+ * @name: of its function
+ * @start: of that function; the address itself if it has no name
+ * @size: up to the next symbol, or to the end of a module's memory
+ */
+struct place {
+	char name[KSYM_SYMBOL_LEN];
+	unsigned long start;
+	unsigned long size;
+};
+
+static void locate(struct place *place, unsigned long address)
 {
-	unsigned long offset;
+	unsigned long offset = 0;
 	char *plus;
 
-	sprint_symbol(symbol, address);
-	plus = strchr(symbol, '+');
-	if (!plus)
-		return 0;
+	sprint_symbol(place->name, address);
+	plus = strchrnul(place->name, '+');
+	if (sscanf(plus, "+%lx/%lx", &offset, &place->size) != 2)
+		place->size = 0;
 	*plus = '\0';
-	*strchrnul(plus + 1, '/') = '\0';
-	return kstrtoul(plus + 1, 0, &offset) ? 0 : offset;
+	place->start = address - offset;
+}
+
+/* Returns 0 if ftrace has the function, or the one that it was split from, and else -EPERM. */
+static int check_traceable(struct place *place)
+{
+	struct ftrace_ops trial = {};
+	int err = ftrace_set_filter_ip(&trial, place->start, 0, 0);
+	char *suffix = strchr(place->name, '.');
+
+	if (err == -EINVAL && suffix) {
+		*suffix = '\0';
+		err = ftrace_set_filter(&trial, place->name, strlen(place->name), 0);
+	}
+	ftrace_free_filter(&trial);
+	return err == -EINVAL ? -EPERM : err;
+}
+
+/*
+ * To register a probe that is not at an ftrace call, even a disabled one, the kernel decodes the
+ * whole function. It takes a module's last one to fill its page, and reads on into the next.
+ */
+static bool is_decodable(const struct place *place)
+{
+	char byte;
+
+	return !copy_from_kernel_nofault(&byte, (void *)place->start + place->size, sizeof(byte));
+}
+
+/* What every probe must pass, at @offset from the symbol at @address. */
+static int site_check(unsigned long address, unsigned int offset)
+{
+	struct place place;
+	int err = -EPERM;
+
+	locate(&place, address + offset);
+	if (within_module(place.start, THIS_MODULE) ||
+	    (offset && !strcmp(place.name, KTRACER_LOCKED_CLOCK_FUNCTION)))
+		return -EDEADLK;
+	if (IS_ENABLED(CONFIG_DYNAMIC_FTRACE)) {
+		err = check_traceable(&place);
+		/* As with kprobe_events: much that is notrace is so because tracers call it. */
+		if (err && (err != -EPERM || !IS_ENABLED(CONFIG_KPROBE_EVENTS_ON_NOTRACE)))
+			return err;
+	}
+	if (!err && !offset && IS_ENABLED(CONFIG_KPROBES_ON_FTRACE))
+		return 0;
+	return is_decodable(&place) ? 0 : -EFAULT;
+}
+
+static int check_before_lookup(unsigned long address, unsigned int offset)
+{
+	struct place place;
+
+	locate(&place, address + offset);
+	return is_decodable(&place) ? 0 : site_check(address, offset);
+}
+
+/* Only by registering a probe can the kernel be asked for a name, so rule out what it cannot bear. */
+static int site_check_name(const char *name, unsigned int offset)
+{
+	return ktracer_modules_for_each_named(name, check_before_lookup, offset);
 }
 
 static int site_register(struct ktracer_site *site)
@@ -51,20 +123,23 @@ static int site_register(struct ktracer_site *site)
  * @model: the site, with its kprobe's address or name and offset, but no handlers
  *
  * Context: Process context.
- * Return: The site, or an error pointer; -EDEADLK where a probe would hang the kernel.
+ * Return: The site, or an error pointer: -EDEADLK, -EPERM or -EFAULT where a probe is not safe.
  */
 struct ktracer_site *ktracer_site_create(const struct ktracer_site *model)
 {
-	struct ktracer_site *site = kmemdup(model, sizeof(*site), GFP_KERNEL);
-	char symbol[KSYM_SYMBOL_LEN];
-	unsigned long offset;
+	const struct kprobe *kprobe = &model->probe.kp;
+	struct ktracer_site *site;
+	struct place place;
 	int err;
 
 	lockdep_assert_held(&ktracer_modules_lock);
 
-	if (!site)
-		return ERR_PTR(-ENOMEM);
-	err = site_register(site);
+	err = kprobe->addr ? site_check((unsigned long)kprobe->addr, kprobe->offset) :
+			     site_check_name(kprobe->symbol_name, kprobe->offset);
+	if (err)
+		return ERR_PTR(err);
+	site = kmemdup(model, sizeof(*site), GFP_KERNEL);
+	err = site ? site_register(site) : -ENOMEM;
 	if (err) {
 		kfree(site);
 		return ERR_PTR(err);
@@ -73,17 +148,17 @@ struct ktracer_site *ktracer_site_create(const struct ktracer_site *model)
 	list_add(&site->all, &sites);
 
 	site->func = (unsigned long)site->probe.kp.addr;
-	offset = locate(symbol, site->func);
-	if (within_module(site->func, THIS_MODULE) ||
-	    (model->probe.kp.offset && !strcmp(symbol, KTRACER_LOCKED_CLOCK_FUNCTION))) {
-		ktracer_site_retire(site);
-		ktracer_sites_flush();
-		return ERR_PTR(-EDEADLK);
-	}
 	/* With indirect branch tracking, a probe on a function lies past its first instruction. */
-	if (!model->probe.kp.offset)
-		site->func -= offset;
-	return site;
+	if (!kprobe->offset) {
+		locate(&place, site->func);
+		site->func = place.start;
+	}
+	err = kprobe->addr ? 0 : site_check(site->func - kprobe->offset, kprobe->offset);
+	if (!err)
+		return site;
+	ktracer_site_retire(site);
+	ktracer_sites_flush();
+	return ERR_PTR(err);
 }
 
 /* Another site from which the sink of @model gets events of that kind at @func, or NULL. */
@@ -176,8 +251,12 @@ unsigned long ktracer_site_resolve(const char *symbol)
 {
 	struct kprobe kprobe = { .symbol_name = symbol, .flags = KPROBE_FLAG_DISABLED };
 	unsigned long address;
+	int err;
 
-	if (register_kprobe(&kprobe))
+	mutex_lock(&ktracer_modules_lock);
+	err = site_check_name(symbol, 0) ?: register_kprobe(&kprobe);
+	mutex_unlock(&ktracer_modules_lock);
+	if (err)
 		return 0;
 	address = (unsigned long)kprobe.addr;
 	unregister_kprobe(&kprobe);

@@ -10,8 +10,8 @@
 /* Returns the KTRACER_ITEM_* flags that end @item, and sets @length to what comes before them. */
 unsigned int ktracer_item_flags(const char *item, size_t *length)
 {
-	static const char *const names[] = { "+stack",	 "+optional", "+later",
-					     "+targets", "+kernel",   "+trigger" };
+	static const char *const names[] = { "+stack",	"+optional", "+later", "+targets",
+					     "+kernel", "+trigger",  "+typed" };
 	unsigned int flags = 0, i = 0;
 	size_t size;
 

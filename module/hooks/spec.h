@@ -13,6 +13,7 @@
 #define KTRACER_ITEM_TARGETS 0x8
 #define KTRACER_ITEM_KERNEL 0x10
 #define KTRACER_ITEM_TRIGGER 0x20
+#define KTRACER_ITEM_TYPED 0x40
 
 /**
  * struct ktracer_spec - a probe, as its item describes it

@@ -49,7 +49,7 @@ static u8 write_payloads(struct ktracer_sink *sink, enum ktracer_type type, void
 	u8 unread = 0;
 	long length;
 
-	ktracer_tracepoint_enter();
+	ktracer_syscall_tracepoint_enter();
 	pieces[1].iov_base = this_cpu_ptr(sink->scratch);
 	for (i = 0; i < ARRAY_SIZE(payloads); i++) {
 		if (!(wanted & NOTE_PATH << i))
@@ -65,7 +65,7 @@ static u8 write_payloads(struct ktracer_sink *sink, enum ktracer_type type, void
 	}
 	pieces[1].iov_len = used;
 	ktracer_sink_write(sink, KTRACER_CONTEXT_TASK | type, pieces, ARRAY_SIZE(pieces));
-	ktracer_tracepoint_leave();
+	ktracer_syscall_tracepoint_leave();
 	return unread;
 }
 
@@ -97,7 +97,7 @@ static __always_inline bool write_enter(enum ktracer_pace pace, struct ktracer_s
 	struct ktracer_writer writer;
 	bool is_written;
 
-	ktracer_tracepoint_enter();
+	ktracer_syscall_tracepoint_enter();
 	is_written = ktracer_begin_at(pace, &writer, sink,
 				      KTRACER_CONTEXT_TASK | KTRACER_TYPE_sys_enter, event);
 	if (is_written) {
@@ -113,7 +113,7 @@ static __always_inline bool write_enter(enum ktracer_pace pace, struct ktracer_s
 		ktracer_field(event, data) = 0;
 		ktracer_end(&writer, event);
 	}
-	ktracer_tracepoint_leave();
+	ktracer_syscall_tracepoint_leave();
 	return is_written;
 }
 
@@ -181,7 +181,7 @@ static __always_inline bool write_exit(enum ktracer_pace pace, struct ktracer_si
 	struct ktracer_writer writer;
 	bool is_written;
 
-	ktracer_tracepoint_enter();
+	ktracer_syscall_tracepoint_enter();
 	is_written = ktracer_begin_sized(pace, &writer, sink,
 					 KTRACER_CONTEXT_TASK | KTRACER_TYPE_sys_exit, event, size);
 	if (is_written) {
@@ -190,7 +190,7 @@ static __always_inline bool write_exit(enum ktracer_pace pace, struct ktracer_si
 		event->ret = ret;
 		ktracer_writer_end(&writer, size);
 	}
-	ktracer_tracepoint_leave();
+	ktracer_syscall_tracepoint_leave();
 	return is_written;
 }
 

@@ -9,6 +9,9 @@
 /* The rest of the kernel's field counts how often migration is disabled. */
 #define ENTRY_PREEMPT_MASK 0xf
 
+/* Control-flow integrity would trap a probe that leaves out the tracepoint's arguments. */
+#define CAN_COUNT_HITS (!IS_ENABLED(CONFIG_CFI_CLANG) && !IS_ENABLED(CONFIG_CFI))
+
 struct event_hook {
 	struct ktracer_counter counter;
 	u16 type;
@@ -20,6 +23,27 @@ static struct event_hook *to_event_hook(struct ktracer_hook *hook)
 	return container_of(hook, struct event_hook, counter.hook);
 }
 
+static bool event_is_wanted(const struct event_hook *self)
+{
+	return !(self->flags & KTRACER_ITEM_TARGETS) ||
+	       ktracer_sink_wants(self->counter.hook.sink, current);
+}
+
+/* perf leaves a CPU well before it stops, and comes to it late. This counts the hits meanwhile. */
+static void on_hit(void *data)
+{
+	struct event_hook *self = data;
+	const struct perf_event *event;
+
+	/* Also keeps the counter, which is freed through RCU. */
+	preempt_disable_notrace();
+	event = this_cpu_read(self->counter.cpus->event);
+	if (unlikely(!event || READ_ONCE(event->state) != PERF_EVENT_STATE_ACTIVE) &&
+	    event_is_wanted(self))
+		atomic_long_inc(&self->counter.missed);
+	preempt_enable_notrace();
+}
+
 static void on_event(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
 {
 	struct event_hook *self = event->overflow_handler_context;
@@ -29,7 +53,7 @@ static void on_event(struct perf_event *event, struct perf_sample_data *data, st
 	u32 context = (entry->flags & CONTEXT_FLAGS) << 16 |
 		      (entry->preempt_count & ENTRY_PREEMPT_MASK) << 24;
 
-	if (self->flags & KTRACER_ITEM_TARGETS && !ktracer_sink_wants(sink, current))
+	if (!event_is_wanted(self))
 		return;
 	preempt_disable_notrace();
 	ktracer_sink_write(sink, context | self->type, &fields, 1);
@@ -83,11 +107,46 @@ static int event_prepare(struct ktracer_hook *hook, struct ktracer_plan *plan)
 	return ktracer_counter_create(counter, plan->error);
 }
 
+static int event_attach(struct ktracer_hook *hook, struct ktracer_error *error)
+{
+	struct event_hook *self = to_event_hook(hook);
+	struct tracepoint *tracepoint = self->counter.tracepoint;
+	int err = 0;
+
+	ktracer_counter_attach(hook, error);
+	/* Before perf's probe, so that a hit as the counter starts is never missing from both. */
+	if (CAN_COUNT_HITS && tracepoint)
+		err = tracepoint_probe_register_prio(tracepoint, on_hit, self,
+						     TRACEPOINT_DEFAULT_PRIO + 1);
+	if (err)
+		ktracer_counter_detach(hook);
+	return err;
+}
+
+static void event_missed(struct ktracer_hook *hook, struct ktracer_misses *misses)
+{
+	const struct ktracer_counter *counter = ktracer_to_counter(hook);
+
+	misses->count = atomic_long_read(&counter->missed);
+	if (misses->count)
+		misses->func = (unsigned long)counter->tracepoint->iterator;
+}
+
+static void event_detach(struct ktracer_hook *hook)
+{
+	struct event_hook *self = to_event_hook(hook);
+
+	if (CAN_COUNT_HITS && self->counter.tracepoint)
+		tracepoint_probe_unregister(self->counter.tracepoint, on_hit, self);
+	ktracer_counter_detach(hook);
+}
+
 static const struct ktracer_hook_ops event_ops = {
 	.size = sizeof(struct event_hook),
 	.prepare = event_prepare,
-	.attach = ktracer_counter_attach,
-	.detach = ktracer_counter_detach,
+	.attach = event_attach,
+	.missed = event_missed,
+	.detach = event_detach,
 	.release = ktracer_counter_release,
 };
 

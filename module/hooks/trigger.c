@@ -36,12 +36,12 @@ static void on_enter(void *sink, struct pt_regs *regs, long nr)
 
 	if (!(watched_flags(sink, nr) & ENTERS))
 		return;
-	ktracer_tracepoint_enter();
+	ktracer_syscall_tracepoint_enter();
 	slot = slot_of(sink, current);
 	if (slot)
 		slot->watched_since = ktracer_clock_read();
 	ktracer_trigger_hit(sink, KTRACER_CONTEXT_TASK, &(struct ktracer_origin){ .regs = regs });
-	ktracer_tracepoint_leave();
+	ktracer_syscall_tracepoint_leave();
 }
 
 static void on_exit(void *data, struct pt_regs *regs, long ret)
@@ -54,7 +54,7 @@ static void on_exit(void *data, struct pt_regs *regs, long ret)
 
 	if (!flags || !ktracer_trigger_measures(&sink->trigger))
 		return;
-	ktracer_tracepoint_enter();
+	ktracer_syscall_tracepoint_enter();
 	slot = slot_of(sink, current);
 	if (slot)
 		swap(slot->watched_since, call.entered);
@@ -62,7 +62,7 @@ static void on_exit(void *data, struct pt_regs *regs, long ret)
 	/* Some calls exit under the number of another, which need not be watched itself. */
 	if (call.entered || flags & ENTERS)
 		ktracer_trigger_test(sink, KTRACER_CONTEXT_TASK, &call);
-	ktracer_tracepoint_leave();
+	ktracer_syscall_tracepoint_leave();
 }
 
 const struct ktracer_tracepoint ktracer_trigger_syscall_tracepoints[] = {

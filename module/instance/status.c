@@ -71,6 +71,7 @@ void ktracer_status_print(struct ktracer_instance *instance, struct seq_buf *out
 	seq_buf_printf(out, "clock_error_ns: %llu\nmodule_changes: %llu\nunarmed: %d\n",
 		       ktracer_clock_error(), ktracer_modules_changes(),
 		       atomic_read(&instance->sink.unarmed));
+	seq_buf_printf(out, "stale: %d\n", atomic_read(&instance->sink.stale));
 	if (ktracer_trigger_exists(trigger))
 		seq_buf_printf(out, "triggered: %u\ntrigger_matches: %lld\n",
 			       READ_ONCE(trigger->fired), atomic64_read(&trigger->matches));

@@ -86,7 +86,7 @@ static void ring_write_lost(struct ktracer_ring *ring, struct ktracer_claim clai
 	};
 	lost->count = count;
 	lost->cause = KTRACER_LOST_FULL;
-	lost->reserved = 0;
+	lost->uncounted = 0;
 	local64_add(count, &ring->events);
 	ktracer_ring_commit(ring, claim.position, KTRACER_RECORD_SIZE);
 }

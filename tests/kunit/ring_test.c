@@ -228,7 +228,7 @@ static void missed_hits_count_as_that_many_events(struct kunit *test)
 {
 	struct fixture *f = start(test, KTRACER_MODE_OVERWRITE);
 
-	ktracer_sink_write_missed(&f->sink, 0, 40);
+	ktracer_sink_write_missed(&f->sink, &(struct ktracer_misses){ 40, KTRACER_LOST_MISSED });
 	put_many(f, RECORDS, 1);
 	look(test, f);
 	KUNIT_EXPECT_EQ(test, f->snapshot->overwritten, 40);

@@ -13,7 +13,7 @@ cpu1=/sys/devices/system/cpu/cpu1/online
 	[[ $KTRACER_KERNEL != 6.1 ]] || rounds=50
 	unload
 	put_for_test "$cpu1" 0
-	load_with events=syscall:copy_file_range,sched,irq,function:do_idle buffer_kb=1024
+	load_with events=syscall:copy_file_range,sched,irq,function:do_idle buffer_kb=8192
 	for ((round = 0; round < rounds; round++)); do
 		equal "$(counter_of 1 online)" 0
 		put "$cpu1" 1
@@ -33,4 +33,30 @@ cpu1=/sys/devices/system/cpu/cpu1/online
 	flood 1 300
 	replay
 	equal "$(columns sys_exit cpu)" "$(repeat 300 1)"
+}
+
+@test "a CPU that fills its ring as it dies leaves no work behind" {
+	local round
+
+	record none
+	defer put "$cpu1" 1
+	for ((round = 0; round < 8; round++)); do
+		# Stacks make the ring cross a quarter every few events.
+		ktrace-read --record -a -b 16K -o "$scratch/trace.ktr" \
+			-e 'function:*_dying*+stack,function:*play_dead*+stack,function:cpuhp_*+stack' -- \
+			sh -c "echo 0 >$cpu1"
+		put "$cpu1" 1
+	done
+	ktrace-read --replay --json "$scratch/trace.ktr" >"$timeline"
+	equal "$(columns 'cpu_(stopping|offline)|lost' event | sort -u | grep -c .)" 3
+}
+
+@test "a trigger that fires on a dying CPU wakes its reader" {
+	record none
+	defer put "$cpu1" 1
+	run ktrace-read --record -a -b 1M -o "$scratch/trace.ktr" --trigger function:cpuhp_report_idle_dead \
+		-- sh -c "echo 0 >$cpu1; exec sleep 120"
+	ktrace-read --replay --json "$scratch/trace.ktr" >"$timeline"
+	equal "$(columns trigger cpu)" 1
+	((status == 143))
 }

@@ -57,7 +57,7 @@ int pass_next(struct pass *pass, const struct event **event, struct error *error
 	if (now->type->kind == EVENT_STACK && pass->source->is_foreign && now->stack.sequence)
 		pass->switch_stacks += now->stack.type->kind == EVENT_SWITCH;
 	if (timeline_has_gap(pass->timeline) || now->type->kind == EVENT_RECONFIGURE ||
-	    (is_lost && now->lost.cause != KTRACER_LOST_MISSED))
+	    (is_lost && lost_is_gap(now->lost.cause)))
 		pass->last_gap = now->sequence;
 	return 1;
 }

@@ -179,7 +179,7 @@ static int add_gap(struct power *power, const struct event *event, uint64_t last
 	for (size_t i = 0; i < power->pass->source->stream_count && !err; i++) {
 		if (event->type->kind == EVENT_RECONFIGURE ||
 		    (event->type->kind == EVENT_LOST && i == event->stream &&
-		     event->lost.cause != KTRACER_LOST_MISSED))
+		     lost_is_gap(event->lost.cause)))
 			forget_idle(&power->cpus[i]);
 		if (last_whole < power->cpus[i].frequency_since)
 			err = close_frequency(power, i, power->cpus[i].frequency_since);

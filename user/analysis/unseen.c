@@ -71,9 +71,11 @@ void unseen_see(struct unseen *unseen, const struct event *event)
 
 	if (pass->last_gap == event->sequence)
 		unseen->gap_end = event->time;
-	if (event->type->kind == EVENT_LOST && event->lost.cause == KTRACER_LOST_MISSED) {
+	if (event->type->kind == EVENT_LOST && !lost_is_gap(event->lost.cause)) {
 		if (is_wanted(unseen, 0, event->time))
-			unseen->missed = add(unseen->missed, event->lost.count);
+			unseen->missed = add(unseen->missed, event->lost.is_uncounted ?
+								     UNSEEN_ANY :
+								     event->lost.count);
 	} else if (event->type->kind == EVENT_LOST) {
 		add_gap(unseen, event->stream, event->time,
 			event->lost.is_uncounted ? UNSEEN_ANY : event->lost.count);

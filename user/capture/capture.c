@@ -209,6 +209,10 @@ static void note_unarmed(struct capture *capture)
 	if (count)
 		capture->note("%" PRIu64 " hooks could not follow a module or CPU that arrived; %s",
 			      count, "their events are missing, and not counted as lost");
+	count = instance_count(&capture->instance, "stale");
+	if (count)
+		capture->note("%" PRIu64 " probes followed a module that was rebuilt; %s", count,
+			      "their arguments show as ? from then on; start again for new types");
 }
 
 /* Frees the instance and asks a command that still runs to end, without waiting for it. */

@@ -61,7 +61,10 @@ static int refuse_name(const void *context, const char *expression, struct fetch
 			 (const char *)context, "count=$arg3:u64 or +8(%di):u32");
 }
 
-/* Writes "(FETCH,...)@TYPE/RTYPE". Without a @prototype, @lack says why there is none. */
+/*
+ * Writes "(FETCH,...)@TYPE/RTYPE". Without a @prototype, @lack says why there is none. Returns
+ * whether the fetches depend on it, or a negative errno.
+ */
 static int describe(const struct request *request, const struct prototype *prototype,
 		    const char *lack, char tail[TAIL_SIZE], struct error *error)
 {
@@ -70,14 +73,20 @@ static int describe(const struct request *request, const struct prototype *proto
 	struct fetch_list list;
 	struct value_type result;
 	int err = 0, type = 0;
+	bool is_typed;
 
 	list.count = 0;
-	if (arguments && prototype)
-		err = fetch_parse_list(&list, arguments, fetch_typed_resolve, prototype, error);
-	else if (arguments)
+	if (arguments)
 		err = fetch_parse_list(&list, arguments, refuse_name, lack, error);
-	else if (prototype && kind->entry)
-		fetch_typed_arguments(&list, prototype);
+	is_typed = prototype && kind->entry && (err || !arguments);
+	if (is_typed) {
+		list.count = 0;
+		if (arguments)
+			err = fetch_parse_list(&list, arguments, fetch_typed_resolve, prototype,
+					       error);
+		else
+			fetch_typed_arguments(&list, prototype);
+	}
 	if (!err && list.count)
 		type = probe_format_entry(request->expansion, PROBE_SYSTEM, kind->entry, &list,
 					  error);
@@ -87,7 +96,7 @@ static int describe(const struct request *request, const struct prototype *proto
 	if (type)
 		tail += sprintf(tail, "@%d", type);
 	if (!kind->exit)
-		return 0;
+		return is_typed && list.count;
 	if (!prototype) {
 		expansion_note_result(request->expansion, request->item, NULL);
 		return 0;
@@ -98,7 +107,7 @@ static int describe(const struct request *request, const struct prototype *proto
 	if (type < 0)
 		return type;
 	sprintf(tail, "%s/%d", list.count ? "" : "@", type);
-	return 0;
+	return is_typed && list.count;
 }
 
 /* BTF has a function under only one of its names. */
@@ -126,10 +135,10 @@ static int describe_match(const struct request *request, const struct match *mat
 				*function->module ? "its module has no BTF" :
 						    "the kernel has no BTF (CONFIG_DEBUG_INFO_BTF)",
 				tail, error);
-	return describe(request, &prototype, NULL, tail, error);
+	return describe(request, &prototype, "", tail, error);
 }
 
-/* By its name, a user may still try a function that ftrace does not know. */
+/* By its name, a user may still try one that ftrace does not know, such as a .cold part. */
 static enum obstacle obstacle_of(const struct request *request, const struct match *match)
 {
 	enum obstacle obstacle = match->function->obstacle;
@@ -199,7 +208,7 @@ static int add_match(struct request *request, const struct match *match, struct 
 	err = describe_match(request, match, tail, &cause);
 	if (err == -ENOMEM || err == -ENOSPC)
 		return error_set(error, err, "%s", cause.text);
-	if (err)
+	if (err < 0)
 		return leave_out(request, label, cause.text, error);
 	expansion->return_probes += request->kind->exit && !is_covered(request, match);
 	if (!selector->offset)
@@ -210,7 +219,8 @@ static int add_match(struct request *request, const struct match *match, struct 
 	return expansion_add(expansion, request->item,
 			     selector->is_glob || request->matched > 1 ? label :
 									 request->item->text,
-			     error, "%s=0x%" PRIx64 "%s%s", label, function->address, tail,
+			     error, "%s=0x%" PRIx64 "%s%s%s", label, function->address, tail,
+			     err && *function->module ? "+typed" : "",
 			     selector->is_glob ? "+optional" : "");
 }
 

@@ -3,7 +3,6 @@
 #include <glob.h>
 #include <limits.h>
 #include <linux/perf_event.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -128,12 +127,18 @@ static int try_open(struct counter counter, uint64_t period)
 		.sample_period = period,
 		.disabled = 1,
 	};
-	int fd = syscall(SYS_perf_event_open, &attr, -1, sched_getcpu(), -1, PERF_FLAG_FD_CLOEXEC);
+	long count = sysconf(_SC_NPROCESSORS_CONF);
 
-	if (fd < 0)
-		return -errno;
-	close(fd);
-	return 0;
+	/* On a hybrid machine, a PMU has only some of the CPUs. ENODEV is for one that is offline. */
+	for (int cpu = 0; cpu < count; cpu++) {
+		int fd = syscall(SYS_perf_event_open, &attr, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+
+		if (fd >= 0)
+			return close(fd);
+		if (errno != ENOENT && errno != ENODEV)
+			return -errno;
+	}
+	return -ENOENT;
 }
 
 /* Returns 0 if this machine can take samples by a counter, or else a negative errno. */

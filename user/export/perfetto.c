@@ -48,7 +48,7 @@ static void regain_sight(struct perfetto *perfetto, struct perfetto_cpu *cpu)
 
 static bool is_gap(const struct event *event)
 {
-	return event->type->kind == EVENT_LOST && event->lost.cause != KTRACER_LOST_MISSED;
+	return event->type->kind == EVENT_LOST && lost_is_gap(event->lost.cause);
 }
 
 /* A loss is reported where it ends. It began after the last event of its CPU, at @previous. */

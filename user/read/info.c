@@ -236,7 +236,8 @@ static void write_json_totals(struct output *out, const struct timeline_totals *
 	output_string(out, "{\"unknown\":");
 	output_unsigned(out, totals->lost_by_cause[LOST_UNKNOWN]);
 	for (unsigned int cause = LOST_UNKNOWN + 1; cause < LOST_CAUSES; cause++)
-		json_unsigned(out, event_cause_name(cause), totals->lost_by_cause[cause]);
+		if (cause <= KTRACER_LOST_DAMAGED || totals->lost_by_cause[cause])
+			json_unsigned(out, event_cause_name(cause), totals->lost_by_cause[cause]);
 	output_char(out, '}');
 }
 

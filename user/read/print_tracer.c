@@ -65,6 +65,8 @@ void print_lost(struct view *view, const struct event *event)
 		[KTRACER_LOST_OVERWRITTEN] = "overwritten; this CPU is covered from here",
 		[KTRACER_LOST_MISSED] = "the kernel missed the probe on ",
 		[KTRACER_LOST_DAMAGED] = "the file is damaged here",
+		[KTRACER_LOST_THROTTLED] = "perf throttled the samples; choose a longer period",
+		[KTRACER_LOST_DISARMED] = "all kprobes were switched off, in debugfs",
 	};
 
 	output_string(view->out, event->lost.is_uncounted ? "LOST at least " : "LOST ");

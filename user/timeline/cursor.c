@@ -262,5 +262,5 @@ bool cursor_is_in_gap(const struct cursor *cursor)
 	cause = &cursor->type->roles[ROLE_CAUSE];
 	if ((size_t)cause->offset + cause->size > cursor->block.size)
 		return true;
-	return field_number(cause, cursor->block.data) != KTRACER_LOST_MISSED;
+	return lost_is_gap(field_number(cause, cursor->block.data));
 }

@@ -24,7 +24,7 @@ const char *event_context_name(enum event_context context)
  * event_cause_name() - name a cause of loss
  * @cause: less than LOST_CAUSES
  *
- * Return: "full", "overwritten", "missed", "damaged" or "unknown".
+ * Return: A word, such as "full".
  */
 const char *event_cause_name(unsigned int cause)
 {
@@ -34,6 +34,8 @@ const char *event_cause_name(unsigned int cause)
 		[KTRACER_LOST_OVERWRITTEN] = "overwritten",
 		[KTRACER_LOST_MISSED] = "missed",
 		[KTRACER_LOST_DAMAGED] = "damaged",
+		[KTRACER_LOST_THROTTLED] = "throttled",
+		[KTRACER_LOST_DISARMED] = "disarmed",
 	};
 
 	return names[cause];

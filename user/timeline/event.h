@@ -42,7 +42,14 @@ struct stack_owner {
 
 /* Causes that this version does not know are counted as the first, which none has. */
 #define LOST_UNKNOWN 0
-#define LOST_CAUSES (KTRACER_LOST_DAMAGED + 1)
+#define LOST_CAUSES (KTRACER_LOST_DISARMED + 1)
+
+/* Whether a loss is a hole in its CPU's events, and not just hits of one hook, on any CPU. */
+static inline bool lost_is_gap(uint64_t cause)
+{
+	return cause != KTRACER_LOST_MISSED && cause != KTRACER_LOST_THROTTLED &&
+	       cause != KTRACER_LOST_DISARMED;
+}
 
 /**
  * struct event - valid, with all that it points to, until the next is asked for

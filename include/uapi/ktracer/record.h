@@ -73,14 +73,18 @@ union ktracer_record {
  * enum ktracer_lost_cause - why events are missing
  * @KTRACER_LOST_FULL: the ring had no room for them, between its previous event and this one
  * @KTRACER_LOST_OVERWRITTEN: newer events took their place; a snapshot's header counts these
- * @KTRACER_LOST_MISSED: the kernel skipped a probe's handler, on any CPU, since the last poll
+ * @KTRACER_LOST_MISSED: the kernel skipped a hook's handler, on any CPU, since the last poll
  * @KTRACER_LOST_DAMAGED: their part of a file is corrupt or cut off; only a reader reports this
+ * @KTRACER_LOST_THROTTLED: perf stopped a counter that was too fast, on any CPU, since the last poll
+ * @KTRACER_LOST_DISARMED: all kprobes have been switched off, since the last poll
  */
 enum ktracer_lost_cause {
 	KTRACER_LOST_FULL = 1,
 	KTRACER_LOST_OVERWRITTEN = 2,
 	KTRACER_LOST_MISSED = 3,
 	KTRACER_LOST_DAMAGED = 4,
+	KTRACER_LOST_THROTTLED = 5,
+	KTRACER_LOST_DISARMED = 6,
 };
 
 /**
@@ -88,14 +92,14 @@ enum ktracer_lost_cause {
  * @header: with type KTRACER_TYPE_LOST
  * @count: events missing; may be 0 when an earlier lost event has already counted them
  * @cause: an enum ktracer_lost_cause
- * @reserved: zero
- * @func: the probed address, for KTRACER_LOST_MISSED; otherwise the event ends before it
+ * @uncounted: 1 if nobody can tell how many; @count is then that of the times it happened
+ * @func: the probed address, for KTRACER_LOST_MISSED; otherwise 0, or the event ends before it
  */
 struct ktracer_lost {
 	struct ktracer_header header;
 	__u64 count;
 	__u32 cause;
-	__u32 reserved;
+	__u32 uncounted;
 	__u64 func;
 };
 

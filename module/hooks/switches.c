@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The kernel has two switches that silence every kprobe and tell nobody. A list with kernel probes
+ * has this hook too, which locks the one and watches the other.
+ */
+#include "hooks/function.h"
+#include "hooks/site.h"
+
+/**
+ * struct switches_hook - the hook
+ * @hook: its common part
+ * @ops: traces nothing; while it is registered, kernel.ftrace_enabled cannot be cleared
+ * @canary: a breakpoint that is never hit, and goes when debugfs's kprobes/enabled is cleared
+ * @is_disarmed: whether it was gone at the last look
+ * @outages: how often it was found to have gone
+ */
+struct switches_hook {
+	struct ktracer_hook hook;
+	struct ftrace_ops ops;
+	struct kprobe canary;
+	bool is_disarmed;
+	unsigned long outages;
+};
+
+static struct switches_hook *to_switches_hook(struct ktracer_hook *hook)
+{
+	return container_of(hook, struct switches_hook, hook);
+}
+
+static void on_function(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+			struct ftrace_regs *regs)
+{
+}
+
+/* The canary's place, and its handler: a kprobe that has one is never optimized into a jump. */
+static void ktracer_canary(struct kprobe *kprobe, struct pt_regs *regs, unsigned long flags)
+{
+}
+
+static int switches_prepare(struct ktracer_hook *hook, struct ktracer_plan *plan)
+{
+	struct switches_hook *self = to_switches_hook(hook);
+	int err;
+
+	self->canary.addr = (kprobe_opcode_t *)ktracer_canary;
+	self->canary.post_handler = ktracer_canary;
+	err = register_kprobe(&self->canary);
+	if (err || ktracer_arch_is_breakpoint(self->canary.addr))
+		return err;
+	unregister_kprobe(&self->canary);
+	return ktracer_refuse(plan->error, -EBUSY,
+			      "kprobes are switched off; write 1 to kprobes/enabled in debugfs");
+}
+
+static int switches_attach(struct ktracer_hook *hook, struct ktracer_error *error)
+{
+	struct ftrace_ops *ops = &to_switches_hook(hook)->ops;
+
+	if (!IS_ENABLED(CONFIG_KPROBES_ON_FTRACE))
+		return 0;
+	return ktracer_filter_select(ops, "", error) ?:
+		       ktracer_function_register(hook, ops, on_function, error);
+}
+
+static void switches_missed(struct ktracer_hook *hook, struct ktracer_misses *misses)
+{
+	struct switches_hook *self = to_switches_hook(hook);
+	bool was_disarmed = self->is_disarmed;
+
+	self->is_disarmed = !ktracer_arch_is_breakpoint(self->canary.addr);
+	self->outages += self->is_disarmed && !was_disarmed;
+	misses->count = self->outages;
+	misses->cause = KTRACER_LOST_DISARMED;
+}
+
+static void switches_detach(struct ktracer_hook *hook)
+{
+	if (IS_ENABLED(CONFIG_KPROBES_ON_FTRACE))
+		unregister_ftrace_function(&to_switches_hook(hook)->ops);
+}
+
+static void switches_release(struct ktracer_hook *hook)
+{
+	struct switches_hook *self = to_switches_hook(hook);
+
+	ftrace_free_filter(&self->ops);
+	unregister_kprobe(&self->canary);
+}
+
+static const struct ktracer_hook_ops switches_ops = {
+	.size = sizeof(struct switches_hook),
+	.prepare = switches_prepare,
+	.attach = switches_attach,
+	.missed = switches_missed,
+	.detach = switches_detach,
+	.release = switches_release,
+};
+
+/* Comes before the probes in a plan, so that it is attached first and detached last. */
+int ktracer_plan_switches(struct ktracer_plan *plan)
+{
+	return PTR_ERR_OR_ZERO(ktracer_plan_add(plan, &switches_ops, "kernel probes"));
+}

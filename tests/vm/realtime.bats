@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# A real-time task that never gives its CPU up.
+# kernels: 6.12-rt debug
+
+# shellcheck source=tests/vm/capture.bash
+. "${BATS_TEST_FILENAME%/*}/capture.bash"
+
+@test "the reader learns of a trigger while the task that fired it still spins" {
+	stay_on_cpu0
+	start_reader --record -a -b 1M -e syscall:getppid -o "$file" --trigger mark
+	# It ends when the reader has left its wait, or else fails. Any fork would let others run.
+	# shellcheck disable=SC2016 # The inner shell expands them.
+	taskset -c 1 chrt -f 50 bash -c '
+		echo now >"$0"
+		while read -r call _ <"/proc/$1/syscall" && [[ $call == 271 ]]; do
+			((SECONDS < 20)) || exit 1
+		done' "$ktracer/mark" "$reader"
+	ends_with 0 "$reader"
+	replay_file
+	equal "$(columns trigger cpu)" 1
+}
