@@ -223,7 +223,7 @@
 		cpu 1 200 ? 6 -
 	END
 	ktrace-report export --format perfetto -o "$out" "$file" 2>&1 | tee "$errors"
-	grep '2 events precede' "$errors"
+	grep '2 events lie outside' "$errors"
 	grep 'has no wake-ups' "$errors"
 }
 

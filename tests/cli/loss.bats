@@ -45,7 +45,7 @@ Module version   9.9
 Event list       sched,syscalls,kprobe:__x64_sys_getppid
 KiB per CPU      16
 Time             0.000001 to 0.000006 (5.0 us)
-All CPUs covered 0.000002 to 0.000006 (4.0 us)
+All CPUs covered never
 Recorded         3
 Lost             124 (full 23, overwritten 100, missed 1)
 

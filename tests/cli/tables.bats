@@ -276,7 +276,7 @@ save_sleeps() {
 	EOF
 	shows answer summary '(.cpus[0], .interrupts[], .memory[], .disks[] | [.[]]),
 		[.on_cpu[0].comm, .off_cpu[0].comm, .rows[0].name], .next' <<-EOF
-			[0,0.5,0.05,0.4,3,0]
+			[0,0.5,0.05,0.4,3,0,0]
 			["softirq TIMER",1,30,30,0,0]
 			["irq 9 disk",1,20,20,0,1]
 			["failed allocations","errors",1]

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Following wake-ups backwards. Each hop goes back in time, so no chain can be a cycle. */
+#include <sys/param.h>
+
 #include "analysis/chain.h"
 #include "base/units.h"
 
@@ -30,6 +32,7 @@ struct walk {
  * @id: its next segment to look at
  * @from: the start of the time
  * @to: the end of what is left of it
+ * @sleep: the last segment taken in which it was blocked, or NULL
  */
 struct visit {
 	struct step *parent;
@@ -37,6 +40,7 @@ struct visit {
 	uint64_t id;
 	uint64_t from;
 	uint64_t to;
+	const struct segment *sleep;
 };
 
 /* Moves the shortest part into "the rest", and returns its place. */
@@ -55,7 +59,7 @@ static void add_part(struct chain *chain, const struct actor *actor, enum cause 
 {
 	struct part *part = chain->parts, *end = part + chain->part_count;
 
-	if (cause == CAUSE_UNKNOWN || cause == CAUSE_GAP)
+	if (cause == CAUSE_UNKNOWN || cause == CAUSE_GAP || cause == CAUSE_SUSPENDED)
 		actor = NULL;
 	while (part < end && (part->actor != actor || part->cause != cause))
 		part++;
@@ -102,7 +106,10 @@ static struct step *take(struct walk *walk, struct visit *visit, const struct se
 		step->longest.to = to;
 	}
 	step->ns += to - from;
-	step->count++;
+	/* The two sides of a suspend are one sleep. */
+	step->count += segment != visit->sleep;
+	if (segment->activity == ACTIVITY_BLOCKED)
+		visit->sleep = segment;
 	if (cause != CAUSE_TASK)
 		add_part(chain, segment->actor, cause, to - from);
 	if (chain->piece_count < CHAIN_PIECES)
@@ -146,6 +153,9 @@ static bool advance(struct walk *walk, struct visit *visit, struct visit *next)
 {
 	const struct segment *segment = history_segment(walk->history, visit->id);
 	uint64_t start, from, to = visit->to;
+	const struct suspend *suspend = hotplug_suspend_before(pass_hotplug(walk->history->pass),
+							       to);
+	const uint64_t least = MAX(visit->from, suspend ? suspend->to : 0);
 	bool is_running;
 
 	if (!segment || !walk->budget) {
@@ -153,13 +163,18 @@ static bool advance(struct walk *walk, struct visit *visit, struct visit *next)
 		return false;
 	}
 	walk->budget--;
+	if (suspend && suspend->to >= to) {
+		take_plain(walk, visit, CAUSE_SUSPENDED, MAX(visit->from, suspend->from));
+		return false;
+	}
 	is_running = segment->to < to;
-	if (!is_running)
-		visit->id = segment->previous;
 	start = is_running ? segment->to : segment->from;
+	/* A segment that began before a suspend has more to give. */
+	if (!is_running && start >= least)
+		visit->id = segment->previous;
 	if (start >= to)
 		return false;
-	from = start > visit->from ? start : visit->from;
+	from = MAX(start, least);
 
 	if (history_has_gap(walk->history, from, to)) {
 		take_plain(walk, visit, CAUSE_GAP, visit->from);
@@ -173,7 +188,11 @@ static bool advance(struct walk *walk, struct visit *visit, struct visit *next)
 		take(walk, visit, segment, CAUSE_UNKNOWN, from);
 	} else {
 		*next = (struct visit){ take(walk, visit, segment, CAUSE_TASK, from),
-					segment->waking.by, segment->waking.by_last, from, to };
+					segment->waking.by,
+					segment->waking.by_last,
+					from,
+					to,
+					NULL };
 		return next->parent;
 	}
 	return false;
@@ -270,7 +289,7 @@ void chain_follow(struct chain *chain, const struct history *history, struct act
 	chain->parts[0] = (struct part){ NULL, CAUSES, 0 };
 	chain->part_count = 1;
 	chain->piece_count = 0;
-	*visit = (struct visit){ NULL, actor, last, from, to };
+	*visit = (struct visit){ NULL, actor, last, from, to, NULL };
 	while (visit > visits || visit->to > visit->from) {
 		if (visit->to == visit->from)
 			visit--;

@@ -113,4 +113,12 @@ static inline const struct step *chain_end(const struct chain *chain)
 	return &chain->hops[chain->hop_count - 1];
 }
 
+/* What to call a step for which its activity is not the word; else NULL. */
+static inline const char *chain_verb(const struct step *step)
+{
+	if (step->cause == CAUSE_SUSPENDED)
+		return "suspended with the machine";
+	return step->cause == CAUSE_TIMER ? "asleep" : NULL;
+}
+
 #endif

@@ -71,9 +71,10 @@ uint64_t chain_unheld_until(const struct history *history, const struct segment 
 		return from;
 	walk = walk_turns(history, queued->stream, from, to);
 	while ((turn = next_turn(&walk, &time))) {
-		if (turn->actor->tid)
+		if (turn->actor && turn->actor->tid)
 			continue;
-		*cause = turn->from >= queued->object ? CAUSE_THROTTLED : CAUSE_WAKING;
+		*cause = turn->actor && turn->from >= queued->object ? CAUSE_THROTTLED :
+								       CAUSE_WAKING;
 		return time.to;
 	}
 	return from;
@@ -112,7 +113,7 @@ void chain_find_holders(struct chain *chain, const struct history *history, uint
 			continue;
 		walk = walk_turns(history, piece->stream, piece->from, piece->to);
 		while ((turn = next_turn(&walk, &time)))
-			if (turn->actor->tid && turn->actor != piece->actor)
+			if (turn->actor && turn->actor->tid && turn->actor != piece->actor)
 				add_holder(chain, turn->actor, time.to - time.from);
 	}
 }
@@ -127,7 +128,7 @@ static void find_idle_cpu(struct chain *chain, const struct history *history,
 		uint64_t ns = 0;
 
 		while (stream != queued->stream && (turn = next_turn(&walk, &time)))
-			ns += turn->actor->tid ? 0 : time.to - time.from;
+			ns += !turn->actor || turn->actor->tid ? 0 : time.to - time.from;
 		if (ns > chain->idle_ns) {
 			chain->idle_ns = ns;
 			chain->idle_stream = stream;

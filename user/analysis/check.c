@@ -26,7 +26,6 @@ struct stream_count {
  * @pairs: those about entries and exits
  * @last_gap: the place in the timeline up to which events of any task may be missing
  * @lacks_sched: whether a change of event list has left out that group
- * @end: when the first stream was cut off
  */
 struct checker {
 	struct check *check;
@@ -37,7 +36,6 @@ struct checker {
 	struct pair_rules pairs;
 	uint64_t last_gap;
 	bool lacks_sched;
-	uint64_t end;
 };
 
 static void check_stream(struct checker *checker, const struct event *event)
@@ -91,12 +89,14 @@ static int check_event(struct checker *checker, const struct event *event)
 	check_stream(checker, event);
 	if (kind == EVENT_RECONFIGURE)
 		follow_change(checker, event);
+	if (event_ends_gap(event) || timeline_has_gap(checker->timeline))
+		switch_rules_forget_stopped(&checker->switches);
 	if (kind == EVENT_LOST) {
 		checker->last_gap = event->sequence;
 		switch_rules_forget(&checker->switches, event->stream);
 		return 0;
 	}
-	if (timeline_has_gap(checker->timeline) || event->time > checker->end)
+	if (timeline_has_gap(checker->timeline))
 		checker->last_gap = event->sequence;
 	if (!checker->lacks_sched)
 		switch_rules_apply(&checker->switches, checker->check, event);
@@ -120,13 +120,9 @@ static void check_counts(const struct checker *checker)
 
 static int check_events(struct checker *checker, struct error *error)
 {
-	const struct source *source = checker->source;
 	const struct event *event;
 	int got;
 
-	for (size_t i = 0; i < source->stream_count; i++)
-		if (source->streams[i].end && source->streams[i].end < checker->end)
-			checker->end = source->streams[i].end;
 	while ((got = timeline_next(checker->timeline, &event, error)) > 0)
 		if (check_event(checker, event))
 			return error_no_memory(error);
@@ -152,7 +148,6 @@ int check_timeline(struct check *check, struct timeline *timeline, const struct 
 		.timeline = timeline,
 		.source = source,
 		.streams = calloc(source->stream_count + 1, sizeof(*checker.streams)),
-		.end = UINT64_MAX,
 	};
 	int err;
 

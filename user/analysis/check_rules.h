@@ -30,6 +30,7 @@ struct switch_rules {
 int switch_rules_init(struct switch_rules *rules, size_t streams);
 void switch_rules_apply(struct switch_rules *rules, struct check *check, const struct event *event);
 void switch_rules_forget(struct switch_rules *rules, size_t stream);
+void switch_rules_forget_stopped(struct switch_rules *rules);
 void switch_rules_finish(struct switch_rules *rules, struct check *check);
 
 /**

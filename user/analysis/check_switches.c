@@ -7,6 +7,7 @@
 /**
  * struct running - what a CPU's last switch says
  * @is_known: whether there has been one since the CPU's last gap
+ * @phase: what the events say of it; this is not the timeline's opinion, which is to be checked
  * @cpu: the CPU
  * @next: the task switched to
  * @next.tid: its tid
@@ -18,6 +19,7 @@
  */
 struct running {
 	bool is_known;
+	enum cpu_phase phase;
 	uint32_t cpu;
 	struct {
 		int32_t tid;
@@ -93,6 +95,10 @@ static void apply_switch(struct switch_rules *rules, struct check *check, const 
 				 "switch from %s, but the last one was to %s",
 				 task_label(prev).text, running->next.label.text);
 		running->suspect_pid = swapping_process(running, prev);
+	} else if (running->phase == CPU_DOWN) {
+		finding_describe(&running->suspect, FINDING_SWITCH, event,
+				 "switch to %s, but the CPU is offline", task_label(next).text);
+		running->suspect_pid = 0;
 	}
 	if (running->suspect.text[0])
 		confirm(rules, check, running);
@@ -107,11 +113,41 @@ static void apply_switch(struct switch_rules *rules, struct check *check, const 
 	running->next.label = task_label(next);
 }
 
+/* The kernel hides one switch of a CPU that stops: its last, from migration/N to the idle task. */
+static void apply_hotplug(struct switch_rules *rules, struct check *check,
+			  const struct event *event)
+{
+	struct running *running = &rules->cpus[event->hotplug->stream];
+	const char *last = running->next.label.text;
+
+	if (event->type->kind == EVENT_CPU_OFFLINE && running->phase == CPU_STOPPING) {
+		if (running->is_known && *last != '?' && strstr(last, "migration/") != last)
+			findings_report(&check->findings, FINDING_SWITCH, event,
+					"CPU %u is offline, but its last switch was to %s",
+					running->cpu, last);
+		/* No later switch may come to confirm it. */
+		if (running->suspect.text[0])
+			confirm(rules, check, running);
+	}
+	running->phase = event->type->kind == EVENT_CPU_STOPPING ? CPU_STOPPING :
+			 event->type->kind == EVENT_CPU_OFFLINE	 ? CPU_DOWN :
+								   CPU_UP;
+	if (event->type->kind != EVENT_CPU_OFFLINE && event->type->kind != EVENT_CPU_STARTING)
+		return;
+	/* Probes may yet see the last task, as after any switch. */
+	running->prev_tid = running->next.tid;
+	running->next.tid = 0;
+	running->next.pid = 0;
+	running->next.label = task_label(&(struct task){});
+}
+
 void switch_rules_apply(struct switch_rules *rules, struct check *check, const struct event *event)
 {
 	struct running *running = &rules->cpus[event->stream];
 	const struct task *task = event->task;
 
+	if (event_is_hotplug(event) && event->hotplug)
+		apply_hotplug(rules, check, event);
 	if (event->type->kind == EVENT_EXEC && event_number(event, ROLE_OLD_TID) != task->tid) {
 		excuse_swaps(rules, task->tid);
 	} else if (event->type->kind == EVENT_SWITCH) {
@@ -119,7 +155,7 @@ void switch_rules_apply(struct switch_rules *rules, struct check *check, const s
 	} else if (task->tid == running->next.tid) {
 		running->prev_tid = task->tid;
 	} else if (running->is_known && task->tid != running->prev_tid &&
-		   !running->suspect.text[0]) {
+		   (task->tid || running->phase != CPU_STOPPING) && !running->suspect.text[0]) {
 		finding_describe(&running->suspect, FINDING_SWITCH, event,
 				 "%s of %s, but the last switch was to %s", event->type->name,
 				 task_label(task).text, running->next.label.text);
@@ -130,7 +166,22 @@ void switch_rules_apply(struct switch_rules *rules, struct check *check, const s
 void switch_rules_forget(struct switch_rules *rules, size_t stream)
 {
 	rules->cpus[stream].is_known = false;
+	rules->cpus[stream].phase = CPU_UP;
 	rules->cpus[stream].suspect.text[0] = '\0';
+}
+
+/* A CPU's end and its start are recorded on another, so a gap on any may hide them. */
+void switch_rules_forget_stopped(struct switch_rules *rules)
+{
+	for (size_t i = 0; i < rules->count; i++) {
+		const enum cpu_phase phase = rules->cpus[i].phase;
+
+		if (phase != CPU_UP)
+			switch_rules_forget(rules, i);
+		/* Its own events will tell when that is over. */
+		if (phase == CPU_STOPPING)
+			rules->cpus[i].phase = phase;
+	}
 }
 
 /* Reports what no exec has explained, and frees @rules. */

@@ -34,6 +34,7 @@ enum activity {
  * @CAUSE_QUEUED: others had its CPU
  * @CAUSE_THROTTLED: its CPU chose to idle rather than run it
  * @CAUSE_WAKING: its CPU was still leaving idle
+ * @CAUSE_SUSPENDED: the whole machine slept
  * @CAUSES: how many there are
  */
 enum cause {
@@ -47,6 +48,7 @@ enum cause {
 	CAUSE_QUEUED,
 	CAUSE_THROTTLED,
 	CAUSE_WAKING,
+	CAUSE_SUSPENDED,
 	CAUSES
 };
 
@@ -140,10 +142,10 @@ struct actor {
 	struct habits habits;
 };
 
-/* From @from on, until the next, a CPU ran @actor. */
+/* From @from on, until the next, a CPU ran @actor; or was offline, if that is NULL. */
 struct turn {
 	uint64_t from;
-	const struct actor *actor;
+	struct actor *actor;
 };
 
 /**

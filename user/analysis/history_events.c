@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What each event adds to a history. */
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "analysis/history.h"
 #include "base/units.h"
@@ -96,8 +97,7 @@ static void switch_in(struct history *history, struct actor *actor, const struct
 	actor->ready = 0;
 }
 
-static void add_turn(struct history *history, size_t stream, const struct actor *actor,
-		     uint64_t from)
+static void add_turn(struct history *history, size_t stream, struct actor *actor, uint64_t from)
 {
 	struct cpu_history *cpu = &history->cpus[stream];
 
@@ -118,6 +118,20 @@ static int see_switch(struct history *history, struct actor *next, const struct 
 	if (next->tid)
 		switch_in(history, next, event);
 	return 0;
+}
+
+/* A dead CPU's last task left it unseen. Until the first switch after its start, it runs none. */
+static void see_hotplug(struct history *history, const struct cpu_life *cpu)
+{
+	uint64_t count = history->cpus[cpu->stream].turn_count;
+	const struct turn *last = history_turn(history, cpu->stream, count - 1);
+	uint64_t end = count ? MAX(last->from, cpu->seen) : 0;
+
+	if (count && !last->actor)
+		return;
+	if (count && last->actor->open.activity == ACTIVITY_RUNNING)
+		begin(last->actor, ACTIVITY_UNKNOWN, PURPOSE_REST, end);
+	add_turn(history, cpu->stream, NULL, end);
 }
 
 /* The task that an interrupt came to has no part in what the interrupt does. */
@@ -311,6 +325,11 @@ int history_see(struct history *history, const struct event *event)
 	case EVENT_HRTIMER_ENTRY:
 	case EVENT_HRTIMER_EXIT:
 		see_handler(history, current, event);
+		return 0;
+	case EVENT_CPU_OFFLINE:
+	case EVENT_CPU_STARTING:
+		if (event->hotplug)
+			see_hotplug(history, event->hotplug);
 		return 0;
 	default:
 		return 0;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "analysis/pass.h"
+#include "analysis/window.h"
 
 /**
  * pass_open() - start reading a recording
@@ -23,7 +23,9 @@ int pass_open(struct pass *pass, const char *path, const struct filter *filter, 
 		source_close(pass->source);
 		return err;
 	}
-	if (!filter_run_init(&pass->filter, filter, pass->source, timeline_types(pass->timeline)))
+	pass->offline = calloc(pass->source->stream_count + 1, sizeof(*pass->offline));
+	if (pass->offline &&
+	    !filter_run_init(&pass->filter, filter, pass->source, timeline_types(pass->timeline)))
 		return 0;
 	pass_close(pass);
 	return error_no_memory(error);
@@ -35,8 +37,8 @@ int pass_open(struct pass *pass, const char *path, const struct filter *filter, 
  * @event: receives the event
  * @error: describes a failure
  *
- * While a CPU's history is overwritten nothing passes but losses, so that statistics use only the
- * time in which all CPUs are covered.
+ * While a CPU's history is overwritten, or once it has ended, nothing passes but losses, so that
+ * statistics use only the time in which all CPUs are covered.
  *
  * Return: 1, 0 after the last event, or a negative errno.
  */
@@ -44,21 +46,25 @@ int pass_next(struct pass *pass, const struct event **event, struct error *error
 {
 	int got = timeline_next(pass->timeline, event, error), passes;
 	const struct event *now = *event;
-	bool is_lost;
+	const struct cpu_life *started;
 
 	if (got <= 0)
 		return got;
 	passes = filter_run_test(&pass->filter, now);
 	if (passes < 0)
 		return error_no_memory(error);
-	is_lost = now->type->kind == EVENT_LOST;
-	pass->passes = is_lost || (passes && now->time >= pass_totals(pass)->covered_from);
+	pass->passes = now->type->kind == EVENT_LOST ||
+		       (passes && timeline_covers(pass_totals(pass), now->time));
 	pass->counts[now->type->kind]++;
 	if (now->type->kind == EVENT_STACK && pass->source->is_foreign && now->stack.sequence)
 		pass->switch_stacks += now->stack.type->kind == EVENT_SWITCH;
 	if (timeline_has_gap(pass->timeline) || now->type->kind == EVENT_RECONFIGURE ||
-	    (is_lost && lost_is_gap(now->lost.cause)))
+	    event_ends_gap(now))
 		pass->last_gap = now->sequence;
+	started = event_hotplug(now, EVENT_CPU_STARTING);
+	if (started)
+		pass->offline[started->stream] += window_overlap(pass, started->down_since,
+								 now->time);
 	return 1;
 }
 
@@ -94,6 +100,7 @@ int pass_lacks(const struct pass *pass, const char *what, const char *list, stru
 
 void pass_close(struct pass *pass)
 {
+	free(pass->offline);
 	filter_run_release(&pass->filter);
 	timeline_close(pass->timeline);
 	source_close(pass->source);

@@ -15,6 +15,7 @@
  * @last_gap: the sequence of the latest event at which any CPU's events were missing, or 0
  * @counts: how many events of each kind there have been, passed or not
  * @switch_stacks: in a recording by trace-cmd, how many of the stacks belong to switches
+ * @offline: for each stream, the ns for which its CPU was offline in the window, to its last start
  */
 struct pass {
 	struct source *source;
@@ -24,6 +25,7 @@ struct pass {
 	uint64_t last_gap;
 	uint64_t counts[EVENT_KINDS];
 	uint64_t switch_stacks;
+	uint64_t *offline;
 };
 
 int pass_open(struct pass *pass, const char *path, const struct filter *filter,
@@ -41,6 +43,11 @@ static inline bool pass_has_waits(const struct pass *pass)
 static inline const struct timeline_totals *pass_totals(const struct pass *pass)
 {
 	return timeline_totals(pass->timeline);
+}
+
+static inline const struct hotplug *pass_hotplug(const struct pass *pass)
+{
+	return timeline_hotplug(pass->timeline);
 }
 
 #endif

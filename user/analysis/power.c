@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/power.h"
+#include "analysis/window.h"
 
 /* The state of the event that ends an idle period. */
 #define IDLE_EXIT UINT32_MAX
@@ -9,34 +10,9 @@ static const struct filter *filter_of(const struct power *power)
 	return power->pass->filter.filter;
 }
 
-/* Returns the ns between two times that --time chooses. Its ranges may overlap. */
-static uint64_t chosen_time(const struct power *power, uint64_t from, uint64_t to)
-{
-	const struct filter_numbers *times = &filter_of(power)->times;
-	uint64_t covered = pass_totals(power->pass)->covered_from, sum = 0;
-
-	for (from = from > covered ? from : covered; from < to;) {
-		uint64_t start = to, end = to;
-
-		if (!times->count)
-			return to - from;
-		for (size_t i = 0; i < times->count; i++) {
-			const struct filter_range *range = &times->ranges[i];
-
-			if (range->last > from && range->first < start) {
-				start = range->first;
-				end = range->last < to ? range->last : to;
-			}
-		}
-		sum += end - (start > from ? start : from);
-		from = end;
-	}
-	return sum;
-}
-
 static bool chooses_moment(const struct power *power, uint64_t time)
 {
-	return time >= pass_totals(power->pass)->covered_from &&
+	return timeline_covers(pass_totals(power->pass), time) &&
 	       filter_numbers_pass(&filter_of(power)->times, time);
 }
 
@@ -59,7 +35,7 @@ static int add_stay(struct power *power, struct tally *tally, size_t stream, uin
 {
 	struct residency wanted = { .key = { power->pass->source->streams[stream].cpu, level,
 					     stream } };
-	uint64_t time = chosen_time(power, stay.first, stay.last);
+	uint64_t time = window_overlap(power->pass, stay.first, stay.last);
 	bool is_entered = chooses_moment(power, stay.first);
 	struct residency *row;
 
@@ -82,7 +58,7 @@ static int close_idle(struct power *power, size_t stream, uint64_t now)
 	cpu->idle_since = 0;
 	if (!stay.first || now < stay.first)
 		return 0;
-	cpu->idle_known += chosen_time(power, stay.first, now);
+	cpu->idle_known += window_overlap(power->pass, stay.first, now);
 	if (cpu->state == IDLE_EXIT || now - stay.first < filter_of(power)->min)
 		return 0;
 	return add_stay(power, &power->idle, stream, cpu->state, stay);
@@ -96,7 +72,7 @@ static int close_frequency(struct power *power, size_t stream, uint64_t now)
 	cpu->frequency_since = 0;
 	if (!stay.first)
 		return 0;
-	cpu->frequency_known += chosen_time(power, stay.first, now);
+	cpu->frequency_known += window_overlap(power->pass, stay.first, now);
 	return add_stay(power, &power->frequencies, stream, cpu->frequency, stay);
 }
 
@@ -191,8 +167,13 @@ static int add_gap(struct power *power, const struct event *event, uint64_t last
 
 static int add_event(struct power *power, const struct event *event)
 {
+	const struct cpu_life *dead = event_hotplug(event, EVENT_CPU_OFFLINE);
 	struct power_cpu *cpu = &power->cpus[event->stream];
 
+	if (dead)
+		return close_inquiry(power, &power->cpus[dead->stream])	   ?:
+			       close_idle(power, dead->stream, dead->seen) ?:
+			       close_frequency(power, dead->stream, dead->seen);
 	if (event->type->kind == EVENT_IDLE)
 		return add_idle(power, event);
 	if (event->type->kind == EVENT_FREQUENCY)
@@ -227,7 +208,7 @@ static int finish(struct power *power)
 		err = err ?: close_idle(power, i, totals->last);
 		err = err ?: close_frequency(power, i, totals->last);
 	}
-	power->time = chosen_time(power, totals->first, totals->last);
+	power->time = window_overlap(power->pass, totals->first, totals->last);
 	tally_sort(&power->idle, compare_residencies);
 	tally_sort(&power->frequencies, compare_residencies);
 	tally_sort(&power->wakeups, compare_wakeups);

@@ -36,7 +36,7 @@ static double factor_of(const struct chain *chain, enum purpose purpose)
 		return CALL_FACTOR;
 	if (purpose == PURPOSE_TRIGGER)
 		return TRIGGER_FACTOR;
-	if (purpose == PURPOSE_REST)
+	if (purpose == PURPOSE_REST || end->cause == CAUSE_SUSPENDED)
 		return REST_FACTOR;
 	/* A wait that its own timeout ends, or that only the end of the recording does. */
 	if (purpose == PURPOSE_WORK && chain->hop_count == 1)
@@ -212,7 +212,8 @@ static int examine_call(struct stalls *stalls, const struct event *event)
 	uint64_t from = event->time - event->duration;
 	struct actor *actor;
 
-	if (event->subject || event->type->kind == EVENT_OFFCPU || !event->task->tid ||
+	if (event->subject || event->type->kind == EVENT_OFFCPU || event_is_hotplug(event) ||
+	    event->type->kind == EVENT_RESUME || !event->task->tid ||
 	    !(is_at(stalls, from) || is_at(stalls, event->time)) ||
 	    !filter_run_has_task(&stalls->history.pass->filter, event->task))
 		return 0;

@@ -95,7 +95,7 @@ static bool is_in_view(const struct threads *threads, const struct event *event)
 {
 	const struct filter *filter = threads->pass->filter.filter;
 
-	return event->time >= pass_totals(threads->pass)->covered_from &&
+	return timeline_covers(pass_totals(threads->pass), event->time) &&
 	       filter_numbers_pass(&filter->times, event->time) &&
 	       filter_numbers_pass(&filter->cpus, event->cpu);
 }
@@ -154,8 +154,13 @@ static int switch_in(struct threads *threads, const struct event *event)
 static void find_current(struct threads *threads, struct live_thread *thread,
 			 const struct event *event)
 {
-	if (thread->state != THREAD_UNKNOWN)
+	const enum cpu_phase phase = pass_hotplug(threads->pass)->cpus[event->stream].phase;
+
+	if (thread->state != THREAD_UNKNOWN || phase == CPU_DOWN)
 		return;
+	/* Here, to have had no event does not mean to have run the same task. */
+	if (phase != CPU_UP)
+		forget(threads, thread, event->time);
 	take_cpu(&threads->cpus[event->stream], thread, event);
 	infer(threads, thread, THREAD_RUNNING, event->time);
 }
@@ -263,6 +268,19 @@ static int see_subject(struct threads *threads, const struct event *event, bool 
 	return 0;
 }
 
+/* The switch that parked a dead CPU's last task came unseen, some time after that was last seen. */
+static void park(struct threads *threads, const struct cpu_life *dead, uint64_t now)
+{
+	struct live_thread *thread = dead ? threads->cpus[dead->stream].current : NULL;
+
+	if (!thread)
+		return;
+	leave_cpu(threads, &threads->cpus[dead->stream], dead->seen);
+	forget(threads, thread, now);
+	if (thread->row.tid)
+		set_state(threads, thread, THREAD_BLOCKED);
+}
+
 /* To be given every event, whether or not it passes the filters. Returns 0 or -ENOMEM. */
 int threads_see(struct threads *threads, const struct event *event)
 {
@@ -300,6 +318,9 @@ int threads_see(struct threads *threads, const struct event *event)
 	case EVENT_EXEC:
 	case EVENT_RENAME:
 		return see_subject(threads, event, is_clear);
+	case EVENT_CPU_OFFLINE:
+		park(threads, event->hotplug, event->time);
+		return 0;
 	default:
 		return 0;
 	}

@@ -79,8 +79,8 @@ void unseen_see(struct unseen *unseen, const struct event *event)
 	} else if (event->type->kind == EVENT_LOST) {
 		add_gap(unseen, event->stream, event->time,
 			event->lost.is_uncounted ? UNSEEN_ANY : event->lost.count);
-	} else if (event->time < pass_totals(pass)->covered_from) {
-		/* Statistics leave these out, while another CPU's are overwritten. */
+	} else if (!timeline_covers(pass_totals(pass), event->time)) {
+		/* Statistics leave these out, while another CPU's are overwritten or have ended. */
 		unseen->events = add(unseen->events, filter_run_may_pass(&pass->filter, event));
 	} else if (pass->last_gap && kind != LATENCY_KINDS && lacks_start(unseen, event)) {
 		unseen->unpaired[kind] += filter_run_may_pass(&pass->filter, event);

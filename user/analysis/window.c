@@ -10,8 +10,9 @@ uint64_t window_overlap(const struct pass *pass, uint64_t from, uint64_t to)
 	uint64_t sum = 0;
 
 	from = MAX(from, pass_totals(pass)->covered_from);
+	to = MIN(to, pass_totals(pass)->covered_to);
 	if (!times->count)
-		return from < to ? to - from : 0;
+		return hotplug_time_awake(pass_hotplug(pass), from, to);
 	/* The ranges are in no order, and may overlap. */
 	while (from < to) {
 		struct filter_range next = { to, to };
@@ -19,8 +20,18 @@ uint64_t window_overlap(const struct pass *pass, uint64_t from, uint64_t to)
 		for (size_t i = 0; i < times->count; i++)
 			if (times->ranges[i].last > from && times->ranges[i].first < next.first)
 				next = times->ranges[i];
-		sum += MIN(next.last, to) - MAX(next.first, from);
+		sum += hotplug_time_awake(pass_hotplug(pass), MAX(next.first, from),
+					  MIN(next.last, to));
 		from = next.last;
 	}
 	return sum;
+}
+
+/* Returns the ns of the window, so far, in which a stream's CPU was offline. */
+uint64_t window_offline(const struct pass *pass, size_t stream)
+{
+	const struct cpu_life *cpu = &pass_hotplug(pass)->cpus[stream];
+	const uint64_t until = cpu->phase == CPU_DOWN ? pass_totals(pass)->last : 0;
+
+	return pass->offline[stream] + window_overlap(pass, cpu->down_since, until);
 }

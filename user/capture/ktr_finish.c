@@ -193,8 +193,18 @@ static int write_all(struct finish *finish)
 static int find_landmarks(struct finish *finish, struct error *error)
 {
 	static const char *const names[] = {
-		"lost",	       "reconfigure",	     "sched_process_fork",
-		"task_rename", "sched_process_exec", "sched_process_exit",
+		"lost",
+		"reconfigure",
+		"sched_process_fork",
+		"task_rename",
+		"sched_process_exec",
+		"sched_process_exit",
+		"cpu_stopping",
+		"cpu_offline",
+		"cpu_starting",
+		"cpu_online",
+		"suspend",
+		"resume",
 	};
 	char *text = strdup(finish->metadata.parts[KTR_FORMATS].data ?: "");
 	int err;

@@ -15,10 +15,10 @@ static uint32_t count_cpus(const struct source *source)
 	return count;
 }
 
-/* Statistics leave out the time in which a CPU's events are overwritten, but a timeline has it. */
+/* Statistics leave out the time that not all CPUs cover, but a timeline has it. */
 static bool is_wanted(struct pass *pass, const struct event *event)
 {
-	return pass->passes || (event->time < pass_totals(pass)->covered_from &&
+	return pass->passes || (!timeline_covers(pass_totals(pass), event->time) &&
 				filter_run_test(&pass->filter, event) > 0);
 }
 
@@ -91,6 +91,7 @@ static int write_file(struct dat_export *dat, struct error *error)
 	err = err ?: dat_pages_finish(&dat->pages, error);
 	if (err)
 		return err;
+	pass->source->covered_to = pass_totals(pass)->covered_to;
 	if (dat_write_header(dat))
 		return error_no_memory(error);
 	return dat_pages_copy(&dat->pages, dat->export->out, error);

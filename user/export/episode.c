@@ -120,7 +120,7 @@ static void draw_label(struct picture *picture, const struct step *hop)
 	if (lane < 0 || room < 0)
 		return;
 	svg_markup(out, "<text x='%.1f' y='%d'>%s %s", x + 8, TOP + lane * LANE + 16,
-		   hop->cause == CAUSE_TIMER ? "asleep" : looks[segment->activity].name,
+		   chain_verb(hop) ?: looks[segment->activity].name,
 		   units_duration(segment->to - segment->from).text);
 	if (segment->activity == ACTIVITY_BLOCKED && segment->syscall)
 		svg_markup(out, " in %s", segment->syscall);

@@ -46,11 +46,6 @@ static void regain_sight(struct perfetto *perfetto, struct perfetto_cpu *cpu)
 	perfetto->clear_from = perfetto->now;
 }
 
-static bool is_gap(const struct event *event)
-{
-	return event->type->kind == EVENT_LOST && lost_is_gap(event->lost.cause);
-}
-
 /* A loss is reported where it ends. It began after the last event of its CPU, at @previous. */
 static void look_for_gap(struct perfetto *perfetto, const struct event *event, size_t stream,
 			 uint64_t previous)
@@ -58,7 +53,7 @@ static void look_for_gap(struct perfetto *perfetto, const struct event *event, s
 	struct perfetto_cpu *cpu = &perfetto->cpus[stream];
 
 	if (cpu->is_in_gap || !(timeline_is_in_gap(perfetto->pass->timeline, stream) ||
-				(is_gap(event) && event->stream == stream)))
+				(event_ends_gap(event) && event->stream == stream)))
 		return;
 	cpu->is_in_gap = true;
 	cpu->gap_start = previous;
@@ -71,7 +66,7 @@ static void look_for_gap(struct perfetto *perfetto, const struct event *event, s
 static void see_loss(struct perfetto *perfetto, const struct event *event)
 {
 	struct perfetto_cpu *cpu = &perfetto->cpus[event->stream];
-	const uint64_t start = is_gap(event) ? cpu->gap_start : event->time;
+	const uint64_t start = event_ends_gap(event) ? cpu->gap_start : event->time;
 	const bool is_early = event->time < perfetto->from ||
 			      event->lost.cause == KTRACER_LOST_OVERWRITTEN;
 	struct details details = {};
@@ -93,8 +88,38 @@ static void see_loss(struct perfetto *perfetto, const struct event *event)
 			   PERFETTO__TRACK_EVENT__TYPE__SLICE_END, NULL, NULL, &details);
 	perfetto_put_ftrace(perfetto, cpu->number, NULL);
 	perfetto_levels_set(perfetto, LOST_COUNTER, pass_totals(perfetto->pass)->lost);
-	if (is_gap(event))
+	if (event_ends_gap(event))
 		cpu->gap_start = event->time;
+}
+
+static void put_absence(struct perfetto *perfetto, size_t stream, const char *name, uint64_t from)
+{
+	struct perfetto_cpu *cpu = &perfetto->cpus[stream];
+	struct details details = {};
+
+	if (from > perfetto->to || perfetto->now < perfetto->from ||
+	    !filter_numbers_pass(&perfetto->filter->cpus, cpu->number))
+		return;
+	perfetto_put_event(perfetto, &cpu->absences, perfetto_clamp(perfetto, from),
+			   PERFETTO__TRACK_EVENT__TYPE__SLICE_BEGIN, "state", name, &details);
+	perfetto_put_event(perfetto, &cpu->absences, perfetto_clamp(perfetto, perfetto->now),
+			   PERFETTO__TRACK_EVENT__TYPE__SLICE_END, NULL, NULL, &details);
+}
+
+/* Each is drawn at its end. A suspend stops the other CPUs first, and so is not drawn on those. */
+static void see_return(struct perfetto *perfetto, const struct event *event)
+{
+	const struct cpu_life *started = event_hotplug(event, EVENT_CPU_STARTING);
+	const struct hotplug *hotplug = pass_hotplug(perfetto->pass);
+
+	if (started)
+		put_absence(perfetto, started->stream, "offline", started->down_since);
+	if (event->type->kind != EVENT_RESUME || !event->has_duration)
+		return;
+	for (size_t i = 0; i < perfetto_cpu_count(perfetto); i++)
+		if (hotplug->cpus[i].phase != CPU_DOWN)
+			put_absence(perfetto, i, "suspended",
+				    hotplug->suspends[hotplug->suspend_count - 1].from);
 }
 
 static struct lane *lane_of(struct perfetto *perfetto, const struct event *event,
@@ -125,7 +150,7 @@ static void put_instant(struct perfetto *perfetto, const struct event *event,
 	free(name);
 }
 
-/* To the CPU tracks, a change of events and the time between two ranges of --time are gaps. */
+/* To the CPU tracks, a change of events, a suspend and what --time leaves out are gaps. */
 static void lose_all(struct perfetto *perfetto, const struct walk *walk, uint64_t previous)
 {
 	/* The states end on the first, and must do so after the event before, at the same time. */
@@ -167,14 +192,17 @@ static void follow_gaps(struct perfetto *perfetto, const struct walk *walk,
 static void advance(struct perfetto *perfetto, struct walk *walk, const struct event *event)
 {
 	const bool was_hidden = walk->has_begun && !perfetto->is_in_view;
+	const bool is_asleep = pass_hotplug(perfetto->pass)->is_suspended &&
+			       event->type->kind != EVENT_SUSPEND;
 	const uint64_t previous = perfetto->now;
 
 	perfetto->now = event->time;
+	perfetto->to = MIN(perfetto->to, pass_totals(perfetto->pass)->covered_to);
 	if (!walk->has_begun && event->time >= perfetto->from) {
 		walk->has_begun = true;
 		perfetto_levels_start(perfetto);
 	}
-	perfetto->is_in_view = walk->has_begun &&
+	perfetto->is_in_view = walk->has_begun && !is_asleep && event->time <= perfetto->to &&
 			       filter_numbers_pass(&perfetto->filter->times, event->time);
 	follow_gaps(perfetto, walk, event, previous);
 	if (event->time > perfetto->to) {
@@ -198,6 +226,7 @@ static void see(struct perfetto *perfetto, const struct event *event)
 		see_loss(perfetto, event);
 		return;
 	}
+	see_return(perfetto, event);
 	perfetto_threads_sweep(perfetto);
 	if (event->type->kind == EVENT_EXEC)
 		perfetto_threads_exec(perfetto, event);
@@ -233,6 +262,7 @@ static void put_warning(struct perfetto *perfetto, const struct error *warning)
 static int write_events(struct perfetto *perfetto, struct conversion *export, struct error *error)
 {
 	const struct timeline_totals *totals = pass_totals(export->pass);
+	const struct cpu_life *cpus = pass_hotplug(export->pass)->cpus;
 	const struct event *event = NULL;
 	struct walk walk = {};
 	int got;
@@ -248,12 +278,15 @@ static int write_events(struct perfetto *perfetto, struct conversion *export, st
 		if (event->type->kind == EVENT_LOST)
 			continue;
 		export->written += export->pass->passes;
-		export->omitted += event->time < totals->covered_from;
+		export->omitted += !timeline_covers(totals, event->time);
 	}
 	if (got)
 		return got;
 	if (!walk.is_over)
 		perfetto_sched_catch_up(perfetto);
+	for (size_t i = 0; i < perfetto_cpu_count(perfetto); i++)
+		if (cpus[i].phase == CPU_DOWN)
+			put_absence(perfetto, i, "offline", cpus[i].down_since);
 	put_warning(perfetto, &export->pass->source->warning);
 	put_warning(perfetto, &export->pass->source->caveat);
 	/* Perfetto ends what is unfinished at the last thing that it is told of. */
@@ -296,6 +329,6 @@ static int perfetto_write(struct conversion *export, struct error *error)
 const struct exporter perfetto_exporter = {
 	.name = "perfetto",
 	.items = "events",
-	.omissions = "events precede the time from which all CPUs are covered, and were left out",
+	.omissions = "events lie outside the time in which all CPUs are covered, and were left out",
 	.write = perfetto_write,
 };

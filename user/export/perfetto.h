@@ -117,6 +117,7 @@ struct perfetto_thread {
  * @unknown: the made-up thread that it is drawn running while its events are missing
  * @interrupts: the track of those
  * @losses: that of its gaps
+ * @absences: that of the times for which it was offline or suspended
  * @current: what it runs; NULL or @unknown if no event has told yet
  * @since: when that began
  * @shown: what the file has it running
@@ -133,6 +134,7 @@ struct perfetto_cpu {
 	struct perfetto_thread unknown;
 	struct lane interrupts;
 	struct lane losses;
+	struct lane absences;
 	struct perfetto_thread *current;
 	uint64_t since;
 	struct perfetto_thread *shown;

@@ -165,6 +165,13 @@ void perfetto_sched_catch_up(struct perfetto *perfetto)
 		catch_up(perfetto, &perfetto->cpus[i]);
 }
 
+static void lose_sight(struct perfetto *perfetto, struct perfetto_cpu *cpu, uint64_t time)
+{
+	catch_up(perfetto, cpu);
+	set_current(cpu, &cpu->unknown, time);
+	catch_up(perfetto, cpu);
+}
+
 /*
  * A CPU's events are missing after @time, and any thread may have run there. Only a switch can end
  * a thread's state, so each that has one is put on that CPU for no time at all.
@@ -271,10 +278,18 @@ static bool see_wake(struct perfetto *perfetto, const struct event *event,
 bool perfetto_sched_see(struct perfetto *perfetto, const struct event *event,
 			struct perfetto_thread *thread)
 {
+	const enum cpu_phase phase = pass_hotplug(perfetto->pass)->cpus[event->stream].phase;
+	const struct cpu_life *dead = event_hotplug(event, EVENT_CPU_OFFLINE);
 	const enum event_kind kind = event->type->kind;
 
-	if (event->is_in_gap || (!perfetto->is_in_view && perfetto->now >= perfetto->from))
+	if (event->is_in_gap || (!perfetto->is_in_view && perfetto->now >= perfetto->from) ||
+	    phase == CPU_DOWN)
 		return false;
+	if (dead)
+		lose_sight(perfetto, &perfetto->cpus[dead->stream], dead->seen);
+	/* Here, to have had no event does not mean to have run the same thread. */
+	if (phase != CPU_UP)
+		perfetto->cpus[event->stream].clear_from = perfetto->now;
 	if (kind == EVENT_SWITCH)
 		return see_switch(perfetto, event);
 	find_current(perfetto, &perfetto->cpus[event->stream], thread);

@@ -37,6 +37,7 @@ int perfetto_threads_init(struct perfetto *perfetto)
 		cpu->unknown.is_chosen = true;
 		cpu->interrupts = (struct lane){ .name = "interrupts", .thread = &cpu->idle };
 		cpu->losses = (struct lane){ .name = "losses", .thread = &cpu->idle };
+		cpu->absences = (struct lane){ .name = "state", .thread = &cpu->idle };
 		cpu->shown = &cpu->idle;
 		cpu->idle_state = UINT32_MAX;
 	}

@@ -139,7 +139,13 @@ static void write_totals(struct output *out, const struct timeline_totals *total
 
 	if (totals->events) {
 		write_span(out, "Time", totals->first, totals->last);
-		write_span(out, "All CPUs covered", totals->covered_from, totals->last);
+		if (totals->covered_from <= totals->covered_to) {
+			write_span(out, "All CPUs covered", totals->covered_from,
+				   timeline_covered_end(totals));
+		} else {
+			write_label(out, "All CPUs covered");
+			output_string(out, "never\n");
+		}
 	}
 	write_label(out, "Recorded");
 	output_unsigned(out, totals->events);
@@ -228,6 +234,7 @@ static void write_json_totals(struct output *out, const struct timeline_totals *
 	json_unsigned(out, "first_ns", totals->first);
 	json_unsigned(out, "last_ns", totals->last);
 	json_unsigned(out, "covered_from_ns", totals->covered_from);
+	json_unsigned(out, "covered_to_ns", timeline_covered_end(totals));
 	json_unsigned(out, "recorded", totals->events);
 	json_unsigned(out, "lost", totals->lost);
 	if (totals->uncounted)

@@ -158,6 +158,13 @@ static void write_hrtimer(struct view *view, const struct event *event)
 	json_symbol(view, event_number(event, ROLE_FUNCTION));
 }
 
+static void write_with_duration(struct view *view, const struct event *event)
+{
+	write_fields(view, event);
+	if (event->has_duration)
+		json_unsigned(view->out, "duration_ns", event->duration);
+}
+
 static void write_lost(struct view *view, const struct event *event)
 {
 	output_string(view->out, "\"count\":");
@@ -185,6 +192,8 @@ static void (*const writers[EVENT_KINDS])(struct view *view, const struct event 
 	[EVENT_HRTIMER_ENTRY] = write_hrtimer,
 	[EVENT_MARK] = write_mark,
 	[EVENT_TRIGGER] = write_trigger,
+	[EVENT_CPU_STARTING] = write_with_duration,
+	[EVENT_RESUME] = write_with_duration,
 	[EVENT_FUNCTION] = json_probe_function,
 	[EVENT_KPROBE] = json_probe_entry,
 	[EVENT_UPROBE] = json_probe_entry,

@@ -143,12 +143,19 @@ static int lanes_begin(struct view *view)
 /* Any event tells who runs, so a lane need not wait for its first switch. */
 static void lanes_observe(struct view *view, const struct event *event)
 {
+	const struct cpu_life *started = event_hotplug(event, EVENT_CPU_STARTING);
 	bool is_switch = event->type->kind == EVENT_SWITCH;
 	const struct task *task = is_switch ? event->subject : event->task;
 	const char *comm = task ? task_name(task) ?: "" : "";
 	struct lanes *lanes = view->lanes;
 	struct lane *lane = &lanes->lanes[event->stream];
 
+	/* A CPU starts in its idle task, though the switch to that was not seen. */
+	if (started)
+		lanes->lanes[started->stream] = (struct lane){
+			.is_shown = lanes->lanes[started->stream].is_shown,
+			.is_known = true,
+		};
 	lanes->time = event->time;
 	lanes->stream = event->stream;
 	lanes->has_switches |= is_switch;
@@ -214,7 +221,10 @@ static int write_lanes(struct view *view, bool *is_cut)
 		owed = (owed > 0 ? 0 : owed) + lanes->width - LANE_MARGIN;
 		output_color(out, COLOR_BOLD);
 		output_char(out, is_latest ? '*' : ' ');
-		if (is_known && lane->tid) {
+		if (timeline_hotplug(view->timeline)->cpus[i].phase == CPU_DOWN) {
+			output_color(out, COLOR_DIM);
+			owed -= escape_string(out, "off");
+		} else if (is_known && lane->tid) {
 			owed -= write_task(view, lane, is_latest ? is_cut : &ignored);
 		} else {
 			output_color(out, COLOR_DIM);
@@ -233,7 +243,8 @@ static bool is_wanted(const struct view *view, const struct event *event)
 	if (view->filter->events.count || filter_needs_outcome(view->filter))
 		return true;
 	return kind == EVENT_LOST || kind == EVENT_MARK || kind == EVENT_RECONFIGURE ||
-	       kind == EVENT_TRIGGER;
+	       kind == EVENT_TRIGGER || event_is_hotplug(event) || kind == EVENT_SUSPEND ||
+	       kind == EVENT_RESUME;
 }
 
 static void lanes_show(struct view *view, const struct event *event)

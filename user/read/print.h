@@ -62,6 +62,8 @@ void print_stack(struct view *view, const struct event *event);
 void print_mark(struct view *view, const struct event *event);
 void print_trigger(struct view *view, const struct event *event);
 void print_reconfigure(struct view *view, const struct event *event);
+void print_hotplug(struct view *view, const struct event *event);
+void print_suspend(struct view *view, const struct event *event);
 void print_lost(struct view *view, const struct event *event);
 
 /* print_other.c */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The events that the tracer itself makes: marks, triggers and losses. */
+/* The events that the tracer itself makes: marks, triggers, hotplug, suspends and losses. */
+#include "base/units.h"
 #include "read/print.h"
 
 static void print_span(struct view *view, const struct event *event)
@@ -50,6 +51,40 @@ void print_trigger(struct view *view, const struct event *event)
 	output_string(view->out, "TRIGGER: ");
 	print_bytes(view, event_bytes(event, ROLE_TEXT));
 	print_duration(view, event);
+}
+
+void print_hotplug(struct view *view, const struct event *event)
+{
+	static const char *const words[EVENT_KINDS] = {
+		[EVENT_CPU_STOPPING] = " is going offline",
+		[EVENT_CPU_OFFLINE] = " is offline",
+		[EVENT_CPU_STARTING] = " is starting",
+		[EVENT_CPU_ONLINE] = " is online",
+	};
+
+	output_string(view->out, "CPU ");
+	output_unsigned(view->out, event_number(event, ROLE_CPU));
+	output_string(view->out, words[event->type->kind]);
+	if (!event->has_duration)
+		return;
+	output_string(view->out, ", after ");
+	units_write_duration(view->out, event->duration);
+	output_string(view->out, " offline");
+}
+
+void print_suspend(struct view *view, const struct event *event)
+{
+	const bool is_resume = event->type->kind == EVENT_RESUME;
+
+	output_string(view->out, is_resume ? "the machine resumes" : "the machine suspends");
+	if (event->has_duration) {
+		output_string(view->out, ", after ");
+		units_write_duration(view->out, event->duration);
+	}
+	if (event_number(event, ROLE_COUNT)) {
+		output_string(view->out, "; the clock stood still for ");
+		units_write_duration(view->out, event_number(event, ROLE_COUNT));
+	}
 }
 
 /**

@@ -62,7 +62,11 @@ static void conclude(const struct replay *replay)
 {
 	const struct timeline_totals *totals = timeline_totals(replay->timeline);
 	const struct source *source = replay->view.source;
+	char cover[COVER_TEXT_SIZE];
 
+	/* Only now is it known where a ring that was dropping events had its last. */
+	if (totals->covered_to < totals->last && timeline_describe_cover(totals, cover))
+		console_note("%s; the events of some end early", cover);
 	if ((totals->events || source->skips) && !replay->passed)
 		explain_silence(replay, totals);
 	if (replay->view.caveat)

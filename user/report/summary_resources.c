@@ -62,6 +62,7 @@ static void write_cpu(struct table *table, const struct overview *overview, size
 	const struct cpu_times *cpu = &overview->statistics.threads.cpus[stream];
 	const struct pass *pass = overview->statistics.pass;
 	const uint64_t window = window_length(pass), known = cpu->busy + cpu->idle;
+	const uint64_t offline = window_offline(pass, stream);
 	const uint32_t number = pass->source->streams[stream].cpu;
 
 	if (!filter_numbers_pass(&pass->filter.filter->cpus, number) || !table_row(table))
@@ -73,27 +74,33 @@ static void write_cpu(struct table *table, const struct overview *overview, size
 	write_mean(table, cpu->queued,
 		   threads_have_wakes(pass) || !pass->source->is_foreign ? known : 0);
 	table_number(table, cpu->switches);
-	write_share(table, window - MIN(known, window), window);
+	write_share(table, window - MIN(known + offline, window), window);
+	write_share(table, offline, window);
 }
 
 static int write_cpus(struct sections *sections, const struct overview *overview)
 {
-	static const struct column columns[] = { { "CPU", "cpu", 3 },
-						 { "BUSY", "busy_share", 6 },
-						 { "IN INTERRUPTS", "interrupt_share", 13 },
-						 { "THREADS WAITING", "mean_waiting", 15 },
-						 { "SWITCHES", "switches", 8 },
-						 { "UNKNOWN", "unknown_share", 7 },
-						 {} };
+	struct column columns[] = { { "CPU", "cpu", 3 },
+				    { "BUSY", "busy_share", 6 },
+				    { "IN INTERRUPTS", "interrupt_share", 13 },
+				    { "THREADS WAITING", "mean_waiting", 15 },
+				    { "SWITCHES", "switches", 8 },
+				    { "UNKNOWN", "unknown_share", 7 },
+				    { NULL, "offline_share", 7 },
+				    {} };
 	const struct cpu_times *cpus = overview->statistics.threads.cpus, **order;
 	const struct pass *pass = overview->statistics.pass;
 	const size_t count = pass->source->stream_count;
 	struct table table;
 
+	/* Most machines never need that column. */
+	for (size_t i = 0; i < count; i++)
+		if (window_offline(pass, i))
+			columns[ARRAY_SIZE(columns) - 2].title = "OFFLINE";
 	if (!section_open(sections, &table, "cpus", "CPUs, the most loaded first", columns,
 			  pass->counts[EVENT_SWITCH] ? NULL : SUMMARY_LACKS_SWITCHES))
 		return 0;
-	order = calloc(count, sizeof(struct cpu_times *));
+	order = calloc(count + 1, sizeof(struct cpu_times *));
 	if (!order)
 		return -ENOMEM;
 	for (size_t i = 0; i < count; i++)

@@ -59,6 +59,7 @@ static void write_cause(struct output *out, const struct source *source, const s
 		[CAUSE_INTERRUPT] = "interrupt", [CAUSE_NEVER] = "never",
 		[CAUSE_RUNNING] = "running",	 [CAUSE_QUEUED] = "queued",
 		[CAUSE_THROTTLED] = "throttled", [CAUSE_WAKING] = "waking",
+		[CAUSE_SUSPENDED] = "suspended",
 	};
 	const struct step *end = chain_end(chain);
 

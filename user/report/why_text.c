@@ -102,7 +102,7 @@ static void add_doing(struct words *words, const struct source *source, const st
 	};
 	const struct segment *segment = &step->longest;
 
-	words_add(words, "%s %s", step->cause == CAUSE_TIMER ? "asleep" : verbs[segment->activity],
+	words_add(words, "%s %s", chain_verb(step) ?: verbs[segment->activity],
 		  units_duration(step->ns).text);
 	if (step->count > 1 && segment->activity != ACTIVITY_RUNNING)
 		words_add(words, " (%u times)", step->count);

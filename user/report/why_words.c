@@ -141,6 +141,7 @@ struct words why_part(const struct part *part)
 		[CAUSE_QUEUED] = "queued",
 		[CAUSE_THROTTLED] = "throttled",
 		[CAUSE_WAKING] = "awaiting an idle CPU",
+		[CAUSE_SUSPENDED] = "suspended",
 		[CAUSES] = "the rest",
 	};
 	struct words words = {};

@@ -54,13 +54,9 @@ static bool is_carried(const char *key)
 static int write_status(const struct source *source, FILE *file)
 {
 	const struct status *status = &source->status;
-	uint64_t end = UINT64_MAX;
 
-	for (size_t i = 0; i < source->stream_count; i++)
-		if (source->streams[i].end && source->streams[i].end < end)
-			end = source->streams[i].end;
-	if (end < UINT64_MAX && !status_get(status, CARRIED_END))
-		fprintf(file, CARRIED_END ": %" PRIu64 "\n", end);
+	if (source->covered_to < UINT64_MAX && !status_get(status, CARRIED_END))
+		fprintf(file, CARRIED_END ": %" PRIu64 "\n", source->covered_to);
 	for (size_t i = 0; i < status->count; i++)
 		if (is_carried(status->entries[i].key))
 			fprintf(file, "%s: %s\n", status->entries[i].key, status->entries[i].value);

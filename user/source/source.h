@@ -108,6 +108,7 @@ struct source_ops {
  *	means "no more yet", and a stream's @pending that events are being dropped.
  * @horizon: while it is live, the time before which its streams are complete
  * @now: the time of the event being read, at which addresses are named
+ * @covered_to: for an export to carry, its timeline's; set once that has been read
  * @symbols: its kernel's functions; use source_find_symbol()
  * @symbols_tried: whether they have been asked for
  * @symbols_error: the negative errno with which loading them failed, or 0
@@ -138,6 +139,7 @@ struct source {
 	bool is_live;
 	uint64_t horizon;
 	uint64_t now;
+	uint64_t covered_to;
 	struct kallsyms symbols;
 	bool symbols_tried;
 	int symbols_error;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -49,6 +50,15 @@ const char *status_get(const struct status *status, const char *key)
 		if (!strcmp(status->entries[i].key, key))
 			return status->entries[i].value;
 	return NULL;
+}
+
+/* Whether a CPU was offline when the status was read: at the end, unless the source is live. */
+bool status_says_offline(const struct status *status, unsigned int cpu)
+{
+	char key[16];
+
+	snprintf(key, sizeof(key), "cpu%u", cpu);
+	return strstr(status_get(status, key) ?: "", "online=0");
 }
 
 /**

@@ -3,6 +3,7 @@
 #ifndef SOURCE_STATUS_H
 #define SOURCE_STATUS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 struct status_entry {
@@ -24,6 +25,7 @@ struct status {
 
 int status_parse(struct status *status, char *text);
 const char *status_get(const struct status *status, const char *key);
+bool status_says_offline(const struct status *status, unsigned int cpu);
 void status_release(struct status *status);
 
 #endif

@@ -87,12 +87,7 @@ int cost_init(struct cost *cost, const struct status *status, const struct type_
  */
 void cost_add_cpu(struct cost *cost, const struct stream *stream)
 {
-	const char *state;
-	char key[16];
-
-	snprintf(key, sizeof(key), "cpu%u", stream->cpu);
-	state = status_get(cost->status, key);
-	if (!stream->written && state && strstr(state, "online=0"))
+	if (!stream->written && status_says_offline(cost->status, stream->cpu))
 		return;
 	cost->cpus++;
 	cost->written += stream->written;

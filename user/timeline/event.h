@@ -66,7 +66,8 @@ static inline bool lost_is_gap(uint64_t cause)
  * @subject: the task in ROLE_TID, or NULL
  * @has_duration: whether @duration is known for certain
  * @duration: for a return or a span's end, since its start; for a switch, how long @subject was
- *	runnable; for a wait, from its switch out to its switch in; for a trigger, its cause's
+ *	runnable; for a wait, from its switch out to its switch in; for a trigger, its cause's;
+ *	for a CPU's start, how long it was offline; for a resume, how long the machine slept
  * @depth: for a call or a span, how many others it lies within; probe_name() names either
  * @syscall: for EVENT_SYS_ENTER and EVENT_SYS_EXIT; a paired exit is described as its entry was
  * @syscall.name: a C identifier, or NULL; for socketcall(), the call that it stands for
@@ -94,6 +95,7 @@ static inline bool lost_is_gap(uint64_t cause)
  * @span.edge: whether it begins or ends a span
  * @span.name: that span's name, in untrusted bytes; NULL if its beginning was not seen
  * @stack: for EVENT_STACK
+ * @hotplug: if event_is_hotplug(), the CPU that it is about; NULL if that has no stream
  * @wait: for EVENT_OFFCPU; its times are 0 without a duration
  * @wait.start: when the task was switched out
  * @wait.woken: when it was woken; 0 if it was preempted, or that is not known
@@ -148,6 +150,7 @@ struct event {
 			const char *name;
 		} span;
 		struct stack_owner stack;
+		const struct cpu_life *hotplug;
 		struct {
 			uint64_t start;
 			uint64_t woken;
@@ -219,6 +222,22 @@ static inline uint64_t event_frame(const struct event *event, size_t index)
 static inline bool event_is_last_switch(const struct event *event)
 {
 	return event->type->kind == EVENT_SWITCH && strpbrk(event->prev.state, "XZx");
+}
+
+static inline bool event_is_hotplug(const struct event *event)
+{
+	return event->type->kind >= EVENT_CPU_STOPPING && event->type->kind <= EVENT_CPU_ONLINE;
+}
+
+/* Returns the CPU that an event of @kind is about, or NULL for any other event. */
+static inline const struct cpu_life *event_hotplug(const struct event *event, enum event_kind kind)
+{
+	return event->type->kind == kind ? event->hotplug : NULL;
+}
+
+static inline bool event_ends_gap(const struct event *event)
+{
+	return event->type->kind == EVENT_LOST && lost_is_gap(event->lost.cause);
 }
 
 /* Whether a syscall or a function returned an error. A restart is not one. */

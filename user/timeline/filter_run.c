@@ -180,8 +180,11 @@ static bool tasks_pass(const struct filter_run *run, const struct event *event)
  */
 bool filter_run_may_pass(const struct filter_run *run, const struct event *event)
 {
+	/* A CPU's end and its start are recorded on another. */
+	const uint32_t cpu = event_is_hotplug(event) ? event_number(event, ROLE_CPU) : event->cpu;
+
 	return filter_numbers_pass(&run->filter->times, event->time) &&
-	       filter_numbers_pass(&run->filter->cpus, event->cpu) && tasks_pass(run, event) &&
+	       filter_numbers_pass(&run->filter->cpus, cpu) && tasks_pass(run, event) &&
 	       name_passes(run, event);
 }
 

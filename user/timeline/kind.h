@@ -53,6 +53,12 @@ enum event_kind {
 	EVENT_BLOCK_COMPLETE,
 	EVENT_POLICY,
 	EVENT_TRIGGER,
+	EVENT_CPU_STOPPING,
+	EVENT_CPU_OFFLINE,
+	EVENT_CPU_STARTING,
+	EVENT_CPU_ONLINE,
+	EVENT_SUSPEND,
+	EVENT_RESUME,
 	EVENT_KINDS
 };
 
@@ -64,7 +70,7 @@ enum event_kind {
  * @ROLE_OLD_TID: the task switched from, or the tid before an exec
  * @ROLE_OLD_COMM: the name of the task switched from or forked from, or that before a rename
  * @ROLE_STATE: the state of the task switched from
- * @ROLE_CPU: where the task goes
+ * @ROLE_CPU: where the task goes, or the CPU that stops or starts
  * @ROLE_OLD_CPU: where it was
  * @ROLE_NUMBER: which syscall, interrupt, softirq, block device or firing of a trigger
  * @ROLE_ABI: an enum ktracer_syscall_abi
@@ -91,7 +97,7 @@ enum event_kind {
  * @ROLE_WAKER: the tid that was current where it was woken
  * @ROLE_WAKER_FLAGS: the KTRACER_FLAG_* there
  * @ROLE_TEXT: a file name, an interrupt's name or a message
- * @ROLE_COUNT: events lost, or sectors moved
+ * @ROLE_COUNT: events lost, sectors moved, or the ns for which a suspend stopped the clock
  * @ROLE_CAUSE: an enum ktracer_lost_cause
  * @ROLE_ADDRESS: the memory that faulted, or was allocated or freed; for pages, the first frame;
  *	for a block request, the first sector

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
+#include <sys/param.h>
 
+#include "base/number.h"
+#include "base/units.h"
+#include "source/carried.h"
 #include "timeline/cursor.h"
 #include "timeline/timeline.h"
 #include "timeline/tracker.h"
@@ -73,6 +77,40 @@ static void note_gap(struct timeline *timeline, const struct cursor *cursor)
 		tracker_open_gap(&timeline->tracker, cursor->stream);
 }
 
+/* A ring that was still dropping events at its end covers nothing after its last. */
+static void note_stop(struct timeline *timeline, const struct cursor *cursor)
+{
+	if (cursor->head == HEAD_PENDING)
+		timeline->totals.covered_to = MIN(timeline->totals.covered_to,
+						  timeline->event.time);
+}
+
+/* Rings that were copied one by one end at different times. An offline CPU misses nothing. */
+static uint64_t first_end(const struct source *source)
+{
+	uint64_t end;
+
+	if (number_parse(status_get(&source->status, CARRIED_END), 10, &end))
+		end = UINT64_MAX;
+	for (size_t i = 0; !source->is_live && i < source->stream_count; i++) {
+		const struct stream *stream = &source->streams[i];
+
+		if (stream->end && stream->end < end &&
+		    !status_says_offline(&source->status, stream->cpu))
+			end = stream->end;
+	}
+	return end;
+}
+
+/* Beyond the time that all CPUs cover, any task may be running on one whose stream has ended. */
+static void note_ends(struct timeline *timeline)
+{
+	for (size_t i = 0; i < timeline->source->stream_count; i++)
+		if (timeline->cursors[i].head == HEAD_END && !timeline->tracker.cpus[i].is_in_gap &&
+		    timeline->tracker.hotplug.cpus[i].phase != CPU_DOWN)
+			tracker_open_gap(&timeline->tracker, i);
+}
+
 static int start_streams(struct timeline *timeline, struct source *source, struct error *error)
 {
 	struct timeline_totals *totals = &timeline->totals;
@@ -92,8 +130,11 @@ static int start_streams(struct timeline *timeline, struct source *source, struc
 		err = cursor_start(cursor, error);
 		if (err)
 			return err;
-		if (cursor->head == HEAD_END)
+		if (cursor->head == HEAD_END) {
+			if (status_says_offline(&source->status, source->streams[i].cpu))
+				timeline->tracker.hotplug.cpus[i].phase = CPU_DOWN;
 			continue;
+		}
 		note_gap(timeline, cursor);
 		totals->overwritten += source->streams[i].overwritten;
 		if (cursor->head == HEAD_OVERWRITTEN && totals->covered_from < cursor->time)
@@ -105,6 +146,7 @@ static int start_streams(struct timeline *timeline, struct source *source, struc
 	order_heap(timeline);
 	if (!totals->overwritten)
 		totals->covered_from = totals->first;
+	totals->covered_to = first_end(source);
 	return 0;
 }
 
@@ -149,6 +191,7 @@ static int leave_event(struct timeline *timeline, struct error *error)
 	if (cursor->head == HEAD_END)
 		timeline->heap[0] = timeline->heap[--timeline->heap_size];
 	note_gap(timeline, cursor);
+	note_stop(timeline, cursor);
 	sift_down(timeline, 0);
 	timeline->has_event = false;
 	return 0;
@@ -233,6 +276,8 @@ int timeline_next(struct timeline *timeline, const struct event **result, struct
 	if (timeline->source->horizon && timeline->totals.last - event->time < RECALIBRATION_NS)
 		event->time = timeline->totals.last;
 	event->sequence++;
+	if (unlikely(event->time > timeline->totals.covered_to))
+		note_ends(timeline);
 	if (tracker_apply(&timeline->tracker, event))
 		return error_no_memory(error);
 	if (unlikely(HASH_COUNT(timeline->tracker.tasks.tasks) > TASKS_MAX))
@@ -253,6 +298,28 @@ int timeline_next(struct timeline *timeline, const struct event **result, struct
 const struct timeline_totals *timeline_totals(const struct timeline *timeline)
 {
 	return &timeline->totals;
+}
+
+/* Says which time all CPUs cover. Returns 0, and says nothing, if that is the whole recording. */
+int timeline_describe_cover(const struct timeline_totals *totals, char text[COVER_TEXT_SIZE])
+{
+	const size_t size = COVER_TEXT_SIZE;
+	const struct units_text from = units_time(totals->covered_from);
+
+	if (totals->covered_to < totals->covered_from)
+		return snprintf(text, size, "there is no time in which all CPUs are covered");
+	if (totals->covered_to < totals->last)
+		return snprintf(text, size, "all CPUs are covered from %s to %s", from.text,
+				units_time(totals->covered_to).text);
+	return totals->overwritten ?
+		       snprintf(text, size, "all CPUs are covered from %s", from.text) :
+		       0;
+}
+
+/* Returns which CPUs are offline at the current event, and when the machine has slept. */
+const struct hotplug *timeline_hotplug(const struct timeline *timeline)
+{
+	return &timeline->tracker.hotplug;
 }
 
 /**

@@ -6,7 +6,7 @@
 #ifndef TIMELINE_TIMELINE_H
 #define TIMELINE_TIMELINE_H
 
-#include "timeline/event.h"
+#include "timeline/hotplug.h"
 
 /**
  * struct timeline_totals - counts that every view of a recording shares
@@ -18,6 +18,8 @@
  * @last: that of the latest
  * @overwritten: events lost before the streams start; known from the outset
  * @covered_from: from when no CPU lacks events for that reason; known from the outset
+ * @covered_to: when the first CPU's events end for good, or UINT64_MAX; it can fall as the timeline
+ *	is read, but is final before any later event is given
  */
 struct timeline_totals {
 	uint64_t events;
@@ -28,7 +30,20 @@ struct timeline_totals {
 	uint64_t last;
 	uint64_t overwritten;
 	uint64_t covered_from;
+	uint64_t covered_to;
 };
+
+/* Whether all CPUs are covered at @time. */
+static inline bool timeline_covers(const struct timeline_totals *totals, uint64_t time)
+{
+	return time >= totals->covered_from && time <= totals->covered_to;
+}
+
+/* The end of the time that all CPUs cover, so far. It is empty if this is before its start. */
+static inline uint64_t timeline_covered_end(const struct timeline_totals *totals)
+{
+	return totals->covered_to < totals->last ? totals->covered_to : totals->last;
+}
 
 /* What to write before the number of events lost. */
 static inline const char *timeline_lost_bound(const struct timeline_totals *totals)
@@ -36,12 +51,16 @@ static inline const char *timeline_lost_bound(const struct timeline_totals *tota
 	return totals->uncounted ? "at least " : "";
 }
 
+#define COVER_TEXT_SIZE 96
+
 struct timeline;
 
+int timeline_describe_cover(const struct timeline_totals *totals, char text[COVER_TEXT_SIZE]);
 int timeline_open(struct timeline **result, struct source *source, struct error *error);
 int timeline_next(struct timeline *timeline, const struct event **result, struct error *error);
 const struct timeline_totals *timeline_totals(const struct timeline *timeline);
 const struct type_table *timeline_types(const struct timeline *timeline);
+const struct hotplug *timeline_hotplug(const struct timeline *timeline);
 bool timeline_is_in_gap(const struct timeline *timeline, size_t stream);
 bool timeline_has_gap(const struct timeline *timeline);
 bool timeline_is_unbroken(const struct timeline *timeline, const struct moment *start);

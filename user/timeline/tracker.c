@@ -24,7 +24,7 @@ int tracker_init(struct tracker *tracker, struct source *source, struct clock *c
 				 !tep_find_event_by_name(source->tep, "task", "task_rename");
 	descriptors_init(&tracker->descriptors, &tracker->tasks, &source->status);
 	tracker->cpus = calloc(source->stream_count + 1, sizeof(*tracker->cpus));
-	if (!tracker->cpus)
+	if (!tracker->cpus || hotplug_init(&tracker->hotplug, source))
 		return error_no_memory(error);
 	for (size_t i = 0; i < source->stream_count; i++) {
 		struct task *idle = &tracker->cpus[i].idle;
@@ -282,6 +282,7 @@ static void spell_wait_state(uint32_t state, char letters[STATE_LETTERS_SIZE])
 static void track_wait(struct tracker *tracker, struct event *event)
 {
 	uint64_t raw_woken = event_number(event, ROLE_WOKEN), start, woken, end;
+	const struct cpu_life *cpu = &tracker->hotplug.cpus[event->stream];
 	int32_t tid = event_number(event, ROLE_WAKER);
 	struct task *waker;
 
@@ -290,6 +291,9 @@ static void track_wait(struct tracker *tracker, struct event *event)
 	if (clock_convert(tracker->clock, event_number(event, ROLE_ENTERED), &start) ||
 	    clock_convert(tracker->clock, event_number(event, ROLE_RESUMED), &end) || end < start)
 		return;
+	/* The module did not see a dead CPU's last task leave it, and dates its wait too early. */
+	if (event->task->tid == cpu->runner && start < cpu->down_since && cpu->down_since <= end)
+		start = cpu->down_since;
 	event->has_duration = true;
 	event->duration = end - start;
 	event->wait.start = start;
@@ -413,7 +417,7 @@ int tracker_apply(struct tracker *tracker, struct event *event)
 	if (tracker->cpus[event->stream].is_in_gap)
 		close_gap(tracker, event);
 	if (!type->format)
-		return 0;
+		return hotplug_apply(&tracker->hotplug, event);
 
 	if (task_table_advance(&tracker->tasks, event->time))
 		return -ENOMEM;
@@ -425,7 +429,7 @@ int tracker_apply(struct tracker *tracker, struct event *event)
 	if (type_has(type, ROLE_TID) ? track_subject(tracker, event) :
 				       track_current(tracker, event))
 		return -ENOMEM;
-	return track_descriptors(tracker, event);
+	return hotplug_apply(&tracker->hotplug, event) ?: track_descriptors(tracker, event);
 }
 
 /**
@@ -440,4 +444,5 @@ void tracker_release(struct tracker *tracker)
 		nesting_free(tracker->cpus[i].idle.nesting);
 	}
 	free(tracker->cpus);
+	hotplug_release(&tracker->hotplug);
 }

@@ -4,6 +4,7 @@
 #define TIMELINE_TRACKER_H
 
 #include "timeline/descriptors.h"
+#include "timeline/hotplug.h"
 
 /**
  * struct tracked_cpu - the state of one stream
@@ -32,6 +33,7 @@ struct tracked_cpu {
  * @switches_since: the sequence from which switches are known to be recorded, or UINT64_MAX
  * @lacks_renames: whether nothing but an exec tells of the name that it gives
  * @descriptors: what the descriptors of the tasks refer to
+ * @hotplug: its offline CPUs and its suspends
  * @signatures: by ABI and number, for the syscalls met so far
  * @socket_calls: likewise, by socketcall()'s first argument
  */
@@ -45,6 +47,7 @@ struct tracker {
 	uint64_t switches_since;
 	bool lacks_renames;
 	struct descriptors descriptors;
+	struct hotplug hotplug;
 	const struct signature *signatures[SYSCALL_ABIS][SYSCALL_NUMBERS];
 	const struct signature *socket_calls[SOCKET_CALLS];
 };

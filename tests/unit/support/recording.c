@@ -29,6 +29,7 @@ struct recording {
 	struct ktracer_snapshot headers[RECORDING_CPUS_MAX];
 	struct frame_table frames;
 	uint64_t latest;
+	bool has_cycles;
 	size_t size;
 	char event[KTRACER_EVENT_MAX + KTRACER_RECORD_SIZE];
 };
@@ -259,6 +260,7 @@ static void add_event(struct recording *recording, const char *time)
 	recording->headers[cpu].written += header.type == KTRACER_TYPE_LOST ? lost.count : 1;
 	if (header.time > (recording->latest | KTRACER_TIME_NS))
 		recording->latest = header.time & ~KTRACER_TIME_NS;
+	recording->has_cycles |= !(header.time & KTRACER_TIME_NS);
 	write_records(recording, cpu);
 }
 
@@ -294,6 +296,13 @@ static void add_loss(struct recording *recording)
 	header->written += header->overwritten + header->pending;
 }
 
+static void add_end(struct recording *recording)
+{
+	struct ktracer_snapshot *header = &recording->headers[next_cpu(recording)];
+
+	header->time = next_number();
+}
+
 static void add_note(struct recording *recording)
 {
 	const char *topic = next_word();
@@ -322,6 +331,8 @@ static void run_script(struct recording *recording, FILE *script)
 			add_note(recording);
 		else if (!strcmp(word, "loss"))
 			add_loss(recording);
+		else if (!strcmp(word, "end"))
+			add_end(recording);
 		else
 			add_event(recording, word);
 	}
@@ -386,7 +397,8 @@ static void finish_rings(struct recording *recording)
 		header->abi = KTRACER_ABI;
 		header->cpu = cpu;
 		header->instance = INSTANCE;
-		header->time = recording->latest + 1000;
+		if (!header->time && !recording->has_cycles)
+			header->time = recording->latest + 1000;
 		rewind(recording->rings[cpu]);
 		fwrite(header, sizeof(*header), 1, recording->rings[cpu]);
 		fclose(recording->rings[cpu]);

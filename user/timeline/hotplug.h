@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * When each CPU was offline, and when the whole machine was suspended.
+ *
+ * The kernel suppresses all tracepoints on a CPU that it has marked offline, which it does while
+ * that CPU still runs. So the last switch of a CPU that stops, from migration/N to idle, is never
+ * seen, nor is what that task wakes. Probes there still fire, even just after EVENT_CPU_OFFLINE.
+ */
+#ifndef TIMELINE_HOTPLUG_H
+#define TIMELINE_HOTPLUG_H
+
+#include "timeline/event.h"
+
+enum cpu_phase {
+	CPU_UP,
+	CPU_STOPPING,
+	CPU_DOWN,
+	CPU_STARTING,
+};
+
+/**
+ * struct cpu_life - one CPU; it is taken to be up until something says otherwise
+ * @stream: its stream
+ * @phase: where it is now
+ * @down_since: if it is down or starting, when it went offline; 0 if before the recording
+ * @seen: the last time at which the task of its last switch is known to have run; 0 if never
+ * @runner: the tid of that task while it is stopping, and from then on that of its last one
+ */
+struct cpu_life {
+	size_t stream;
+	enum cpu_phase phase;
+	uint64_t down_since;
+	uint64_t seen;
+	int32_t runner;
+};
+
+/**
+ * struct suspend - the part of a suspend that is on the timeline; all of it if the clock ran on
+ * @from: its start
+ * @to: its end; UINT64_MAX while it lasts
+ * @earlier: the sum of those before it
+ */
+struct suspend {
+	uint64_t from;
+	uint64_t to;
+	uint64_t earlier;
+};
+
+/**
+ * struct hotplug - all that the events so far tell
+ * @source: the recording
+ * @cpus: one for each of its streams
+ * @suspends: by rising time
+ * @suspend_count: how many
+ * @is_suspended: whether the last of them has yet to end
+ * @slept: the ns of those that have, whether or not the clock stood still
+ */
+struct hotplug {
+	const struct source *source;
+	struct cpu_life *cpus;
+	struct suspend *suspends;
+	size_t suspend_count;
+	bool is_suspended;
+	uint64_t slept;
+};
+
+int hotplug_init(struct hotplug *hotplug, const struct source *source);
+int hotplug_apply(struct hotplug *hotplug, struct event *event);
+const struct suspend *hotplug_suspend_before(const struct hotplug *hotplug, uint64_t time);
+uint64_t hotplug_time_awake(const struct hotplug *hotplug, uint64_t from, uint64_t to);
+void hotplug_release(struct hotplug *hotplug);
+
+#endif
