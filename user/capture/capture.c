@@ -29,6 +29,8 @@ enum {
 	WAIT_PROCESS,
 	WAIT_OUTPUT,
 	WAIT_WATCH,
+	WAIT_UEVENTS,
+	WAIT_RESUMES,
 	WAIT_COUNT
 };
 
@@ -67,6 +69,7 @@ static void start_watch(struct capture *capture, const struct settings *settings
 {
 	bool has_others = settings->all || settings->pid_count || settings->cgroup;
 
+	rewatch_open(&capture->rewatch);
 	watch_open(&capture->watch, has_others ? 0 : capture->command.pid, missing);
 }
 
@@ -95,6 +98,7 @@ int capture_open(struct capture *capture, const struct settings *settings,
 	*capture = (struct capture){
 		.instance.fd = -1,
 		.target.cgroup = -1,
+		.rewatch = { .uevents = -1, .resumes = -1 },
 		.note = note,
 		.signals = -1,
 		.output = -1,
@@ -171,6 +175,8 @@ int capture_wait(struct capture *capture, uint64_t timeout, struct error *error)
 		[WAIT_PROCESS] = { target_next_process(&capture->target), POLLIN, 0 },
 		[WAIT_OUTPUT] = { capture->output, 0, 0 },
 		[WAIT_WATCH] = { capture->watch.cpus ? capture->watch.fd : -1, POLLIN, 0 },
+		[WAIT_UEVENTS] = { capture->rewatch.uevents, POLLIN, 0 },
+		[WAIT_RESUMES] = { capture->rewatch.resumes, POLLIN, 0 },
 	};
 	struct timespec limit;
 
@@ -191,6 +197,8 @@ int capture_wait(struct capture *capture, uint64_t timeout, struct error *error)
 	limit = (struct timespec){ timeout / NSEC_PER_SEC, timeout % NSEC_PER_SEC };
 	if (ppoll(ready, WAIT_COUNT, &limit, NULL) < 0 && errno != EINTR)
 		return error_set(error, -errno, "cannot wait for events: %m");
+	rewatch_update(&capture->rewatch, &capture->watch,
+		       ready[WAIT_UEVENTS].revents || ready[WAIT_RESUMES].revents);
 	if (watch_drain(&capture->watch))
 		capture->watch_rests_until = monotonic_now() + WATCH_REST;
 	if (capture->instance.overwrites)
@@ -243,6 +251,7 @@ int capture_close(struct capture *capture)
 		if (poll(&signals, 1, -1) > 0 && interrupt_read(capture->signals))
 			kill(capture->command.pid, SIGKILL);
 	energy_close(&capture->energy);
+	rewatch_close(&capture->rewatch);
 	watch_close(&capture->watch);
 	target_close(&capture->target);
 	if (capture->signals >= 0)

@@ -188,6 +188,25 @@ static const struct change *find_change(const struct history *history, uint64_t 
 	return NULL;
 }
 
+/* Goes back through a task and its ancestors, as far as @since. */
+static const struct change *find_map(const struct mappings *mappings, int32_t tid, uint64_t time,
+				     uint64_t address, uint64_t since)
+{
+	for (size_t i = 0; i < ANCESTORS_MAX; i++) {
+		const struct change *change = find_change(find_history(mappings, tid), time,
+							  address);
+
+		if (!change || change->time < since || change->kind == CHANGE_RESET)
+			break;
+		if (change->kind == CHANGE_MAP)
+			return change;
+		if (change->kind == CHANGE_FORK)
+			time = change->time;
+		tid = change->other;
+	}
+	return NULL;
+}
+
 /**
  * mappings_find() - find the code that a task had at an address
  * @mappings: all the changes up to @time
@@ -202,21 +221,17 @@ static const struct change *find_change(const struct history *history, uint64_t 
 const struct change *mappings_find(const struct mappings *mappings, int32_t tid, uint64_t time,
 				   uint64_t address)
 {
-	uint64_t since = trusted_since(mappings, time);
+	const uint64_t since = trusted_since(mappings, time);
+	const struct change *before, *after;
 
-	for (size_t i = 0; i < ANCESTORS_MAX; i++) {
-		const struct change *change = find_change(find_history(mappings, tid), time,
-							  address);
-
-		if (!change || change->time < since || change->kind == CHANGE_RESET)
-			break;
-		if (change->kind == CHANGE_MAP)
-			return change;
-		if (change->kind == CHANGE_FORK)
-			time = change->time;
-		tid = change->other;
-	}
-	return NULL;
+	if (since <= time)
+		return find_map(mappings, tid, time, address, since);
+	/* Within a gap, a mapping holds if the list that ended the gap has it too. */
+	before = find_map(mappings, tid, time, address, 0);
+	after = find_map(mappings, tid, since, address, since);
+	if (!before || !after || before->image != after->image)
+		return NULL;
+	return before->start - before->offset == after->start - after->offset ? after : NULL;
 }
 
 void mappings_release(struct mappings *mappings)
