@@ -34,7 +34,7 @@ static int counter_renew(struct ktracer_counter *counter, unsigned int cpu)
 	    event->tp_event->flags & TRACE_EVENT_FL_TRACEPOINT)
 		counter->tracepoint = event->tp_event->tp;
 #endif
-	WRITE_ONCE(slot->event, event);
+	slot->event = event;
 	/* The old counter goes last: with no counter at all, its tracepoint would be set up anew. */
 	if (old)
 		perf_event_release_kernel(old);

@@ -11,10 +11,12 @@
  * struct ktracer_counter_cpu - a hook's counter on one CPU
  * @event: the counter, or NULL
  * @throttled_at: when perf stopped it for being too fast, if that was at its last sample; or 0
+ * @delivered: hits of a trace event that perf has handed over, and that have yet to be ticked off
  */
 struct ktracer_counter_cpu {
 	struct perf_event *event;
 	u64 throttled_at;
+	long delivered;
 };
 
 /**

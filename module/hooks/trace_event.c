@@ -16,6 +16,7 @@ struct event_hook {
 	struct ktracer_counter counter;
 	u16 type;
 	unsigned int flags;
+	bool is_active;
 };
 
 static struct event_hook *to_event_hook(struct ktracer_hook *hook)
@@ -29,17 +30,18 @@ static bool event_is_wanted(const struct event_hook *self)
 	       ktracer_sink_wants(self->counter.hook.sink, current);
 }
 
-/* perf leaves a CPU well before it stops, and comes to it late. This counts the hits meanwhile. */
-static void on_hit(void *data)
+/*
+ * perf counts none of the hits that it drops: on a CPU that is starting or stopping, inside its
+ * handling of another, or because a BPF program says so. So this probe follows perf's own.
+ */
+static void after_perf(void *data)
 {
 	struct event_hook *self = data;
-	const struct perf_event *event;
 
-	/* Also keeps the counter, which is freed through RCU. */
 	preempt_disable_notrace();
-	event = this_cpu_read(self->counter.cpus->event);
-	if (unlikely(!event || READ_ONCE(event->state) != PERF_EVENT_STATE_ACTIVE) &&
-	    event_is_wanted(self))
+	if (likely(this_cpu_read(self->counter.cpus->delivered) > 0))
+		this_cpu_dec(self->counter.cpus->delivered);
+	else if (READ_ONCE(self->is_active) && event_is_wanted(self))
 		atomic_long_inc(&self->counter.missed);
 	preempt_enable_notrace();
 }
@@ -53,6 +55,7 @@ static void on_event(struct perf_event *event, struct perf_sample_data *data, st
 	u32 context = (entry->flags & CONTEXT_FLAGS) << 16 |
 		      (entry->preempt_count & ENTRY_PREEMPT_MASK) << 24;
 
+	this_cpu_inc(self->counter.cpus->delivered);
 	if (!event_is_wanted(self))
 		return;
 	preempt_disable_notrace();
@@ -107,44 +110,55 @@ static int event_prepare(struct ktracer_hook *hook, struct ktracer_plan *plan)
 	return ktracer_counter_create(counter, plan->error);
 }
 
+static struct tracepoint *event_tracepoint(const struct event_hook *self)
+{
+	return CAN_COUNT_HITS ? self->counter.tracepoint : NULL;
+}
+
 static int event_attach(struct ktracer_hook *hook, struct ktracer_error *error)
 {
 	struct event_hook *self = to_event_hook(hook);
-	struct tracepoint *tracepoint = self->counter.tracepoint;
 	int err = 0;
 
-	ktracer_counter_attach(hook, error);
-	/* Before perf's probe, so that a hit as the counter starts is never missing from both. */
-	if (CAN_COUNT_HITS && tracepoint)
-		err = tracepoint_probe_register_prio(tracepoint, on_hit, self,
-						     TRACEPOINT_DEFAULT_PRIO + 1);
-	if (err)
-		ktracer_counter_detach(hook);
-	return err;
+	if (event_tracepoint(self))
+		err = tracepoint_probe_register_prio(event_tracepoint(self), after_perf, self,
+						     TRACEPOINT_DEFAULT_PRIO - 1);
+	return err ?: ktracer_counter_attach(hook, error);
+}
+
+static void event_activate(struct ktracer_hook *hook)
+{
+	WRITE_ONCE(to_event_hook(hook)->is_active, true);
 }
 
 static void event_missed(struct ktracer_hook *hook, struct ktracer_misses *misses)
 {
-	const struct ktracer_counter *counter = ktracer_to_counter(hook);
+	const struct event_hook *self = to_event_hook(hook);
+	unsigned int cpu;
 
-	misses->count = atomic_long_read(&counter->missed);
-	if (misses->count)
-		misses->func = (unsigned long)counter->tracepoint->iterator;
+	misses->count = atomic_long_read_acquire(&self->counter.missed);
+	if (!misses->count)
+		return;
+	misses->func = (unsigned long)event_tracepoint(self)->iterator;
+	/* A task that moved between the two probes has left a delivery here and a miss there. */
+	for_each_possible_cpu(cpu)
+		misses->count -= READ_ONCE(per_cpu_ptr(self->counter.cpus, cpu)->delivered);
 }
 
 static void event_detach(struct ktracer_hook *hook)
 {
 	struct event_hook *self = to_event_hook(hook);
 
-	if (CAN_COUNT_HITS && self->counter.tracepoint)
-		tracepoint_probe_unregister(self->counter.tracepoint, on_hit, self);
 	ktracer_counter_detach(hook);
+	if (event_tracepoint(self))
+		tracepoint_probe_unregister(event_tracepoint(self), after_perf, self);
 }
 
 static const struct ktracer_hook_ops event_ops = {
 	.size = sizeof(struct event_hook),
 	.prepare = event_prepare,
 	.attach = event_attach,
+	.activate = event_activate,
 	.missed = event_missed,
 	.detach = event_detach,
 	.release = ktracer_counter_release,
