@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <dirent.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 #include <ktracer/record.h>
@@ -166,18 +168,23 @@ static int compare_rings(const void *left, const void *right)
  * @folder: the module's folder
  * @error: describes a failure
  *
- * A copy of the folder may have only the per_cpu files, each of a moment of its own.
+ * A copy of the folder is read by its per_cpu files, each of a moment of its own, if it has them.
  *
  * Return: 0 or a negative errno.
  */
 int snapshots_take(struct snapshots *set, int folder, struct error *error)
 {
-	int fd = openat(folder, "snapshot", O_RDONLY | O_CLOEXEC), err;
+	struct statfs filesystem;
+	int fd, err;
 
-	if (fd >= 0)
-		return split_rings(set, fd, error);
-	if (errno != ENOENT)
-		return folder_explain(-errno, "snapshot", error);
+	if (faccessat(folder, "per_cpu", F_OK, 0) ||
+	    (!fstatfs(folder, &filesystem) && filesystem.f_type == DEBUGFS_MAGIC)) {
+		fd = openat(folder, "snapshot", O_RDONLY | O_CLOEXEC);
+		if (fd >= 0)
+			return split_rings(set, fd, error);
+		if (errno != ENOENT)
+			return folder_explain(-errno, "snapshot", error);
+	}
 	err = open_rings(set, folder, error);
 	if (err)
 		return err;
