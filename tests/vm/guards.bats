@@ -39,9 +39,11 @@ switch_ftrace_off() {
 		run ! put "$tracefs/kprobe_events" "p $item"
 	done
 	for item in {kprobe,kretprobe,call}:{nbd:nbd_cleanup,nbd_cleanup,strlen} \
-		kprobe:nbd:cleanup_module kprobe:nbd_cleanup+4; do
+		kprobe:nbd:cleanup_module; do
 		refuses "$item" notrace
 	done
+	# Or else no instruction starts there.
+	refuses kprobe:nbd_cleanup+4 kprobe:nbd_cleanup+4:
 	refuses function:nbd:nbd_cleanup 'no function that ftrace can trace'
 	run -2 ktrace-read --set -e kprobe:nbd:nbd_cleanup
 	contains "$output" notrace

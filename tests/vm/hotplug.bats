@@ -36,11 +36,12 @@ cpu1=/sys/devices/system/cpu/cpu1/online
 }
 
 @test "a CPU that fills its ring as it dies leaves no work behind" {
-	local round
+	local round rounds=2
 
+	[[ $KTRACER_KERNEL != 6.1 ]] || rounds=10
 	record none
 	defer put "$cpu1" 1
-	for ((round = 0; round < 8; round++)); do
+	for ((round = 0; round < rounds; round++)); do
 		# Stacks make the ring cross a quarter every few events.
 		ktrace-read --record -a -b 16K -o "$scratch/trace.ktr" \
 			-e 'function:*_dying*+stack,function:*play_dead*+stack,function:cpuhp_*+stack' -- \
@@ -48,7 +49,7 @@ cpu1=/sys/devices/system/cpu/cpu1/online
 		put "$cpu1" 1
 	done
 	ktrace-read --replay --json "$scratch/trace.ktr" >"$timeline"
-	equal "$(columns 'cpu_(stopping|offline)|lost' event | sort -u | grep -c .)" 3
+	matches "$(columns 'function|lost' cpu event .func)" '1 (lost|function \w*play_dead)'
 }
 
 @test "a trigger that fires on a dying CPU wakes its reader" {

@@ -3,7 +3,8 @@
 # kernels: 6.12-rt debug
 
 @test "a round of torture leaves no hook, leak or complaint, and sound recordings" {
-	"$BATS_TEST_DIRNAME/torture" -k "$KTRACER_KERNEL" --seed 1 --steps 17 --out "$BATS_TEST_TMPDIR"
+	"$BATS_TEST_DIRNAME/torture" -k "$KTRACER_KERNEL" --seed 1 --steps 24 --cpus 2 \
+		--out "$BATS_TEST_TMPDIR"
 }
 
 @test "an allocation that fails during set-up leaves no hook and no leak" {
