@@ -6,6 +6,7 @@ subdir-ccflags-y := -I$(src)/module -I$(obj)/module -I$(src)/include/uapi
 # has a match. A version would not tell: vendors backport.
 feature = $(shell grep -qsE '$(3)' $(srctree)/include/linux/$(2) && echo -DKTRACER_$(1))
 subdir-ccflags-y += $(call feature,ATOMIC_TRACEPOINTS,tracepoint.h,preempt_(disable_)?notrace)
+subdir-ccflags-y += $(call feature,SRCU_TRACEPOINTS,tracepoint.h,srcu_fast)
 subdir-ccflags-y += $(call feature,FAULTABLE_SYSCALLS,tracepoint.h,might_fault)
 subdir-ccflags-y += $(call feature,UPROBE_HANDLES,uprobes.h,uprobe_unregister_nosync)
 subdir-ccflags-y += $(call feature,UPROBE_COOKIES,uprobes.h,\*handler.*u64 \*)

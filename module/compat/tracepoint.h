@@ -9,9 +9,10 @@
 /*
  * A handler runs with preemption disabled exactly once, which ktracer_context() relies on. Up to
  * Linux 6.12 the kernel does that for all tracepoints, later for all but the two of syscalls, and
- * then for none. Kbuild looks in its headers.
+ * then for none. Kbuild looks in its headers. If they have both ways, once too often is safe.
  */
-#define KTRACER_HANDLERS_ARE_ATOMIC __is_defined(KTRACER_ATOMIC_TRACEPOINTS)
+#define KTRACER_HANDLERS_ARE_ATOMIC \
+	(__is_defined(KTRACER_ATOMIC_TRACEPOINTS) && !__is_defined(KTRACER_SRCU_TRACEPOINTS))
 #define KTRACER_SYSCALL_HANDLERS_ARE_ATOMIC \
 	(KTRACER_HANDLERS_ARE_ATOMIC && !__is_defined(KTRACER_FAULTABLE_SYSCALLS))
 

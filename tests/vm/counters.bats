@@ -57,3 +57,13 @@ load_pmu() {
 	equal $(($(columns cpuhp_enter event | wc -l) + $(lost_total))) \
 		"$(grep -c ' cpuhp_enter: ' "$instance/trace")"
 }
+
+@test "a trace event that a BPF program hides from perf is counted" {
+	[[ $KTRACER_KERNEL != debug ]] || skip 'this kernel has no BPF'
+	record none
+	ktrace-read --set -e signal:signal_generate
+	defer control events=none
+	hide-event "$(<"$tracefs/events/signal/signal_generate/id")" 5
+	replay
+	equal "$(columns signal_generate .sig | grep -c '^10$' || true) $(lost_total)" '0 5'
+}
