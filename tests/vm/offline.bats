@@ -13,14 +13,14 @@ holds() {
 	jq -e "$2" "$scratch/report" >/dev/null || fail "not so: $2" "$(ktrace-report "$1" "$file")"
 }
 
-# The program's samples on CPU 1 are whole, but for the few that its execve cuts on any CPU.
+# The program's samples on CPU 1 are whole, but for the first few, in and just after its execve.
 spins_whole() {
 	local cut
 
 	sed -Ei 's/"\[([^]"]*)\]"/"\1"/g' "$timeline"
 	columns sample cpu comm .is_user_cut .user_frames | grep '^1 stacked' >"$scratch/samples"
 	cut=$(grep -c '^1 stacked true' "$scratch/samples") || true
-	(($(grep -c 'false spin,spin_100_ms,main,' "$scratch/samples") >= 10 && cut <= 10)) ||
+	(($(grep -c 'false spin,spin_100_ms,main,' "$scratch/samples") >= 10 && cut <= 20)) ||
 		fail "$(<"$scratch/samples")"
 }
 

@@ -98,14 +98,16 @@ void mappings_scan(struct mappings *mappings, int32_t pid, uint64_t time)
 	closedir(threads);
 }
 
-/* Does mappings_scan() for every process. */
+/* Does mappings_scan() for every process. The youngest go first, as they are the first to exit. */
 void mappings_scan_all(struct mappings *mappings, uint64_t time)
 {
-	DIR *processes = opendir("/proc");
+	struct dirent **entries = NULL;
 
-	if (!processes)
-		return;
-	for (int32_t pid; (pid = next_id(processes));)
-		mappings_scan(mappings, pid, time);
-	closedir(processes);
+	for (int left = scandir("/proc", &entries, NULL, NULL); left-- > 0; free(entries[left])) {
+		int32_t pid = strtol(entries[left]->d_name, NULL, 10);
+
+		if (pid > 0)
+			mappings_scan(mappings, pid, time);
+	}
+	free(entries);
 }

@@ -14,10 +14,11 @@
 /* The stacks of other CPUs are worth having without this, so it does not fail. */
 void rewatch_open(struct rewatch *rewatch)
 {
-	/* Only what starts with "online@", so that no other uevent wakes the reader. */
+	/* Only "online@" and "offline@", so that no other uevent wakes the reader. */
 	struct sock_filter steps[] = {
 		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, 'o' << 24 | 'n' << 16 | 'l' << 8 | 'i', 0, 1),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, 'o' << 24 | 'n' << 16 | 'l' << 8 | 'i', 1, 0),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, 'o' << 24 | 'f' << 16 | 'f' << 8 | 'l', 0, 1),
 		BPF_STMT(BPF_RET | BPF_K, UINT32_MAX),
 		BPF_STMT(BPF_RET | BPF_K, 0),
 	};
@@ -78,12 +79,23 @@ void rewatch_update(struct rewatch *rewatch, struct watch *watch, bool has_news)
 		return;
 	has_returned = read(rewatch->resumes, &expiries, sizeof(expiries)) < 0 &&
 		       errno == ECANCELED;
-	/* After an overflow, nobody knows which device it was. */
 	while ((size = recv(rewatch->uevents, text, sizeof(text), 0)) > 0 ||
-	       (size && errno == ENOBUFS))
-		has_returned |= size < 0 || memmem(text, size, "/cpu/cpu", strlen("/cpu/cpu"));
-	if (has_returned && watch->cpus)
-		renew(watch, blind_from);
+	       (size && errno == ENOBUFS)) {
+		/* After an overflow, anything may have happened. */
+		if (size < 0)
+			has_returned = true;
+		else if (!memmem(text, size, "/cpu/cpu", strlen("/cpu/cpu")))
+			continue;
+		else if (!strncmp(text, "offline", strlen("offline")))
+			rewatch->has_dead = true;
+		else
+			has_returned |= rewatch->has_dead;
+	}
+	/* The watch itself adopts a CPU that it never had; it only needed the reader awake. */
+	if (!has_returned || !watch->cpus)
+		return;
+	rewatch->has_dead = false;
+	renew(watch, blind_from);
 }
 
 void rewatch_close(struct rewatch *rewatch)

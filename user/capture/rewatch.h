@@ -10,14 +10,16 @@
 
 /**
  * struct rewatch - the ways to hear of that; a descriptor is -1 if it could not be had
- * @uevents: polls as readable when a device comes online
+ * @uevents: polls as readable when a device goes offline or comes online
  * @resumes: does so when the wall clock jumps, as it does after a suspend
  * @quiet_at: the last time at which neither had news
+ * @has_dead: whether a CPU has gone offline since the watch was last opened
  */
 struct rewatch {
 	int uevents;
 	int resumes;
 	uint64_t quiet_at;
+	bool has_dead;
 };
 
 void rewatch_open(struct rewatch *rewatch);
