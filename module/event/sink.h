@@ -111,11 +111,12 @@ struct ktracer_writer {
 	u64 kind;
 };
 
-/* Hits that the kernel has kept from a hook, as in struct ktracer_lost. */
+/* Hits that the kernel has kept from a hook, as in struct ktracer_lost, and whether it still does. */
 struct ktracer_misses {
 	unsigned long count;
 	enum ktracer_lost_cause cause;
 	unsigned long func;
+	bool goes_on;
 };
 
 int ktracer_sink_init(struct ktracer_sink *sink, enum ktracer_mode mode, size_t size);

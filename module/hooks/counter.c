@@ -11,11 +11,40 @@
 /* How long a CPU that is starting waits for its counters. */
 #define RENEWAL_TIMEOUT HZ
 
-static DEFINE_MUTEX(counters_lock);
-static LIST_HEAD(counters);
-static struct cpumask arrived, renewed;
+/**
+ * struct counter_group - hooks whose counters are renewed together
+ * @lock: protects @counters, and their counters on each CPU
+ * @counters: the hooks
+ * @arrived: the CPUs that have yet to get theirs
+ * @renewal: gives them those
+ */
+struct counter_group {
+	struct mutex lock; /* see above */
+	struct list_head counters;
+	struct cpumask arrived;
+	struct work_struct renewal;
+};
+
+/* perf switches the late ones on by a static key, which has to wait for the end of the hotplug. */
+static struct counter_group prompt, late;
+static struct cpumask renewed;
 static DECLARE_WAIT_QUEUE_HEAD(renewals);
 static enum cpuhp_state hotplug_state;
+
+static struct counter_group *group_of(const struct ktracer_counter *counter)
+{
+	bool has_key = counter->attr.type == PERF_TYPE_SOFTWARE &&
+		       !ktracer_counter_is_clock(counter);
+
+	return has_key ? &late : &prompt;
+}
+
+/* If the PMU has no room for a pinned counter, perf only marks it. */
+static int counter_enable(struct perf_event *event)
+{
+	perf_event_enable(event);
+	return READ_ONCE(event->state) == PERF_EVENT_STATE_ERROR ? -ENOSPC : 0;
+}
 
 /* Returns -ENOENT for a CPU that is offline, or whose PMU is of another kind. */
 static int counter_renew(struct ktracer_counter *counter, unsigned int cpu)
@@ -23,7 +52,7 @@ static int counter_renew(struct ktracer_counter *counter, unsigned int cpu)
 	struct ktracer_counter_cpu *slot = per_cpu_ptr(counter->cpus, cpu);
 	struct perf_event *old = slot->event, *event;
 
-	lockdep_assert_held(&counters_lock);
+	lockdep_assert_held(&group_of(counter)->lock);
 
 	event = perf_event_create_kernel_counter(&counter->attr, cpu, NULL, counter->handler,
 						 counter);
@@ -39,51 +68,41 @@ static int counter_renew(struct ktracer_counter *counter, unsigned int cpu)
 	if (old)
 		perf_event_release_kernel(old);
 	WRITE_ONCE(slot->throttled_at, 0);
-	if (counter->is_enabled)
-		perf_event_enable(event);
-	return 0;
-}
-
-/* perf switches these on by a static key, which waits for the end of the hotplug. */
-static bool needs_hotplug_lock(const struct ktracer_counter *counter)
-{
-	return counter->attr.type == PERF_TYPE_SOFTWARE && !ktracer_counter_is_clock(counter);
-}
-
-static void counters_renew_some(unsigned int cpu, bool with_hotplug_lock)
-{
-	struct ktracer_counter *counter;
-	int err;
-
-	list_for_each_entry(counter, &counters, node) {
-		if (needs_hotplug_lock(counter) != with_hotplug_lock)
-			continue;
-		err = counter_renew(counter, cpu);
-		if (!err || err == -ENOENT)
-			continue;
-		pr_warn_ratelimited("%s is not recorded on CPU %u: %pe\n", counter->hook.name, cpu,
-				    ERR_PTR(err));
-		atomic_inc(&counter->hook.sink->unarmed);
-	}
+	return counter->is_enabled ? counter_enable(event) : 0;
 }
 
 static void counters_renew(struct work_struct *work)
 {
+	struct counter_group *group = container_of(work, struct counter_group, renewal);
+	struct ktracer_counter *counter;
 	unsigned int cpu;
+	int err;
 
-	mutex_lock(&counters_lock);
+	mutex_lock(&group->lock);
 	for_each_possible_cpu(cpu) {
-		if (!cpumask_test_and_clear_cpu(cpu, &arrived))
+		if (!cpumask_test_and_clear_cpu(cpu, &group->arrived))
 			continue;
-		counters_renew_some(cpu, false);
-		cpumask_set_cpu(cpu, &renewed);
-		wake_up(&renewals);
-		counters_renew_some(cpu, true);
+		list_for_each_entry(counter, &group->counters, node) {
+			err = counter_renew(counter, cpu);
+			if (!err || err == -ENOENT)
+				continue;
+			pr_warn_ratelimited("%s is not recorded on CPU %u: %pe\n",
+					    counter->hook.name, cpu, ERR_PTR(err));
+			atomic_inc(&counter->hook.sink->unarmed);
+		}
+		if (group == &prompt) {
+			cpumask_set_cpu(cpu, &renewed);
+			wake_up(&renewals);
+		}
 	}
-	mutex_unlock(&counters_lock);
+	mutex_unlock(&group->lock);
 }
 
-static DECLARE_WORK(renewal, counters_renew);
+static void group_note_cpu(struct counter_group *group, unsigned int cpu)
+{
+	cpumask_set_cpu(cpu, &group->arrived);
+	queue_work(system_highpri_wq, &group->renewal);
+}
 
 /*
  * Making a counter takes locks that nest outside the hotplug lock, so a worker does it. The CPU
@@ -92,8 +111,8 @@ static DECLARE_WORK(renewal, counters_renew);
 static int counters_note_cpu(unsigned int cpu)
 {
 	cpumask_clear_cpu(cpu, &renewed);
-	cpumask_set_cpu(cpu, &arrived);
-	queue_work(system_highpri_wq, &renewal);
+	group_note_cpu(&prompt, cpu);
+	group_note_cpu(&late, cpu);
 	wait_event_timeout(renewals, cpumask_test_cpu(cpu, &renewed), RENEWAL_TIMEOUT);
 	return 0;
 }
@@ -123,6 +142,7 @@ static int counter_populate(struct ktracer_counter *counter)
  */
 int ktracer_counter_create(struct ktracer_counter *counter, struct ktracer_error *error)
 {
+	struct counter_group *group = group_of(counter);
 	int err;
 
 	counter->attr.size = sizeof(counter->attr);
@@ -131,10 +151,10 @@ int ktracer_counter_create(struct ktracer_counter *counter, struct ktracer_error
 	counter->cpus = alloc_percpu(struct ktracer_counter_cpu);
 	if (!counter->cpus)
 		return -ENOMEM;
-	mutex_lock(&counters_lock);
-	list_add_tail(&counter->node, &counters);
+	mutex_lock(&group->lock);
+	list_add_tail(&counter->node, &group->counters);
 	err = counter_populate(counter);
-	mutex_unlock(&counters_lock);
+	mutex_unlock(&group->lock);
 	if (!err)
 		return 0;
 	ktracer_counter_release(&counter->hook);
@@ -145,27 +165,34 @@ int ktracer_counter_create(struct ktracer_counter *counter, struct ktracer_error
 			      ERR_PTR(err));
 }
 
-static void counter_switch(struct ktracer_counter *counter, bool is_enabled)
+static int counter_switch(struct ktracer_counter *counter, bool is_enabled)
 {
 	struct perf_event *event;
 	unsigned int cpu;
+	int err = 0;
 
-	mutex_lock(&counters_lock);
+	mutex_lock(&group_of(counter)->lock);
 	counter->is_enabled = is_enabled;
 	for_each_possible_cpu(cpu) {
 		event = per_cpu_ptr(counter->cpus, cpu)->event;
 		if (event && is_enabled)
-			perf_event_enable(event);
+			err = err ?: counter_enable(event);
 		else if (event)
 			perf_event_disable(event);
 	}
-	mutex_unlock(&counters_lock);
+	mutex_unlock(&group_of(counter)->lock);
+	return err;
 }
 
 int ktracer_counter_attach(struct ktracer_hook *hook, struct ktracer_error *error)
 {
-	counter_switch(ktracer_to_counter(hook), true);
-	return 0;
+	int err = counter_switch(ktracer_to_counter(hook), true);
+
+	if (!err)
+		return 0;
+	ktracer_counter_detach(hook);
+	return ktracer_refuse(error, err, KTRACER_ITEM "the PMU has no counter free; sample fewer",
+			      hook->name);
 }
 
 void ktracer_counter_detach(struct ktracer_hook *hook)
@@ -178,20 +205,30 @@ void ktracer_counter_release(struct ktracer_hook *hook)
 	struct ktracer_counter *counter = ktracer_to_counter(hook);
 	unsigned int cpu;
 
-	mutex_lock(&counters_lock);
+	mutex_lock(&group_of(counter)->lock);
 	list_del(&counter->node);
-	mutex_unlock(&counters_lock);
+	mutex_unlock(&group_of(counter)->lock);
 	for_each_possible_cpu(cpu)
 		if (per_cpu_ptr(counter->cpus, cpu)->event)
 			perf_event_release_kernel(per_cpu_ptr(counter->cpus, cpu)->event);
 	free_percpu(counter->cpus);
 }
 
+static void group_init(struct counter_group *group)
+{
+	mutex_init(&group->lock);
+	INIT_LIST_HEAD(&group->counters);
+	INIT_WORK(&group->renewal, counters_renew);
+}
+
 int ktracer_counters_init(void)
 {
-	int state = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "ktracer/counters:online",
-					      counters_note_cpu, NULL);
+	int state;
 
+	group_init(&prompt);
+	group_init(&late);
+	state = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "ktracer/counters:online",
+					  counters_note_cpu, NULL);
 	if (state < 0)
 		return state;
 	hotplug_state = state;
@@ -201,5 +238,6 @@ int ktracer_counters_init(void)
 void ktracer_counters_exit(void)
 {
 	cpuhp_remove_state_nocalls(hotplug_state);
-	cancel_work_sync(&renewal);
+	cancel_work_sync(&prompt.renewal);
+	cancel_work_sync(&late.renewal);
 }

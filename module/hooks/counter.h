@@ -28,7 +28,7 @@ struct ktracer_counter_cpu {
  * @tracepoint: that of a trace event, unless it is of a syscall or a probe; else NULL
  * @missed: hits that perf kept from @handler; counted by its kind
  * @is_enabled: whether they count
- * @node: among all such hooks
+ * @node: among the hooks that are renewed together
  */
 struct ktracer_counter {
 	struct ktracer_hook hook;

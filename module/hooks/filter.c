@@ -132,24 +132,30 @@ static int compare_addresses(const void *left, const void *right)
 	return (*a > *b) - (*a < *b);
 }
 
+/* Returns 0 if ftrace can trace the function at @address, or else one called @name; or -EINVAL. */
+int ktracer_filter_try(unsigned long address, const char *name)
+{
+	struct ftrace_ops trial = {};
+	int err = address ? ftrace_set_filter_ip(&trial, address, 0, 0) : match_glob(&trial, name);
+
+	ftrace_free_filter(&trial);
+	return err;
+}
+
 /* Keeps one of each address that ftrace can trace: it refuses a whole list for any other. */
 static int keep_traceable(unsigned long *addresses, unsigned int *count)
 {
-	static struct ftrace_ops trial;
 	unsigned int kept = 0, i;
 	int err = 0;
-
-	lockdep_assert_held(&ktracer_modules_lock);
 
 	sort(addresses, *count, sizeof(*addresses), compare_addresses, NULL);
 	for (i = 0; i < *count && err != -ENOMEM; i++) {
 		if (kept && addresses[i] == addresses[kept - 1])
 			continue;
-		err = ftrace_set_filter_ip(&trial, addresses[i], 0, 1);
+		err = ktracer_filter_try(addresses[i], NULL);
 		if (!err)
 			addresses[kept++] = addresses[i];
 	}
-	ftrace_set_filter(&trial, NULL, 0, 1);
 	*count = kept;
 	return err == -ENOMEM ? err : 0;
 }

@@ -109,15 +109,18 @@ static struct ktracer_site *probe_add_site(struct probe_hook *self, unsigned lon
 	return site;
 }
 
-/*
- * What a reader took from BTF holds only for that build of a module: a result's type, and with
- * "+typed" the fetches. Returns whether any of it has had to go.
- */
+/* From a reader's BTF: a result's type, and with "+typed" the fetches. */
+static bool has_types(const struct probe_hook *self)
+{
+	return self->spec.return_type || self->spec.flags & KTRACER_ITEM_TYPED;
+}
+
+/* Those hold only for one build of a module. Returns whether they have had to go. */
 static bool probe_drop_stale_types(struct probe_hook *self, const struct module *module)
 {
 	const struct ktracer_spec *spec = &self->spec;
 	bool is_typed = spec->flags & KTRACER_ITEM_TYPED;
-	bool is_stale = (is_typed || spec->return_type) &&
+	bool is_stale = has_types(self) &&
 			(!self->build || self->build != ktracer_module_build(module));
 	u16 return_type = is_stale ? 0 : spec->return_type;
 
@@ -201,7 +204,6 @@ static unsigned long probe_verify_address(const struct ktracer_spec *spec)
 static int probe_add_first_site(struct probe_hook *self, struct ktracer_error *error)
 {
 	unsigned long address = probe_verify_address(&self->spec);
-	const struct module *module;
 	struct ktracer_site *site;
 
 	if (is_glob(self->spec.name))
@@ -217,10 +219,7 @@ static int probe_add_first_site(struct probe_hook *self, struct ktracer_error *e
 	if (IS_ERR(site))
 		return ktracer_refuse(error, PTR_ERR(site), KTRACER_ITEM "%s", self->hook.name,
 				      probe_cause(PTR_ERR(site)));
-	module = ktracer_modules_find(site->func);
-	self->follows = module;
-	if (module && (self->spec.flags & KTRACER_ITEM_TYPED || self->spec.return_type))
-		self->build = ktracer_module_build(module);
+	self->follows = ktracer_modules_hold(site->func, has_types(self) ? &self->build : NULL);
 	return 0;
 }
 
@@ -245,8 +244,9 @@ static void probe_make_model(struct probe_hook *self, const struct ktracer_plan 
 static int probe_prepare(struct ktracer_hook *hook, struct ktracer_plan *plan)
 {
 	struct probe_hook *self = to_probe_hook(hook);
-	int err = ktracer_spec_parse(&self->spec, hook->name, plan->error);
+	int err = ktracer_switches_check(plan->error);
 
+	err = err ?: ktracer_spec_parse(&self->spec, hook->name, plan->error);
 	if (err)
 		return err;
 	INIT_LIST_HEAD(&self->sites);

@@ -17,28 +17,33 @@
 DEFINE_MUTEX(ktracer_modules_lock);
 static LIST_HEAD(watchers);
 static u64 changes;
-/* The other modules, by address, and the one that the watchers are being told of. */
+/* The modules that came after this one and are still there, by address, and the one in question. */
 static DEFINE_XARRAY(present);
 static const struct module *announced;
 
 /**
  * ktracer_module_next_function() - step through a module's functions
- * @module: a module that is present, or that a watcher is being told of
+ * @module: a module that a watcher is being told of
  * @symbol: the last one, or zeroed for the first
  *
- * Context: Under ktracer_modules_lock.
+ * Context: A watcher's callback.
  * Return: false after the last.
  */
 bool ktracer_module_next_function(struct module *module, struct ktracer_symbol *symbol)
 {
 #ifdef CONFIG_KALLSYMS
-	const struct mod_kallsyms *table = &module->core_kallsyms;
+	const struct mod_kallsyms *table = symbol->table ?: &module->core_kallsyms;
 	const struct elf64_sym *entry;
 
-	/* The table that has the init sections too lasts until the watchers have been told. */
-	if (module == announced || READ_ONCE(module->state) == MODULE_STATE_COMING)
+	/*
+	 * The table that has the init sections too lasts until the watchers have been told. The
+	 * state can change meanwhile, so a walk keeps the table with which it began.
+	 */
+	if (!symbol->table &&
+	    (module == announced || READ_ONCE(module->state) == MODULE_STATE_COMING))
 		table = rcu_dereference_protected(module->kallsyms,
 						  lockdep_is_held(&ktracer_modules_lock));
+	symbol->table = table;
 	while (symbol->next < table->num_symtab) {
 		entry = &table->symtab[symbol->next++];
 		symbol->name = table->strtab + entry->st_name;
@@ -103,47 +108,66 @@ u64 ktracer_module_build(const struct module *module)
 	return build.key[0];
 }
 
-/* The other module that holds @address, or NULL. It stays while ktracer_modules_lock is held. */
-struct module *ktracer_modules_find(unsigned long address)
+/* Steps through all the modules that kallsyms knows, from NULL to NULL. Needs rcu_read_lock(). */
+static struct module *modules_next(struct module *module)
 {
-	struct module *module;
-	unsigned long index;
+	if (!module)
+		return THIS_MODULE;
+	do
+		module = list_entry_rcu(module->list.next, struct module, list);
+	while (!ktracer_is_module_node(&module->list) ||
+	       (module != THIS_MODULE && READ_ONCE(module->state) == MODULE_STATE_UNFORMED));
+	return module == THIS_MODULE ? NULL : module;
+}
 
-	lockdep_assert_held(&ktracer_modules_lock);
+/* Returns whether a module holds @address, and if so sets @build, unless that is NULL. */
+bool ktracer_modules_hold(unsigned long address, u64 *build)
+{
+	struct module *module = NULL;
 
-	xa_for_each(&present, index, module)
-		if (within_module(address, module))
-			return module;
-	return NULL;
+	rcu_read_lock();
+	do
+		module = modules_next(module);
+	while (module && !within_module(address, module));
+	if (module && build)
+		*build = ktracer_module_build(module);
+	rcu_read_unlock();
+	return module;
 }
 
 /**
- * ktracer_modules_for_each_named() - go through the functions of modules that have a name
- * @name: [MODULE:]FUNC
- * @visit: takes the address of each and @offset, and returns 0 to go on
- * @offset: for @visit
+ * ktracer_modules_search() - look among the symbols of all modules, this one too
+ * @name: [MODULE:]SYMBOL
+ * @offset: from the symbol
+ * @is_wanted: takes the address at @offset from each symbol of that name, and must not sleep
  *
- * Context: Under ktracer_modules_lock.
- * Return: What @visit returned last, or 0.
+ * Context: Process context.
+ * Return: The address of the first such symbol that is wanted, or 0.
  */
-int ktracer_modules_for_each_named(const char *name, int (*visit)(unsigned long, unsigned int),
-				   unsigned int offset)
+unsigned long ktracer_modules_search(const char *name, unsigned int offset,
+				     bool (*is_wanted)(unsigned long address))
 {
-	const char *colon = strchr(name, ':'), *func = colon ? colon + 1 : name;
-	struct ktracer_symbol symbol;
-	struct module *module;
-	unsigned long index;
-	int ret = 0;
+	unsigned long found = 0;
+#ifdef CONFIG_KALLSYMS
+	const char *colon = strchr(name, ':'), *symbol = colon ? colon + 1 : name;
+	const struct mod_kallsyms *table;
+	const struct elf64_sym *entry;
+	struct module *module = NULL;
 
-	xa_for_each(&present, index, module) {
+	rcu_read_lock();
+	while (!found && (module = modules_next(module))) {
 		if (colon && str_has_prefix(name, module->name) != colon - name)
 			continue;
-		symbol.next = 0;
-		while (!ret && ktracer_module_next_function(module, &symbol))
-			if (!strcmp(symbol.name, func))
-				ret = visit(symbol.address, offset);
+		table = rcu_dereference(module->kallsyms);
+		for (entry = table->symtab; entry < table->symtab + table->num_symtab; entry++)
+			if (!strcmp(table->strtab + entry->st_name, symbol) &&
+			    within_module(entry->st_value, module) &&
+			    is_wanted(entry->st_value + offset))
+				found = entry->st_value;
 	}
-	return ret;
+	rcu_read_unlock();
+#endif
+	return found;
 }
 
 static int modules_notify(struct notifier_block *block, unsigned long state, void *data)
@@ -220,30 +244,9 @@ void ktracer_modules_unwatch(struct ktracer_watcher *watcher)
 	mutex_unlock(&ktracer_modules_lock);
 }
 
-/* One that is about to go cannot get past the notifier, which forgets it, while the lock is held. */
-static int modules_adopt(void)
-{
-	struct module *module;
-	int err = 0;
-
-	mutex_lock(&ktracer_modules_lock);
-	rcu_read_lock();
-	list_for_each_entry_rcu(module, &THIS_MODULE->list, list)
-		if (!err && ktracer_is_module_node(&module->list) &&
-		    READ_ONCE(module->state) == MODULE_STATE_LIVE)
-			err = xa_err(xa_store(&present, (unsigned long)module, module, GFP_ATOMIC));
-	rcu_read_unlock();
-	mutex_unlock(&ktracer_modules_lock);
-	return err;
-}
-
 int ktracer_modules_init(void)
 {
-	int err = register_module_notifier(&notifier) ?: modules_adopt();
-
-	if (err)
-		ktracer_modules_exit();
-	return err;
+	return register_module_notifier(&notifier);
 }
 
 void ktracer_modules_exit(void)

@@ -28,12 +28,14 @@ struct ktracer_watcher {
  * @name: its name
  * @address: its start
  * @size: its bytes
- * @next: where ktracer_module_next_function() goes on; start with 0
+ * @table: in which ktracer_module_next_function() goes on; start with NULL
+ * @next: and where; start with 0
  */
 struct ktracer_symbol {
 	const char *name;
 	unsigned long address;
 	unsigned long size;
+	const struct mod_kallsyms *table;
 	unsigned int next;
 };
 
@@ -45,9 +47,9 @@ void ktracer_modules_watch(struct ktracer_watcher *watcher);
 void ktracer_modules_unwatch(struct ktracer_watcher *watcher);
 void ktracer_modules_replay(const void *owner);
 u64 ktracer_modules_changes(void);
-struct module *ktracer_modules_find(unsigned long address);
-int ktracer_modules_for_each_named(const char *name, int (*visit)(unsigned long, unsigned int),
-				   unsigned int offset);
+bool ktracer_modules_hold(unsigned long address, u64 *build);
+unsigned long ktracer_modules_search(const char *name, unsigned int offset,
+				     bool (*is_wanted)(unsigned long address));
 u64 ktracer_module_build(const struct module *module);
 bool ktracer_module_next_function(struct module *module, struct ktracer_symbol *symbol);
 bool ktracer_module_matches(const struct module *module, const char *name, const char *pattern);

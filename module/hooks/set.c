@@ -27,7 +27,10 @@ static bool set_collect_misses(struct ktracer_hook_set *set)
 		hook->ops->missed(hook, &misses);
 		misses.count -= hook->missed;
 		/* The kernel's counters are not atomic, and can step back. */
-		if ((long)misses.count <= 0)
+		misses.count = max_t(long, misses.count, 0);
+		/* A loss that goes on is noted again, where the first note can be overwritten. */
+		if (!misses.count &&
+		    !(misses.goes_on && hook->sink->rings.mode == KTRACER_MODE_OVERWRITE))
 			continue;
 		hook->missed += misses.count;
 		WRITE_ONCE(set->missed, set->missed + misses.count);

@@ -4,6 +4,7 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "hooks/function.h"
 #include "hooks/modules.h"
 #include "hooks/site.h"
 
@@ -45,65 +46,53 @@ static void locate(struct place *place, unsigned long address)
 	place->start = address - offset;
 }
 
-/* Returns 0 if ftrace has the function, or the one that it was split from, and else -EPERM. */
-static int check_traceable(struct place *place)
-{
-	struct ftrace_ops trial = {};
-	int err = ftrace_set_filter_ip(&trial, place->start, 0, 0);
-	char *suffix = strchr(place->name, '.');
-
-	if (err == -EINVAL && suffix) {
-		*suffix = '\0';
-		err = ftrace_set_filter(&trial, place->name, strlen(place->name), 0);
-	}
-	ftrace_free_filter(&trial);
-	return err == -EINVAL ? -EPERM : err;
-}
-
 /*
  * To register a probe that is not at an ftrace call, even a disabled one, the kernel decodes the
  * whole function. It takes a module's last one to fill its page, and reads on into the next.
  */
-static bool is_decodable(const struct place *place)
+static bool is_undecodable(unsigned long address)
 {
+	struct place place;
 	char byte;
 
-	return !copy_from_kernel_nofault(&byte, (void *)place->start + place->size, sizeof(byte));
+	locate(&place, address);
+	return copy_from_kernel_nofault(&byte, (void *)place.start + place.size, sizeof(byte));
 }
 
 /* What every probe must pass, at @offset from the symbol at @address. */
 static int site_check(unsigned long address, unsigned int offset)
 {
 	struct place place;
-	int err = -EPERM;
+	char *suffix;
+	int err = 0;
 
 	locate(&place, address + offset);
 	if (within_module(place.start, THIS_MODULE) ||
 	    (offset && !strcmp(place.name, KTRACER_LOCKED_CLOCK_FUNCTION)))
 		return -EDEADLK;
 	if (IS_ENABLED(CONFIG_DYNAMIC_FTRACE)) {
-		err = check_traceable(&place);
-		/* As with kprobe_events: much that is notrace is so because tracers call it. */
-		if (err && (err != -EPERM || !IS_ENABLED(CONFIG_KPROBE_EVENTS_ON_NOTRACE)))
-			return err;
+		err = ktracer_filter_try(place.start, NULL);
+		if (!err && !offset && IS_ENABLED(CONFIG_KPROBES_ON_FTRACE))
+			return 0;
+		/* A .cold part has no ftrace call, and goes by the function that it came from. */
+		suffix = strchr(place.name, '.');
+		if (err == -EINVAL && suffix) {
+			*suffix = '\0';
+			err = ktracer_filter_try(0, place.name);
+		}
 	}
-	if (!err && !offset && IS_ENABLED(CONFIG_KPROBES_ON_FTRACE))
-		return 0;
-	return is_decodable(&place) ? 0 : -EFAULT;
+	/* As with kprobe_events: much that is notrace is so because tracers call it. */
+	if (err == -EINVAL)
+		err = IS_ENABLED(CONFIG_KPROBE_EVENTS_ON_NOTRACE) ? 0 : -EPERM;
+	return err ?: is_undecodable(address + offset) ? -EFAULT : 0;
 }
 
-static int check_before_lookup(unsigned long address, unsigned int offset)
-{
-	struct place place;
-
-	locate(&place, address + offset);
-	return is_decodable(&place) ? 0 : site_check(address, offset);
-}
-
-/* Only by registering a probe can the kernel be asked for a name, so rule out what it cannot bear. */
+/* The kernel tells a name's address only by registering a probe, so rule out what that cannot bear. */
 static int site_check_name(const char *name, unsigned int offset)
 {
-	return ktracer_modules_for_each_named(name, check_before_lookup, offset);
+	unsigned long address = ktracer_modules_search(name, offset, is_undecodable);
+
+	return address ? site_check(address, offset) : 0;
 }
 
 static int site_register(struct ktracer_site *site)
@@ -251,12 +240,8 @@ unsigned long ktracer_site_resolve(const char *symbol)
 {
 	struct kprobe kprobe = { .symbol_name = symbol, .flags = KPROBE_FLAG_DISABLED };
 	unsigned long address;
-	int err;
 
-	mutex_lock(&ktracer_modules_lock);
-	err = site_check_name(symbol, 0) ?: register_kprobe(&kprobe);
-	mutex_unlock(&ktracer_modules_lock);
-	if (err)
+	if (site_check_name(symbol, 0) || register_kprobe(&kprobe))
 		return 0;
 	address = (unsigned long)kprobe.addr;
 	unregister_kprobe(&kprobe);

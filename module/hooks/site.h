@@ -53,4 +53,6 @@ void ktracer_site_retire(struct ktracer_site *site);
 void ktracer_sites_flush(void);
 unsigned long ktracer_site_resolve(const char *symbol);
 
+int ktracer_switches_check(struct ktracer_error *error);
+
 #endif

@@ -16,7 +16,9 @@
  */
 struct switches_hook {
 	struct ktracer_hook hook;
+#ifdef CONFIG_KPROBES_ON_FTRACE
 	struct ftrace_ops ops;
+#endif
 	struct kprobe canary;
 	bool is_disarmed;
 	unsigned long outages;
@@ -27,14 +29,26 @@ static struct switches_hook *to_switches_hook(struct ktracer_hook *hook)
 	return container_of(hook, struct switches_hook, hook);
 }
 
-static void on_function(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
-			struct ftrace_regs *regs)
-{
-}
-
 /* The canary's place, and its handler: a kprobe that has one is never optimized into a jump. */
 static void ktracer_canary(struct kprobe *kprobe, struct pt_regs *regs, unsigned long flags)
 {
+}
+
+/* Where the kernel puts every instance's canary. */
+static const kprobe_opcode_t *breakpoint;
+
+static bool kprobes_are_off(void)
+{
+	return !ktracer_arch_is_breakpoint(READ_ONCE(breakpoint));
+}
+
+/* For a probe that is being prepared, whose list has this hook by then. */
+int ktracer_switches_check(struct ktracer_error *error)
+{
+	if (!kprobes_are_off())
+		return 0;
+	return ktracer_refuse(error, -EBUSY,
+			      "kprobes are switched off; write 1 to kprobes/enabled in debugfs");
 }
 
 static int switches_prepare(struct ktracer_hook *hook, struct ktracer_plan *plan)
@@ -45,47 +59,63 @@ static int switches_prepare(struct ktracer_hook *hook, struct ktracer_plan *plan
 	self->canary.addr = (kprobe_opcode_t *)ktracer_canary;
 	self->canary.post_handler = ktracer_canary;
 	err = register_kprobe(&self->canary);
-	if (err || ktracer_arch_is_breakpoint(self->canary.addr))
+	if (err)
 		return err;
-	unregister_kprobe(&self->canary);
-	return ktracer_refuse(plan->error, -EBUSY,
-			      "kprobes are switched off; write 1 to kprobes/enabled in debugfs");
-}
-
-static int switches_attach(struct ktracer_hook *hook, struct ktracer_error *error)
-{
-	struct ftrace_ops *ops = &to_switches_hook(hook)->ops;
-
-	if (!IS_ENABLED(CONFIG_KPROBES_ON_FTRACE))
-		return 0;
-	return ktracer_filter_select(ops, "", error) ?:
-		       ktracer_function_register(hook, ops, on_function, error);
+	WRITE_ONCE(breakpoint, self->canary.addr);
+	err = ktracer_switches_check(plan->error);
+	if (err)
+		unregister_kprobe(&self->canary);
+	return err;
 }
 
 static void switches_missed(struct ktracer_hook *hook, struct ktracer_misses *misses)
 {
 	struct switches_hook *self = to_switches_hook(hook);
-	bool was_disarmed = self->is_disarmed;
 
-	self->is_disarmed = !ktracer_arch_is_breakpoint(self->canary.addr);
-	self->outages += self->is_disarmed && !was_disarmed;
+	misses->goes_on = kprobes_are_off();
+	self->outages += misses->goes_on && !self->is_disarmed;
+	self->is_disarmed = misses->goes_on;
 	misses->count = self->outages;
 	misses->cause = KTRACER_LOST_DISARMED;
 }
 
-static void switches_detach(struct ktracer_hook *hook)
-{
-	if (IS_ENABLED(CONFIG_KPROBES_ON_FTRACE))
-		unregister_ftrace_function(&to_switches_hook(hook)->ops);
-}
-
 static void switches_release(struct ktracer_hook *hook)
 {
-	struct switches_hook *self = to_switches_hook(hook);
-
-	ftrace_free_filter(&self->ops);
-	unregister_kprobe(&self->canary);
+	unregister_kprobe(&to_switches_hook(hook)->canary);
 }
+
+#ifdef CONFIG_KPROBES_ON_FTRACE
+static void on_function(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+			struct ftrace_regs *regs)
+{
+}
+
+static int switches_attach(struct ktracer_hook *hook, struct ktracer_error *error)
+{
+	struct ftrace_ops *ops = &to_switches_hook(hook)->ops;
+	int err = ktracer_filter_select(ops, "", error);
+
+	err = err ?: ktracer_function_register(hook, ops, on_function, error);
+	if (err)
+		ftrace_free_filter(ops);
+	return err;
+}
+
+static void switches_detach(struct ktracer_hook *hook)
+{
+	unregister_ftrace_function(&to_switches_hook(hook)->ops);
+	ftrace_free_filter(&to_switches_hook(hook)->ops);
+}
+#else
+static int switches_attach(struct ktracer_hook *hook, struct ktracer_error *error)
+{
+	return 0;
+}
+
+static void switches_detach(struct ktracer_hook *hook)
+{
+}
+#endif
 
 static const struct ktracer_hook_ops switches_ops = {
 	.size = sizeof(struct switches_hook),

@@ -115,6 +115,12 @@ static struct tracepoint *event_tracepoint(const struct event_hook *self)
 	return CAN_COUNT_HITS ? self->counter.tracepoint : NULL;
 }
 
+static void event_unwatch(struct event_hook *self)
+{
+	if (event_tracepoint(self))
+		tracepoint_probe_unregister(event_tracepoint(self), after_perf, self);
+}
+
 static int event_attach(struct ktracer_hook *hook, struct ktracer_error *error)
 {
 	struct event_hook *self = to_event_hook(hook);
@@ -123,7 +129,14 @@ static int event_attach(struct ktracer_hook *hook, struct ktracer_error *error)
 	if (event_tracepoint(self))
 		err = tracepoint_probe_register_prio(event_tracepoint(self), after_perf, self,
 						     TRACEPOINT_DEFAULT_PRIO - 1);
-	return err ?: ktracer_counter_attach(hook, error);
+	if (err)
+		return err;
+	err = ktracer_counter_attach(hook, error);
+	if (err) {
+		event_unwatch(self);
+		tracepoint_synchronize_unregister();
+	}
+	return err;
 }
 
 static void event_activate(struct ktracer_hook *hook)
@@ -147,11 +160,8 @@ static void event_missed(struct ktracer_hook *hook, struct ktracer_misses *misse
 
 static void event_detach(struct ktracer_hook *hook)
 {
-	struct event_hook *self = to_event_hook(hook);
-
 	ktracer_counter_detach(hook);
-	if (event_tracepoint(self))
-		tracepoint_probe_unregister(event_tracepoint(self), after_perf, self);
+	event_unwatch(to_event_hook(hook));
 }
 
 static const struct ktracer_hook_ops event_ops = {

@@ -154,7 +154,7 @@ int ktracer_instance_configure(struct ktracer_instance *instance, const struct k
 }
 
 /**
- * ktracer_instance_stop() - end a recording, and wait for the events that are under way
+ * ktracer_instance_stop() - end a recording, and let a stream have the events that are under way
  * @instance: the instance, whose hooks stay until it is destroyed
  *
  * Context: Process context.
@@ -164,8 +164,12 @@ void ktracer_instance_stop(struct ktracer_instance *instance)
 	ktracer_hook_set_poll(&instance->hooks);
 	instance->stopped_ns = instance->stopped_ns ?: ktime_get_ns();
 	ktracer_rings_pause(&instance->sink.rings, true);
-	/* Writers have preemption disabled. */
-	synchronize_rcu();
+	/*
+	 * Writers have preemption disabled. A copy of a ring is sound without this wait, which
+	 * lasts for as long as a real-time task starves RCU: just what a trigger may have caught.
+	 */
+	if (instance->sink.rings.mode == KTRACER_MODE_STREAM)
+		synchronize_rcu();
 }
 
 /**

@@ -39,6 +39,12 @@ load_pmu() {
 	equal "$(columns 'sample|lost' cpu .period)" "$(repeat 4 '1 7')"
 }
 
+@test "a counter for which the PMU has no room is refused" {
+	load_pmu
+	run -2 ktrace-read --record -o "$file" -e sample:odd/writes/7,sample:odd/writes/8 -- true
+	contains "$output" 'the PMU has no counter free'
+}
+
 @test "another counter that perf throttles is a loss of unknown size" {
 	load_pmu
 	put "$pmu/throttled" 1

@@ -45,6 +45,7 @@ switch_ftrace_off() {
 	# Or else no instruction starts there.
 	refuses kprobe:nbd_cleanup+4 kprobe:nbd_cleanup+4:
 	refuses function:nbd:nbd_cleanup 'no function that ftrace can trace'
+	refuses kprobe:ktracer_exit 'cannot probe itself'
 	run -2 ktrace-read --set -e kprobe:nbd:nbd_cleanup
 	contains "$output" notrace
 }
@@ -80,10 +81,12 @@ switch_ftrace_off() {
 	put_for_test "$kprobes_enabled" 0
 	call_target 3
 	replay
-	equal "$(columns 'kprobe|lost' event .cause .uncounted)" 'lost disarmed true'
+	equal "$(columns 'kprobe|lost' event .cause .uncounted | uniq) $(lost_total)" \
+		'lost disarmed true 1'
 	contains "$(ktrace-read --replay)" 'LOST at least 1 event: all kprobes were switched off'
 	run -2 ktrace-read --record -o "$file" -e kprobe:vfs_read -- true
 	contains "$output" 'kprobes are switched off'
+	refuses "kprobe:$target,kprobe:vfs_read" 'kprobes are switched off'
 }
 
 @test "a stack at a function's entry has its caller, with either unwinder" {

@@ -8,13 +8,14 @@
 @test "the reader learns of a trigger while the task that fired it still spins" {
 	stay_on_cpu0
 	start_reader --record -a -b 1M -e syscall:getppid -o "$file" --trigger mark
-	# It ends when the reader has left its wait, or else fails. Any fork would let others run.
+	# The task's own start wakes the reader, so it first lets that pass. A fork would too.
 	# shellcheck disable=SC2016 # The inner shell expands them.
 	taskset -c 1 chrt -f 50 bash -c '
+		until ((SECONDS > 2)); do :; done
 		echo now >"$0"
-		while read -r call _ <"/proc/$1/syscall" && [[ $call == 271 ]]; do
-			((SECONDS < 20)) || exit 1
-		done' "$ktracer/mark" "$reader"
+		until [[ -s $1 ]]; do
+			((SECONDS < 18)) || exit 1
+		done' "$ktracer/mark" "$file"
 	ends_with 0 "$reader"
 	replay_file
 	equal "$(columns trigger cpu)" 1

@@ -30,7 +30,7 @@ int main(int argc, char **argv)
 	load.prog_type = BPF_PROG_TYPE_TRACEPOINT;
 	load.insn_cnt = 2;
 	load.insns = (uintptr_t)code;
-	load.license = (uintptr_t)"GPL";
+	load.license = (uintptr_t) "GPL";
 	program = syscall(SYS_bpf, BPF_PROG_LOAD, &load, sizeof(load));
 	event = syscall(SYS_perf_event_open, &attr, -1, 0, -1, 0);
 	if (program < 0 || event < 0 || ioctl(event, PERF_EVENT_IOC_SET_BPF, program))
