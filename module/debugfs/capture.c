@@ -145,6 +145,20 @@ static int capture_view(struct ktracer_instance *instance, const struct ktracer_
 	return blob ? ktracer_blob_install(blob) : -ENOMEM;
 }
 
+static int capture_arrival(struct ktracer_sink *sink, struct ktracer_arrival __user *user)
+{
+	struct ktracer_arrival arrival = {};
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu) {
+		arrival.cpu = cpu;
+		arrival.time = xchg(&per_cpu_ptr(sink->cpu, cpu)->arrived_ns, 0);
+		if (arrival.time)
+			return copy_to_user(user, &arrival, sizeof(arrival)) ? -EFAULT : 0;
+	}
+	return -EAGAIN;
+}
+
 static int capture_command(struct capture_file *capture, unsigned int command, void __user *user)
 {
 	struct ktracer_instance *instance = capture->instance;
@@ -167,6 +181,8 @@ static int capture_command(struct capture_file *capture, unsigned int command, v
 		return instance ? capture_view(instance, user) : -EBADFD;
 	case KTRACER_IOC_REARM:
 		return instance ? ktracer_trigger_rearm(&instance->sink) : -EBADFD;
+	case KTRACER_IOC_ARRIVAL:
+		return instance ? capture_arrival(&instance->sink, user) : -EBADFD;
 	default:
 		return -ENOTTY;
 	}
@@ -189,20 +205,24 @@ static __poll_t capture_poll(struct file *file, poll_table *table)
 	struct ktracer_sink *sink = capture_sink(file);
 	const struct ktracer_ring *ring;
 	struct ktracer_rings *rings;
+	__poll_t ready = 0;
 	unsigned int cpu;
 
 	if (!sink)
 		return EPOLLERR;
 	rings = &sink->rings;
 	poll_wait(file, &ktracer_readers, table);
-	if (rings->mode != KTRACER_MODE_STREAM)
-		return ktracer_trigger_has_fired(&sink->trigger) ? EPOLLPRI : 0;
+	if (ktracer_trigger_has_fired(&sink->trigger))
+		ready |= EPOLLPRI;
 	for_each_possible_cpu(cpu) {
 		ring = ktracer_rings_of(rings, cpu);
-		if ((ktracer_ring_reserved(ring) ^ READ_ONCE(ring->tail)) >= rings->size / 4)
-			return EPOLLIN | EPOLLRDNORM;
+		if (rings->mode == KTRACER_MODE_STREAM &&
+		    (ktracer_ring_reserved(ring) ^ READ_ONCE(ring->tail)) >= rings->size / 4)
+			ready |= EPOLLIN | EPOLLRDNORM;
+		if (READ_ONCE(per_cpu_ptr(sink->cpu, cpu)->arrived_ns))
+			ready |= EPOLLRDBAND;
 	}
-	return 0;
+	return ready;
 }
 
 /* A mapping holds the file, and the file the instance, so the pages outlive it. */

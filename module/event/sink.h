@@ -54,10 +54,12 @@ struct ktracer_scratch {
  * struct ktracer_sink_cpu - a sink's state on one CPU
  * @function_hooks: without and with stacks, the one hook that may write while another replaces it
  * @graph_depths: those of the CPU's idle task, which has no slot
+ * @arrived_ns: when the CPU came online, until the reader has been told; else 0
  */
 struct ktracer_sink_cpu {
 	const void *function_hooks[2];
 	u8 graph_depths[KTRACER_LEVELS];
+	u64 arrived_ns;
 };
 
 /* A bit for each of the module's own types. */

@@ -16,6 +16,7 @@
  * @woken: that of its latest waking
  * @waker: who was running there
  * @waker_flags: in what context
+ * @has_run: whether a switch to it has been seen
  * @state: in which it was switched out
  * @round: that of the sink's waits for which the rest holds
  */
@@ -24,6 +25,7 @@ struct ktracer_wait {
 	u64 woken;
 	pid_t waker;
 	u8 waker_flags;
+	bool has_run;
 	u16 state;
 	u32 round;
 };

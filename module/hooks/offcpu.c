@@ -95,16 +95,17 @@ static void end_wait(struct ktracer_sink *sink, struct task_struct *task, struct
 	/* Pairs with ktracer_waits_set(). */
 	u64 min_ns = smp_load_acquire(&sink->waits.min_ns), since = READ_ONCE(sink->waits.since);
 
-	if (!wait->entered) {
+	if (!wait->entered && !wait->has_run) {
 		wait->entered = since;
 		wait->state = KTRACER_STATE_OLDER;
 	}
-	/* A new task has not waited for anything. */
-	if (min_ns && task->nvcsw + task->nivcsw && ktracer_sink_wants(sink, task) &&
-	    ktracer_clock_elapsed(wait->entered, now) >= min_ns)
+	/* A new task has not waited, and nobody sees the switch out of one whose CPU goes offline. */
+	if (min_ns && wait->entered && task->nvcsw + task->nivcsw &&
+	    ktracer_sink_wants(sink, task) && ktracer_clock_elapsed(wait->entered, now) >= min_ns)
 		ktracer_waits_resume(sink, task, wait, now);
 	wait->entered = 0;
 	wait->woken = 0;
+	wait->has_run = true;
 }
 
 static void on_switch(void *data, bool preempt, struct task_struct *prev, struct task_struct *next,

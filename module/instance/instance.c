@@ -58,6 +58,18 @@ void ktracer_instances_write(enum ktracer_type type, const void *fields, size_t 
 	rcu_read_unlock();
 }
 
+/* Leaves word for every instance's reader that @cpu has come online. */
+void ktracer_instances_note_arrival(unsigned int cpu)
+{
+	struct ktracer_instance *instance;
+	u64 now = ktime_get_ns();
+
+	rcu_read_lock();
+	list_for_each_entry_rcu(instance, &instances, node)
+		cmpxchg64(&per_cpu_ptr(instance->sink.cpu, cpu)->arrived_ns, 0, now);
+	rcu_read_unlock();
+}
+
 static void instance_start(struct ktracer_instance *instance)
 {
 	u64 since = instance->started_ns ? ktracer_clock_read() : KTRACER_TIME_NS;

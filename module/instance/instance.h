@@ -59,6 +59,7 @@ int ktracer_instances_init(void);
 void ktracer_instances_exit(void);
 void ktracer_instances_mark(const char *text, size_t length);
 void ktracer_instances_write(enum ktracer_type type, const void *fields, size_t size);
+void ktracer_instances_note_arrival(unsigned int cpu);
 
 int ktracer_machine_init(void);
 void ktracer_machine_exit(void);

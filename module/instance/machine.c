@@ -18,7 +18,7 @@ static u64 slept_before;
 static int note_cpu(enum ktracer_type type, u32 cpu)
 {
 	ktracer_instances_write(type, &cpu, sizeof(cpu));
-	/* For its writers, which cannot while it is marked offline. */
+	/* Also for its writers, which cannot while it is marked offline. */
 	wake_up_interruptible(&ktracer_readers);
 	return 0;
 }
@@ -30,6 +30,7 @@ static int on_starting(unsigned int cpu)
 
 static int on_online(unsigned int cpu)
 {
+	ktracer_instances_note_arrival(cpu);
 	return note_cpu(KTRACER_TYPE_cpu_online, cpu);
 }
 

@@ -75,7 +75,7 @@ START_TEST(without_a_list_all_arguments_and_the_result_have_types)
 {
 	gives("call:vfs_read", "call:vfs_read=0x1000(r112:8,r104:8,r96:8)@1024/1025");
 	has(list.formats, "s32 ret;\toffset:24;\tsize:4;\tsigned:1;");
-	gives("call:disk_open", "call:disk:disk_open=0xb0000(r112+0:s)@1024/1025");
+	gives("call:disk_open", "call:disk:disk_open=0xb0000(r112+0:s)@1024/1025+typed");
 	has(list.formats, "void * ret;");
 	gives("kretprobe:wide", "kretprobe:wide=0x1700@/1024");
 	ck_assert(!strstr(list.formats, " ret;"));

@@ -15,12 +15,16 @@ holds() {
 }
 
 @test "recordings during and after suspends open, show them, and keep their times" {
-	in_guest --append 'tsc=reliable clocksource=tsc' tests/vm/guest/in-memory '' bash -ec '
+	in_guest --append 'tsc=reliable clocksource=tsc' tests/vm/guest/in-memory shares bash -ec '
 		insmod "$KTRACER_KO" events=sched
 		ktrace-read --record -a -o "$OUT/during.ktr" -e "sched,function:*syscore_*" -- \
 			tests/vm/guest/suspend 6
 		ktrace-read --record -a -o "$OUT/after.ktr" -e sched -- bash -c "
 			echo \$(grep -m 1 ^now /proc/timer_list) >/sys/kernel/debug/ktracer/mark"
+		ktrace-read --record -o "$OUT/stacks.ktr" -e sample:499 -- bash -c "
+			echo processors >/sys/power/pm_test
+			echo 0 >/sys/module/suspend/parameters/pm_test_delay
+			echo mem >/sys/power/state && sleep 1 && exec taskset -c 1 shares 300 0"
 		ktrace-read --snapshot -o "$OUT/snapshot.ktr"
 		od -An -tu8 -w24 /sys/kernel/debug/ktracer/clock >"$OUT/clock"'
 	awk '{ print $2 }' "$out/clock" | sort -nuc
@@ -29,7 +33,10 @@ holds() {
 	done
 	holds during.ktr 'map(.event | select(. == "suspend" or . == "resume")) ==
 		[range(6) | "suspend", "resume"]'
-	holds during.ktr 'map(select(.event == "resume" and .fields.slept_ns > 0)) | length == 6'
+	# QEMU sleeps only the first time, and after that wakes at once.
+	holds during.ktr 'map(select(.event == "resume"))[0].fields.slept_ns > 0'
+	# A suspend that is called off has still stopped the other CPUs, and their perf events.
+	ktrace-report profile --folded --cpu 1 "$out/stacks.ktr" | grep ';main;seventy'
 	# The mark has the kernel's own CLOCK_MONOTONIC, from between the first event and itself.
 	holds after.ktr '.[0].ts as $first | .[] | select(.event == "mark") |
 		(.fields.text | split(" ")[2] | tonumber) as $now | $first < $now and $now < .ts'

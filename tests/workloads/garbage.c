@@ -158,6 +158,7 @@ static void try_start(void)
 	else if (!start.error[0])
 		errx(1, "a request was refused without a reason");
 	ioctl(fd, KTRACER_IOC_REARM);
+	ioctl(fd, KTRACER_IOC_ARRIVAL, NULL);
 	close(fd);
 }
 

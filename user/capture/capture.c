@@ -29,8 +29,6 @@ enum {
 	WAIT_PROCESS,
 	WAIT_OUTPUT,
 	WAIT_WATCH,
-	WAIT_UEVENTS,
-	WAIT_RESUMES,
 	WAIT_COUNT
 };
 
@@ -69,7 +67,6 @@ static void start_watch(struct capture *capture, const struct settings *settings
 {
 	bool has_others = settings->all || settings->pid_count || settings->cgroup;
 
-	rewatch_open(&capture->rewatch);
 	watch_open(&capture->watch, has_others ? 0 : capture->command.pid, missing);
 }
 
@@ -98,7 +95,6 @@ int capture_open(struct capture *capture, const struct settings *settings,
 	*capture = (struct capture){
 		.instance.fd = -1,
 		.target.cgroup = -1,
-		.rewatch = { .uevents = -1, .resumes = -1 },
 		.note = note,
 		.signals = -1,
 		.output = -1,
@@ -121,6 +117,8 @@ int capture_open(struct capture *capture, const struct settings *settings,
 			      capture->signals :
 			      start_instance(capture, &start, &list, settings, error);
 	}
+	if (!err)
+		watch_adopt(&capture->watch);
 	if (!err && list.expansion.wants_energy)
 		energy_open(&capture->energy, ENERGY_FOLDER, monotonic_now());
 	event_list_release(&list);
@@ -170,20 +168,19 @@ static bool ends_capture(struct capture *capture, const struct pollfd *ready)
 int capture_wait(struct capture *capture, uint64_t timeout, struct error *error)
 {
 	struct pollfd ready[WAIT_COUNT] = {
-		[WAIT_RINGS] = { capture->instance.fd, POLLIN | POLLPRI, 0 },
+		[WAIT_RINGS] = { capture->instance.fd, POLLIN | POLLPRI | POLLRDBAND, 0 },
 		[WAIT_SIGNALS] = { capture->signals, POLLIN, 0 },
 		[WAIT_PROCESS] = { target_next_process(&capture->target), POLLIN, 0 },
 		[WAIT_OUTPUT] = { capture->output, 0, 0 },
 		[WAIT_WATCH] = { capture->watch.cpus ? capture->watch.fd : -1, POLLIN, 0 },
-		[WAIT_UEVENTS] = { capture->rewatch.uevents, POLLIN, 0 },
-		[WAIT_RESUMES] = { capture->rewatch.resumes, POLLIN, 0 },
 	};
+	struct ktracer_arrival arrival;
 	struct timespec limit;
 
 	if (capture->is_over)
 		return 0;
 	if (capture->has_fired)
-		ready[WAIT_RINGS].fd = -1;
+		ready[WAIT_RINGS].events = POLLRDBAND;
 	if (capture->duration) {
 		uint64_t time = monotonic_now();
 
@@ -197,8 +194,9 @@ int capture_wait(struct capture *capture, uint64_t timeout, struct error *error)
 	limit = (struct timespec){ timeout / NSEC_PER_SEC, timeout % NSEC_PER_SEC };
 	if (ppoll(ready, WAIT_COUNT, &limit, NULL) < 0 && errno != EINTR)
 		return error_set(error, -errno, "cannot wait for events: %m");
-	rewatch_update(&capture->rewatch, &capture->watch,
-		       ready[WAIT_UEVENTS].revents || ready[WAIT_RESUMES].revents);
+	if (ready[WAIT_RINGS].revents & POLLRDBAND)
+		while (instance_next_arrival(&capture->instance, &arrival))
+			watch_renew(&capture->watch, arrival.cpu, arrival.time);
 	if (watch_drain(&capture->watch))
 		capture->watch_rests_until = monotonic_now() + WATCH_REST;
 	if (capture->instance.overwrites)
@@ -251,7 +249,6 @@ int capture_close(struct capture *capture)
 		if (poll(&signals, 1, -1) > 0 && interrupt_read(capture->signals))
 			kill(capture->command.pid, SIGKILL);
 	energy_close(&capture->energy);
-	rewatch_close(&capture->rewatch);
 	watch_close(&capture->watch);
 	target_close(&capture->target);
 	if (capture->signals >= 0)

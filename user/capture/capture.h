@@ -7,8 +7,8 @@
 #include "capture/energy.h"
 #include "capture/expansion.h"
 #include "capture/instance.h"
-#include "capture/rewatch.h"
 #include "capture/target.h"
+#include "capture/watch.h"
 
 /**
  * struct capture - a started capture
@@ -18,7 +18,6 @@
  * @energy: the counters that it reads while it waits, if its events call for those
  * @watch: the mappings of programs, if it takes their stacks
  * @watch_rests_until: before when no change to those may wake the reader
- * @rewatch: what tells that @watch needs renewing
  * @note: takes what the user should know
  * @signals: from interrupt_open()
  * @output: a descriptor whose hang-up ends it, or -1
@@ -36,7 +35,6 @@ struct capture {
 	struct energy energy;
 	struct watch watch;
 	uint64_t watch_rests_until;
-	struct rewatch rewatch;
 	note_fn *note;
 	int signals;
 	int output;

@@ -151,6 +151,12 @@ int instance_rearm(struct instance *instance, struct error *error)
 							0;
 }
 
+/* Returns whether there was another CPU that has come online. */
+bool instance_next_arrival(struct instance *instance, struct ktracer_arrival *arrival)
+{
+	return !ioctl(instance->fd, KTRACER_IOC_ARRIVAL, arrival);
+}
+
 /* Ends the recording, and leaves the final positions in the cursors. */
 int instance_stop(struct instance *instance, struct error *error)
 {

@@ -105,7 +105,7 @@ static int open_cpus(struct watch *watch)
 		return -ENOMEM;
 	}
 	watch->cpu_count = count;
-	watch->looked = monotonic_now();
+	watch->opened = monotonic_now();
 	for (size_t cpu = 0; !err && cpu < count; cpu++)
 		err = open_cpu(watch, cpu);
 	return err;
@@ -210,21 +210,38 @@ static bool drain_cpu(struct mappings *mappings, struct watched_cpu *cpu)
 	return true;
 }
 
-/* A CPU that has come online since the last look may have seen changes that nobody did. */
-static void adopt_cpus(struct watch *watch)
+static void close_cpu(struct watched_cpu *cpu)
 {
-	size_t watched = 0;
-
-	for (size_t cpu = 0; cpu < watch->cpu_count; cpu++)
-		watched += !!watch->cpus[cpu].page;
-	if (watched == watch->cpu_count)
+	if (!cpu->page)
 		return;
-	if ((size_t)sysconf(_SC_NPROCESSORS_ONLN) > watched)
-		for (size_t cpu = 0; cpu < watch->cpu_count; cpu++)
-			if (!watch->cpus[cpu].page && !open_cpu(watch, cpu) &&
-			    watch->cpus[cpu].page)
-				mappings_add_gap(&watch->mappings, watch->looked, monotonic_now());
-	watch->looked = monotonic_now();
+	munmap(cpu->page, getpagesize() + RING_SIZE);
+	close(cpu->fd);
+	cpu->page = NULL;
+}
+
+/*
+ * The kernel turns a CPU's perf events off for good when it goes offline, as all but one do for a
+ * suspend. This one came back at @since, and may have seen changes that nobody did.
+ */
+void watch_renew(struct watch *watch, size_t cpu, uint64_t since)
+{
+	if (cpu >= watch->cpu_count)
+		return;
+	if (watch->cpus[cpu].page)
+		drain_cpu(&watch->mappings, &watch->cpus[cpu]);
+	close_cpu(&watch->cpus[cpu]);
+	if (open_cpu(watch, cpu))
+		mappings_add_gap(&watch->mappings, since, UINT64_MAX);
+	if (!watch->blind_since || since < watch->blind_since)
+		watch->blind_since = since;
+}
+
+/* Takes on the CPUs that came online before there was an instance to tell of them. */
+void watch_adopt(struct watch *watch)
+{
+	for (size_t cpu = 0; cpu < watch->cpu_count; cpu++)
+		if (!watch->cpus[cpu].page && !open_cpu(watch, cpu) && watch->cpus[cpu].page)
+			watch->blind_since = watch->opened;
 }
 
 /**
@@ -237,8 +254,8 @@ bool watch_drain(struct watch *watch)
 {
 	size_t gaps = watch->mappings.gap_count;
 	bool has_news = false;
+	uint64_t now;
 
-	adopt_cpus(watch);
 	for (struct watched_cpu *cpu = watch->cpus; cpu < watch->cpus + watch->cpu_count; cpu++) {
 		uint64_t tail = cpu->page ? cpu->page->data_tail : 0, since = cpu->latest;
 
@@ -250,8 +267,13 @@ bool watch_drain(struct watch *watch)
 		    RING_SIZE - RECORD_MAX)
 			mappings_add_gap(&watch->mappings, since, monotonic_now());
 	}
+	/* With the gap's end as the scan's time, a program that ran on keeps its mappings. */
+	now = monotonic_now();
+	if (watch->blind_since)
+		mappings_add_gap(&watch->mappings, watch->blind_since, now);
+	watch->blind_since = 0;
 	if (watch->mappings.gap_count != gaps)
-		mappings_scan_all(&watch->mappings, monotonic_now());
+		mappings_scan_all(&watch->mappings, now);
 	return has_news;
 }
 
@@ -261,12 +283,8 @@ void watch_stop(struct watch *watch)
 	if (!watch->cpus)
 		return;
 	watch_drain(watch);
-	for (size_t cpu = 0; cpu < watch->cpu_count; cpu++) {
-		if (!watch->cpus[cpu].page)
-			continue;
-		munmap(watch->cpus[cpu].page, getpagesize() + RING_SIZE);
-		close(watch->cpus[cpu].fd);
-	}
+	for (size_t cpu = 0; cpu < watch->cpu_count; cpu++)
+		close_cpu(&watch->cpus[cpu]);
 	close(watch->fd);
 	free(watch->cpus);
 	watch->cpus = NULL;

@@ -7,7 +7,8 @@
  *	STOP, and CURSORS for the rest. In overwrite mode, VIEW gives copies of the rings.
  *
  * After START, poll() reports POLLIN while any ring has been written past the quarter that its
- * tail is in. Give it a timeout: a quiet ring wakes nobody.
+ * tail is in. Give it a timeout: a quiet ring wakes nobody. It reports POLLRDBAND while ARRIVAL
+ * has something to tell.
  *
  * mmap() with PROT_READ and MAP_SHARED, of twice the ring's size at CPU times that length,
  * maps that CPU's ring twice, end to end. It fails with ENXIO until the CPU has been online.
@@ -134,6 +135,18 @@ struct ktracer_view {
 	__u32 cpu;
 };
 
+/**
+ * struct ktracer_arrival - a CPU that has come online, also after a suspend
+ * @time: when it first did since this was last told of it, in ns of CLOCK_MONOTONIC
+ * @cpu: its number
+ * @reserved: zero
+ */
+struct ktracer_arrival {
+	__u64 time;
+	__u32 cpu;
+	__u32 reserved;
+};
+
 #define KTRACER_IOC_MAGIC 0xb8
 
 /* Makes the instance and starts it, whole or not at all. */
@@ -149,5 +162,7 @@ struct ktracer_view {
 #define KTRACER_IOC_SET _IOWR(KTRACER_IOC_MAGIC, 0x44, struct ktracer_start)
 /* After the trigger has fired, lets the rings go on and has it wait again. See trigger.h. */
 #define KTRACER_IOC_REARM _IO(KTRACER_IOC_MAGIC, 0x45)
+/* For a reader that has perf events of its own, which die with their CPU. EAGAIN if there is none. */
+#define KTRACER_IOC_ARRIVAL _IOR(KTRACER_IOC_MAGIC, 0x46, struct ktracer_arrival)
 
 #endif
