@@ -259,7 +259,7 @@ EVENT(ktracer, cpu_starting, hotplug, "target_cpu=%u", REC->target_cpu)
 EVENT(ktracer, cpu_online, hotplug, "target_cpu=%u", REC->target_cpu)
 
 /* "slept_ns" is how long CLOCK_MONOTONIC stood still between the two. */
-LAYOUT(bare, )
+LAYOUT(bare, /* no fields */)
 EVENT(ktracer, suspend, bare, "")
 LAYOUT(resume,
 	FIELD(u64, slept_ns))

@@ -113,7 +113,7 @@ struct ktracer_writer {
 	u64 kind;
 };
 
-/* Hits that the kernel has kept from a hook, as in struct ktracer_lost, and whether it still does. */
+/* Hits that the kernel kept from a hook, as in struct ktracer_lost, and whether it still does. */
 struct ktracer_misses {
 	unsigned long count;
 	enum ktracer_lost_cause cause;

@@ -64,7 +64,7 @@ static int counter_renew(struct ktracer_counter *counter, unsigned int cpu)
 		counter->tracepoint = event->tp_event->tp;
 #endif
 	slot->event = event;
-	/* The old counter goes last: with no counter at all, its tracepoint would be set up anew. */
+	/* The old counter goes last: with none at all, its tracepoint would be set up anew. */
 	if (old)
 		perf_event_release_kernel(old);
 	WRITE_ONCE(slot->throttled_at, 0);

@@ -99,7 +99,7 @@ static void end_wait(struct ktracer_sink *sink, struct task_struct *task, struct
 		wait->entered = since;
 		wait->state = KTRACER_STATE_OLDER;
 	}
-	/* A new task has not waited, and nobody sees the switch out of one whose CPU goes offline. */
+	/* A new task has not waited. Nor is the switch out seen when a CPU goes offline. */
 	if (min_ns && wait->entered && task->nvcsw + task->nivcsw &&
 	    ktracer_sink_wants(sink, task) && ktracer_clock_elapsed(wait->entered, now) >= min_ns)
 		ktracer_waits_resume(sink, task, wait, now);

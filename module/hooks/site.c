@@ -87,7 +87,7 @@ static int site_check(unsigned long address, unsigned int offset)
 	return err ?: is_undecodable(address + offset) ? -EFAULT : 0;
 }
 
-/* The kernel tells a name's address only by registering a probe, so rule out what that cannot bear. */
+/* Only registering a probe gives a name's address, so first rule out what that crashes on. */
 static int site_check_name(const char *name, unsigned int offset)
 {
 	unsigned long address = ktracer_modules_search(name, offset, is_undecodable);

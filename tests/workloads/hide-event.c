@@ -19,6 +19,7 @@ int main(int argc, char **argv)
 {
 	static const struct bpf_insn code[] = { { .code = BPF_ALU64 | BPF_MOV | BPF_K },
 						{ .code = BPF_JMP | BPF_EXIT } };
+	static const char license[] = "GPL";
 	static union bpf_attr load;
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_TRACEPOINT,
@@ -30,7 +31,7 @@ int main(int argc, char **argv)
 	load.prog_type = BPF_PROG_TYPE_TRACEPOINT;
 	load.insn_cnt = 2;
 	load.insns = (uintptr_t)code;
-	load.license = (uintptr_t) "GPL";
+	load.license = (uintptr_t)license;
 	program = syscall(SYS_bpf, BPF_PROG_LOAD, &load, sizeof(load));
 	event = syscall(SYS_perf_event_open, &attr, -1, 0, -1, 0);
 	if (program < 0 || event < 0 || ioctl(event, PERF_EVENT_IOC_SET_BPF, program))

@@ -129,7 +129,7 @@ static int try_open(struct counter counter, uint64_t period)
 	};
 	long count = sysconf(_SC_NPROCESSORS_CONF);
 
-	/* On a hybrid machine, a PMU has only some of the CPUs. ENODEV is for one that is offline. */
+	/* On a hybrid machine, a PMU has only some CPUs. ENODEV is for one that is offline. */
 	for (int cpu = 0; cpu < count; cpu++) {
 		int fd = syscall(SYS_perf_event_open, &attr, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
 

@@ -162,7 +162,7 @@ struct ktracer_arrival {
 #define KTRACER_IOC_SET _IOWR(KTRACER_IOC_MAGIC, 0x44, struct ktracer_start)
 /* After the trigger has fired, lets the rings go on and has it wait again. See trigger.h. */
 #define KTRACER_IOC_REARM _IO(KTRACER_IOC_MAGIC, 0x45)
-/* For a reader that has perf events of its own, which die with their CPU. EAGAIN if there is none. */
+/* For a reader with perf events of its own, which die with their CPU. EAGAIN if none has come. */
 #define KTRACER_IOC_ARRIVAL _IOR(KTRACER_IOC_MAGIC, 0x46, struct ktracer_arrival)
 
 #endif

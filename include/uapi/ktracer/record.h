@@ -75,7 +75,7 @@ union ktracer_record {
  * @KTRACER_LOST_OVERWRITTEN: newer events took their place; a snapshot's header counts these
  * @KTRACER_LOST_MISSED: the kernel skipped a hook's handler, on any CPU, since the last poll
  * @KTRACER_LOST_DAMAGED: their part of a file is corrupt or cut off; only a reader reports this
- * @KTRACER_LOST_THROTTLED: perf stopped a counter that was too fast, on any CPU, since the last poll
+ * @KTRACER_LOST_THROTTLED: perf paused a counter for its rate, on any CPU, since the last poll
  * @KTRACER_LOST_DISARMED: all kprobes have been switched off, since the last poll
  */
 enum ktracer_lost_cause {
