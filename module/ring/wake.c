@@ -27,12 +27,14 @@ static struct kthread_worker relay;
 static struct task_struct *relay_thread;
 static DEFINE_KTHREAD_WORK(relay_work, relay_wake);
 
-static void wake_from_interrupt(struct irq_work *work)
+static void wake_relay(struct irq_work *work)
 {
-	if (IS_ENABLED(CONFIG_PREEMPT_RT))
-		kthread_queue_work(&relay, &relay_work);
-	else
-		wake_up_interruptible(&ktracer_readers);
+	kthread_queue_work(&relay, &relay_work);
+}
+
+static void wake_directly(struct irq_work *work)
+{
+	wake_up_interruptible(&ktracer_readers);
 }
 
 /* One for each CPU: a shared one would stay claimed by a CPU that has its interrupts off. */
@@ -68,7 +70,9 @@ int __init ktracer_wake_init(void)
 
 	/* Not statically: older kernels do not relocate the pointers in a module's per-CPU data. */
 	for_each_possible_cpu(cpu)
-		per_cpu(wake_work, cpu) = IRQ_WORK_INIT_HARD(wake_from_interrupt);
+		per_cpu(wake_work, cpu) = IS_ENABLED(CONFIG_PREEMPT_RT) ?
+						  IRQ_WORK_INIT_HARD(wake_relay) :
+						  IRQ_WORK_INIT(wake_directly);
 	if (!IS_ENABLED(CONFIG_PREEMPT_RT))
 		return 0;
 	kthread_init_worker(&relay);
