@@ -31,6 +31,8 @@ static struct cpumask renewed;
 static DECLARE_WAIT_QUEUE_HEAD(renewals);
 static enum cpuhp_state hotplug_state;
 
+DEFINE_PER_CPU(u8[KTRACER_LEVELS], ktracer_counter_depths);
+
 static struct counter_group *group_of(const struct ktracer_counter *counter)
 {
 	bool has_key = counter->attr.type == PERF_TYPE_SOFTWARE &&

@@ -41,6 +41,25 @@ struct ktracer_counter {
 	struct list_head node;
 };
 
+/* At each level of context, whether one of our handlers is running. */
+DECLARE_PER_CPU(u8[KTRACER_LEVELS], ktracer_counter_depths);
+
+/* Around a handler, with preemption disabled. */
+static inline void ktracer_counter_enter(void)
+{
+	__this_cpu_inc(ktracer_counter_depths[interrupt_context_level()]);
+}
+
+static inline void ktracer_counter_leave(void)
+{
+	__this_cpu_dec(ktracer_counter_depths[interrupt_context_level()]);
+}
+
+static inline bool ktracer_counter_is_inside(void)
+{
+	return __this_cpu_read(ktracer_counter_depths[interrupt_context_level()]);
+}
+
 int ktracer_counter_create(struct ktracer_counter *counter, struct ktracer_error *error);
 int ktracer_counter_attach(struct ktracer_hook *hook, struct ktracer_error *error);
 void ktracer_counter_detach(struct ktracer_hook *hook);

@@ -68,11 +68,13 @@ static void on_sample(struct perf_event *counter, struct perf_sample_data *data,
 		origin.sp = kernel_stack_pointer(regs);
 	}
 	preempt_disable_notrace();
+	ktracer_counter_enter();
 	context = sample_context(regs);
 	/* An interrupt that comes while the CPU idles is work, but idling is not. */
 	if (current->pid || ktracer_context_level(context))
 		ktracer_stack_write_event(self->hook.sink, context | KTRACER_TYPE_sample, &event,
 					  sizeof(event), &origin);
+	ktracer_counter_leave();
 	preempt_enable_notrace();
 }
 

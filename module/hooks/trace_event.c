@@ -32,7 +32,8 @@ static bool event_is_wanted(const struct event_hook *self)
 
 /*
  * perf counts none of the hits that it drops: on a CPU that is starting or stopping, inside its
- * handling of another, or because a BPF program says so. So this probe follows perf's own.
+ * handling of another, or because a BPF program says so. So this probe follows perf's own. What
+ * our handlers cause, such as a page fault in reading a stack, is the tracer's work and no loss.
  */
 static void after_perf(void *data)
 {
@@ -41,7 +42,8 @@ static void after_perf(void *data)
 	preempt_disable_notrace();
 	if (likely(this_cpu_read(self->counter.cpus->delivered) > 0))
 		this_cpu_dec(self->counter.cpus->delivered);
-	else if (READ_ONCE(self->is_active) && event_is_wanted(self))
+	else if (READ_ONCE(self->is_active) && !ktracer_counter_is_inside() &&
+		 event_is_wanted(self))
 		atomic_long_inc(&self->counter.missed);
 	preempt_enable_notrace();
 }
@@ -59,6 +61,7 @@ static void on_event(struct perf_event *event, struct perf_sample_data *data, st
 	if (!event_is_wanted(self))
 		return;
 	preempt_disable_notrace();
+	ktracer_counter_enter();
 	ktracer_sink_write(sink, context | self->type, &fields, 1);
 	if (self->flags & (KTRACER_ITEM_STACK | KTRACER_ITEM_TRIGGER)) {
 		/* Of its registers, little but the stack pointer is set, unless a user's. */
@@ -72,6 +75,7 @@ static void on_event(struct perf_event *event, struct perf_sample_data *data, st
 		if (self->flags & KTRACER_ITEM_TRIGGER)
 			ktracer_trigger_event(sink, context, &origin);
 	}
+	ktracer_counter_leave();
 	preempt_enable_notrace();
 }
 
