@@ -15,7 +15,8 @@ holds() {
 }
 
 @test "recordings during and after suspends open, show them, and keep their times" {
-	in_guest --append 'tsc=reliable clocksource=tsc' tests/vm/guest/in-memory shares bash -ec '
+	in_guest --wake --append 'tsc=reliable clocksource=tsc' \
+		tests/vm/guest/in-memory shares bash -ec '
 		insmod "$KTRACER_KO" events=sched
 		ktrace-read --record -a -o "$OUT/during.ktr" -e "sched,function:*syscore_*" -- \
 			tests/vm/guest/suspend 6
@@ -33,8 +34,7 @@ holds() {
 	done
 	holds during.ktr 'map(.event | select(. == "suspend" or . == "resume")) ==
 		[range(6) | "suspend", "resume"]'
-	# QEMU sleeps only the first time, and after that wakes at once.
-	holds during.ktr 'map(select(.event == "resume"))[0].fields.slept_ns > 0'
+	holds during.ktr 'any(.event == "resume" and .fields.slept_ns > 1e9)'
 	# A suspend that is called off has still stopped the other CPUs, and their perf events.
 	ktrace-report profile --folded --cpu 1 "$out/stacks.ktr" | grep ';main;seventy'
 	# The mark has the kernel's own CLOCK_MONOTONIC, from between the first event and itself.
