@@ -48,20 +48,15 @@ static void after_perf(void *data)
 	preempt_enable_notrace();
 }
 
-static void on_event(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
+static void event_write(struct event_hook *self, struct perf_sample_data *data,
+			struct pt_regs *regs)
 {
-	struct event_hook *self = event->overflow_handler_context;
 	struct ktracer_sink *sink = self->counter.hook.sink;
 	struct trace_entry *entry = data->raw->frag.data;
 	const struct kvec fields = { entry + 1, data->raw->frag.size - sizeof(*entry) };
 	u32 context = (entry->flags & CONTEXT_FLAGS) << 16 |
 		      (entry->preempt_count & ENTRY_PREEMPT_MASK) << 24;
 
-	this_cpu_inc(self->counter.cpus->delivered);
-	if (!event_is_wanted(self))
-		return;
-	preempt_disable_notrace();
-	ktracer_counter_enter();
 	ktracer_sink_write(sink, context | self->type, &fields, 1);
 	if (self->flags & (KTRACER_ITEM_STACK | KTRACER_ITEM_TRIGGER)) {
 		/* Of its registers, little but the stack pointer is set, unless a user's. */
@@ -75,7 +70,19 @@ static void on_event(struct perf_event *event, struct perf_sample_data *data, st
 		if (self->flags & KTRACER_ITEM_TRIGGER)
 			ktracer_trigger_event(sink, context, &origin);
 	}
+}
+
+static void on_event(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
+{
+	struct event_hook *self = event->overflow_handler_context;
+
+	preempt_disable_notrace();
+	ktracer_counter_enter();
+	if (event_is_wanted(self))
+		event_write(self, data, regs);
 	ktracer_counter_leave();
+	/* Only now, or a hit that the writing caused would tick this one off. */
+	this_cpu_inc(self->counter.cpus->delivered);
 	preempt_enable_notrace();
 }
 
