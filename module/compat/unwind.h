@@ -4,6 +4,7 @@
 #define KTRACER_COMPAT_UNWIND_H
 
 #include <linux/ftrace.h>
+#include <linux/sched/task_stack.h>
 #include <asm/unwind.h>
 
 /* From the address that ftrace reports to the return address of its call. */
@@ -57,13 +58,35 @@ static inline bool ktracer_unwind_is_possible(const struct task_struct *task)
 #endif
 }
 
+/*
+ * An NMI can come when a switch has changed the stack but not yet the current task. By frame
+ * pointers the unwinder would then warn, and dump the stack into the log.
+ */
+static inline bool ktracer_unwind_is_in_switch(struct ktracer_unwind *unwind)
+{
+	const unsigned int contexts = NMI_MASK | HARDIRQ_MASK | SOFTIRQ_OFFSET;
+	struct pt_regs *regs;
+
+	if (!IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) ||
+	    (preempt_count() & contexts) != NMI_OFFSET + HARDIRQ_OFFSET)
+		return false;
+	regs = unwind_get_entry_regs(&unwind->state, NULL);
+	return regs && !user_mode(regs) && !object_is_on_stack((void *)regs->sp);
+}
+
 /* Returns the next return address, or 0. */
 static inline unsigned long ktracer_unwind_next(struct ktracer_unwind *unwind)
 {
 	unsigned long address = unwind_get_return_address(&unwind->state);
 
-	if (address)
+	if (!address)
+		return 0;
+	if (ktracer_unwind_is_in_switch(unwind)) {
+		unwind->state.error = true;
+		unwind->state.stack_info.type = STACK_TYPE_UNKNOWN;
+	} else {
 		unwind_next_frame(&unwind->state);
+	}
 	return address;
 }
 
