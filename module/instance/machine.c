@@ -50,11 +50,23 @@ static u64 slept_since_boot(void)
 	return ktime_to_ns(ktime_mono_to_any(0, TK_OFFS_BOOT));
 }
 
+/* The timekeeper stops and starts again within these steps, with interrupts off throughout. */
+static void hold_clock(const char *action, bool is_start)
+{
+	bool is_freeze = !strcmp(action, "timekeeping_freeze");
+
+	if (is_start && (is_freeze || !strcmp(action, "syscore_suspend")))
+		ktracer_clock_hold(true);
+	else if (!irqs_disabled() || is_freeze || (!is_start && !strcmp(action, "syscore_resume")))
+		ktracer_clock_hold(false);
+}
+
 static void on_sleep_step(void *data, const char *action, int value, bool is_start)
 {
 	bool is_machine = !strcmp(action, "machine_suspend");
 	u64 slept;
 
+	hold_clock(action, is_start);
 	if (is_machine && is_start) {
 		is_asleep = true;
 		slept_before = slept_since_boot();
@@ -76,6 +88,7 @@ static int on_transition(struct notifier_block *block, unsigned long step, void 
 	bool is_under_way = step == PM_SUSPEND_PREPARE || step == PM_HIBERNATION_PREPARE ||
 			    step == PM_RESTORE_PREPARE;
 
+	ktracer_clock_hold(false);
 	ktracer_clock_distrust_cycles(is_under_way);
 	ktracer_wake_hold(is_under_way);
 	return NOTIFY_OK;

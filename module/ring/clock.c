@@ -30,6 +30,8 @@ static u64 thinning_error;
 static bool cycles_went_back;
 static bool is_calibrating;
 static bool is_distrusted;
+/* What the time is while it is held, or 0. */
+static u64 held_ns;
 
 static DEFINE_MUTEX(users_lock);
 static unsigned int users;
@@ -189,6 +191,15 @@ void ktracer_clock_distrust_cycles(bool distrust)
 	raw_spin_unlock_irq(&points_lock);
 }
 
+/*
+ * Makes the nanoseconds stand still while the timekeeper does, or go on. Where the kernel reads
+ * the TSC inline, its fast clock runs on through the sleep, and then jumps back.
+ */
+void ktracer_clock_hold(bool is_held)
+{
+	WRITE_ONCE(held_ns, is_held ? ktime_get_mono_fast_ns() : 0);
+}
+
 /**
  * ktracer_clock_read_ns() - read CLOCK_MONOTONIC as a raw time
  *
@@ -208,7 +219,7 @@ u64 ktracer_clock_read_ns(void)
 	outer = this_cpu_read(reading);
 	if (outer != depth) {
 		this_cpu_write(reading, depth);
-		time = ktime_get_mono_fast_ns() | KTRACER_TIME_NS;
+		time = (READ_ONCE(held_ns) ?: ktime_get_mono_fast_ns()) | KTRACER_TIME_NS;
 		this_cpu_write(reading, outer);
 	}
 	raw_local_irq_restore(flags);

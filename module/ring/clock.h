@@ -16,6 +16,7 @@ void ktracer_clock_exit(void);
 void ktracer_clock_get(void);
 void ktracer_clock_put(void);
 void ktracer_clock_distrust_cycles(bool distrust);
+void ktracer_clock_hold(bool is_held);
 u64 ktracer_clock_read_ns(void);
 size_t ktracer_clock_copy(struct ktracer_clock_point *copy);
 u64 ktracer_clock_error(void);
