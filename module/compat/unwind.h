@@ -5,10 +5,11 @@
 
 #include <linux/ftrace.h>
 #include <linux/sched/task_stack.h>
+#include <asm/text-patching.h>
 #include <asm/unwind.h>
 
 /* From the address that ftrace reports to the return address of its call. */
-#define KTRACER_FTRACE_CALL_SIZE MCOUNT_INSN_SIZE
+#define KTRACER_FTRACE_CALL_SIZE CALL_INSN_SIZE
 
 struct ktracer_unwind {
 	struct unwind_state state;
