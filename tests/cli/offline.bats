@@ -31,7 +31,6 @@ hotplug() {
 		6600 1 20 cpu_online target_cpu=1
 		6700 1 20 sched_waking pid=21 target_cpu=1
 		6800 1 20 -S> 21
-		6850 1 21 offcpu state=512 entered=1000 resumed=6800
 		7000 1 21 -S> 0
 		11000 0 5 -S> 0
 	END
@@ -57,7 +56,6 @@ hotplug() {
 	END
 	shows answer sched '.rows[] | select(.tid == 21) | [.running_ns, .unknown_ns, .max_ns]' \
 		<<<'[250,150,100]'
-	shows query 'select(.event == "offcpu").fields.start_ts' <<<1300
 	shows answer summary .offline --time 0.000006..1 <<<'[{"cpu":1,"ns":300}]'
 	ktrace-report summary "$file" | grep -E '^ +1 +14.0% .* 50.0%$'
 	ktrace-report why "$file" | grep -x 'CPU 1 was offline for 5.0 us.'

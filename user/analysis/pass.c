@@ -1,5 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <assert.h>
+
 #include "analysis/window.h"
+
+/* Those that see_rare() takes. One test for them all keeps the usual event cheap. */
+#define RARE_KINDS                                                              \
+	(1ULL << EVENT_STACK | 1ULL << EVENT_RECONFIGURE | 1ULL << EVENT_LOST | \
+	 1ULL << EVENT_CPU_STARTING)
+static_assert(EVENT_KINDS <= 64, "a kind is a bit of RARE_KINDS");
 
 /**
  * pass_open() - start reading a recording
@@ -31,6 +39,19 @@ int pass_open(struct pass *pass, const char *path, const struct filter *filter, 
 	return error_no_memory(error);
 }
 
+static void see_rare(struct pass *pass, const struct event *event)
+{
+	const struct cpu_life *started = event_hotplug(event, EVENT_CPU_STARTING);
+
+	if (event->type->kind == EVENT_STACK && pass->source->is_foreign && event->stack.sequence)
+		pass->switch_stacks += event->stack.type->kind == EVENT_SWITCH;
+	if (event->type->kind == EVENT_RECONFIGURE || event_ends_gap(event))
+		pass->last_gap = event->sequence;
+	if (started)
+		pass->offline[started->stream] += window_overlap(pass, started->down_since,
+								 event->time);
+}
+
 /**
  * pass_next() - move to the next event, whether or not it passes the filters
  * @pass: the pass
@@ -46,7 +67,6 @@ int pass_next(struct pass *pass, const struct event **event, struct error *error
 {
 	int got = timeline_next(pass->timeline, event, error), passes;
 	const struct event *now = *event;
-	const struct cpu_life *started;
 
 	if (got <= 0)
 		return got;
@@ -56,15 +76,10 @@ int pass_next(struct pass *pass, const struct event **event, struct error *error
 	pass->passes = now->type->kind == EVENT_LOST ||
 		       (passes && timeline_covers(pass_totals(pass), now->time));
 	pass->counts[now->type->kind]++;
-	if (now->type->kind == EVENT_STACK && pass->source->is_foreign && now->stack.sequence)
-		pass->switch_stacks += now->stack.type->kind == EVENT_SWITCH;
-	if (timeline_has_gap(pass->timeline) || now->type->kind == EVENT_RECONFIGURE ||
-	    event_ends_gap(now))
+	if (timeline_has_gap(pass->timeline))
 		pass->last_gap = now->sequence;
-	started = event_hotplug(now, EVENT_CPU_STARTING);
-	if (started)
-		pass->offline[started->stream] += window_overlap(pass, started->down_since,
-								 now->time);
+	if (unlikely(RARE_KINDS >> now->type->kind & 1))
+		see_rare(pass, now);
 	return 1;
 }
 

@@ -154,9 +154,12 @@ static int switch_in(struct threads *threads, const struct event *event)
 static void find_current(struct threads *threads, struct live_thread *thread,
 			 const struct event *event)
 {
-	const enum cpu_phase phase = pass_hotplug(threads->pass)->cpus[event->stream].phase;
+	enum cpu_phase phase;
 
-	if (thread->state != THREAD_UNKNOWN || phase == CPU_DOWN)
+	if (thread->state != THREAD_UNKNOWN)
+		return;
+	phase = pass_hotplug(threads->pass)->cpus[event->stream].phase;
+	if (phase == CPU_DOWN)
 		return;
 	/* Here, to have had no event does not mean to have run the same task. */
 	if (phase != CPU_UP)

@@ -100,8 +100,7 @@ static void see_gap(struct hotplug *hotplug, const struct event *event)
 			go_down(&hotplug->cpus[i], event->time);
 }
 
-/* To be given every event, once its tasks are known. Returns 0 or -ENOMEM. */
-int hotplug_apply(struct hotplug *hotplug, struct event *event)
+int hotplug_apply_slowly(struct hotplug *hotplug, struct event *event)
 {
 	struct cpu_life *cpu = &hotplug->cpus[event->stream];
 	const enum event_kind kind = event->type->kind;
@@ -145,17 +144,11 @@ const struct suspend *hotplug_suspend_before(const struct hotplug *hotplug, uint
 	return low ? &hotplug->suspends[low - 1] : NULL;
 }
 
-static uint64_t awake_until(const struct hotplug *hotplug, uint64_t time)
+uint64_t hotplug_awake_until(const struct hotplug *hotplug, uint64_t time)
 {
 	const struct suspend *last = hotplug_suspend_before(hotplug, time);
 
 	return last ? time - last->earlier - (MIN(time, last->to) - last->from) : time;
-}
-
-/* Returns the ns between two times in which the machine was not suspended. */
-uint64_t hotplug_time_awake(const struct hotplug *hotplug, uint64_t from, uint64_t to)
-{
-	return from < to ? awake_until(hotplug, to) - awake_until(hotplug, from) : 0;
 }
 
 void hotplug_release(struct hotplug *hotplug)

@@ -65,9 +65,32 @@ struct hotplug {
 };
 
 int hotplug_init(struct hotplug *hotplug, const struct source *source);
-int hotplug_apply(struct hotplug *hotplug, struct event *event);
+int hotplug_apply_slowly(struct hotplug *hotplug, struct event *event);
 const struct suspend *hotplug_suspend_before(const struct hotplug *hotplug, uint64_t time);
-uint64_t hotplug_time_awake(const struct hotplug *hotplug, uint64_t from, uint64_t to);
+uint64_t hotplug_awake_until(const struct hotplug *hotplug, uint64_t time);
 void hotplug_release(struct hotplug *hotplug);
+
+/* To be given every event, once its tasks are known. Returns 0 or -ENOMEM. */
+static inline int hotplug_apply(struct hotplug *hotplug, struct event *event)
+{
+	struct cpu_life *cpu = &hotplug->cpus[event->stream];
+	const enum event_kind kind = event->type->kind;
+
+	if (unlikely(cpu->phase != CPU_UP || hotplug->is_suspended || kind == EVENT_LOST ||
+		     kind >= EVENT_CPU_STOPPING))
+		return hotplug_apply_slowly(hotplug, event);
+	cpu->seen = event->time;
+	return 0;
+}
+
+/* Returns the ns between two times in which the machine was not suspended. */
+static inline uint64_t hotplug_time_awake(const struct hotplug *hotplug, uint64_t from, uint64_t to)
+{
+	if (from >= to)
+		return 0;
+	if (!hotplug->suspend_count)
+		return to - from;
+	return hotplug_awake_until(hotplug, to) - hotplug_awake_until(hotplug, from);
+}
 
 #endif

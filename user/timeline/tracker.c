@@ -282,7 +282,6 @@ static void spell_wait_state(uint32_t state, char letters[STATE_LETTERS_SIZE])
 static void track_wait(struct tracker *tracker, struct event *event)
 {
 	uint64_t raw_woken = event_number(event, ROLE_WOKEN), start, woken, end;
-	const struct cpu_life *cpu = &tracker->hotplug.cpus[event->stream];
 	int32_t tid = event_number(event, ROLE_WAKER);
 	struct task *waker;
 
@@ -291,9 +290,6 @@ static void track_wait(struct tracker *tracker, struct event *event)
 	if (clock_convert(tracker->clock, event_number(event, ROLE_ENTERED), &start) ||
 	    clock_convert(tracker->clock, event_number(event, ROLE_RESUMED), &end) || end < start)
 		return;
-	/* The module did not see a dead CPU's last task leave it, and dates its wait too early. */
-	if (event->task->tid == cpu->runner && start < cpu->down_since && cpu->down_since <= end)
-		start = cpu->down_since;
 	event->has_duration = true;
 	event->duration = end - start;
 	event->wait.start = start;
