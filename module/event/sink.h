@@ -113,12 +113,20 @@ struct ktracer_writer {
 	u64 kind;
 };
 
-/* Hits that the kernel kept from a hook, as in struct ktracer_lost, and whether it still does. */
+/**
+ * struct ktracer_misses - hits that the kernel has kept from a hook
+ * @count: as in struct ktracer_lost
+ * @cause: likewise
+ * @func: likewise
+ * @goes_on: whether it still keeps them all
+ * @is_impossible: whether it never does, so that there is no need to ask again
+ */
 struct ktracer_misses {
 	unsigned long count;
 	enum ktracer_lost_cause cause;
 	unsigned long func;
 	bool goes_on;
+	bool is_impossible;
 };
 
 int ktracer_sink_init(struct ktracer_sink *sink, enum ktracer_mode mode, size_t size);

@@ -115,8 +115,11 @@ static int sample_prepare(struct ktracer_hook *hook, struct ktracer_plan *plan)
 
 static void sample_missed(struct ktracer_hook *hook, struct ktracer_misses *misses)
 {
-	misses->count = atomic_long_read(&ktracer_to_counter(hook)->missed);
+	const struct ktracer_counter *self = ktracer_to_counter(hook);
+
+	misses->count = atomic_long_read(&self->missed);
 	misses->cause = KTRACER_LOST_THROTTLED;
+	misses->is_impossible = ktracer_counter_is_clock(self);
 }
 
 static const struct ktracer_hook_ops sample_ops = {

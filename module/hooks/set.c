@@ -22,9 +22,9 @@ static bool set_collect_misses(struct ktracer_hook_set *set)
 	list_for_each_entry(hook, &set->hooks, node) {
 		if (!hook->ops->missed || !hook->attached)
 			continue;
-		any = true;
 		misses = (struct ktracer_misses){ .cause = KTRACER_LOST_MISSED };
 		hook->ops->missed(hook, &misses);
+		any |= !misses.is_impossible;
 		misses.count -= hook->missed;
 		/* The kernel's counters are not atomic, and can step back. */
 		misses.count = max_t(long, misses.count, 0);
