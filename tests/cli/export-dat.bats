@@ -316,13 +316,18 @@ save_life() {
 	shows report <"$dat.expected"
 }
 
+# Now and then, trace-cmd prints the times of a file with stacks without their point.
+without_task() {
+	sed -E 's/(\[[0-9]{3}\]) ?([0-9]+)\.?([0-9]{9}):/\1 \2.\3:/' | cut -d ' ' -f 2-
+}
+
 @test "traces of other kernels and machines keep their events" {
 	local trace
 
 	[[ -d $traces ]] || skip "no folder of other people's traces; set KTRACER_TRACES"
 	for trace in "$traces"/*.dat; do
 		export_dat "$trace"
-		diff <(report_of "$trace" | cut -d ' ' -f 2-) <(report | cut -d ' ' -f 2-)
+		diff <(report_of "$trace" | without_task) <(report | without_task)
 	done
 }
 
