@@ -4,7 +4,6 @@
 #define KTRACER_COMPAT_UNWIND_H
 
 #include <linux/ftrace.h>
-#include <linux/sched/task_stack.h>
 #include <asm/text-patching.h>
 #include <asm/unwind.h>
 
@@ -60,19 +59,30 @@ static inline bool ktracer_unwind_is_possible(const struct task_struct *task)
 }
 
 /*
- * An NMI can come when a switch has changed the stack but not yet the current task. By frame
- * pointers the unwinder would then warn, and dump the stack into the log.
+ * By frame pointers, the way off an NMI's stack is not safe: a nested NMI overwrites the link, and
+ * in a switch it leads to another task's stack. The unwinder then warns, and dumps the stack into
+ * the log. Starting anew from the interrupted registers is quiet. Returns whether it has done so.
  */
-static inline bool ktracer_unwind_is_in_switch(struct ktracer_unwind *unwind)
+static inline bool ktracer_unwind_leave_nmi(struct unwind_state *state)
 {
-	const unsigned int contexts = NMI_MASK | HARDIRQ_MASK | SOFTIRQ_OFFSET;
 	struct pt_regs *regs;
+	bool is_lost = false;
 
-	if (!IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) ||
-	    (preempt_count() & contexts) != NMI_OFFSET + HARDIRQ_OFFSET)
+	if (!IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) || !in_nmi())
 		return false;
-	regs = unwind_get_entry_regs(&unwind->state, NULL);
-	return regs && !user_mode(regs) && !object_is_on_stack((void *)regs->sp);
+	regs = unwind_get_entry_regs(state, NULL);
+	if (!regs || user_mode(regs))
+		return false;
+#ifdef CONFIG_RETHOOK
+	/* A new start would forget which return probes it has undone. */
+	is_lost = state->kr_cur;
+#endif
+	unwind_start(state, state->task, regs, NULL);
+	if (is_lost || unwind_done(state)) {
+		state->stack_info.type = STACK_TYPE_UNKNOWN;
+		state->error = true;
+	}
+	return true;
 }
 
 /* Returns the next return address, or 0. */
@@ -80,14 +90,8 @@ static inline unsigned long ktracer_unwind_next(struct ktracer_unwind *unwind)
 {
 	unsigned long address = unwind_get_return_address(&unwind->state);
 
-	if (!address)
-		return 0;
-	if (ktracer_unwind_is_in_switch(unwind)) {
-		unwind->state.error = true;
-		unwind->state.stack_info.type = STACK_TYPE_UNKNOWN;
-	} else {
+	if (address && !ktracer_unwind_leave_nmi(&unwind->state))
 		unwind_next_frame(&unwind->state);
-	}
 	return address;
 }
 
