@@ -140,7 +140,8 @@ static size_t copy_size(const struct ktracer_instance *instance, unsigned int cp
 {
 	const struct ktracer_ring *ring = ktracer_rings_of(&instance->sink.rings, cpu);
 
-	return sizeof(struct ktracer_snapshot) + (READ_ONCE(ring->data) ? ring->mask + 1 : 0);
+	return sizeof(struct ktracer_snapshot) +
+	       (READ_ONCE(ring->data) ? ktracer_ring_size(ring) : 0);
 }
 
 /* Adds a copy of a ring, of at most @size bytes, to a blob. It ends at @moment, if there is one. */

@@ -177,12 +177,8 @@ int recorder_end(struct recorder *recorder, int err, struct error *error)
 	int step = instance_stop(recorder->instance, err ? &later : error);
 
 	err = err ?: step;
-	if (recorder->instance->overwrites) {
-		step = instance_sync(recorder->instance, err ? &later : error);
-		err = err ?: step;
-	} else if (!err) {
+	if (!err && !recorder->instance->overwrites)
 		err = recorder_drain(recorder, error);
-	}
 	return save_rest(recorder, err, error);
 }
 
