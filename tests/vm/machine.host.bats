@@ -42,23 +42,24 @@ holds() {
 		(.fields.text | split(" ")[2] | tonumber) as $now | $first < $now and $now < .ts'
 }
 
-@test "a snapshot of eight busy CPUs ends at one moment, and all of them cover a common time" {
-	[[ $KTRACER_KERNEL == 6.12 ]] || skip 'eight busy CPUs take too long for every kernel'
+@test "a snapshot of seven busy CPUs ends at one moment, and all of them cover a common time" {
+	[[ $KTRACER_KERNEL == 6.12 ]] || skip 'seven busy CPUs take too long for every kernel'
+	# The reader has a CPU to itself, since a flood beside it would stop before the moment.
 	in_guest --cpus 8 bash -ec '
 		insmod "$KTRACER_KO" events=syscall:copy_file_range
-		for cpu in {0..7}; do
+		for cpu in {1..7}; do
 			nice flood "$cpu" 0 &
 		done
-		while grep -qE "written=[0-9]{1,5} " /sys/kernel/debug/ktracer/status; do
+		while (($(grep -cE "written=[0-9]{1,5} " /sys/kernel/debug/ktracer/status) > 1)); do
 			sleep 1
 		done
-		ktrace-read --snapshot -o "$TMPDIR/trace.ktr"
+		taskset 1 ktrace-read --snapshot -o "$TMPDIR/trace.ktr"
 		kill $(jobs -p)
 		cp "$TMPDIR/trace.ktr" "$OUT"'
 	ktrace-read --replay --json --event sys_exit "$out/trace.ktr" | jq -r '"\(.cpu) \(.ts)"' |
 		awk '{ if (!($1 in first)) first[$1] = $2; last[$1] = $2 }
 			END { for (cpu in first) print first[cpu], last[cpu] }' | tee "$out/spans"
-	(($(wc -l <"$out/spans") == 8))
+	(($(wc -l <"$out/spans") == 7))
 	(($(cut -d ' ' -f 1 "$out/spans" | sort -n | tail -n 1) <
 		$(cut -d ' ' -f 2 "$out/spans" | sort -n | head -n 1)))
 }
