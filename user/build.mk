@@ -15,9 +15,10 @@ USER_CFLAGS := -std=gnu11 -Wall -Wextra -Werror -Wshadow -Wvla -Wmissing-prototy
 USER_LIBS := $(shell pkg-config --libs $(USER_PACKAGES)) -liberty
 SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
-USER_SOURCES := $(wildcard user/*/*.c)
+USER_SOURCES := $(wildcard user/*/*.c user/*/*/*.c)
 USER_MAINS := $(filter %/main.c,$(USER_SOURCES))
-USER_GENERATED := $(patsubst user/export/%.proto,build/generated/%.pb-c.c,$(wildcard user/export/*.proto))
+USER_PROTOS := $(wildcard user/export/*/*.proto)
+USER_GENERATED := $(patsubst %.proto,build/generated/%.pb-c.c,$(notdir $(USER_PROTOS)))
 USER_OBJECTS := $(patsubst %.c,%.o,$(filter-out $(USER_MAINS),$(USER_SOURCES)) $(USER_GENERATED))
 USER_PROGRAMS := $(USER_MAINS:user/%/main.c=ktrace-%)
 
@@ -36,13 +37,14 @@ unit-tests: $(UNIT_TESTS)
 user_compile = $(CC) $(USER_CPPFLAGS) $(CPPFLAGS) $(USER_CFLAGS) $(CFLAGS) $(1) -MMD -MP -c -o $@ $<
 user_link = $(CC) $(CFLAGS) $(1) $(LDFLAGS) -o $@ $^ $(USER_LIBS)
 
-build/generated/%.pb-c.c build/generated/%.pb-c.h: user/export/%.proto
+vpath %.proto $(dir $(USER_PROTOS))
+build/generated/%.pb-c.c build/generated/%.pb-c.h: %.proto
 	@mkdir -p $(@D)
 	protoc-c --proto_path=$(<D) --c_out=$(@D) $<
 
 # The compiler lists no system header as a dependency.
 $(foreach objects,build/obj build/asan/obj build/fuzz/obj, \
-	$(patsubst %.c,$(objects)/%.o,$(wildcard user/export/*.c))): $(USER_GENERATED)
+	$(patsubst %.c,$(objects)/%.o,$(filter user/export/%,$(USER_SOURCES)))): $(USER_GENERATED)
 
 build/obj/%.o: %.c user/build.mk
 	@mkdir -p $(@D)

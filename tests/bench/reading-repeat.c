@@ -9,8 +9,8 @@
 #include <stdlib.h>
 
 #include "base/number.h"
-#include "capture/ktr_writer.h"
-#include "source/ktr_metadata.h"
+#include "source/ktr/metadata.h"
+#include "source/ktr/writer.h"
 
 static struct error failure;
 
@@ -84,7 +84,7 @@ int main(int argc, char **argv)
 					&(struct stream){ .cpu = streams[i].cpu,
 							  .written = streams[i].written * times },
 					&failure));
-	check(ktr_writer_finish(writer, NULL, &failure));
+	check(ktr_writer_finish(writer, NULL, NULL, &failure));
 	ktr_metadata_release(&metadata);
 	ktr_file_release(&file);
 	return 0;

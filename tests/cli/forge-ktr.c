@@ -13,9 +13,9 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "capture/ktr_output.h"
-#include "source/ktr_checksum.h"
-#include "source/ktr_file.h"
+#include "source/ktr/checksum.h"
+#include "source/ktr/file.h"
+#include "source/ktr/output.h"
 
 static struct ktr_output output = { .fd = STDOUT_FILENO };
 static FILE *entries;

@@ -5,9 +5,9 @@
 
 #include "base/condition.h"
 #include "base/units.h"
-#include "capture/trigger.h"
+#include "capture/events/trigger.h"
+#include "filter/filter.h"
 #include "support/target.h"
-#include "timeline/filter.h"
 
 /* A refusal must come with a sentence. */
 static bool is_taken(int err, struct error *error)

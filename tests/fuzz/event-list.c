@@ -9,8 +9,8 @@
 #include <tracefs.h>
 
 #include "../unit/support/made_up_kernel.h"
-#include "capture/event_list.h"
-#include "capture/pmu.h"
+#include "capture/events/list.h"
+#include "capture/events/pmu.h"
 #include "module/list.h"
 #include "support/target.h"
 #include "symbols/program_path.h"

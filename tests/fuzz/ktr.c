@@ -6,8 +6,8 @@
 #include <string.h>
 #include <zstd.h>
 
-#include "source/ktr_checksum.h"
-#include "source/ktr_codec.h"
+#include "source/ktr/checksum.h"
+#include "source/ktr/codec.h"
 #include "support/program.h"
 
 #define CHUNKS_MAX 128

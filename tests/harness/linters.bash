@@ -16,8 +16,10 @@ user_space_ignores=(
 
 # Headers and tables made of macros that expand to declarations, or that take a type or a member.
 macro_files='^module/(compat/|event/(definitions.h|format.c|sink.h|types.h))'
-macro_files+='|^module/hooks/(irq.c|plan.c|site_handlers.c|tracepoint.h)|^user/(read/options.c|report/request.c|export/exporter.[ch])'
-macro_files+='|^user/symbols/(constants|signature|syscall_numbers_.*).c|^tests/model/kernel.h|^tests/fuzz/module/shim.h'
+macro_files+='|^module/hooks/(irq.c|plan.c|site_handlers.c|tracepoint.h)'
+macro_files+='|^user/(base/(array|map).h|read/options.c|report/request.c|export/exporter.[ch])'
+macro_files+='|^user/syscalls/(constants|signature|numbers_.*).c'
+macro_files+='|^tests/model/kernel.h|^tests/fuzz/module/shim.h'
 macro_ignores=(
 	COMPLEX_MACRO IS_ENABLED_CONFIG MACRO_ARG_PRECEDENCE MACRO_ARG_REUSE MACRO_ARG_UNUSED
 	MULTISTATEMENT_MACRO_USE_DO_WHILE PARENTHESIS_ALIGNMENT TRAILING_SEMICOLON

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "analysis/latencies.h"
+#include "analysis/latency/latencies.h"
 #include "analysis/tally.h"
 #include "support/suite.h"
 

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "capture/event_list.h"
-#include "capture/refusal.h"
+#include "capture/events/list.h"
+#include "capture/events/refusal.h"
 #include "support/made_up_kernel.h"
 #include "support/suite.h"
 #include "symbols/inlined.h"

@@ -5,11 +5,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "capture/ktr_output.h"
-#include "capture/ktr_writer.h"
-#include "source/ktr_checksum.h"
-#include "source/ktr_metadata.h"
-#include "source/ktr_reader.h"
+#include "source/ktr/checksum.h"
+#include "source/ktr/metadata.h"
+#include "source/ktr/output.h"
+#include "source/ktr/reader.h"
+#include "source/ktr/writer.h"
 #include "support/suite.h"
 
 #define CHUNKS 6
@@ -132,7 +132,7 @@ static int make_file(bool finished)
 	ck_assert_uint_eq(ktr_writer_totals(writer)->events, EVENTS);
 	ck_assert_uint_eq(ktr_writer_totals(writer)->lost, 0);
 	if (finished)
-		ck_assert(!ktr_writer_finish(writer, NULL, &error));
+		ck_assert(!ktr_writer_finish(writer, NULL, NULL, &error));
 	else
 		ktr_writer_abandon(writer);
 	fd = open(path, O_RDWR);

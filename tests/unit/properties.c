@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "filter/run.h"
 #include "read/options.h"
 #include "support/recording.h"
 #include "support/suite.h"
-#include "timeline/filter_run.h"
 #include "timeline/timeline.h"
 
 #define SEEDS 12

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 
-#include "capture/resolver.h"
+#include "capture/stacks/resolver.h"
 #include "source/formats.h"
 #include "support/recording.h"
 #include "support/suite.h"

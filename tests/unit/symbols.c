@@ -2,8 +2,8 @@
 #include <errno.h>
 
 #include "support/suite.h"
-#include "symbols/errno_names.h"
 #include "symbols/kallsyms.h"
+#include "syscalls/errno_names.h"
 
 static const char listing[] = "ffffffffc0001000 t probe\t[driver]\n"
 			      "ffffffff81000100 T __x64_sys_getppid\n"

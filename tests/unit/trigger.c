@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 
-#include "capture/trigger.h"
+#include "capture/events/trigger.h"
 #include "support/suite.h"
 
 /* "EVENTS|WATCHES|MEASURE|SIDES|LIMIT", or the error. */

@@ -3,7 +3,7 @@
 #ifndef ANALYSIS_PASS_H
 #define ANALYSIS_PASS_H
 
-#include "timeline/filter_run.h"
+#include "filter/run.h"
 #include "timeline/timeline.h"
 
 /**

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/escape.h"
 #include "base/console.h"
+#include "base/escape.h"
 
 #define EXIT_TROUBLE 2
 

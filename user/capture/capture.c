@@ -11,9 +11,9 @@
 #include "base/monotonic.h"
 #include "base/units.h"
 #include "capture/capture.h"
-#include "capture/event_list.h"
+#include "capture/events/list.h"
+#include "capture/events/refusal.h"
 #include "capture/interrupt.h"
-#include "capture/refusal.h"
 
 /* The default ring, in KiB, shrinks on a machine with many CPUs. */
 #define RING_MOST 8192

@@ -5,10 +5,10 @@
 
 #include "capture/command.h"
 #include "capture/energy.h"
-#include "capture/expansion.h"
+#include "capture/events/expansion.h"
 #include "capture/instance.h"
+#include "capture/stacks/watch.h"
 #include "capture/target.h"
-#include "capture/watch.h"
 
 /**
  * struct capture - a started capture

@@ -11,9 +11,9 @@
 
 #include "base/file.h"
 #include "capture/control.h"
-#include "capture/event_list.h"
-#include "capture/refusal.h"
-#include "source/folder.h"
+#include "capture/events/list.h"
+#include "capture/events/refusal.h"
+#include "source/debugfs/folder.h"
 
 #define TEXT_LIMIT (2 * KTRACER_FORMATS_MAX)
 #define SET_ATTEMPTS 32

@@ -3,7 +3,7 @@
 #ifndef CAPTURE_CONTROL_H
 #define CAPTURE_CONTROL_H
 
-#include "capture/expansion.h"
+#include "capture/events/expansion.h"
 #include "capture/settings.h"
 
 int control_open(const char *name, int flags, struct error *error);

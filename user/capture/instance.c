@@ -12,7 +12,7 @@
 #include "base/number.h"
 #include "capture/control.h"
 #include "capture/instance.h"
-#include "source/folder.h"
+#include "source/debugfs/folder.h"
 #include "source/status.h"
 
 #define VIEW_LIMIT (256 * 1024 * 1024)

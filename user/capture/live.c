@@ -4,8 +4,8 @@
 
 #include "base/units.h"
 #include "capture/live.h"
-#include "capture/resolver.h"
-#include "source/folder.h"
+#include "capture/stacks/resolver.h"
+#include "source/debugfs/folder.h"
 #include "source/formats.h"
 
 /* For a writer that had read the clock, and was held up before it claimed its records. */

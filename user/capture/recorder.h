@@ -5,8 +5,8 @@
 
 #include "capture/energy.h"
 #include "capture/instance.h"
-#include "capture/ktr_writer.h"
 #include "capture/roll_call.h"
+#include "source/ktr/writer.h"
 
 /**
  * struct recorder - zero but for @instance and @writer at first

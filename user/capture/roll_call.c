@@ -10,8 +10,8 @@
 #include "base/file.h"
 #include "base/monotonic.h"
 #include "base/units.h"
-#include "capture/blocked_stack.h"
 #include "capture/roll_call.h"
+#include "capture/stacks/blocked.h"
 #include "timeline/census.h"
 
 /* The kernel's PROC_PID_INIT_INO and PF_KTHREAD. */

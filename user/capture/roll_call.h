@@ -3,7 +3,7 @@
 #ifndef CAPTURE_ROLL_CALL_H
 #define CAPTURE_ROLL_CALL_H
 
-#include "capture/ktr_writer.h"
+#include "source/ktr/writer.h"
 
 /**
  * struct roll_entry - one thread

@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "capture/trigger.h"
+#include "capture/events/trigger.h"
 
 /**
  * struct settings - all zero asks for the defaults

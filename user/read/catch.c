@@ -48,13 +48,12 @@ static int write_file(struct catcher *catcher, const char *path, bool rearms, st
 {
 	struct capture *capture = catcher->capture;
 	struct recorder recorder = { .instance = &capture->instance };
-	struct ktr_totals totals;
+	struct recording_totals totals;
 	struct error later;
 	int err = ktr_writer_create(&recorder.writer, path, error);
 
 	if (err)
 		return err;
-	ktr_writer_use_mappings(recorder.writer, &capture->watch.mappings);
 	err = recorder_begin(&recorder, error) ?: recorder_snapshot(&recorder, error);
 	if (!err && rearms)
 		err = instance_rearm(&capture->instance, error);
@@ -65,8 +64,7 @@ static int write_file(struct catcher *catcher, const char *path, bool rearms, st
 	watch_drain(&capture->watch);
 	if (recorder_save_surroundings(&recorder, catcher->start, &capture->energy, &later))
 		console_note("%s", later.text);
-	totals = *ktr_writer_totals(recorder.writer);
-	if (ktr_writer_finish(recorder.writer, &totals, &later))
+	if (finish_recording(recorder.writer, &capture->watch.mappings, &totals, &later))
 		console_note("%s", later.text);
 	if (written_announce(path, &totals, catcher->options->json, &later))
 		console_note("%s", later.text);

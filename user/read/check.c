@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "analysis/check.h"
+#include "base/console.h"
 #include "base/json.h"
 #include "base/units.h"
-#include "base/console.h"
+#include "check/check.h"
 #include "read/mode.h"
 
 static bool has_passed(const struct check *check, const struct source *source)

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <unistd.h>
 
+#include "base/console.h"
 #include "capture/interrupt.h"
 #include "capture/live.h"
-#include "base/console.h"
 #include "read/replay.h"
 
 #define DEFAULT_EVENTS "syscalls"

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 
+#include "base/console.h"
 #include "base/json.h"
 #include "base/number.h"
 #include "base/units.h"
-#include "base/console.h"
 #include "read/cost.h"
 #include "read/mode.h"
 #include "timeline/stack.h"

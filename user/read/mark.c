@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "base/console.h"
 #include "base/json.h"
 #include "capture/control.h"
-#include "base/console.h"
 #include "read/mode.h"
 
 static int mark_run(const struct options *options, struct error *error)

@@ -6,9 +6,9 @@
 #include <stdbool.h>
 
 #include "base/option.h"
+#include "filter/filter.h"
 #include "read/capture_options.h"
 #include "read/replay_options.h"
-#include "timeline/filter.h"
 
 struct mode;
 

@@ -3,13 +3,13 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
+#include "base/console.h"
 #include "base/units.h"
 #include "capture/capture.h"
+#include "capture/events/pmu.h"
 #include "capture/interrupt.h"
-#include "capture/pmu.h"
 #include "capture/recorder.h"
 #include "capture/roll_call.h"
-#include "base/console.h"
 #include "read/catch.h"
 #include "read/mode.h"
 #include "read/progress.h"
@@ -63,23 +63,24 @@ static int record_until_over(struct catcher *catcher, struct recorder *recorder,
 }
 
 /* Whatever ended the recording, the file keeps what it has. @err is the failure that did, or 0. */
-static int finish(struct ktr_writer *writer, const char *path, const struct options *options,
+static int finish(const struct catcher *catcher, struct ktr_writer *writer, const char *path,
 		  int err, struct error *error)
 {
-	struct ktr_totals totals = *ktr_writer_totals(writer);
+	const struct options *options = catcher->options;
+	struct recording_totals totals;
 	struct error later;
 	int step;
 
-	if (err && !totals.events) {
+	if (err && !ktr_writer_totals(writer)->events) {
 		ktr_writer_abandon(writer);
 		return err;
 	}
 	if (err)
 		console_note("the recording was cut short; keeping what was written");
 	/* The raw file is whole, so this is no failure of the capture. */
-	if (ktr_writer_finish(writer, &totals, &later))
+	if (finish_recording(writer, &catcher->capture->watch.mappings, &totals, &later))
 		console_note("%s", later.text);
-	if (!err && totals.lost && !options->capture.settings.overwrite)
+	if (!err && totals.file.lost && !options->capture.settings.overwrite)
 		console_note("events were lost; try larger rings (-b) or fewer events (-e)");
 	step = written_announce(path, &totals, options->json, err ? &later : error);
 	return err ?: step ?: written_verify(path, error);
@@ -87,9 +88,8 @@ static int finish(struct ktr_writer *writer, const char *path, const struct opti
 
 static int record(struct catcher *catcher, struct error *error)
 {
-	const struct options *options = catcher->options;
 	struct capture *capture = catcher->capture;
-	const char *path = options->output ?: WRITTEN_DEFAULT_PATH;
+	const char *path = catcher->options->output ?: WRITTEN_DEFAULT_PATH;
 	struct recorder recorder = { .instance = &capture->instance };
 	int priority = getpriority(PRIO_PROCESS, 0), err;
 	struct error unsaved;
@@ -100,7 +100,6 @@ static int record(struct catcher *catcher, struct error *error)
 	interrupt_allow_abort(false);
 	if (err)
 		return err;
-	ktr_writer_use_mappings(recorder.writer, &capture->watch.mappings);
 	/* A fair share of a CPU is not enough to keep up with hundreds of busy tasks. */
 	setpriority(PRIO_PROCESS, 0, PRIO_MIN);
 	err = recorder_begin(&recorder, error) ?: capture_begin(capture, error);
@@ -111,7 +110,7 @@ static int record(struct catcher *catcher, struct error *error)
 		console_note("%s", unsaved.text);
 	setpriority(PRIO_PROCESS, 0, priority);
 	capture_dismiss(capture);
-	return finish(recorder.writer, path, options, err, error);
+	return finish(catcher, recorder.writer, path, err, error);
 }
 
 static const char *default_events(const struct settings *settings)

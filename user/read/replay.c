@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
 
-#include "base/units.h"
 #include "base/console.h"
+#include "base/units.h"
+#include "filter/run.h"
 #include "read/held.h"
 #include "read/held_probes.h"
 #include "read/pace.h"
 #include "read/replay.h"
 #include "read/view.h"
-#include "timeline/filter_run.h"
 
 /**
  * struct replay - a timeline on its way to the user

@@ -3,13 +3,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/console.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/number.h"
 #include "capture/control.h"
-#include "base/console.h"
 #include "read/mode.h"
-#include "source/folder.h"
+#include "source/debugfs/folder.h"
 #include "source/status.h"
 
 #define STATUS_LIMIT (16 * 1024 * 1024)

@@ -3,13 +3,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/console.h"
 #include "base/file.h"
 #include "capture/roll_call.h"
-#include "base/console.h"
 #include "read/mode.h"
 #include "read/written.h"
-#include "source/folder.h"
-#include "source/ktr_file.h"
+#include "source/debugfs/folder.h"
+#include "source/ktr/file.h"
 
 static int copy_file(struct ktr_writer *writer, enum ktr_kind kind, const char *name,
 		     struct error *error)
@@ -129,7 +129,7 @@ static int save(struct source *source, const struct options *options, struct err
 {
 	const char *path = options->output ?: WRITTEN_DEFAULT_PATH;
 	struct ktr_writer *writer;
-	struct ktr_totals totals;
+	struct recording_totals totals;
 	struct error later;
 	int err, reported;
 
@@ -145,7 +145,7 @@ static int save(struct source *source, const struct options *options, struct err
 	}
 	if (!err)
 		save_tasks(writer);
-	if (ktr_writer_finish(writer, &totals, &later))
+	if (finish_recording(writer, NULL, &totals, &later))
 		console_note("%s", later.text);
 	reported = written_announce(path, &totals, options->json, err ? &later : error);
 	return err ?: reported ?: written_verify(path, error);

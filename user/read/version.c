@@ -2,8 +2,8 @@
 #include <ktracer/record.h>
 #include <ktracer/version.h>
 
-#include "base/json.h"
 #include "base/console.h"
+#include "base/json.h"
 #include "read/mode.h"
 
 static int version_run(const struct options *options, struct error *error)

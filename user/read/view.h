@@ -4,7 +4,7 @@
 #define READ_VIEW_H
 
 #include "base/output.h"
-#include "timeline/filter.h"
+#include "filter/filter.h"
 #include "timeline/timeline.h"
 
 #define VIEW_ENTRIES_KEPT 1024

@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "base/console.h"
 #include "base/json.h"
 #include "base/shell.h"
-#include "base/console.h"
 #include "read/cost.h"
 #include "read/written.h"
 #include "timeline/timeline.h"
@@ -26,7 +26,7 @@ struct written_summary written_summarize(const struct ktr_totals *totals)
 	return summary;
 }
 
-static int write_json(const char *path, const struct ktr_totals *totals, struct error *error)
+static int write_json(const char *path, const struct recording_totals *totals, struct error *error)
 {
 	struct terminal terminal;
 	struct output *out = &terminal.out;
@@ -34,9 +34,9 @@ static int write_json(const char *path, const struct ktr_totals *totals, struct 
 	terminal_open(&terminal, false);
 	output_string(out, "{\"file\":");
 	json_string_value(out, path);
-	json_unsigned(out, "recorded", totals->events);
-	json_unsigned(out, "lost", totals->lost);
-	json_unsigned(out, "bytes", totals->bytes);
+	json_unsigned(out, "recorded", totals->file.events);
+	json_unsigned(out, "lost", totals->file.lost);
+	json_unsigned(out, "bytes", totals->file.bytes);
 	cost_write_json(out, &totals->cost);
 	output_string(out, "}\n");
 	return console_finish(&terminal, 0, error);
@@ -75,12 +75,12 @@ int written_verify(const char *path, struct error *error)
  *
  * Return: 0 or a negative errno.
  */
-int written_announce(const char *path, const struct ktr_totals *totals, bool json,
+int written_announce(const char *path, const struct recording_totals *totals, bool json,
 		     struct error *error)
 {
 	char program[PATH_MAX], file[PATH_MAX];
 
-	console_note("%s: %s", path, written_summarize(totals).text);
+	console_note("%s: %s", path, written_summarize(&totals->file).text);
 	if (totals->cost.is_known)
 		console_note("estimated cost: %s", cost_summarize(&totals->cost).text);
 	cost_warn(&totals->cost);

@@ -3,7 +3,7 @@
 #ifndef READ_WRITTEN_H
 #define READ_WRITTEN_H
 
-#include "capture/ktr_writer.h"
+#include "capture/finish.h"
 
 #define WRITTEN_DEFAULT_PATH "trace.ktr"
 
@@ -13,7 +13,7 @@ struct written_summary {
 
 struct written_summary written_summarize(const struct ktr_totals *totals);
 int written_verify(const char *path, struct error *error);
-int written_announce(const char *path, const struct ktr_totals *totals, bool json,
+int written_announce(const char *path, const struct recording_totals *totals, bool json,
 		     struct error *error);
 
 #endif

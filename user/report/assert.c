@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <limits.h>
 
-#include "analysis/budgets.h"
+#include "analysis/compare/budgets.h"
 #include "base/json.h"
 #include "base/shell.h"
 #include "base/units.h"

@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "capture/ktr_output.h"
 #include "report/destination.h"
+#include "source/ktr/output.h"
 
 static const int fatal_signals[] = { SIGHUP, SIGINT, SIGTERM };
 static char unfinished[PATH_MAX];

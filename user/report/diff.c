@@ -6,7 +6,7 @@
 #include "base/console.h"
 #include "base/json.h"
 #include "base/units.h"
-#include "export/flame_diff.h"
+#include "picture/flame_diff.h"
 #include "report/section.h"
 
 /* Below this many samples, the p99 is the maximum. */

@@ -3,7 +3,7 @@
 #ifndef REPORT_LATENCY_H
 #define REPORT_LATENCY_H
 
-#include "analysis/statistics.h"
+#include "analysis/latency/statistics.h"
 #include "report/table.h"
 
 #define LATENCY_COLUMNS 14

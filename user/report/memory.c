@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 
-#include "analysis/memory.h"
+#include "analysis/resources/memory.h"
 #include "base/json.h"
 #include "report/section.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* ktrace-report offcpu: where tasks waited, who woke them, and who was never woken. */
-#include "analysis/offcpu.h"
+#include "analysis/profile/offcpu.h"
 #include "base/console.h"
 #include "base/json.h"
 #include "base/units.h"

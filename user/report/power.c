@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 
-#include "analysis/power.h"
+#include "analysis/resources/power.h"
 #include "base/number.h"
 #include "base/units.h"
 #include "report/section.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* ktrace-report profile: where the CPUs' time went, or whatever else was sampled. */
-#include "analysis/profile.h"
+#include "analysis/profile/profile.h"
 #include "base/console.h"
 #include "base/json.h"
 #include "export/folded.h"

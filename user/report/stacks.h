@@ -3,7 +3,7 @@
 #ifndef REPORT_STACKS_H
 #define REPORT_STACKS_H
 
-#include "export/flame.h"
+#include "picture/flame.h"
 #include "report/table.h"
 
 /**

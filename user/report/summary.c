@@ -6,7 +6,7 @@
 #include "base/json.h"
 #include "base/shell.h"
 #include "base/units.h"
-#include "export/cost_text.h"
+#include "cost/text.h"
 #include "report/latency.h"
 #include "report/summary_resources.h"
 #include "report/thread_table.h"

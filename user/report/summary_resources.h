@@ -3,7 +3,7 @@
 #ifndef REPORT_SUMMARY_RESOURCES_H
 #define REPORT_SUMMARY_RESOURCES_H
 
-#include "analysis/overview.h"
+#include "analysis/resources/overview.h"
 #include "report/section.h"
 
 #define SUMMARY_LACKS_SWITCHES "no switches; record with -e sched"

@@ -3,7 +3,7 @@
 #ifndef REPORT_THREAD_TABLE_H
 #define REPORT_THREAD_TABLE_H
 
-#include "analysis/threads.h"
+#include "analysis/latency/threads.h"
 #include "report/table.h"
 
 extern const struct column thread_table_columns[];

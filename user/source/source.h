@@ -18,7 +18,7 @@
 #include "source/notes.h"
 #include "source/status.h"
 #include "symbols/kallsyms.h"
-#include "symbols/syscall_table.h"
+#include "syscalls/table.h"
 
 /**
  * enum block_encoding - what a block holds

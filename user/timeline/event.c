@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "event/print_check.h"
 #include "timeline/event.h"
-#include "timeline/print_check.h"
 
 /**
  * event_context_name() - name a context

@@ -5,10 +5,10 @@
 
 #include <ktracer/record.h>
 
-#include "symbols/errno_names.h"
-#include "timeline/labels.h"
+#include "event/labels.h"
+#include "event/type.h"
+#include "syscalls/errno_names.h"
 #include "timeline/task.h"
-#include "timeline/type.h"
 
 enum event_context {
 	CONTEXT_TASK,
@@ -76,7 +76,7 @@ static inline bool lost_is_gap(uint64_t cause)
  * @syscall.entry: for an exit with a duration, the @sequence of its entry
  * @syscall.signature: what its arguments mean; never NULL
  * @syscall.args: its SYSCALL_ARGUMENTS registers; NULL for an exit without a duration
- * @syscall.path: the path that this event has, as timeline/copy.h describes
+ * @syscall.path: the path that this event has, as event/copy.h describes
  * @syscall.data: its other copy, of the type that signature_data_type() gives
  * @syscall.returns_fd: for an exit, whether its result is known to be a new descriptor
  * @lost: for EVENT_LOST

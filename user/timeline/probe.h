@@ -5,8 +5,6 @@
 
 #include "timeline/event.h"
 
-#define PROBE_FIRST_FETCH 32
-
 /**
  * struct argument - one value that a probe fetched, or that a function returned
  * @field: its name and type

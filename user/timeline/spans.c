@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "event/traceparent.h"
 #include "timeline/nesting.h"
-#include "timeline/traceparent.h"
 #include "timeline/tracker.h"
 
 #define LONGEST_NAME 1024

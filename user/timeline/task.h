@@ -7,11 +7,11 @@
 #define HASH_NONFATAL_OOM 1
 #include <uthash.h>
 
+#include "event/copy.h"
 #include "source/source.h"
-#include "symbols/signature.h"
+#include "syscalls/signature.h"
 #include "timeline/clock.h"
-#include "timeline/copy.h"
-#include "timeline/fd_table.h"
+#include "timeline/fd/table.h"
 
 #define TASK_PID_UNKNOWN (-1)
 #define TASK_CACHE_SIZE 1024

@@ -4,7 +4,7 @@
 
 #include "base/number.h"
 #include "base/units.h"
-#include "source/carried.h"
+#include "source/dat/carried.h"
 #include "timeline/cursor.h"
 #include "timeline/timeline.h"
 #include "timeline/tracker.h"

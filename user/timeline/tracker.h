@@ -3,7 +3,7 @@
 #ifndef TIMELINE_TRACKER_H
 #define TIMELINE_TRACKER_H
 
-#include "timeline/descriptors.h"
+#include "timeline/fd/descriptors.h"
 #include "timeline/hotplug.h"
 
 /**

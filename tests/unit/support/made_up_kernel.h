@@ -3,7 +3,7 @@
 #ifndef SUPPORT_MADE_UP_KERNEL_H
 #define SUPPORT_MADE_UP_KERNEL_H
 
-#include "capture/kernel.h"
+#include "capture/events/kernel.h"
 
 void made_up_kernel_write(int many);
 struct kernel *made_up_kernel_open(void);

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A distribution of durations. Each power of two is cut into 64 buckets, so the middle of a bucket
+ * is within 0.8% of anything in it. Only the buckets in use take memory, 8 bytes each.
+ */
+#ifndef ANALYSIS_LATENCY_HISTOGRAM_H
+#define ANALYSIS_LATENCY_HISTOGRAM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/**
+ * struct sample - one thing that took time
+ * @start: when it began, in ns
+ * @duration: how long it took
+ * @tid: whose it was
+ * @has_failed: whether it returned an error
+ */
+struct sample {
+	uint64_t start;
+	uint64_t duration;
+	int32_t tid;
+	bool has_failed;
+};
+
+/**
+ * struct histogram - all zero is an empty one
+ * @count: its samples
+ * @errors: those that failed
+ * @total: the sum of their durations
+ * @min: the shortest of those
+ * @worst: the first of the longest samples
+ * @buckets: those in use, in rising order; use histogram_bucket()
+ * @bucket_count: how many
+ * @capacity: how many @buckets can hold
+ */
+struct histogram {
+	uint64_t count;
+	uint64_t errors;
+	uint64_t total;
+	uint64_t min;
+	struct sample worst;
+	uint64_t *buckets;
+	uint32_t bucket_count;
+	uint32_t capacity;
+};
+
+/* @count samples took from @low to @high ns, both included. */
+struct histogram_bucket {
+	uint64_t low;
+	uint64_t high;
+	uint64_t count;
+};
+
+int histogram_add(struct histogram *histogram, const struct sample *sample);
+int histogram_merge(struct histogram *histogram, const struct histogram *other);
+uint64_t histogram_at_rank(const struct histogram *histogram, uint64_t rank);
+uint64_t histogram_percentile(const struct histogram *histogram, double percent);
+struct histogram_bucket histogram_bucket(const struct histogram *histogram, size_t index);
+void histogram_release(struct histogram *histogram);
+
+#endif

@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
+
+#include "analysis/latency/statistics.h"
+#include "timeline/probe.h"
+
+/**
+ * struct last_return - what tells that two probes saw one return
+ * @function: its address
+ * @serial: its task's
+ * @kind: that of the event; EVENT_OTHER once a second has been matched with it
+ */
+struct last_return {
+	uint64_t function;
+	uint64_t serial;
+	enum event_kind kind;
+};
+
+int statistics_init(struct statistics *statistics, const struct pass *pass, unsigned int parts)
+{
+	*statistics = (struct statistics){
+		.pass = pass,
+		.parts = parts,
+		.counts = calloc(timeline_types(pass->timeline)->count + 1, sizeof(uint64_t)),
+		.returns = calloc(pass->source->stream_count + 1, sizeof(struct last_return)),
+	};
+	if (!statistics->counts || !statistics->returns)
+		return -ENOMEM;
+	if (!(parts & STATISTICS_THREADS))
+		return 0;
+	return threads_init(&statistics->threads, pass, &statistics->latencies);
+}
+
+static int add_sample(struct statistics *statistics, enum latency_kind kind, const char *name,
+		      const struct event *event)
+{
+	const struct sample sample = {
+		.start = event->time - event->duration,
+		.duration = event->duration,
+		.tid = event->task->tid,
+		.has_failed = event_has_failed(event),
+	};
+	const struct timeline_totals *totals = pass_totals(statistics->pass);
+
+	if (event->has_duration && (!totals->overwritten || sample.start >= totals->covered_from))
+		return latencies_add(&statistics->latencies, kind, name, &sample);
+	statistics->unpaired[kind]++;
+	return 0;
+}
+
+static bool is_child_return(const struct event *event, const char *name)
+{
+	return !event->has_duration && !event_result(event) &&
+	       (strstr(name, "clone") || strstr(name, "fork"));
+}
+
+static int add_syscall(struct statistics *statistics, const struct event *event)
+{
+	const char *name = event->syscall.name;
+	char number[32];
+
+	if (!name) {
+		snprintf(number, sizeof(number), "syscall_%" PRId64, event->syscall.nr);
+		name = number;
+	}
+	if (is_child_return(event, name))
+		return 0;
+	return add_sample(statistics, LATENCY_SYSCALL, name, event);
+}
+
+/* A function may be under both call: and kretprobe:. */
+static bool is_seen_twice(struct statistics *statistics, const struct event *event)
+{
+	struct last_return *last = &statistics->returns[event->stream];
+	const struct last_return now = { event_number(event, ROLE_FUNCTION), event->task->serial,
+					 event->type->kind };
+	const bool is_twin = last->kind != EVENT_OTHER && last->kind != now.kind &&
+			     last->function == now.function && last->serial == now.serial;
+
+	*last = is_twin ? (struct last_return){} : now;
+	return is_twin;
+}
+
+static int add_call(struct statistics *statistics, const struct event *event)
+{
+	const char *name = probe_name(statistics->pass->source, event);
+	char address[32];
+
+	if (is_seen_twice(statistics, event))
+		return 0;
+	if (!name) {
+		snprintf(address, sizeof(address), "0x%" PRIx64,
+			 event_number(event, ROLE_FUNCTION));
+		name = address;
+	}
+	return add_sample(statistics, LATENCY_CALL, name, event);
+}
+
+int statistics_see(struct statistics *statistics, const struct event *event)
+{
+	const enum event_kind kind = event->type->kind;
+	const bool ends_span = kind == EVENT_MARK && event->span.edge == SPAN_END;
+
+	if ((statistics->parts & STATISTICS_THREADS) && threads_see(&statistics->threads, event))
+		return -ENOMEM;
+	statistics->has_spans |= ends_span;
+	if (!statistics->pass->passes || kind == EVENT_LOST)
+		return 0;
+	statistics->counts[event->type->index]++;
+	if (kind == EVENT_SYS_EXIT && (statistics->parts & STATISTICS_SYSCALLS))
+		return add_syscall(statistics, event);
+	if (!(statistics->parts & STATISTICS_CALLS))
+		return 0;
+	if (kind == EVENT_CALL_EXIT || kind == EVENT_KRETPROBE)
+		return add_call(statistics, event);
+	if (ends_span)
+		return add_sample(statistics, LATENCY_SPAN, event->span.name ?: "?", event);
+	return 0;
+}
+
+int statistics_finish(struct statistics *statistics)
+{
+	latencies_sort(&statistics->latencies);
+	return statistics->parts & STATISTICS_THREADS ? threads_finish(&statistics->threads) : 0;
+}
+
+/**
+ * statistics_read() - work out the statistics of a whole recording
+ * @statistics: receives them; to be released even on failure
+ * @pass: the recording, not read yet
+ * @parts: bits of enum statistics_parts
+ * @error: describes a failure
+ *
+ * Return: 0 or a negative errno.
+ */
+int statistics_read(struct statistics *statistics, struct pass *pass, unsigned int parts,
+		    struct error *error)
+{
+	const struct event *event;
+	int err;
+
+	if (statistics_init(statistics, pass, parts))
+		return error_no_memory(error);
+	while ((err = pass_next(pass, &event, error)) > 0)
+		if (statistics_see(statistics, event))
+			return error_no_memory(error);
+	if (err)
+		return err;
+	return statistics_finish(statistics) ? error_no_memory(error) : 0;
+}
+
+void statistics_release(struct statistics *statistics)
+{
+	threads_release(&statistics->threads);
+	latencies_release(&statistics->latencies);
+	free(statistics->returns);
+	free(statistics->counts);
+}

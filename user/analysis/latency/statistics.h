@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The latencies, threads' times and counts of what passes the filters.
+ *
+ *	statistics_init()
+ *	statistics_see()	for each event, whether or not it passes
+ *	statistics_finish()
+ *	statistics_release()	even after a failure
+ *
+ * statistics_read() does the first three, for those who want nothing else from the pass.
+ */
+#ifndef ANALYSIS_LATENCY_STATISTICS_H
+#define ANALYSIS_LATENCY_STATISTICS_H
+
+#include "analysis/latency/threads.h"
+
+/* What to work out, besides the counts. */
+enum statistics_parts {
+	STATISTICS_SYSCALLS = 1 << 0,
+	STATISTICS_CALLS = 1 << 1,
+	STATISTICS_THREADS = 1 << 2,
+	STATISTICS_ALL = STATISTICS_SYSCALLS | STATISTICS_CALLS | STATISTICS_THREADS,
+};
+
+struct last_return;
+
+/**
+ * struct statistics - those of one pass; it must not move
+ * @pass: the recording
+ * @parts: bits of enum statistics_parts
+ * @latencies: once finished, by falling total
+ * @threads: no rows if the recording has no switches
+ * @counts: the events that passed, by the index of their type in timeline_types()
+ * @returns: for each stream, the latest return of a function that was a sample
+ * @has_spans: whether any span has ended, whatever the filters
+ * @unpaired: by kind, the returns that passed but are no samples, as their start is not known
+ */
+struct statistics {
+	const struct pass *pass;
+	unsigned int parts;
+	struct latencies latencies;
+	struct threads threads;
+	uint64_t *counts;
+	struct last_return *returns;
+	bool has_spans;
+	uint64_t unpaired[LATENCY_KINDS];
+};
+
+/* These three return 0 or -ENOMEM. */
+int statistics_init(struct statistics *statistics, const struct pass *pass, unsigned int parts);
+int statistics_see(struct statistics *statistics, const struct event *event);
+int statistics_finish(struct statistics *statistics);
+int statistics_read(struct statistics *statistics, struct pass *pass, unsigned int parts,
+		    struct error *error);
+void statistics_release(struct statistics *statistics);
+
+#endif

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A little about everything in a recording, from one pass. */
+#ifndef ANALYSIS_RESOURCES_OVERVIEW_H
+#define ANALYSIS_RESOURCES_OVERVIEW_H
+
+#include "analysis/latency/statistics.h"
+#include "analysis/resources/disks.h"
+#include "analysis/resources/interrupts.h"
+#include "cost/estimate.h"
+
+/**
+ * struct overview - that of one recording; it must not move
+ * @statistics: its latencies, threads and CPUs
+ * @interrupts: its interrupts
+ * @disks: its block devices
+ * @failed_allocations: those of objects and pages that pass the filters
+ * @cost: what all its events cost, whatever the filters
+ */
+struct overview {
+	struct statistics statistics;
+	struct interrupts interrupts;
+	struct disks disks;
+	uint64_t failed_allocations;
+	struct cost_estimate cost;
+};
+
+int overview_read(struct overview *overview, struct pass *pass, struct error *error);
+void overview_release(struct overview *overview);
+
+#endif

@@ -1,0 +1,260 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/resources/power.h"
+#include "analysis/window.h"
+
+/* The state of the event that ends an idle period. */
+#define IDLE_EXIT UINT32_MAX
+
+static const struct filter *filter_of(const struct power *power)
+{
+	return power->pass->filter.filter;
+}
+
+static bool chooses_moment(const struct power *power, uint64_t time)
+{
+	return timeline_covers(pass_totals(power->pass), time) &&
+	       filter_numbers_pass(&filter_of(power)->times, time);
+}
+
+static bool chooses_type(const struct power *power, const struct event_type *type)
+{
+	const struct filter *filter = filter_of(power);
+
+	return !filter->failed &&
+	       (!filter->events.count || power->pass->filter.type_passes[type->index]);
+}
+
+static bool chooses_cpu(const struct power *power, size_t stream)
+{
+	return filter_numbers_pass(&filter_of(power)->cpus,
+				   power->pass->source->streams[stream].cpu);
+}
+
+static int add_stay(struct power *power, struct tally *tally, size_t stream, uint32_t level,
+		    struct filter_range stay)
+{
+	struct residency wanted = { .key = { power->pass->source->streams[stream].cpu, level,
+					     stream } };
+	uint64_t time = window_overlap(power->pass, stay.first, stay.last);
+	bool is_entered = chooses_moment(power, stay.first);
+	struct residency *row;
+
+	if (!time && !is_entered)
+		return 0;
+	row = tally_get(tally, &wanted.key);
+	if (!row)
+		return -ENOMEM;
+	row->entries += is_entered;
+	row->time += time;
+	return 0;
+}
+
+/* Accounts for the time since the CPU's latest idle event. */
+static int close_idle(struct power *power, size_t stream, uint64_t now)
+{
+	struct power_cpu *cpu = &power->cpus[stream];
+	struct filter_range stay = { cpu->idle_since, now };
+
+	cpu->idle_since = 0;
+	if (!stay.first || now < stay.first)
+		return 0;
+	cpu->idle_known += window_overlap(power->pass, stay.first, now);
+	if (cpu->state == IDLE_EXIT || now - stay.first < filter_of(power)->min)
+		return 0;
+	return add_stay(power, &power->idle, stream, cpu->state, stay);
+}
+
+static int close_frequency(struct power *power, size_t stream, uint64_t now)
+{
+	struct power_cpu *cpu = &power->cpus[stream];
+	struct filter_range stay = { cpu->frequency_since, now };
+
+	cpu->frequency_since = 0;
+	if (!stay.first)
+		return 0;
+	cpu->frequency_known += window_overlap(power->pass, stay.first, now);
+	return add_stay(power, &power->frequencies, stream, cpu->frequency, stay);
+}
+
+static int close_inquiry(struct power *power, struct power_cpu *cpu)
+{
+	const struct filter *filter = filter_of(power);
+	bool needs_task = filter->pids.count || filter->tids.count || filter->comms.count;
+	bool counts = cpu->is_inquiring && cpu->counts_wakeup;
+	struct wakeup *row;
+
+	cpu->is_inquiring = false;
+	if (!counts || (needs_task && !cpu->inquiry.is_chosen))
+		return 0;
+	row = tally_get(&power->wakeups, idle_inquiry_end(&cpu->inquiry, power->pass->source));
+	if (!row)
+		return -ENOMEM;
+	row->count++;
+	return 0;
+}
+
+static int add_idle(struct power *power, const struct event *event)
+{
+	struct power_cpu *cpu = &power->cpus[event->stream];
+	uint32_t state = event_number(event, ROLE_LEVEL);
+	int err = 0;
+
+	if (!chooses_type(power, event->type) || !chooses_cpu(power, event->stream))
+		return 0;
+	if (state == IDLE_EXIT) {
+		cpu->counts_wakeup = chooses_moment(power, event->time) &&
+				     event->time - cpu->idle_since >= filter_of(power)->min;
+	} else {
+		err = close_inquiry(power, cpu);
+		memset(&cpu->inquiry, 0, sizeof(cpu->inquiry));
+		cpu->is_inquiring = true;
+		cpu->counts_wakeup = false;
+	}
+	err = err ?: close_idle(power, event->stream, event->time);
+	cpu->idle_since = event->time;
+	cpu->state = state;
+	return err;
+}
+
+/* One CPU may announce the frequency of another. */
+static int add_frequency(struct power *power, const struct event *event)
+{
+	const struct source *source = power->pass->source;
+	uint32_t frequency = event_number(event, ROLE_LEVEL);
+	struct power_cpu *cpu;
+	size_t stream = 0;
+	int err;
+
+	while (stream < source->stream_count &&
+	       source->streams[stream].cpu != event_number(event, ROLE_CPU))
+		stream++;
+	if (stream == source->stream_count || !chooses_type(power, event->type) ||
+	    !chooses_cpu(power, stream))
+		return 0;
+	cpu = &power->cpus[stream];
+	/* Some drivers announce a frequency at each look, changed or not. */
+	if (cpu->frequency_since && cpu->frequency == frequency)
+		return 0;
+	err = close_frequency(power, stream, event->time);
+	cpu->frequency_since = event->time;
+	cpu->frequency = frequency;
+	return err;
+}
+
+static void forget_idle(struct power_cpu *cpu)
+{
+	cpu->idle_since = 0;
+	cpu->is_inquiring = false;
+}
+
+/* A gap hides its own CPU's idle events, but anybody's frequency. */
+static int add_gap(struct power *power, const struct event *event, uint64_t last_whole)
+{
+	int err = 0;
+
+	for (size_t i = 0; i < power->pass->source->stream_count && !err; i++) {
+		if (event->type->kind == EVENT_RECONFIGURE ||
+		    (event->type->kind == EVENT_LOST && i == event->stream &&
+		     lost_is_gap(event->lost.cause)))
+			forget_idle(&power->cpus[i]);
+		if (last_whole < power->cpus[i].frequency_since)
+			err = close_frequency(power, i, power->cpus[i].frequency_since);
+		else
+			err = close_frequency(power, i, last_whole);
+	}
+	return err;
+}
+
+static int add_event(struct power *power, const struct event *event)
+{
+	const struct cpu_life *dead = event_hotplug(event, EVENT_CPU_OFFLINE);
+	struct power_cpu *cpu = &power->cpus[event->stream];
+
+	if (dead)
+		return close_inquiry(power, &power->cpus[dead->stream])	   ?:
+			       close_idle(power, dead->stream, dead->seen) ?:
+			       close_frequency(power, dead->stream, dead->seen);
+	if (event->type->kind == EVENT_IDLE)
+		return add_idle(power, event);
+	if (event->type->kind == EVENT_FREQUENCY)
+		return add_frequency(power, event);
+	if (!cpu->is_inquiring)
+		return 0;
+	idle_inquiry_add(&cpu->inquiry, event, &power->pass->filter);
+	return event->type->kind == EVENT_SWITCH ? close_inquiry(power, cpu) : 0;
+}
+
+static int compare_residencies(const void *left, const void *right)
+{
+	const struct residency *a = left, *b = right;
+
+	return tally_rising(a->key.cpu, b->key.cpu) ?: tally_rising(a->key.level, b->key.level);
+}
+
+static int compare_wakeups(const void *left, const void *right)
+{
+	const struct wakeup *a = left, *b = right;
+
+	return tally_rising(b->count, a->count);
+}
+
+static int finish(struct power *power)
+{
+	const struct timeline_totals *totals = pass_totals(power->pass);
+	int err = 0;
+
+	for (size_t i = 0; i < power->pass->source->stream_count && !err; i++) {
+		err = close_inquiry(power, &power->cpus[i]);
+		err = err ?: close_idle(power, i, totals->last);
+		err = err ?: close_frequency(power, i, totals->last);
+	}
+	power->time = window_overlap(power->pass, totals->first, totals->last);
+	tally_sort(&power->idle, compare_residencies);
+	tally_sort(&power->frequencies, compare_residencies);
+	tally_sort(&power->wakeups, compare_wakeups);
+	return err;
+}
+
+/**
+ * power_analyse() - read a recording to its end
+ * @power: receives the result; needs releasing after a failure too
+ * @pass: the recording, at its start
+ * @error: describes a failure
+ *
+ * Return: 0 or a negative errno.
+ */
+int power_analyse(struct power *power, struct pass *pass, struct error *error)
+{
+	const struct event *event = NULL;
+	uint64_t last_whole = 0;
+	int got;
+
+	*power = (struct power){
+		.pass = pass,
+		.cpus = calloc(pass->source->stream_count + 1, sizeof(*power->cpus)),
+		.idle = TALLY_OF(struct residency),
+		.frequencies = TALLY_OF(struct residency),
+		.wakeups = TALLY_OF(struct wakeup),
+	};
+	if (!power->cpus)
+		return error_no_memory(error);
+	while ((got = pass_next(pass, &event, error)) > 0) {
+		if (add_event(power, event))
+			return error_no_memory(error);
+		if (pass->last_gap != event->sequence)
+			last_whole = event->time;
+		else if (add_gap(power, event, last_whole))
+			return error_no_memory(error);
+	}
+	if (!got && finish(power))
+		return error_no_memory(error);
+	return got;
+}
+
+void power_release(struct power *power)
+{
+	tally_release(&power->wakeups);
+	tally_release(&power->frequencies);
+	tally_release(&power->idle);
+	free(power->cpus);
+}

@@ -1,0 +1,314 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Following wake-ups backwards. Each hop goes back in time, so no chain can be a cycle. */
+#include <sys/param.h>
+
+#include "analysis/why/chain.h"
+#include "base/units.h"
+
+/* What a walk may cost: so many segments, and more for a longer time. */
+#define BUDGET_LEAST 256
+#define BUDGET_NS (20 * NSEC_PER_USEC)
+
+/**
+ * struct walk - a chain being made
+ * @chain: the result
+ * @history: what it is made from
+ * @budget: the segments that may yet be looked at
+ * @steps: all so far
+ * @step_count: how many
+ */
+struct walk {
+	struct chain *chain;
+	const struct history *history;
+	uint64_t budget;
+	struct step steps[CHAIN_STEPS];
+	size_t step_count;
+};
+
+/**
+ * struct visit - a task whose time is being gone through
+ * @parent: the step that it is on behalf of, or NULL
+ * @actor: the task
+ * @id: its next segment to look at
+ * @from: the start of the time
+ * @to: the end of what is left of it
+ * @sleep: the last segment taken in which it was blocked, or NULL
+ */
+struct visit {
+	struct step *parent;
+	struct actor *actor;
+	uint64_t id;
+	uint64_t from;
+	uint64_t to;
+	const struct segment *sleep;
+};
+
+/* Moves the shortest part into "the rest", and returns its place. */
+static struct part *make_room(struct chain *chain)
+{
+	struct part *rest = chain->parts, *least = rest + 1;
+
+	for (struct part *part = least; part < chain->parts + CHAIN_PARTS; part++)
+		if (part->ns < least->ns)
+			least = part;
+	rest->ns += least->ns;
+	return least;
+}
+
+static void add_part(struct chain *chain, const struct actor *actor, enum cause cause, uint64_t ns)
+{
+	struct part *part = chain->parts, *end = part + chain->part_count;
+
+	if (cause == CAUSE_UNKNOWN || cause == CAUSE_GAP || cause == CAUSE_SUSPENDED)
+		actor = NULL;
+	while (part < end && (part->actor != actor || part->cause != cause))
+		part++;
+	if (part == end && chain->part_count < CHAIN_PARTS) {
+		chain->parts[chain->part_count++] = (struct part){ actor, cause, 0 };
+	} else if (part == end) {
+		part = make_room(chain);
+		*part = (struct part){ actor, cause, 0 };
+	}
+	part->ns += ns;
+}
+
+static bool is_step_of(const struct step *step, const struct step *parent,
+		       const struct segment *segment, enum cause cause)
+{
+	const struct segment *known = &step->longest;
+
+	return step->parent == parent && step->cause == cause && known->actor == segment->actor &&
+	       (segment->activity != ACTIVITY_BLOCKED ||
+		(known->syscall == segment->syscall && known->object == segment->object));
+}
+
+/* Gives a visit's time from @from on to a step, and returns that if there is room. */
+static struct step *take(struct walk *walk, struct visit *visit, const struct segment *segment,
+			 enum cause cause, uint64_t from)
+{
+	struct step *step = walk->steps, *end = step + walk->step_count;
+	struct chain *chain = walk->chain;
+	uint64_t to = visit->to;
+
+	visit->to = from;
+	while (step < end && !is_step_of(step, visit->parent, segment, cause))
+		step++;
+	if (step == end && walk->step_count == CHAIN_STEPS) {
+		add_part(chain, NULL, CAUSE_UNKNOWN, to - from);
+		return NULL;
+	}
+	if (step == end)
+		walk->steps[walk->step_count++] = (struct step){ .parent = visit->parent,
+								 .cause = cause };
+	if (to - from >= step->longest.to - step->longest.from) {
+		step->longest = *segment;
+		step->longest.from = from;
+		step->longest.to = to;
+	}
+	step->ns += to - from;
+	/* The two sides of a suspend are one sleep. */
+	step->count += segment != visit->sleep;
+	if (segment->activity == ACTIVITY_BLOCKED)
+		visit->sleep = segment;
+	if (cause != CAUSE_TASK)
+		add_part(chain, segment->actor, cause, to - from);
+	if (chain->piece_count < CHAIN_PIECES)
+		chain->pieces[chain->piece_count++] = (struct piece){
+			.actor = segment->actor,
+			.waker = cause == CAUSE_TASK ? segment->waking.by : NULL,
+			.from = from,
+			.to = to,
+			.step = step - walk->steps,
+			.stream = segment->stream,
+			.activity = segment->activity,
+			.cause = cause,
+		};
+	return step;
+}
+
+static void take_plain(struct walk *walk, struct visit *visit, enum cause cause, uint64_t from)
+{
+	struct segment segment = {
+		.actor = visit->actor,
+		.activity = cause == CAUSE_RUNNING ? ACTIVITY_RUNNING : ACTIVITY_UNKNOWN,
+	};
+
+	take(walk, visit, &segment, cause, from);
+}
+
+static void take_queued(struct walk *walk, struct visit *visit, const struct segment *segment,
+			uint64_t from)
+{
+	enum cause cause;
+	uint64_t held = chain_unheld_until(walk->history, segment, from, visit->to, &cause);
+
+	if (held < visit->to)
+		take(walk, visit, segment, CAUSE_QUEUED, held);
+	if (held > from)
+		take(walk, visit, segment, cause, from);
+}
+
+/* Takes the next part of a visit's time. Returns true if that leads to another, which is @next. */
+static bool advance(struct walk *walk, struct visit *visit, struct visit *next)
+{
+	const struct segment *segment = history_segment(walk->history, visit->id);
+	uint64_t start, from, to = visit->to;
+	const struct suspend *suspend = hotplug_suspend_before(pass_hotplug(walk->history->pass),
+							       to);
+	const uint64_t least = MAX(visit->from, suspend ? suspend->to : 0);
+	bool is_running;
+
+	if (!segment || !walk->budget) {
+		take_plain(walk, visit, CAUSE_UNKNOWN, visit->from);
+		return false;
+	}
+	walk->budget--;
+	if (suspend && suspend->to >= to) {
+		take_plain(walk, visit, CAUSE_SUSPENDED, MAX(visit->from, suspend->from));
+		return false;
+	}
+	is_running = segment->to < to;
+	start = is_running ? segment->to : segment->from;
+	/* A segment that began before a suspend has more to give. */
+	if (!is_running && start >= least)
+		visit->id = segment->previous;
+	if (start >= to)
+		return false;
+	from = MAX(start, least);
+
+	if (history_has_gap(walk->history, from, to)) {
+		take_plain(walk, visit, CAUSE_GAP, visit->from);
+	} else if (is_running || segment->activity == ACTIVITY_UNKNOWN) {
+		take_plain(walk, visit, is_running ? CAUSE_RUNNING : CAUSE_UNKNOWN, from);
+	} else if (segment->activity == ACTIVITY_QUEUED) {
+		take_queued(walk, visit, segment, from);
+	} else if (segment->waking.cause != CAUSE_TASK) {
+		take(walk, visit, segment, segment->waking.cause, from);
+	} else if (!next) {
+		take(walk, visit, segment, CAUSE_UNKNOWN, from);
+	} else {
+		*next = (struct visit){ take(walk, visit, segment, CAUSE_TASK, from),
+					segment->waking.by,
+					segment->waking.by_last,
+					from,
+					to,
+					NULL };
+		return next->parent;
+	}
+	return false;
+}
+
+/* The innermost kernel function of a stack that is not the scheduler's, or NULL. */
+const char *chain_wait_function(const struct stack_node *stack)
+{
+	for (; stack && stack->function && stack->function->kind == FRAME_KIND_KERNEL;
+	     stack = stack->parent)
+		if (!strstr(stack->function->name, "schedule") &&
+		    !strstr(stack->function->name, "finish_task_switch"))
+			return stack->function->name;
+	return NULL;
+}
+
+/* Whether a frame is the C library's, and so says no more than the syscall does. */
+bool chain_is_plumbing(const struct stack_function *function)
+{
+	return strstr(function->file, "/libc.so") || strstr(function->file, "/libc-") ||
+	       strstr(function->file, "/libpthread") || !strcmp(function->name, "_start");
+}
+
+/* Whether a segment is a wait for a lock, the kernel's or a program's. */
+bool chain_is_lock(const struct segment *segment)
+{
+	const char *function = chain_wait_function(segment->stack);
+
+	if (segment->activity != ACTIVITY_BLOCKED)
+		return false;
+	return segment->purpose == PURPOSE_LOCK ||
+	       (function && (strstr(function, "mutex") || strstr(function, "rwsem") ||
+			     strstr(function, "__down")));
+}
+
+static bool is_same_lock(const struct segment *a, const struct segment *b)
+{
+	if (!chain_is_lock(a) || !chain_is_lock(b) || a->purpose != b->purpose)
+		return false;
+	if (a->purpose != PURPOSE_LOCK)
+		return chain_wait_function(a->stack) == chain_wait_function(b->stack);
+	return a->syscall == b->syscall &&
+	       (a->has_fd ? a->file == b->file : a->object == b->object);
+}
+
+static int compare_parts(const void *left, const void *right)
+{
+	return tally_rising(((const struct part *)right)->ns, ((const struct part *)left)->ns);
+}
+
+/* The longest end of the longest part, or failing that of any. */
+static const struct step *choose_end(const struct walk *walk)
+{
+	const struct part *part = walk->chain->parts;
+	const struct step *best = walk->steps;
+	bool has_match = false;
+
+	for (const struct step *step = walk->steps; step < walk->steps + walk->step_count; step++) {
+		bool matches = step->cause == part->cause &&
+			       (!part->actor || step->longest.actor == part->actor);
+
+		if (step->cause == CAUSE_TASK || matches < has_match)
+			continue;
+		if (matches > has_match || best->cause == CAUSE_TASK || step->ns > best->ns)
+			best = step;
+		has_match = matches;
+	}
+	return best;
+}
+
+/**
+ * chain_follow() - explain a time of a task
+ * @chain: receives the explanation, but for its details
+ * @history: the past
+ * @actor: the task
+ * @last: the id of its last segment that began before @to
+ * @from: the start of the time
+ * @to: its end, which is later
+ */
+void chain_follow(struct chain *chain, const struct history *history, struct actor *actor,
+		  uint64_t last, uint64_t from, uint64_t to)
+{
+	struct visit visits[CHAIN_DEPTH], *visit = visits;
+	const struct step *end, *step;
+	static struct walk walk;
+	size_t hop;
+
+	walk.chain = chain;
+	walk.history = history;
+	walk.budget = BUDGET_LEAST + (to - from) / BUDGET_NS;
+	walk.step_count = 0;
+	chain->from = from;
+	chain->to = to;
+	chain->parts[0] = (struct part){ NULL, CAUSES, 0 };
+	chain->part_count = 1;
+	chain->piece_count = 0;
+	*visit = (struct visit){ NULL, actor, last, from, to, NULL };
+	while (visit > visits || visit->to > visit->from) {
+		if (visit->to == visit->from)
+			visit--;
+		else
+			visit += advance(&walk, visit,
+					 visit < visits + CHAIN_DEPTH - 1 ? visit + 1 : NULL);
+	}
+	qsort(chain->parts, chain->part_count, sizeof(*chain->parts), compare_parts);
+	while (!chain->parts[chain->part_count - 1].ns)
+		chain->part_count--;
+
+	end = choose_end(&walk);
+	for (hop = 0, step = end; step; step = step->parent)
+		hop++;
+	chain->hop_count = hop;
+	for (step = end; step; step = step->parent) {
+		chain->hops[--hop] = *step;
+		chain->hops[hop].is_folded = step != end && step->parent &&
+					     is_same_lock(&step->longest, &step->parent->longest);
+	}
+	chain_find_holders(chain, history, end - walk.steps);
+}

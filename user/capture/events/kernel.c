@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/nearest.h"
+#include "base/number.h"
+#include "capture/events/kernel.h"
+#include "source/debugfs/folder.h"
+#include "symbols/inlined.h"
+
+#define KALLSYMS "/proc/kallsyms"
+#define TRACEABLE "available_filter_functions"
+
+static bool is_name(const char *text)
+{
+	for (const char *at = text; *at; at++)
+		if (!isalnum((unsigned char)*at) && !strchr("_.$*?[]!^-", *at))
+			return false;
+	return *text;
+}
+
+static int parse_module(struct selector *selector, char *module)
+{
+	if (!is_name(module) || strlen(module) + 1 >= sizeof(selector->prefix))
+		return -EINVAL;
+	/* The kernel's name for a module has underscores where its file's has dashes. */
+	for (char *at = module; *at && *at != '['; at++)
+		if (*at == '-')
+			*at = '_';
+	selector->module = strcmp(module, "vmlinux") ? module : "";
+	if (*selector->module)
+		stpcpy(stpcpy(selector->prefix, module), ":");
+	return 0;
+}
+
+int selector_parse(struct selector *selector, const struct item *item, struct error *error)
+{
+	char *rest = selector->text, *place;
+	int err = 0;
+
+	*selector = (struct selector){};
+	if (strlen(item->argument) >= sizeof(selector->text))
+		return error_set(error, -E2BIG, "%.60s...: is too long", item->text);
+	memcpy(rest, item->argument, strlen(item->argument));
+	place = strsep(&rest, "(");
+	if (rest) {
+		char *end = strrchr(rest, ')');
+
+		if (!end || end[1])
+			return error_set(error, -EINVAL, "%s: only +stack may follow the arguments",
+					 item->text);
+		*end = '\0';
+		selector->arguments = rest;
+	}
+	if (strchr(place, ':'))
+		err = parse_module(selector, strsep(&place, ":"));
+	selector->name = strsep(&place, "+");
+	selector->is_glob = strpbrk(selector->name, "*?[");
+	if (err || !is_name(selector->name))
+		return error_set(error, -EINVAL, "%s: expected %s:FUNC or %s:MODULE:FUNC",
+				 item->text, item->kind, item->kind);
+	if (place && (number_parse(place, 0, &selector->offset) || selector->offset > INT32_MAX))
+		return error_set(error, -EINVAL, "%s: +%s is neither an offset nor +stack",
+				 item->text, place);
+	return 0;
+}
+
+/* Whether it asks for functions of modules that are loaded later, too. */
+bool selector_may_come(const struct selector *selector)
+{
+	if (!selector->module)
+		return selector->is_glob;
+	return *selector->module && strcmp(selector->module, "ktracer") != 0;
+}
+
+/* Reads the kernel's functions, unless an earlier item has. */
+int kernel_open(struct expansion *expansion, const struct item *item, struct error *error)
+{
+	struct kernel *kernel;
+	char path[PATH_MAX];
+	int err;
+
+	if (expansion->kernel)
+		return 0;
+	/* Whoever is not root learns that here, and not from the addresses that are hidden. */
+	err = folder_open(error);
+	if (err < 0)
+		return err;
+	close(err);
+	kernel = calloc(1, sizeof(*kernel));
+	if (!kernel)
+		return error_no_memory(error);
+	expansion->kernel = kernel;
+	err = kernel_functions_load(&kernel->table, KALLSYMS);
+	if (err == -ENODATA)
+		return error_set(error, err, "%s: %s hides its addresses; %s", item->text, KALLSYMS,
+				 "set sysctl kernel.kptr_restrict to 1");
+	if (err)
+		return error_set(error, err, "%s: %s: %m", item->text, KALLSYMS);
+	/* Without this file, the module still refuses what is on it. */
+	snprintf(path, sizeof(path), "%s/../kprobes/blacklist", folder_path());
+	kernel_functions_mark_blacklisted(&kernel->table, path);
+	kernel->claims = calloc(kernel->table.count, sizeof(*kernel->claims));
+	return kernel->claims ? 0 : error_no_memory(error);
+}
+
+/* Marks the functions that ftrace does not know. The kernel is slow to list the others. */
+void kernel_learn_traceable(struct expansion *expansion)
+{
+	struct kernel *kernel = expansion->kernel;
+	char path[PATH_MAX];
+
+	if (kernel->has_read_traceable)
+		return;
+	kernel->has_read_traceable = true;
+	snprintf(path, sizeof(path), "%s/../tracing/" TRACEABLE, folder_path());
+	if (kernel_functions_mark_traceable(&kernel->table, "/sys/kernel/tracing/" TRACEABLE) &&
+	    kernel_functions_mark_traceable(&kernel->table, path))
+		expansion_note(expansion, "tracefs has no %s, so %s", TRACEABLE,
+			       "globs may take functions that are not meant to be traced");
+}
+
+static bool is_in_module(const struct kernel_function *function, const char *glob)
+{
+	return !glob || (*function->module ? !fnmatch(glob, function->module, 0) : !*glob);
+}
+
+/* Steps to the next function of which any name matches. An offset is of one build, not a clone. */
+bool kernel_next_match(const struct kernel *kernel, const struct selector *selector,
+		       struct match *match)
+{
+	const struct kernel_functions *table = &kernel->table;
+
+	for (match->first += match->count; match->first < table->count;
+	     match->first += match->count) {
+		match->count = kernel_functions_aliases(table, match->first);
+		for (size_t i = 0; i < match->count; i++) {
+			match->function = &table->functions[match->first + i];
+			if (kernel_function_matches(match->function, selector->name) &&
+			    is_in_module(match->function, selector->module) &&
+			    (!selector->offset || !strcmp(match->function->name, selector->name)))
+				return true;
+		}
+	}
+	return false;
+}
+
+const char *kernel_obstacle_text(enum obstacle obstacle)
+{
+	static const char *const texts[] = {
+		[OBSTACLE_GONE] = "it is __init or __exit code, which was freed after boot",
+		[OBSTACLE_OWN] = "it is part of ktracer",
+		[OBSTACLE_BLACKLISTED] = "it is on the kernel's kprobe blacklist",
+		[OBSTACLE_UNTRACEABLE] = "it is notrace or assembly code, unknown to ftrace",
+	};
+
+	return texts[obstacle];
+}
+
+static int explain_unknown(struct kernel *kernel, const struct item *item,
+			   const struct selector *selector, struct error *error)
+{
+	const struct kernel_function *functions = kernel->table.functions;
+	const char *name = selector->name, *inlining = "";
+	struct nearest nearest = { .wanted = name };
+	int is_inlined = -ENODATA;
+
+	if (!selector->module || !*selector->module)
+		is_inlined = inlined_in_kernel(name);
+	if (is_inlined > 0)
+		return error_set(error, -ENOENT, "%s: %s was inlined wherever it is used; %s",
+				 item->text, name, "probe a caller, or mark it noinline");
+	if (is_inlined < 0)
+		inlining = " If its source exists, it may have been inlined: probe a caller.";
+	for (size_t i = 0; i < kernel->table.count; i++)
+		if (!functions[i].obstacle && is_in_module(&functions[i], selector->module))
+			nearest_offer(&nearest, functions[i].name);
+	nearest_hint(&nearest);
+	if (selector_may_come(selector))
+		return error_set(error, -ENOENT, "%s: no such function in that module%s%s %s",
+				 item->text, nearest.count ? nearest.text : ".", inlining,
+				 "For its init or its next build, unload it first.");
+	return error_set(error, -ENOENT, "%s: no such function in the kernel%s%s%s %s %s:MODULE:%s",
+			 item->text, selector->module ? "" : " or its modules",
+			 nearest.count ? nearest.text : ".", inlining,
+			 "To wait for a module, write", item->kind, name);
+}
+
+static bool has_module(const struct kernel *kernel, const char *glob, struct nearest *nearest)
+{
+	const char *last = "";
+
+	for (size_t i = 0; i < kernel->table.count; i++) {
+		const struct kernel_function *function = &kernel->table.functions[i];
+
+		if (is_in_module(function, glob))
+			return true;
+		if (*function->module && strcmp(function->module, last) != 0)
+			nearest_offer(nearest, function->module);
+		last = function->module;
+	}
+	return false;
+}
+
+/**
+ * kernel_explain_absence() - deal with a selector that matches nothing
+ * @expansion: gets a note, if the function is worth waiting for
+ * @item: the user's item
+ * @selector: made from it
+ * @error: says why not, otherwise
+ *
+ * Return: 0 to wait for a module, or -ENOENT.
+ */
+int kernel_explain_absence(struct expansion *expansion, const struct item *item,
+			   const struct selector *selector, struct error *error)
+{
+	struct nearest nearest = { .wanted = selector->module };
+	struct selector anywhere = { .module = selector->module, .name = selector->name };
+	bool names_module = selector->module && selector_may_come(selector);
+	struct match clone = {};
+
+	if (selector->offset && kernel_next_match(expansion->kernel, &anywhere, &clone))
+		return error_set(error, -ENOENT, "%s: it was built as %s; %s", item->text,
+				 clone.function->name, "an offset needs that full name");
+	if (names_module && !has_module(expansion->kernel, selector->module, &nearest))
+		expansion_note(expansion, "%s: waiting for module %s, which is not loaded%s",
+			       item->text, selector->module, nearest_hint(&nearest));
+	else if (names_module && selector->is_glob)
+		expansion_note(expansion,
+			       "%s: nothing matches yet; waiting for module %s to load again",
+			       item->text, selector->module);
+	else if (selector->is_glob)
+		return error_set(error, -ENOENT, "%s: no function matches; %s %s:MODULE:%s",
+				 item->text, "to wait for a module, write", item->kind,
+				 selector->name);
+	else
+		return explain_unknown(expansion->kernel, item, selector, error);
+	return 0;
+}
+
+void kernel_close(struct expansion *expansion)
+{
+	struct kernel *kernel = expansion->kernel;
+
+	if (!kernel)
+		return;
+	kernel_functions_release(&kernel->table);
+	kernel_types_release(&kernel->types);
+	free(kernel->claims);
+	free(kernel);
+	expansion->kernel = NULL;
+}

@@ -1,0 +1,306 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* "kprobe:", "kretprobe:", "call:" and "graph:". */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "capture/events/fetch_typed.h"
+#include "capture/events/kernel.h"
+#include "capture/events/probe_format.h"
+
+#define TAIL_SIZE (FETCH_SPELLING_SIZE + 32)
+
+/**
+ * struct probe_kind - a kind of item
+ * @name: as it is typed
+ * @entry: the name of its event at entry, if it has one
+ * @exit: that at return
+ * @claim: what it takes of a function
+ * @covered_by: the claims that make it needless
+ */
+static const struct probe_kind {
+	const char *name;
+	const char *entry;
+	const char *exit;
+	unsigned int claim;
+	unsigned int covered_by;
+} kinds[] = {
+	{ "kprobe", "kprobe", NULL, CLAIM_KPROBE, CLAIM_KPROBE },
+	{ "kretprobe", NULL, "kretprobe", CLAIM_KRETPROBE, CLAIM_KRETPROBE },
+	{ "call", "call_enter", "call_exit", CLAIM_CALL, CLAIM_CALL | CLAIM_GRAPH },
+	{ "graph", "call_enter", "call_exit", CLAIM_GRAPH, CLAIM_GRAPH },
+};
+
+/**
+ * struct request - an item being expanded
+ * @expansion: the list
+ * @item: the item
+ * @kind: its kind
+ * @selector: the rest of it
+ * @matched: the functions that it names
+ * @taken: those of them that have a probe, from this item or an earlier one
+ * @clone: one of those that is a clone and has values recorded, or NULL
+ * @cause: why the first of the others has none
+ */
+struct request {
+	struct expansion *expansion;
+	const struct item *item;
+	const struct probe_kind *kind;
+	struct selector selector;
+	size_t matched;
+	size_t taken;
+	const char *clone;
+	struct error cause;
+};
+
+/* Its context says why names cannot be resolved. */
+static int refuse_name(const void *context, const char *expression, struct fetch *fetch,
+		       struct error *error)
+{
+	return error_set(error, -ENODATA, "%s; use registers and offsets, as in %s",
+			 (const char *)context, "count=$arg3:u64 or +8(%di):u32");
+}
+
+/*
+ * Writes "(FETCH,...)@TYPE/RTYPE". Without a @prototype, @lack says why there is none. Returns
+ * whether the fetches depend on it, or a negative errno.
+ */
+static int describe(const struct request *request, const struct prototype *prototype,
+		    const char *lack, char tail[TAIL_SIZE], struct error *error)
+{
+	const char *arguments = request->selector.arguments;
+	const struct probe_kind *kind = request->kind;
+	struct fetch_list list;
+	struct value_type result;
+	int err = 0, type = 0;
+	bool is_typed;
+
+	list.count = 0;
+	if (arguments)
+		err = fetch_parse_list(&list, arguments, refuse_name, lack, error);
+	is_typed = prototype && kind->entry && (err || !arguments);
+	if (is_typed) {
+		list.count = 0;
+		if (arguments)
+			err = fetch_parse_list(&list, arguments, fetch_typed_resolve, prototype,
+					       error);
+		else
+			fetch_typed_arguments(&list, prototype);
+	}
+	if (!err && list.count)
+		type = probe_format_entry(request->expansion, PROBE_SYSTEM, kind->entry, &list,
+					  error);
+	if (err || type < 0)
+		return err ?: type;
+	tail += strlen(fetch_list_spell(&list, tail));
+	if (type)
+		tail += sprintf(tail, "@%d", type);
+	if (!kind->exit)
+		return is_typed && list.count;
+	if (!prototype) {
+		expansion_note_result(request->expansion, request->item, NULL);
+		return 0;
+	}
+	result = fetch_typed_return(prototype);
+	expansion_note_result(request->expansion, request->item, &result);
+	type = probe_format_return(request->expansion, PROBE_SYSTEM, kind->exit, &result, error);
+	if (type < 0)
+		return type;
+	sprintf(tail, "%s/%d", list.count ? "" : "@", type);
+	return is_typed && list.count;
+}
+
+/* BTF has a function under only one of its names. */
+static int describe_match(const struct request *request, const struct match *match,
+			  char tail[TAIL_SIZE], struct error *error)
+{
+	struct kernel *kernel = request->expansion->kernel;
+	const struct kernel_function *function = match->function;
+	struct prototype prototype;
+	int err;
+
+	if (request->selector.offset || strstr(function->name, ".cold"))
+		return describe(request, NULL, "arguments have names only at a function's entry",
+				tail, error);
+	err = kernel_types_find(&kernel->types, function->module, function->name, &prototype);
+	for (size_t i = 0; i < match->count && err == -ENOENT; i++)
+		err = kernel_types_find(&kernel->types, function->module,
+					kernel->table.functions[match->first + i].name, &prototype);
+	if (err == -ENOMEM)
+		return error_no_memory(error);
+	if (err == -ENOENT)
+		return describe(request, NULL, "the BTF lacks this function", tail, error);
+	if (err)
+		return describe(request, NULL,
+				*function->module ? "its module has no BTF" :
+						    "the kernel has no BTF (CONFIG_DEBUG_INFO_BTF)",
+				tail, error);
+	return describe(request, &prototype, "", tail, error);
+}
+
+/* By its name, a user may still try one that ftrace does not know, such as a .cold part. */
+static enum obstacle obstacle_of(const struct request *request, const struct match *match)
+{
+	enum obstacle obstacle = match->function->obstacle;
+
+	return obstacle == OBSTACLE_UNTRACEABLE && !request->selector.is_glob ? OBSTACLE_NONE :
+										obstacle;
+}
+
+static bool is_covered(const struct request *request, const struct match *match)
+{
+	return !request->selector.offset &&
+	       request->expansion->kernel->claims[match->first] & request->kind->covered_by;
+}
+
+/* Comes before any other work, so that too wide a glob is refused at once. */
+static int count_matches(struct request *request, struct error *error)
+{
+	struct expansion *expansion = request->expansion;
+	size_t probes = expansion->return_probes;
+	struct match match = {};
+
+	while (kernel_next_match(expansion->kernel, &request->selector, &match)) {
+		if (!request->matched++ && request->selector.is_glob)
+			kernel_learn_traceable(expansion);
+		probes += !obstacle_of(request, &match) && !is_covered(request, &match);
+	}
+	if (!request->kind->exit || probes <= KTRACER_RETURN_PROBES_MAX)
+		return 0;
+	return error_set(error, -E2BIG, "%s: makes %zu return probes, and the limit is %d; %s",
+			 request->item->text, probes, KTRACER_RETURN_PROBES_MAX,
+			 "narrow the glob, or take entries alone with function:");
+}
+
+static int leave_out(struct request *request, const char *label, const char *cause,
+		     struct error *error)
+{
+	if (!request->cause.text[0])
+		error_format(&request->cause, 0, "%s", cause);
+	return expansion_skip(request->expansion, label, cause, error);
+}
+
+static int add_match(struct request *request, const struct match *match, struct error *error)
+{
+	const struct kernel_function *function = match->function;
+	const struct selector *selector = &request->selector;
+	struct expansion *expansion = request->expansion;
+	char label[1024], tail[TAIL_SIZE], offset[24] = "";
+	struct error cause;
+	int err;
+
+	if (selector->offset)
+		sprintf(offset, "+%" PRIu64, selector->offset);
+	snprintf(label, sizeof(label), "%s:%s%s%s%s", request->kind->name, function->module,
+		 *function->module ? ":" : "", function->name, offset);
+	if (obstacle_of(request, match)) {
+		error_format(&cause, 0, "cannot be probed: %s",
+			     kernel_obstacle_text(function->obstacle));
+		return leave_out(request, label, cause.text, error);
+	}
+	if (is_covered(request, match) && !request->item->is_watched) {
+		if (!selector->is_glob && (selector->arguments || request->item->wants_stack))
+			expansion_note(expansion, "%s: has no effect; an earlier item probes %s",
+				       request->item->text, function->name);
+		request->taken++;
+		return 0;
+	}
+	err = describe_match(request, match, tail, &cause);
+	if (err == -ENOMEM || err == -ENOSPC)
+		return error_set(error, err, "%s", cause.text);
+	if (err < 0)
+		return leave_out(request, label, cause.text, error);
+	expansion->return_probes += request->kind->exit && !is_covered(request, match);
+	if (!selector->offset)
+		expansion->kernel->claims[match->first] |= request->kind->claim;
+	if (strchr(function->name, '.') && (*tail || !selector->is_glob) && !selector->offset)
+		request->clone = function->name;
+	request->taken++;
+	return expansion_add(expansion, request->item,
+			     selector->is_glob || request->matched > 1 ? label :
+									 request->item->text,
+			     error, "%s=0x%" PRIx64 "%s%s%s", label, function->address, tail,
+			     err && *function->module ? "+typed" : "",
+			     selector->is_glob ? "+optional" : "");
+}
+
+/* For the functions of modules that are yet to come, whose types nobody knows. */
+static int add_later(const struct request *request, struct error *error)
+{
+	const struct selector *selector = &request->selector;
+	char tail[TAIL_SIZE], offset[24] = "";
+	struct error cause;
+	int err = describe(request, NULL, "a module has no BTF until it is loaded", tail, &cause);
+
+	if (err == -ENODATA && request->matched)
+		return 0;
+	if (err)
+		return error_set(error, err, "%s: %s", request->item->text, cause.text);
+	if (selector->offset)
+		sprintf(offset, "+%" PRIu64, selector->offset);
+	return expansion_add(request->expansion, request->item, request->item->text, error,
+			     "%s:%s%s%s%s+later", request->kind->name, selector->prefix,
+			     selector->name, offset, tail);
+}
+
+static int check_form(const struct request *request, struct error *error)
+{
+	const struct selector *selector = &request->selector;
+	const char *fault = NULL;
+
+	if (selector->offset && request->kind->exit)
+		fault = "a return is probed from the start; only kprobe: takes an offset";
+	else if (selector->offset && selector->is_glob)
+		fault = "an offset belongs to one function, not to a glob";
+	else if (selector->arguments && !request->kind->entry)
+		fault = "the arguments are gone at the return; call: records both";
+	else if (request->kind->exit && strstr(selector->name, ".cold"))
+		fault = "a .cold part is jumped to, and has no return of its own";
+	return fault ? error_set(error, -EINVAL, "%s: %s", request->item->text, fault) : 0;
+}
+
+static int add_matches(struct request *request, struct error *error)
+{
+	const char *text = request->item->text;
+	struct match match = {};
+	int err = 0;
+
+	while (!err && kernel_next_match(request->expansion->kernel, &request->selector, &match))
+		err = add_match(request, &match, error);
+	if (err)
+		return err;
+	if (!request->taken && request->matched > 1)
+		return error_set(error, -EINVAL,
+				 "%s: none of its %zu functions will do; the first: %s", text,
+				 request->matched, request->cause.text);
+	if (!request->taken)
+		return error_set(error, -EINVAL, "%s: %s", text, request->cause.text);
+	if (request->clone)
+		expansion_note(request->expansion, "%s: takes the compiler's clone %s, %s", text,
+			       request->clone, "whose arguments may differ from the source's");
+	else if (!request->selector.is_glob && request->taken > 1)
+		expansion_note(request->expansion, "%s: takes %zu functions of that name, %s", text,
+			       request->taken, "whose arguments may differ");
+	return 0;
+}
+
+int expand_kernel_probe(struct expansion *expansion, const struct item *item, struct error *error)
+{
+	struct request request = { .expansion = expansion, .item = item, .kind = kinds };
+	int err;
+
+	while (strcmp(request.kind->name, item->kind) != 0)
+		request.kind++;
+	err = selector_parse(&request.selector, item, error);
+	err = err ?: check_form(&request, error);
+	err = err ?: kernel_open(expansion, item, error);
+	err = err ?: count_matches(&request, error);
+	if (err)
+		return err;
+	err = request.matched ? add_matches(&request, error) :
+				kernel_explain_absence(expansion, item, &request.selector, error);
+	/* The module arms a probe again by itself when its module comes back. */
+	if (err || (request.matched && !request.selector.is_glob))
+		return err;
+	return selector_may_come(&request.selector) ? add_later(&request, error) : 0;
+}

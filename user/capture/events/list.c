@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+#include <string.h>
+
+#include "capture/events/kernel.h"
+#include "capture/events/list.h"
+
+#define STACK_FLAG "+stack"
+
+static int pass_through(struct expansion *expansion, const struct item *item, struct error *error)
+{
+	return expansion_add(expansion, item, item->text, error, "%s%s%s", item->kind,
+			     item->argument ? ":" : "", item->argument ?: "");
+}
+
+/* For items of the form KIND:ARGUMENT. The last row takes every other kind. */
+static const struct expander {
+	const char *kind;
+	expand_fn *expand;
+} expanders[] = {
+	{ "syscall", pass_through },	      { "kprobe", expand_kernel_probe },
+	{ "kretprobe", expand_kernel_probe }, { "call", expand_kernel_probe },
+	{ "graph", expand_kernel_probe },     { "function", expand_functions },
+	{ "uprobe", expand_user_probe },      { "ucall", expand_user_probe },
+	{ "sample", expand_sample },	      { "offcpu", expand_offcpu },
+	{ NULL, expand_trace_events },
+};
+
+static expand_fn *find_expander(const struct item *item)
+{
+	const struct expander *expander = expanders;
+
+	if (!item->argument && !strcmp(item->kind, "memory"))
+		return expand_memory;
+	if (!item->argument && !strcmp(item->kind, "power"))
+		return expand_power;
+	if (!item->argument)
+		return pass_through;
+	while (expander->kind && strcmp(expander->kind, item->kind) != 0)
+		expander++;
+	return expander->expand;
+}
+
+/* Cuts up @words, which is a copy of @text. */
+static int expand_words(struct expansion *expansion, struct item *item, char *words,
+			struct error *error)
+{
+	size_t length = strlen(words), flag = strlen(STACK_FLAG);
+
+	item->wants_stack = length > flag && !strcmp(words + length - flag, STACK_FLAG);
+	if (item->wants_stack)
+		words[length - flag] = '\0';
+	item->kind = strsep(&words, ":");
+	item->argument = words;
+	return find_expander(item)(expansion, item, error);
+}
+
+static int expand_item(struct expansion *expansion, const char *start, size_t length,
+		       bool is_watched, struct error *error)
+{
+	char *text = strndup(start, length), *words = strndup(start, length);
+	struct item item = { .text = text, .is_watched = is_watched };
+	int err = text && words ? expand_words(expansion, &item, words, error) :
+				  error_no_memory(error);
+
+	free(text);
+	free(words);
+	return err;
+}
+
+/* Finds the comma or NUL that ends the first item of @rest, a part of @list. */
+static int measure_item(const char *list, const char *rest, size_t *length, struct error *error)
+{
+	const char *at;
+	int depth = 0;
+
+	for (at = rest; *at && (depth || *at != ',') && depth >= 0; at++) {
+		if (strchr("\t\r\n", *at) || (*at == ' ' && !depth))
+			return error_set(error, -EINVAL,
+					 "%s: holds a space; separate events with commas alone",
+					 list);
+		depth += (*at == '(') - (*at == ')');
+	}
+	if (depth)
+		return error_set(error, -EINVAL, "%s: its parentheses do not match", list);
+	if (at == rest)
+		return error_set(error, -EINVAL, "\"%s\": has an empty item; %s", list,
+				 "name an event, or \"none\"");
+	*length = at - rest;
+	return 0;
+}
+
+/* Expands either the graphs or the other items. */
+static int expand_list(struct expansion *expansion, const char *list, bool graphs,
+		       struct error *error)
+{
+	const char *rest = list;
+	size_t length;
+	int err;
+
+	while (!(err = measure_item(list, rest, &length, error))) {
+		if (graphs == !strncmp(rest, "graph:", strlen("graph:")))
+			err = expand_item(expansion, rest, length, false, error);
+		if (err || !rest[length])
+			break;
+		rest += length + 1;
+	}
+	return err;
+}
+
+/* The module has one condition for all the functions that it watches. */
+static int fit_condition(struct ktracer_condition *condition, struct expansion *expansion,
+			 const struct trigger *trigger, struct error *error)
+{
+	const struct watched_results *results = &expansion->results;
+
+	if (condition->measure == KTRACER_MEASURE_DURATION && results->count > 1 &&
+	    !strncmp(trigger->events, "ucall:", strlen("ucall:")))
+		return error_set(error, -EINVAL, "%s: names %zu functions; %s", trigger->events,
+				 results->count, "a trigger can time only one in a program");
+	if (condition->measure != KTRACER_MEASURE_RESULT || !results->count)
+		return 0;
+	if (results->has_void)
+		return error_set(error, -EINVAL, "%s: has a function that returns no value to test",
+				 trigger->events);
+	if (results->is_mixed) {
+		expansion_note(expansion, "%s: its results differ in type, and count as untyped",
+			       trigger->events);
+		return 0;
+	}
+	condition->result_size = results->size;
+	condition->result_signed = results->is_signed;
+	return 0;
+}
+
+/* Comes after the other items, so that it takes over those of their hooks that it needs. */
+static int expand_trigger(struct event_list *list, const struct trigger *trigger,
+			  struct error *error)
+{
+	struct expansion *expansion = &list->expansion;
+	const struct item item = { .text = trigger->condition.text };
+	size_t length;
+	int err = 0;
+
+	if (*trigger->events)
+		err = measure_item(trigger->events, trigger->events, &length, error) ?:
+			      expand_item(expansion, trigger->events, length, !trigger->watches,
+					  error);
+	if (!err && trigger->watches)
+		err = expansion_add(expansion, &item, item.text, error, "%s", trigger->watches);
+	list->has_trigger = true;
+	list->condition = trigger->condition;
+	return err ?: fit_condition(&list->condition, expansion, trigger, error);
+}
+
+/* The status is made of words, so the spaces that arguments may have are left out. */
+static char *join(const char *const *lists, size_t count, const char *last)
+{
+	size_t size = strlen(last) + 1;
+	char *text, *end;
+
+	for (size_t i = 0; i < count; i++)
+		size += strlen(lists[i]) + 1;
+	text = calloc(1, size);
+	end = text;
+	for (size_t i = 0; text && i < count + !!*last; i++) {
+		if (i)
+			*end++ = ',';
+		for (const char *at = i < count ? lists[i] : last; *at; at++)
+			if (*at != ' ')
+				*end++ = *at;
+	}
+	return text;
+}
+
+/**
+ * event_list_expand() - make the module's event list
+ * @list: an empty list, which needs releasing after a failure too
+ * @settings: the user's lists
+ * @fallback: the list to take if there are none
+ * @error: describes a failure
+ *
+ * Return: 0 or a negative errno.
+ */
+int event_list_expand(struct event_list *list, const struct settings *settings,
+		      const char *fallback, struct error *error)
+{
+	const char *const *lists = settings->list_count ? settings->lists : &fallback;
+	size_t count = settings->list_count ?: 1;
+	int err = 0;
+
+	/* A graph is a call too, so it must have its function before a "call:" glob takes that. */
+	for (size_t i = 0; i < count && !err; i++)
+		err = expand_list(&list->expansion, lists[i], true, error);
+	for (size_t i = 0; i < count && !err; i++)
+		err = expand_list(&list->expansion, lists[i], false, error);
+	if (!err && settings->trigger)
+		err = expand_trigger(list, settings->trigger, error);
+	kernel_close(&list->expansion);
+	if (err)
+		return err;
+	list->label = join(lists, count, settings->trigger ? settings->trigger->events : "");
+	list->events = expansion_list(&list->expansion);
+	list->formats = expansion_formats(&list->expansion);
+	return list->label && list->events && list->formats ? 0 : error_no_memory(error);
+}
+
+/* Whether any of the module's items takes the stacks of programs. */
+bool event_list_has_user_stacks(const struct event_list *list)
+{
+	const size_t flag = strlen(STACK_FLAG);
+
+	for (const char *item = list->events, *end; *item; item = end + !!*end) {
+		size_t kind = strcspn(item, ":,+");
+
+		end = strchrnul(item, ',');
+		if (kind == strlen("sample") &&
+		    (!strncmp(item, "sample", kind) || !strncmp(item, "offcpu", kind)))
+			return true;
+		if ((size_t)(end - item) > flag && !strncmp(end - flag, STACK_FLAG, flag))
+			return true;
+	}
+	return list->has_trigger;
+}
+
+/* Makes @start point into @list. */
+void event_list_attach(const struct event_list *list, struct ktracer_start *start)
+{
+	start->events = (uintptr_t)list->events;
+	start->trigger = list->has_trigger ? (uintptr_t)&list->condition : 0;
+	start->label = (uintptr_t)list->label;
+	start->formats = list->formats && *list->formats ? (uintptr_t)list->formats : 0;
+}
+
+void event_list_release(struct event_list *list)
+{
+	expansion_release(&list->expansion);
+	free(list->label);
+	free(list->events);
+	free(list->formats);
+}

@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <bpf/btf.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "capture/events/probe_format.h"
+
+#define FIRST_FETCH 32
+#define FETCH_SIZE 8
+#define ENUM_NAMES_MAX 256
+
+struct body {
+	FILE *out;
+	char *text;
+	size_t size;
+};
+
+static void write_field(FILE *out, const char *type, const char *name, size_t offset,
+			unsigned int size, bool is_signed)
+{
+	fprintf(out, "\tfield:%s %s;\toffset:%zu;\tsize:%u;\tsigned:%d;\n", type, name, offset,
+		size, is_signed);
+}
+
+static int body_open(struct body *body, struct error *error)
+{
+	body->out = open_memstream(&body->text, &body->size);
+	if (!body->out)
+		return error_no_memory(error);
+	fputs("format:\n", body->out);
+	write_field(body->out, "unsigned short", "common_type", 0, 2, false);
+	write_field(body->out, "unsigned char", "common_flags", 2, 1, false);
+	write_field(body->out, "unsigned char", "common_preempt_count", 3, 1, false);
+	write_field(body->out, "int", "common_pid", 4, 4, true);
+	fputc('\n', body->out);
+	write_field(body->out, "u64", "common_time", 8, 8, false);
+	write_field(body->out, "unsigned long", "func", 16, 8, false);
+	return 0;
+}
+
+static int body_define(struct body *body, struct expansion *expansion, const char *system,
+		       const char *name, struct error *error)
+{
+	int type;
+
+	fputc('\n', body->out);
+	type = fclose(body->out) ? error_no_memory(error) :
+				   expansion_define(expansion, system, name, body->text, error);
+	free(body->text);
+	return type;
+}
+
+static void write_value_field(FILE *out, const struct value_type *type, const char *key,
+			      size_t offset)
+{
+	char text[FETCH_TEXT_SIZE + 16];
+
+	switch (type->kind) {
+	case VALUE_VOID:
+		break;
+	case VALUE_STRING:
+		write_field(out, "__data_loc char[]", key, offset, 4, false);
+		break;
+	case VALUE_CHARS:
+		snprintf(text, sizeof(text), "%s[%u]", key, type->size);
+		write_field(out, "char", text, offset, type->size, false);
+		break;
+	case VALUE_POINTER:
+		write_field(out, "void *", key, offset, type->size, false);
+		break;
+	case VALUE_BOOL:
+		write_field(out, "bool", key, offset, type->size, false);
+		break;
+	case VALUE_ENUM:
+		write_field(out, "enum", key, offset, type->size,
+			    btf_kflag(btf__type_by_id(type->btf, type->id)));
+		break;
+	case VALUE_SIGNED:
+		/* To a reader, "s64 ret" is the module's own field, whose real type is unknown. */
+		snprintf(text, sizeof(text), "s%u", type->size * 8);
+		write_field(out, type->size == 8 ? "long" : text, key, offset, type->size, true);
+		break;
+	case VALUE_UNSIGNED:
+	case VALUE_HEX:
+		snprintf(text, sizeof(text), "%c%u", type->kind == VALUE_HEX ? 'x' : 'u',
+			 type->size * 8);
+		write_field(out, text, key, offset, type->size, false);
+		break;
+	}
+}
+
+static void write_conversion(FILE *out, const struct value_type *type)
+{
+	static const char *const lengths[] = { [1] = "hh", [2] = "h", [4] = "", [8] = "ll" };
+
+	if (type->kind == VALUE_STRING || type->kind == VALUE_CHARS || type->kind == VALUE_ENUM)
+		fputs("%s", out);
+	else if (type->kind == VALUE_HEX || type->kind == VALUE_POINTER)
+		fprintf(out, "0x%%%sx", lengths[type->size]);
+	else
+		fprintf(out, "%%%s%c", lengths[type->size], type->kind == VALUE_SIGNED ? 'd' : 'u');
+}
+
+static void write_enum(FILE *out, const struct value_type *type, const char *key)
+{
+	const struct btf_type *names = btf__type_by_id(type->btf, type->id);
+	unsigned long long mask = ~0ULL >> (64 - type->size * 8);
+
+	fprintf(out, ", __print_symbolic(REC->%s", key);
+	for (int i = 0; i < btf_vlen(names) && i < ENUM_NAMES_MAX; i++) {
+		bool is_wide = btf_is_enum64(names);
+		uint64_t value = is_wide ? btf_enum64_value(btf_enum64(names) + i) :
+					   (uint64_t)btf_enum(names)[i].val;
+		uint32_t name = is_wide ? btf_enum64(names)[i].name_off :
+					  btf_enum(names)[i].name_off;
+
+		fprintf(out, ", { %llu, \"%s\" }", value & mask,
+			btf__name_by_offset(type->btf, name));
+	}
+	fputc(')', out);
+}
+
+static void write_argument(FILE *out, const struct value_type *type, const char *key)
+{
+	if (type->kind == VALUE_ENUM)
+		write_enum(out, type, key);
+	else if (type->kind == VALUE_STRING)
+		fprintf(out, ", __get_str(%s)", key);
+	else if (type->kind != VALUE_VOID)
+		fprintf(out, ", REC->%s", key);
+}
+
+static void write_label(FILE *out, const char *label)
+{
+	for (; *label; label++) {
+		if (*label == '%')
+			fputc('%', out);
+		fputc(*label, out);
+	}
+	fputc('=', out);
+}
+
+int probe_format_entry(struct expansion *expansion, const char *system, const char *name,
+		       const struct fetch_list *list, struct error *error)
+{
+	const struct fetch *fetches = list->fetches;
+	struct body body = {};
+	int err = body_open(&body, error);
+
+	if (err)
+		return err;
+	write_field(body.out, "u32", "common_missing", 24, 4, false);
+	write_field(body.out, "u32", "common_sp", 28, 4, false);
+	for (size_t i = 0; i < list->count; i++)
+		write_value_field(body.out, &fetches[i].type, fetches[i].key,
+				  FIRST_FETCH + i * FETCH_SIZE);
+	fputs("\nprint fmt: \"%ps(", body.out);
+	for (size_t i = 0; i < list->count; i++) {
+		fputs(i ? ", " : "", body.out);
+		write_label(body.out, fetches[i].label);
+		write_conversion(body.out, &fetches[i].type);
+	}
+	fputs(")\", REC->func", body.out);
+	for (size_t i = 0; i < list->count; i++)
+		write_argument(body.out, &fetches[i].type, fetches[i].key);
+	return body_define(&body, expansion, system, name, error);
+}
+
+int probe_format_return(struct expansion *expansion, const char *system, const char *name,
+			const struct value_type *type, struct error *error)
+{
+	struct body body = {};
+	int err = body_open(&body, error);
+
+	if (err)
+		return err;
+	write_value_field(body.out, type, "ret", 24);
+	write_field(body.out, "u64", "entered", 32, 8, false);
+	write_field(body.out, "u32", "common_sp", 40, 4, false);
+	fputs("\nprint fmt: \"%ps", body.out);
+	if (type->kind != VALUE_VOID) {
+		fputs(" = ", body.out);
+		write_conversion(body.out, type);
+	}
+	fputs("\", REC->func", body.out);
+	write_argument(body.out, type, "ret");
+	return body_define(&body, expansion, system, name, error);
+}

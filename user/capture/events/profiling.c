@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The items sample and offcpu. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/number.h"
+#include "base/units.h"
+#include "capture/events/expansion.h"
+#include "capture/events/pmu.h"
+
+#define HIGHEST_RATE 10000
+
+static int expand_counter(struct expansion *expansion, const struct item *item, const char *slash,
+			  struct error *error)
+{
+	struct counter counter;
+	struct error cause;
+	uint64_t period;
+	char name[256];
+	int err;
+
+	if (number_parse(slash + 1, 10, &period) || !period || period > INT64_MAX)
+		return error_set(error, -EINVAL, "%s: %s, as in sample:page-faults/100", item->text,
+				 "the period must be a positive whole number");
+	snprintf(name, sizeof(name), "%.*s", (int)(slash - item->argument), item->argument);
+	err = pmu_find(PMU_FOLDER, name, &counter, &cause) ?: pmu_try(counter, period, &cause);
+	if (err)
+		return error_set(error, err, "%s: %s", item->text, cause.text);
+	return expansion_add(expansion, item, item->text, error, "sample:=%u/%" PRIu64 "/%" PRIu64,
+			     counter.type, counter.config, period);
+}
+
+int expand_sample(struct expansion *expansion, const struct item *item, struct error *error)
+{
+	const char *slash = strrchr(item->argument, '/');
+	struct item plain = *item;
+	uint64_t rate;
+
+	/* It has a stack in any case. */
+	plain.wants_stack = false;
+	if (!pmu_has_perf())
+		return error_set(error, -EOPNOTSUPP, "%s: the kernel needs CONFIG_PERF_EVENTS",
+				 item->text);
+	if (slash)
+		return expand_counter(expansion, &plain, slash, error);
+	if (number_parse(item->argument, 10, &rate) || !rate || rate > HIGHEST_RATE)
+		return error_set(error, -EINVAL, "%s: give a rate from 1 to %d Hz, %s", item->text,
+				 HIGHEST_RATE,
+				 "or a counter and its period: sample:cycles/1000000");
+	return expansion_add(expansion, &plain, item->text, error, "sample:%" PRIu64, rate);
+}
+
+int expand_offcpu(struct expansion *expansion, const struct item *item, struct error *error)
+{
+	struct item plain = *item;
+	struct error cause;
+	uint64_t least;
+	int err = units_parse_time(item->argument, &least, &cause);
+
+	if (err)
+		return error_set(error, err, "%s: %s", item->text, cause.text);
+	plain.wants_stack = false;
+	return expansion_add(expansion, &plain, item->text, error, "offcpu:%" PRIu64 "ns", least);
+}

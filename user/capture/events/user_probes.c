@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* uprobe: and ucall:, from names to offsets in a file. */
+#include <ctype.h>
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "capture/events/probe_format.h"
+#include "capture/events/user_functions.h"
+
+#define NAME_SIZE 512
+
+/**
+ * struct request - one item being expanded
+ * @expansion: the list
+ * @item: the item
+ * @is_call: whether returns are wanted too
+ * @functions: what it names
+ * @path: the file, as the module takes it
+ */
+struct request {
+	struct expansion *expansion;
+	const struct item *item;
+	bool is_call;
+	struct user_functions functions;
+	char path[3 * PATH_MAX];
+};
+
+static void encode_path(const char *path, char *text)
+{
+	for (; *path; path++) {
+		unsigned char byte = *path;
+
+		text += sprintf(text, isalnum(byte) || strchr("/._-", byte) ? "%c" : "%%%02X",
+				byte);
+	}
+}
+
+/*
+ * A return probe replaces the word at the top of the stack. These functions have no return address
+ * there, or keep it to return twice, or look it up to learn who called them.
+ */
+static bool has_unusual_return(const struct program *program,
+			       const struct program_function *function)
+{
+	static const char *const globs[] = {
+		"_start",	"_dl_start_user", "_dl_runtime_*", "__restore",
+		"__restore_rt", "setjmp",	  "_setjmp",	   "__sigsetjmp",
+		"*vfork",	"*getcontext",	  "*swapcontext",  "__start_context",
+		"dlopen",	"dlmopen",	  "dlsym",	   "dlvsym",
+		"_Unwind_*",	"__cxa_throw",	  "__cxa_rethrow", "*.get_pc_thunk.*",
+	};
+	const struct program_function *alias = function, *end = program->functions + program->count;
+
+	while (alias > program->functions && alias[-1].address == function->address)
+		alias--;
+	for (; alias < end && alias->address == function->address; alias++)
+		for (size_t i = 0; i < ARRAY_SIZE(globs); i++)
+			if (!fnmatch(globs[i], alias->symbol, 0))
+				return true;
+	return function->address == program->entry;
+}
+
+static int resolve_parameter(const void *context, const char *name, struct fetch *fetch,
+			     struct error *error)
+{
+	const struct program_prototype *prototype = context;
+	char text[USER_ARGUMENT_SIZE];
+	struct fetch_list list;
+	int err;
+
+	for (unsigned int i = 0; i < prototype->count; i++) {
+		if (strcmp(prototype->parameters[i].name, name) != 0)
+			continue;
+		user_argument_spell(&prototype->parameters[i], text);
+		err = fetch_parse_list(&list, text, NULL, NULL, error);
+		if (!err)
+			*fetch = list.fetches[0];
+		return err;
+	}
+	return error_set(error, -ENOENT, "DWARF gives no such argument here; %s",
+			 "use a register or an offset, as in %di or +8(%si):u32");
+}
+
+static int list_fetches(const char *arguments, const struct program_prototype *prototype,
+			struct fetch_list *list, struct error *error)
+{
+	char text[PROTOTYPE_PARAMETERS * USER_ARGUMENT_SIZE] = "", *end = text;
+
+	for (unsigned int i = 0; !arguments && i < prototype->count; i++) {
+		if (i)
+			*end++ = ',';
+		user_argument_spell(&prototype->parameters[i], end);
+		end += strlen(end);
+	}
+	return fetch_parse_list(list, arguments ?: text, resolve_parameter, prototype, error);
+}
+
+static struct value_type result_type(const struct program *program, struct scalar result)
+{
+	unsigned int word = program->is_32_bit ? 4 : 8;
+
+	/* The rest of a wider value is in a second register. */
+	if (result.size > word)
+		return (struct value_type){ .kind = VALUE_VOID };
+	switch (result.class) {
+	case SCALAR_SIGNED:
+		return (struct value_type){ .kind = VALUE_SIGNED, .size = result.size };
+	case SCALAR_UNSIGNED:
+		return (struct value_type){ .kind = VALUE_UNSIGNED, .size = result.size };
+	case SCALAR_POINTER:
+	case SCALAR_STRING:
+	case SCALAR_OTHER:
+		return (struct value_type){ .kind = VALUE_HEX, .size = word };
+	default:
+		return (struct value_type){ .kind = VALUE_VOID };
+	}
+}
+
+/* A format's system carries the function's name, so that a replay needs no file. */
+static void name_system(const struct program_function *function, uint64_t offset, char *system)
+{
+	char *end = system + sprintf(system, "user:%.*s", NAME_SIZE - 32, function->name);
+
+	for (char *at = system; at < end; at++)
+		if (iscntrl((unsigned char)*at))
+			*at = '?';
+	if (offset)
+		sprintf(end, "+%#" PRIx64, offset);
+}
+
+static int add_probe(struct request *request, const struct program_function *function,
+		     struct error *error)
+{
+	const struct user_functions *functions = &request->functions;
+	char system[NAME_SIZE], label[2 * NAME_SIZE], fetches[FETCH_SPELLING_SIZE], types[32];
+	struct program_prototype prototype;
+	struct value_type result;
+	struct fetch_list list;
+	int entry, exit, err;
+	uint64_t offset;
+
+	if (functions->offset && functions->offset >= function->size)
+		return error_set(error, -ERANGE,
+				 "the offset is past the end of %s, of %" PRIu64 " bytes",
+				 function->name, function->size);
+	if (program_file_offset(&functions->program, function->address + functions->offset,
+				&offset))
+		return error_set(error, -ENXIO, "%s holds no code for %s; is it only a debug file?",
+				 functions->program.path, function->name);
+	/* Past the first instruction, the arguments may be anywhere. */
+	program_types_find(functions->offset ? NULL : functions->dwarf, &functions->program,
+			   function, &prototype);
+	err = list_fetches(functions->arguments, &prototype, &list, error);
+	if (err)
+		return err;
+	name_system(function, functions->offset, system);
+	entry = probe_format_entry(request->expansion, system,
+				   request->is_call ? "call_enter" : "uprobe", &list, error);
+	if (entry < 0)
+		return entry;
+	snprintf(types, sizeof(types), "%d", entry);
+	if (request->is_call) {
+		result = result_type(&functions->program, prototype.result);
+		expansion_note_result(request->expansion, request->item, &result);
+		exit = probe_format_return(request->expansion, system, "call_exit", &result, error);
+		if (exit < 0)
+			return exit;
+		snprintf(types, sizeof(types), "%d/%d", entry, exit);
+	}
+	snprintf(label, sizeof(label), "%s:%s%s", request->item->kind, functions->file,
+		 strchr(system, ':'));
+	return expansion_add(request->expansion, request->item, label, error,
+			     "%s:%s=%#" PRIx64 "%s@%s%s", request->item->kind, request->path,
+			     offset, fetch_list_spell(&list, fetches), types,
+			     functions->is_glob ? "+optional" : "");
+}
+
+static int check_request(const struct request *request, struct error *error)
+{
+	const struct user_functions *functions = &request->functions;
+	const char *arguments = functions->arguments ?: "";
+
+	if (request->is_call && functions->offset)
+		return error_set(error, -EINVAL, "a call takes no offset; use uprobe:");
+	if (request->is_call && functions->program.is_go)
+		return error_set(error, -EINVAL, "%s; use uprobe:",
+				 "Go moves its stacks, so a return probe would crash the program");
+	if (functions->program.is_32_bit &&
+	    (strstr(arguments, "$arg") || strstr(arguments, "$stack")))
+		return error_set(error, -EINVAL, "%s; write +4(%%sp):u32 for the first, and so on",
+				 "a 32-bit program has its arguments on the stack");
+	return 0;
+}
+
+static int add_probes(struct request *request, struct error *error)
+{
+	const struct program *program = &request->functions.program;
+	const struct program_function *last = NULL, *unusual = NULL;
+	size_t added = 0, left_out = 0;
+	int err = check_request(request, error);
+
+	encode_path(program->path, request->path);
+	for (size_t i = 0; !err && i < program->count; i++) {
+		const struct program_function *function = &program->functions[i];
+
+		if ((last && last->address == function->address) ||
+		    !user_functions_include(&request->functions, function))
+			continue;
+		last = function;
+		if (request->is_call && has_unusual_return(program, function)) {
+			unusual = function;
+			left_out++;
+		} else {
+			err = add_probe(request, function, error);
+			added++;
+		}
+	}
+	if (err || !unusual)
+		return err;
+	if (!added)
+		return error_set(error, -EINVAL, "%s does not return in the usual way, %s",
+				 unusual->name, "so a return probe would break it; use uprobe:");
+	expansion_note(request->expansion,
+		       "%s: left out %zu that a return probe would break, such as %s",
+		       request->item->text, left_out, unusual->name);
+	return 0;
+}
+
+int expand_user_probe(struct expansion *expansion, const struct item *item, struct error *error)
+{
+	struct request request = {
+		.expansion = expansion,
+		.item = item,
+		.is_call = !strcmp(item->kind, "ucall"),
+	};
+	struct error cause;
+	int err;
+
+	err = user_functions_open(&request.functions, item->argument, &cause) ?:
+		      add_probes(&request, &cause);
+	user_functions_close(&request.functions);
+	return err ? error_set(error, err, "%s: %s", item->text, cause.text) : 0;
+}

@@ -1,0 +1,249 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/number.h"
+#include "cost/estimate.h"
+
+/*
+ * Prices are instructions, as tests/bench counts them. Writing one record takes WRITE_PRICE, and
+ * write_cost_ps in the status says how long that is on the traced machine. Those of the rare
+ * events, of interrupts, samples and waits are set by analogy.
+ */
+#define WRITE_PRICE 63
+#define EXTENSION_PRICE 10
+/* Each further record of a stack is three more frames to unwind. */
+#define STACK_EXTENSION_PRICE 1200
+/* A finished file does not say how much was copied; this is 8 KiB, written and read. */
+#define USER_STACK_PRICE 15000
+/* Any event that perf has the kernel's own code fill in. */
+#define TRACE_EVENT_PRICE 720
+#define USER_CALL_PRICE 1450
+/* With its part of the checks in the functions that run outside the graph. */
+#define GRAPH_PRICE 370
+/* For each record that the reader checksums and writes. */
+#define READER_PRICE 35
+
+/* No machine is slower, and with no more than this a damaged status overflows nothing. */
+#define WRITE_COST_MAX_PS 1000000000
+
+/* The item is NULL for the events that no list can leave out. */
+static const struct price {
+	unsigned int instructions;
+	const char *item;
+} prices[EVENT_KINDS] = {
+	[EVENT_OTHER] = { 120, NULL },
+	[EVENT_MARK] = { 300, NULL },
+	[EVENT_SWITCH] = { 90, "sched" },
+	[EVENT_WAKING] = { 62, "sched" },
+	[EVENT_WAKEUP] = { 62, "sched" },
+	[EVENT_WAKEUP_NEW] = { 62, "sched" },
+	[EVENT_MIGRATE] = { 62, "sched" },
+	[EVENT_FORK] = { 300, NULL },
+	[EVENT_EXEC] = { 300, NULL },
+	[EVENT_EXIT] = { 300, NULL },
+	[EVENT_RENAME] = { 300, NULL },
+	[EVENT_SYS_ENTER] = { 90, "syscalls" },
+	[EVENT_SYS_EXIT] = { 86, "syscalls" },
+	[EVENT_IRQ_ENTRY] = { 120, "irq" },
+	[EVENT_IRQ_EXIT] = { 90, "irq" },
+	[EVENT_VECTOR_ENTRY] = { 90, "irq" },
+	[EVENT_VECTOR_EXIT] = { 90, "irq" },
+	[EVENT_SOFTIRQ_RAISE] = { 90, "irq" },
+	[EVENT_SOFTIRQ_ENTRY] = { 90, "irq" },
+	[EVENT_SOFTIRQ_EXIT] = { 90, "irq" },
+	[EVENT_HRTIMER_ENTRY] = { 90, "irq" },
+	[EVENT_HRTIMER_EXIT] = { 90, "irq" },
+	[EVENT_FUNCTION] = { 105, "function:" },
+	[EVENT_KPROBE] = { 228, "kprobe:" },
+	[EVENT_KRETPROBE] = { 517, "kretprobe:" },
+	[EVENT_UPROBE] = { 1770, "uprobe:" },
+	[EVENT_CALL_ENTER] = { 275, "call:" },
+	[EVENT_CALL_EXIT] = { 275, "call:" },
+	[EVENT_STACK] = { 950, "+stack" },
+	[EVENT_SAMPLE] = { 4000 + USER_STACK_PRICE, "sample" },
+	[EVENT_OFFCPU] = { 2500 + USER_STACK_PRICE, "offcpu" },
+};
+
+/**
+ * cost_init() - prepare to count a recording's events
+ * @cost: to be released even on failure
+ * @status: the recording's status, which must outlive @cost
+ * @types: its types, likewise
+ *
+ * Return: 0 or -ENOMEM.
+ */
+int cost_init(struct cost *cost, const struct status *status, const struct type_table *types)
+{
+	*cost = (struct cost){ .status = status, .types = types };
+	cost->tallies = calloc(types->count, sizeof(*cost->tallies));
+	return cost->tallies ? 0 : -ENOMEM;
+}
+
+/**
+ * cost_add_cpu() - count a CPU's time, and the events that it made
+ * @cost: the counts
+ * @stream: that CPU's final counters
+ */
+void cost_add_cpu(struct cost *cost, const struct stream *stream)
+{
+	if (!stream->written && status_says_offline(cost->status, stream->cpu))
+		return;
+	cost->cpus++;
+	cost->written += stream->written;
+	if (cost->most_written < stream->written)
+		cost->most_written = stream->written;
+	if (cost->end < stream->end)
+		cost->end = stream->end;
+}
+
+/* A key that is missing reads as zero. */
+static uint64_t status_number(const struct cost *cost, const char *key)
+{
+	uint64_t number;
+
+	return number_parse(status_get(cost->status, key), 10, &number) ? 0 : number;
+}
+
+static bool status_is(const struct cost *cost, const char *key, const char *value)
+{
+	return !strcmp(status_get(cost->status, key) ?: "", value);
+}
+
+/* Returns what the hooks spent on the events of a type, and names the item that asks for them. */
+static double price_type(const struct event_type *type, const struct cost_tally *tally,
+			 struct cost_item *item)
+{
+	struct price price = prices[type->kind];
+
+	if (type->user_function && type->kind != EVENT_UPROBE)
+		price = (struct price){ USER_CALL_PRICE, "ucall:" };
+	else if (!strcmp(type->system, "graph"))
+		price = (struct price){ GRAPH_PRICE, "graph:" };
+	if (!type->has_time)
+		price.instructions = TRACE_EVENT_PRICE;
+	if (!type->has_time || type->kind == EVENT_OTHER)
+		snprintf(item->name, sizeof(item->name), "%s:%s", type->system, type->name);
+	else
+		snprintf(item->name, sizeof(item->name), "%s", price.item ?: "");
+	return (double)tally->events * price.instructions +
+	       (double)tally->extensions *
+		       (type_has(type, ROLE_FRAMES) ? STACK_EXTENSION_PRICE : EXTENSION_PRICE);
+}
+
+static int compare_names(const void *left, const void *right)
+{
+	const struct cost_item *a = left, *b = right;
+
+	return strcmp(a->name, b->name);
+}
+
+static int compare_shares(const void *left, const void *right)
+{
+	const struct cost_item *a = left, *b = right;
+
+	if (a->share != b->share)
+		return a->share > b->share ? -1 : 1;
+	return compare_names(left, right);
+}
+
+/* @items hold instructions as yet, and @scale makes shares of those. */
+static void choose_drops(struct cost_estimate *estimate, struct cost_item *items, size_t count,
+			 double scale)
+{
+	double left = estimate->share;
+
+	qsort(items, count, sizeof(*items), compare_names);
+	for (size_t i = 1; i < count; i++) {
+		if (compare_names(&items[i - 1], &items[i]))
+			continue;
+		items[i].share += items[i - 1].share;
+		items[i - 1].share = 0;
+	}
+	qsort(items, count, sizeof(*items), compare_shares);
+	for (size_t i = 0; i < count && items[i].share > 0; i++) {
+		if (left <= COST_WARNING_SHARE || estimate->drop_count == COST_ITEMS_MAX)
+			break;
+		if (!items[i].name[0])
+			continue;
+		items[i].share *= scale;
+		left -= items[i].share;
+		estimate->drop[estimate->drop_count++] = items[i];
+	}
+}
+
+static uint64_t round_ns(double ns)
+{
+	return ns < (double)INT64_MAX ? (uint64_t)(ns + 0.5) : INT64_MAX;
+}
+
+/**
+ * cost_estimate() - price what has been counted
+ * @cost: the counts
+ * @estimate: receives the result
+ *
+ * Events that were overwritten or lost are taken to be like those that were kept, so the estimate
+ * covers all the time since the rings were started.
+ *
+ * Return: 0 or -ENOMEM.
+ */
+int cost_estimate(const struct cost *cost, struct cost_estimate *estimate)
+{
+	uint64_t write_ps = status_number(cost, "write_cost_ps");
+	uint64_t start = status_number(cost, "started_ns");
+	uint64_t end = status_number(cost, "stopped_ns") ?: cost->end;
+	unsigned int reader_price = status_is(cost, "mode", "stream") ? READER_PRICE : 0;
+	double events = 0, hooks = 0, reader = 0, ns_each, share_each;
+	struct cost_item *items;
+	size_t count = 0;
+
+	*estimate = (struct cost_estimate){};
+	if (!write_ps || write_ps > WRITE_COST_MAX_PS || !start || end <= start || !cost->written)
+		return 0;
+	items = calloc(cost->types->count, sizeof(*items));
+	if (!items)
+		return -ENOMEM;
+	for (size_t i = 0; i < cost->types->count; i++) {
+		const struct event_type *type = &cost->types->types[i];
+		const struct cost_tally *tally = &cost->tallies[i];
+		double hook, writing;
+
+		if (!tally->events || type->kind == EVENT_LOST)
+			continue;
+		hook = price_type(type, tally, &items[count]);
+		writing = (double)(tally->events + tally->extensions) * reader_price;
+		items[count++].share = hook + writing;
+		events += tally->events;
+		hooks += hook;
+		reader += writing;
+	}
+	if (count) {
+		ns_each = write_ps / 1000.0 / WRITE_PRICE * cost->written / events;
+		share_each = ns_each / (end - start) / cost->cpus;
+		/* However wrong the prices, tracing took no more time than there was. */
+		if ((hooks + reader) * share_each > 1)
+			share_each = 1 / (hooks + reader);
+		estimate->is_known = true;
+		estimate->hooks_ns = round_ns(hooks * ns_each);
+		estimate->reader_ns = round_ns(reader * ns_each);
+		estimate->share = (hooks + reader) * share_each;
+		estimate->busiest_share = estimate->share * cost->cpus * cost->most_written /
+					  cost->written;
+		if (estimate->busiest_share > 1)
+			estimate->busiest_share = 1;
+		estimate->omits_others = status_is(cost, "scope", "tasks") ||
+					 status_is(cost, "scope", "cgroup");
+		choose_drops(estimate, items, count, share_each);
+	}
+	free(items);
+	return 0;
+}
+
+/**
+ * cost_release() - free what the counts hold
+ * @cost: the counts; all zero will do
+ */
+void cost_release(struct cost *cost)
+{
+	free(cost->tallies);
+}

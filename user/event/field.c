@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+
+#include <ktracer/record.h>
+
+#include "base/identifier.h"
+#include "event/field.h"
+
+static bool is_number_size(unsigned int size)
+{
+	return size == 1 || size == 2 || size == 4 || size == 8;
+}
+
+/* libtraceevent also takes arrays of u8 for strings, which would end an address at its first 0. */
+static bool is_text(const struct tep_format_field *format)
+{
+	/* Old kernels declare the text at the end of ftrace's events without brackets. */
+	if (!format->size && !strcmp(format->type, "char"))
+		return true;
+	return format->flags & TEP_FIELD_IS_STRING && strstr(format->type, "char") &&
+	       !strstr(format->type, "unsigned") && !strchr(format->type, '*');
+}
+
+/**
+ * field_init() - check a field of a format, and note how to read it
+ * @field: receives the result
+ * @format: the field as libtraceevent parsed it, which must outlive @field
+ *
+ * Return: 0, or -EBADMSG if no event could hold it.
+ */
+int field_init(struct field *field, const struct tep_format_field *format)
+{
+	struct tep_handle *tep = format->event->tep;
+	unsigned int width;
+
+	if (!identifier_is_valid(format->name) || format->offset < 0 || format->size < 0 ||
+	    format->size > KTRACER_EVENT_MAX - format->offset)
+		return -EBADMSG;
+	*field = (struct field){
+		.name = format->name,
+		.offset = format->offset,
+		.size = format->size,
+		.is_signed = format->flags & TEP_FIELD_IS_SIGNED,
+		.is_swapped = tep_is_file_bigendian(tep) != tep_is_local_bigendian(tep),
+		.is_address = format->flags & TEP_FIELD_IS_POINTER,
+		.is_array = format->flags & (TEP_FIELD_IS_ARRAY | TEP_FIELD_IS_DYNAMIC),
+		.is_string = is_text(format),
+		.is_dynamic = format->flags & TEP_FIELD_IS_DYNAMIC,
+		.is_relative = format->flags & TEP_FIELD_IS_RELATIVE,
+	};
+	if (field->is_dynamic && field->size != sizeof(uint32_t))
+		return -EBADMSG;
+
+	/* What is not made of numbers, such as a structure, is taken as an array of bytes. */
+	width = field->is_array ? format->elementsize : field->size;
+	if (field->is_dynamic && strstr(format->type, "cpumask_t"))
+		width = tep_get_long_size(tep);
+	if (!is_number_size(width) || (!field->is_dynamic && field->size % width)) {
+		field->is_array = true;
+		width = 1;
+	}
+	field->width = width;
+	return 0;
+}
+
+/**
+ * field_locate() - find the content of a field; for a string, up to its NUL
+ * @field: the field
+ * @event: the event, padded to the size of its type
+ * @size: its bytes
+ * @content: receives the content, or nothing on failure
+ *
+ * Return: false if the field points outside the event.
+ */
+bool field_locate(const struct field *field, const char *event, size_t size, struct bytes *content)
+{
+	size_t offset = field->offset, length = field->size;
+
+	if (field->is_dynamic) {
+		uint32_t location;
+
+		memcpy(&location, event + offset, sizeof(location));
+		if (field->is_swapped)
+			location = bswap_32(location);
+		offset = (location & 0xffff) + (field->is_relative ? offset + length : 0);
+		length = location >> 16;
+	} else if (!length && field->is_array && offset <= size) {
+		length = size - offset;
+	}
+	if (offset + length > size) {
+		*content = (struct bytes){ event, 0 };
+		return false;
+	}
+	content->data = event + offset;
+	content->size = field->is_string ? strnlen(content->data, length) : length;
+	return true;
+}

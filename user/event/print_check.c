@@ -1,0 +1,280 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * libtraceevent runs a print format as it is written: it divides by zero, and follows an index or a
+ * length out of the event. So it is given only the events for which that cannot happen.
+ */
+#include "event/print_check.h"
+#include "event/print_value.h"
+
+/* A width of more digits could ask for gigabytes. */
+#define WIDTH_DIGITS 4
+#define WIDTH_MAX 9999
+#define CPUMASK_BYTES_MAX 1024
+
+/**
+ * struct conversion - one '%' of a format string
+ * @flags: what lies between it and its letter
+ * @letter: its letter, and the rest of the string
+ */
+struct conversion {
+	struct bytes flags;
+	const char *letter;
+};
+
+static bool is_safe(const struct print_input *input, const struct tep_print_arg *arg);
+
+static bool is_dynamic(const struct tep_format_field *field)
+{
+	return field && field->flags & TEP_FIELD_IS_DYNAMIC;
+}
+
+static const struct tep_print_arg *skip_casts(const struct tep_print_arg *arg)
+{
+	while (arg && arg->type == TEP_PRINT_TYPE)
+		arg = arg->typecast.item;
+	return arg;
+}
+
+/* Returns the field whose content an expression points to, or NULL. */
+static const struct tep_format_field *array_of(const struct print_input *input,
+					       const struct tep_print_arg *arg)
+{
+	const struct tep_format_field *field;
+
+	if (arg && arg->type == TEP_PRINT_DYNAMIC_ARRAY)
+		return is_dynamic(arg->dynarray.field) ? arg->dynarray.field : NULL;
+	if (!arg || arg->type != TEP_PRINT_FIELD)
+		return NULL;
+	field = print_find_field(input, arg->field.name);
+	return is_dynamic(field) ? NULL : field;
+}
+
+static bool holds(const struct print_input *input, const struct tep_print_arg *array,
+		  const struct tep_print_arg *count, uint64_t width)
+{
+	uint64_t size, wanted;
+
+	return width && print_extent(input, array_of(input, array), &size) &&
+	       print_value(input, count, &wanted) && wanted <= size / width &&
+	       is_safe(input, count);
+}
+
+static bool is_safe_index(const struct print_input *input, const struct tep_print_arg_op *op)
+{
+	const struct tep_format_field *array = array_of(input, skip_casts(op->left));
+	uint64_t size, index;
+
+	return print_extent(input, array, &size) && print_value(input, op->right, &index) &&
+	       index < size / (array->elementsize ?: 1) && is_safe(input, op->left) &&
+	       is_safe(input, op->right);
+}
+
+static bool is_safe_operation(const struct print_input *input, const struct tep_print_arg_op *op)
+{
+	uint64_t value;
+
+	if (!op->op || !op->left || !op->right)
+		return false;
+	switch (op->op[0]) {
+	case '[':
+		return is_safe_index(input, op);
+	case '/':
+	case '%':
+		if (!print_value(input, op->right, &value) || !value)
+			return false;
+		break;
+	case '?':
+		if (op->op[1] || op->right->type != TEP_PRINT_OP)
+			return false;
+		if (print_value(input, op->left, &value))
+			return is_safe(input, op->left) &&
+			       is_safe(input, value ? op->right->op.left : op->right->op.right);
+		return is_safe(input, op->left) && is_safe(input, op->right->op.left) &&
+		       is_safe(input, op->right->op.right);
+	}
+	return is_safe(input, op->left) && is_safe(input, op->right);
+}
+
+/*
+ * The library does not tell which function of its plugins is called. Those of one argument take a
+ * number, but for one that source/formats.c watches. scsi_trace_parse_cdb(p, cdb, length) reads up
+ * to 32 bytes whatever the length, for which an event's buffer has room.
+ */
+static bool is_safe_call(const struct print_input *input, const struct tep_print_arg *args)
+{
+	size_t count = 0;
+
+	for (const struct tep_print_arg *arg = args; arg; arg = arg->next, count++)
+		if (!is_safe(input, arg))
+			return false;
+	return count == 1 || (count == 3 && args->next->type == TEP_PRINT_DYNAMIC_ARRAY);
+}
+
+static bool is_safe_cpumask(const struct print_input *input, const char *name)
+{
+	const struct tep_format_field *field = print_find_field(input, name);
+	uint64_t size;
+
+	return is_dynamic(field) && print_extent(input, field, &size) && size &&
+	       size <= CPUMASK_BYTES_MAX;
+}
+
+static bool is_safe(const struct print_input *input, const struct tep_print_arg *arg)
+{
+	uint64_t width;
+
+	if (!arg)
+		return false;
+	switch (arg->type) {
+	case TEP_PRINT_NULL:
+	case TEP_PRINT_ATOM:
+		return true;
+	case TEP_PRINT_FIELD:
+		return print_find_field(input, arg->field.name);
+	case TEP_PRINT_STRING:
+		return is_dynamic(print_find_field(input, arg->string.string));
+	case TEP_PRINT_BITMASK:
+		return is_dynamic(print_find_field(input, arg->bitmask.bitmask));
+	case TEP_PRINT_CPUMASK:
+		return is_safe_cpumask(input, arg->bitmask.bitmask);
+	case TEP_PRINT_DYNAMIC_ARRAY:
+	case TEP_PRINT_DYNAMIC_ARRAY_LEN:
+		return is_dynamic(arg->dynarray.field);
+	case TEP_PRINT_FLAGS:
+		return is_safe(input, arg->flags.field);
+	case TEP_PRINT_SYMBOL:
+		return is_safe(input, arg->symbol.field);
+	case TEP_PRINT_TYPE:
+		return is_safe(input, arg->typecast.item);
+	case TEP_PRINT_HEX:
+	case TEP_PRINT_HEX_STR:
+		return holds(input, arg->hex.field, arg->hex.size, 1);
+	case TEP_PRINT_INT_ARRAY:
+		return print_value(input, arg->int_array.el_size, &width) &&
+		       is_safe(input, arg->int_array.el_size) &&
+		       holds(input, arg->int_array.field, arg->int_array.count, width);
+	case TEP_PRINT_FUNC:
+		return is_safe_call(input, arg->func.args);
+	case TEP_PRINT_OP:
+		return is_safe_operation(input, &arg->op);
+	default:
+		return false;
+	}
+}
+
+/* Finds the next conversion and moves @text past it. Returns false at the end. */
+static bool next_conversion(const char **text, struct conversion *conversion)
+{
+	const char *at = *text;
+
+	while (*at && (*at != '%' || at[1] == '%'))
+		at += (*at == '%' || *at == '\\') && at[1] ? 2 : 1;
+	if (!*at++)
+		return false;
+	conversion->flags = (struct bytes){ at, strspn(at, "#+-.0123456789*hlLzZ") };
+	conversion->letter = at + conversion->flags.size;
+	*text = conversion->letter + !!*conversion->letter;
+	return true;
+}
+
+static bool has_flag(const struct conversion *conversion, char flag)
+{
+	return memchr(conversion->flags.data, flag, conversion->flags.size);
+}
+
+/* Whether every version of the library takes an argument for it. */
+static bool is_common(const struct conversion *conversion)
+{
+	return *conversion->letter && strchr("cdiopsuxX", *conversion->letter) &&
+	       !has_flag(conversion, '+');
+}
+
+static bool has_safe_flags(const struct conversion *conversion)
+{
+	for (const char *at = conversion->flags.data; at < conversion->letter; at++) {
+		if (strspn(at, "0123456789") > WIDTH_DIGITS)
+			return false;
+		/* These would have printf() read wide characters. */
+		if (*conversion->letter == 's' && strchr("lLzZ", *at))
+			return false;
+	}
+	return true;
+}
+
+/* A '*' takes a width from the event. Given a negative one, the library omits it from printf(). */
+static bool has_safe_conversions(const struct print_input *input)
+{
+	const struct tep_print_arg *arg = input->format->print_fmt.args;
+	const char *text = input->format->print_fmt.format;
+	struct conversion conversion;
+	bool is_in_step = true;
+	uint64_t width;
+
+	while (next_conversion(&text, &conversion)) {
+		if (!has_safe_flags(&conversion))
+			return false;
+		is_in_step &= is_common(&conversion);
+		if (has_flag(&conversion, '*')) {
+			if (!is_in_step || !arg || !print_value(input, arg, &width) ||
+			    width > WIDTH_MAX)
+				return false;
+			arg = arg->next;
+		}
+		arg = arg ? arg->next : NULL;
+	}
+	return true;
+}
+
+/**
+ * print_check() - decide whether libtraceevent may print an event
+ * @format: its type, whose fields are known to lie within it
+ * @event: the event, whose dynamic fields point inside it; with NULL data, any such event
+ *
+ * Return: true if it may.
+ */
+bool print_check(const struct tep_event *format, struct bytes event)
+{
+	const struct print_input input = { format, event };
+
+	/* source/formats.c leaves only the handlers that are safe. */
+	if (format->flags & TEP_EVENT_FL_FAILED)
+		return format->handler;
+	if (format->flags & TEP_EVENT_FL_ISBPRINT || !format->print_fmt.format ||
+	    !has_safe_conversions(&input))
+		return false;
+	for (const struct tep_print_arg *arg = format->print_fmt.args; arg; arg = arg->next)
+		if (!is_safe(&input, arg))
+			return false;
+	return true;
+}
+
+/**
+ * print_takes_as_bytes() - tell whether an array of char holds something other than text
+ * @format: the type
+ * @name: the array's field
+ *
+ * Return: true if the print format shows it in hexadecimal, or as an address such as "%pM".
+ */
+bool print_takes_as_bytes(const struct tep_event *format, const char *name)
+{
+	const struct tep_print_arg *arg = format->print_fmt.args;
+	const struct print_input input = { .format = format };
+	const char *text = format->print_fmt.format;
+	struct conversion conversion;
+
+	if (format->flags & TEP_EVENT_FL_FAILED || !text)
+		return false;
+	for (; arg && next_conversion(&text, &conversion); arg = arg->next) {
+		const struct tep_format_field *array = NULL;
+
+		if (has_flag(&conversion, '*') && arg->next)
+			arg = arg->next;
+		if (arg->type == TEP_PRINT_HEX || arg->type == TEP_PRINT_HEX_STR)
+			array = array_of(&input, arg->hex.field);
+		else if (*conversion.letter == 'p')
+			array = array_of(&input, skip_casts(arg));
+		if (array && !strcmp(array->name, name))
+			return true;
+	}
+	return false;
+}

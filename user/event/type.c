@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+
+#include "base/identifier.h"
+#include "event/labels.h"
+#include "event/print_check.h"
+#include "event/type.h"
+
+static int add_field(struct event_type *type, struct field *field,
+		     const struct tep_format_field *format)
+{
+	if (field_init(field, format))
+		return -EBADMSG;
+	if (type->size < (size_t)field->offset + field->size)
+		type->size = field->offset + field->size;
+	type->has_dynamic |= field->is_dynamic;
+	return 0;
+}
+
+static int add_common_field(struct event_type *type, const struct tep_format_field *format)
+{
+	struct field field;
+
+	if (add_field(type, &field, format) || field.is_array)
+		return -EBADMSG;
+	if (!strcmp(field.name, "common_pid"))
+		type->tid = field;
+	else if (!strcmp(field.name, "common_flags"))
+		type->flags = field;
+	else if (!strcmp(field.name, "common_time"))
+		type->has_time = true;
+	return 0;
+}
+
+static int add_own_field(struct event_type *type, const struct tep_format_field *format)
+{
+	struct field *field = &type->fields[type->field_count++];
+	int err = add_field(type, field, format);
+
+	if (!err && field->is_string && print_takes_as_bytes(type->format, field->name)) {
+		field->is_string = false;
+		field->is_signed = false;
+	}
+	return err;
+}
+
+static int add_fields(struct event_type *type)
+{
+	const struct tep_format *format = &type->format->format;
+	const struct tep_format_field *each;
+	size_t count = 0;
+	int err = 0;
+
+	for (each = format->fields; each; each = each->next)
+		count++;
+	type->fields = calloc(count + 1, sizeof(*type->fields));
+	if (!type->fields)
+		return -ENOMEM;
+	for (each = format->common_fields; each && !err; each = each->next)
+		err = add_common_field(type, each);
+	for (each = format->fields; each && !err; each = each->next) {
+		/* It is part of the module's header, though listed after the kernel's own. */
+		if (each->name && !strcmp(each->name, "common_time"))
+			err = add_common_field(type, each);
+		else
+			err = add_own_field(type, each);
+	}
+	return err || !type->tid.name ? -EBADMSG : 0;
+}
+
+/* Events are told apart by their first two bytes, before anything else is known of them. */
+static int check_id(struct type_table *table, struct tep_event *format)
+{
+	const struct tep_format_field *id = tep_find_common_field(format, "common_type");
+
+	if (!id || id->offset || id->size != sizeof(uint16_t) || field_init(&table->id, id))
+		return -EBADMSG;
+	return format->id < 0 || format->id > UINT16_MAX || table->by_id[format->id] ? -EBADMSG : 0;
+}
+
+static int add_type(struct type_table *table, struct tep_event *format)
+{
+	struct event_type *type = &table->types[table->count];
+	int err;
+
+	type->index = table->count++;
+	type->system = format->system;
+	type->name = format->name;
+	type->format = format;
+	if (!identifier_is_valid(type->name))
+		return -EBADMSG;
+	err = add_fields(type) ?: check_id(table, format);
+	if (err)
+		return err;
+	kind_assign(type);
+	type->is_printable = print_check(format, (struct bytes){});
+	table->by_id[format->id] = type->index;
+	return spellings_create(type) ?: labels_create(&type->labels, format);
+}
+
+/**
+ * type_table_init() - check a recording's formats, and prepare to read their events
+ * @table: an empty table, to be released even on failure
+ * @tep: the formats, which must outlive the table
+ * @error: describes a failure
+ *
+ * Return: 0 or a negative errno.
+ */
+int type_table_init(struct type_table *table, struct tep_handle *tep, struct error *error)
+{
+	int count = tep_get_events_count(tep);
+
+	table->types = calloc(count + 1, sizeof(*table->types));
+	table->by_id = calloc(UINT16_MAX + 1, sizeof(*table->by_id));
+	if (!table->types || !table->by_id)
+		return error_no_memory(error);
+	table->types[table->count++] = (struct event_type){
+		.kind = EVENT_LOST,
+		.system = "ktracer",
+		.name = "lost",
+	};
+	for (int i = 0; i < count; i++) {
+		struct tep_event *format = tep_get_event(tep, i);
+		int err = add_type(table, format);
+
+		if (err == -ENOMEM)
+			return error_no_memory(error);
+		if (err)
+			return error_set(error, err, "formats: %s:%s has a bad name, ID or field",
+					 format->system, format->name);
+	}
+	return 0;
+}
+
+/**
+ * type_table_release() - free what a table holds
+ * @table: the table
+ */
+void type_table_release(struct type_table *table)
+{
+	for (size_t i = 0; i < table->count; i++) {
+		free(table->types[i].labels);
+		free(table->types[i].spellings);
+		free(table->types[i].fields);
+	}
+	free(table->by_id);
+	free(table->types);
+}
+
+/**
+ * type_find_field() - look a field up by name; do so once for a type, not for each event
+ * @type: the type
+ * @name: the field's name
+ *
+ * Return: the field, or NULL.
+ */
+const struct field *type_find_field(const struct event_type *type, const char *name)
+{
+	for (size_t i = 0; i < type->field_count; i++)
+		if (!strcmp(type->fields[i].name, name))
+			return &type->fields[i];
+	return NULL;
+}

@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stddef.h>
+#include <sys/param.h>
+
+#include "export/dat/entry.h"
+#include "export/dat/names.h"
+#include "timeline/stack.h"
+
+/* What ftrace calls a task whose name it does not have. */
+#define UNKNOWN_COMM "<...>"
+#define FRAME_SEPARATOR " < "
+#define FRAMES_CUT "..."
+
+/* Leaves room to end a line, and to end and align each dynamic field. */
+#define CONTENT_END (DAT_EVENT_MAX - 4 * DAT_FIELDS_MAX)
+
+static void append(struct dat_entry *entry, struct bytes content)
+{
+	const size_t size = MIN(content.size, CONTENT_END - MIN(entry->size, CONTENT_END));
+
+	entry->is_cut |= size < content.size;
+	memcpy(entry->data + entry->size, content.data, size);
+	entry->size += size;
+}
+
+static void append_string(struct dat_entry *entry, const char *text)
+{
+	append(entry, (struct bytes){ text, strlen(text) });
+}
+
+/* Other readers take a string to its NUL whatever its length, so one follows what was cut too. */
+static void terminate(struct dat_entry *entry)
+{
+	do
+		entry->data[entry->size++] = '\0';
+	while (entry->size % sizeof(uint32_t));
+}
+
+/* Makes the field at @at point to what has been appended since @start. */
+static void point_to(struct dat_entry *entry, char *at, size_t start)
+{
+	if (entry->size == start)
+		return;
+	dat_store(entry->machine, at, (entry->size - start) << 16 | start, sizeof(uint32_t));
+	terminate(entry);
+}
+
+static void append_stack(struct dat_entry *entry, const struct event *event, bool with_kernel)
+{
+	const struct stack stack = stack_of(entry->source, event);
+	const char *separator = "";
+
+	for (size_t i = with_kernel ? 0 : stack.kernel_count; i <= stack.count; i++) {
+		if ((with_kernel && i == stack.kernel_count && stack.is_kernel_cut) ||
+		    (i == stack.count && stack.is_user_cut)) {
+			append_string(entry, separator);
+			append_string(entry, FRAMES_CUT);
+			separator = FRAME_SEPARATOR;
+		}
+		if (i < stack.count) {
+			append_string(entry, separator);
+			append_string(entry, stack_frame(&stack, i).function);
+			separator = FRAME_SEPARATOR;
+		}
+	}
+	append(entry, (struct bytes){ "", 1 });
+}
+
+static size_t frames_kept(const struct event *event)
+{
+	return MIN(event_frame_count(event), CONTENT_END / sizeof(uint64_t) - DAT_CALLERS);
+}
+
+/* As in the kernel's, an entry of all ones ends the stack. */
+static void put_frames(struct dat_entry *entry, char *at, const struct event *event)
+{
+	const size_t count = frames_kept(event);
+
+	for (size_t i = 0; i < MAX(count + 1, DAT_CALLERS); i++)
+		at = dat_store(entry->machine, at, i < count ? event_frame(event, i) : UINT64_MAX,
+			       entry->machine->long_size);
+	entry->size = at - entry->data;
+	entry->is_cut |= count < event_frame_count(event);
+}
+
+static void put_comm(char *at, const struct task *task)
+{
+	const char *comm = task && task->is_named ? task->comm : UNKNOWN_COMM;
+
+	memcpy(at, comm, strnlen(comm, KTRACER_COMM_SIZE));
+}
+
+/* Unlike field_locate(), this keeps a string's NUL, which tells that it is whole. */
+static struct bytes whole_content(const struct field *field, const struct event *event)
+{
+	struct bytes content = { "", 0 };
+
+	if (field) {
+		struct field raw = *field;
+
+		raw.is_string = false;
+		field_locate(&raw, event->data, event->size, &content);
+	}
+	return content;
+}
+
+static uint64_t number_of(enum dat_content content, const struct field *origin,
+			  const struct event *event)
+{
+	switch (content) {
+	case DAT_TIME:
+		return event->time;
+	case DAT_START_TIME:
+		return event->time - event->duration;
+	case DAT_LOST_COUNT:
+		return event->lost.count;
+	case DAT_LOST_CAUSE:
+		return event->lost.cause;
+	case DAT_LOST_UNCOUNTED:
+		return event->lost.is_uncounted;
+	case DAT_IS_IN_GAP:
+		return event->is_in_gap;
+	case DAT_MARK_IP:
+		return DAT_MARK_ADDRESS;
+	case DAT_FRAME_COUNT:
+		return frames_kept(event);
+	default:
+		return origin && !origin->is_array ? field_number(origin, event->data) : 0;
+	}
+}
+
+static void put_field(struct dat_entry *entry, const struct dat_target *type, size_t index,
+		      const struct event *event)
+{
+	const struct dat_field *field = &type->shape->fields[index];
+	const struct field *origin = type->origins[index];
+	char *at = entry->data + type->offsets[index];
+	const size_t start = entry->size;
+	struct bytes content;
+
+	switch (field->content) {
+	case DAT_ARRAY:
+		content = whole_content(origin, event);
+		memcpy(at, content.data, MIN(content.size, field->size));
+		break;
+	case DAT_DYNAMIC:
+		append(entry, whole_content(origin, event));
+		point_to(entry, at, start);
+		break;
+	case DAT_CURRENT_COMM:
+		put_comm(at, event->task);
+		break;
+	case DAT_SUBJECT_COMM:
+		put_comm(at, event->subject);
+		break;
+	case DAT_PREV_COMM:
+		put_comm(at, event->prev.task);
+		break;
+	case DAT_MARK_LINE:
+		append(entry, event_bytes(event, ROLE_TEXT));
+		entry->data[entry->size++] = '\n';
+		terminate(entry);
+		break;
+	case DAT_FRAMES:
+		put_frames(entry, at, event);
+		break;
+	case DAT_STACK_TEXT:
+	case DAT_USER_STACK_TEXT:
+		append_stack(entry, event, field->content == DAT_STACK_TEXT);
+		point_to(entry, at, start);
+		break;
+	default:
+		dat_store(entry->machine, at, number_of(field->content, origin, event),
+			  field->size);
+	}
+}
+
+static void convert(struct dat_entry *entry, const struct dat_target *type,
+		    const struct event *event)
+{
+	const size_t preempt_count = offsetof(struct ktracer_header, preempt_count);
+	char *at = entry->data + offsetof(struct ktracer_header, flags);
+	const struct dat_field *fields = type->shape->fields;
+	size_t count = 0;
+
+	memset(entry->data, 0, type->size);
+	entry->size = type->size;
+	if (event->task) {
+		*at++ = field_number(&event->type->flags, event->data);
+		*at++ = event->data[preempt_count];
+		dat_store(entry->machine, at, event->task->tid, sizeof(int32_t));
+	}
+	while (fields[count].declaration)
+		count++;
+	/* Dynamic content follows all fields, so a last one without a fixed end goes first. */
+	if (!fields[count - 1].size)
+		put_field(entry, type, --count, event);
+	for (size_t i = 0; i < count; i++)
+		put_field(entry, type, i, event);
+}
+
+/* Keeps the dynamic fields of an event that has lost its end from pointing beyond it. */
+static void clip_fields(struct dat_entry *entry, const struct event *event)
+{
+	const size_t end = entry->size - 1;
+
+	entry->data[end] = '\0';
+	for (size_t i = 0; i < event->type->field_count; i++) {
+		const struct field *field = &event->type->fields[i];
+		const size_t base = field->is_relative ? field->offset + field->size : 0;
+		struct bytes content = whole_content(field, event);
+		const size_t start = MIN((size_t)(content.data - event->data), end);
+
+		if (field->is_dynamic)
+			dat_store(entry->machine, entry->data + field->offset,
+				  MIN(content.size, end - start) << 16 | (start - base),
+				  sizeof(uint32_t));
+	}
+}
+
+static void copy(struct dat_entry *entry, const struct event *event)
+{
+	entry->size = MIN(event->size, DAT_EVENT_MAX);
+	entry->is_cut = entry->size < event->size;
+	memcpy(entry->data, event->data, entry->size);
+	if (entry->is_cut && event->type->size >= entry->size)
+		entry->size = 0;
+	else if (entry->is_cut)
+		clip_fields(entry, event);
+}
+
+/* Puts the timeline's current event into @entry, as one of @type. */
+void dat_entry_make(struct dat_entry *entry, const struct dat_target *type,
+		    const struct event *event)
+{
+	entry->is_cut = false;
+	if (type->shape)
+		convert(entry, type, event);
+	else
+		copy(entry, event);
+	dat_store(entry->machine, entry->data, type->id, sizeof(uint16_t));
+}

@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "export/dat/names.h"
+#include "source/formats.h"
+#include "timeline/stack.h"
+
+struct dat_comm {
+	int32_t tid;
+	char comm[sizeof(((struct task *)NULL)->comm)];
+	UT_hash_handle hh;
+};
+
+/* Returns 0 or -ENOMEM; @names is to be released in either case. */
+int dat_names_init(struct dat_names *names, struct source *source,
+		   const struct dat_machine *machine)
+{
+	const struct kallsyms *table = &source->symbols;
+
+	*names = (struct dat_names){
+		.source = source,
+		.word.width = machine->long_size,
+		.word.is_swapped = machine->is_big_endian != tep_is_local_bigendian(source->tep),
+		.lowest = UINT64_MAX,
+	};
+	/* The first look-up loads them. */
+	source_find_symbol(source, 0);
+	for (size_t i = 0; i < table->count; i++) {
+		const struct symbol *symbol = &table->symbols[i];
+
+		names->lowest = MIN(names->lowest, symbol->address);
+		names->highest = MAX(names->highest, symbol->address + symbol->size);
+	}
+	names->is_used = calloc(table->count + 1, sizeof(bool));
+	return names->is_used ? 0 : -ENOMEM;
+}
+
+/* Takes the present name of a task, which may be NULL. Returns 0 or -ENOMEM. */
+int dat_names_note_task(struct dat_names *names, const struct task *task)
+{
+	struct dat_comm *entry;
+
+	if (!task || task->tid <= 0 || !task->is_named)
+		return 0;
+	HASH_FIND(hh, names->comms, &task->tid, sizeof(task->tid), entry);
+	if (!entry) {
+		entry = calloc(1, sizeof(*entry));
+		if (!entry)
+			return -ENOMEM;
+		entry->tid = task->tid;
+		HASH_ADD(hh, names->comms, tid, sizeof(entry->tid), entry);
+		if (!entry->hh.tbl) {
+			free(entry);
+			return -ENOMEM;
+		}
+	}
+	memcpy(entry->comm, task->comm, sizeof(entry->comm));
+	return 0;
+}
+
+static void note_address(struct dat_names *names, uint64_t address)
+{
+	const struct symbol *symbol = source_find_symbol(names->source, address);
+
+	if (symbol)
+		names->is_used[symbol - names->source->symbols.symbols] = true;
+}
+
+/* Any word may be an address, or one to return to from a function's last instruction. */
+void dat_names_note_addresses(struct dat_names *names, struct bytes event)
+{
+	for (size_t at = 0; at + names->word.width <= event.size; at += sizeof(uint32_t)) {
+		uint64_t address = field_load(&names->word, event.data + at);
+
+		if (address >= names->lowest && address <= names->highest) {
+			note_address(names, address);
+			note_address(names, address - 1);
+		}
+	}
+}
+
+/* Writes what tracefs has in saved_cmdlines. Readers give up on it at a line without a name. */
+void dat_names_write_comms(const struct dat_names *names, FILE *file)
+{
+	for (const struct dat_comm *entry = names->comms; entry; entry = entry->hh.next) {
+		if (!entry->comm[strspn(entry->comm, " ")])
+			continue;
+		fprintf(file, "%d ", entry->tid);
+		for (const char *at = entry->comm; *at; at++)
+			fputc(iscntrl((uint8_t)*at) ? '?' : *at, file);
+		fputc('\n', file);
+	}
+}
+
+static int compare_symbols(const void *left, const void *right)
+{
+	const struct symbol *a = left, *b = right;
+
+	return (a->address > b->address) - (a->address < b->address);
+}
+
+static void write_symbol(FILE *file, uint64_t address, char type, const char *name)
+{
+	fprintf(file, "%016" PRIx64 " %c ", address, type);
+	for (; *name; name++)
+		fputc(isgraph((uint8_t)*name) ? *name : '?', file);
+	fputc('\n', file);
+}
+
+/*
+ * The list has neither sizes nor times. So what is no function ends each one, and functions that
+ * have had the same addresses in turn, in modules that came and went, are left without a name.
+ */
+static void write_sorted(FILE *file, const struct symbol *symbols, size_t count)
+{
+	for (size_t first = 0, next; first < count; first = next) {
+		uint64_t end = symbols[first].address + symbols[first].size;
+		bool is_certain = true;
+
+		for (next = first + 1; next < count && symbols[next].address < end; next++) {
+			end = MAX(end, symbols[next].address + symbols[next].size);
+			is_certain &= !strcmp(symbols[next].name, symbols[first].name);
+		}
+		write_symbol(file, symbols[first].address, is_certain ? 't' : 'r',
+			     is_certain ? symbols[first].name : STACK_UNKNOWN);
+		if (next == count || symbols[next].address > end)
+			write_symbol(file, end, 'r', STACK_UNKNOWN);
+	}
+}
+
+/* Writes the lines of /proc/kallsyms that events need. Returns 0 or -ENOMEM. */
+int dat_names_write_symbols(const struct dat_names *names, FILE *file)
+{
+	const struct kallsyms *table = &names->source->symbols;
+	struct symbol *used = calloc(table->count + 1, sizeof(*used));
+	size_t count = 0;
+
+	if (!used)
+		return -ENOMEM;
+	for (size_t i = 0; i < table->count; i++)
+		if (names->is_used[i])
+			used[count++] = table->symbols[i];
+	if (tep_find_event_by_name(names->source->tep, "ktracer", "mark"))
+		used[count++] = (struct symbol){ .address = DAT_MARK_ADDRESS,
+						 .name = "tracing_mark_write",
+						 .size = 1 };
+	qsort(used, count, sizeof(*used), compare_symbols);
+	write_sorted(file, used, count);
+	free(used);
+	return 0;
+}
+
+/* Writes what tracefs has in printk_formats. */
+void dat_names_write_strings(const struct dat_names *names, FILE *file)
+{
+	const struct source *source = names->source;
+	const struct tep_print_arg *list;
+	const struct tep_event *format;
+
+	if (source->printk) {
+		fputs(source->printk, file);
+		return;
+	}
+	format = tep_find_event_by_name(source->tep, "ktracer", FORMATS_STRINGS);
+	list = format && !(format->flags & TEP_EVENT_FL_FAILED) ? format->print_fmt.args : NULL;
+	if (!list || list->type != TEP_PRINT_SYMBOL)
+		return;
+	/* libtraceevent reads before a string of less than two bytes. */
+	for (const struct tep_print_flag_sym *each = list->symbol.symbols; each; each = each->next)
+		if (strlen(each->str) >= 2 && !strchr(each->str, '\n'))
+			fprintf(file, "0x%llx : \"%s\"\n", strtoull(each->value, NULL, 0),
+				each->str);
+}
+
+void dat_names_release(struct dat_names *names)
+{
+	struct dat_comm *entry = names->comms;
+
+	HASH_CLEAR(hh, names->comms);
+	while (entry) {
+		struct dat_comm *next = entry->hh.next;
+
+		free(entry);
+		entry = next;
+	}
+	free(names->is_used);
+}

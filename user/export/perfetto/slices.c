@@ -1,0 +1,342 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Syscalls, calls, spans and interrupts as slices. A slice is written when it ends, since only then
+ * is it known whether it is whole, and whether --min and --failed choose it. One that is not whole
+ * says so, and is drawn only as far as it is known to have lasted.
+ */
+#include <stdio.h>
+
+#include "export/perfetto/perfetto.h"
+#include "timeline/nesting.h"
+#include "timeline/probe.h"
+
+#define NEVER UINT64_MAX
+
+/**
+ * struct slice - one that is open
+ * @parent: the one that it lies within, or NULL
+ * @category: what kind it is
+ * @name: what to call it
+ * @details: those that have not been written
+ * @kind: that of its entry
+ * @sequence: that of its entry
+ * @number: its function, or the number of its interrupt
+ * @sp: a call's stack pointer
+ * @nest: which of the tracker's stacks a call is on
+ * @depth: its depth there
+ * @start: when it began
+ * @until: until when it is known to have lasted
+ * @is_candidate: whether the filters choose it, unless for its outcome
+ * @is_broken: whether a gap began at @until
+ * @is_begun: whether its beginning has been written
+ * @is_dropped: whether that can no longer be done
+ * @link: its place among the unbroken, if it is there
+ */
+struct slice {
+	struct slice *parent;
+	const char *category;
+	char *name;
+	struct details details;
+	enum event_kind kind;
+	uint64_t sequence;
+	uint64_t number;
+	uint32_t sp;
+	uint32_t nest;
+	uint32_t depth;
+	uint64_t start;
+	uint64_t until;
+	bool is_candidate;
+	bool is_broken;
+	bool is_begun;
+	bool is_dropped;
+
+	LIST_ENTRY(slice) link;
+};
+
+static void unlist(struct slice *slice)
+{
+	if (slice->link.le_prev)
+		LIST_REMOVE(slice, link);
+	slice->link.le_prev = NULL;
+}
+
+static void put_begin(struct perfetto *perfetto, struct lane *lane, struct slice *slice,
+		      bool is_cut)
+{
+	char *name = NULL;
+
+	if ((is_cut || slice->start < perfetto->from) &&
+	    asprintf(&name, "%s (cut)", slice->name) < 0) {
+		perfetto->is_short = true;
+		name = NULL;
+	}
+	perfetto_put_event(perfetto, lane, perfetto_clamp(perfetto, slice->start),
+			   PERFETTO__TRACK_EVENT__TYPE__SLICE_BEGIN, slice->category,
+			   name ?: slice->name, &slice->details);
+	slice->is_begun = true;
+	free(name);
+}
+
+/* Of slices that begin at one time, the outer must come first in the file, or not at all. */
+static void put_parents(struct perfetto *perfetto, struct lane *lane, const struct slice *child,
+			struct slice *parent)
+{
+	if (!parent || parent->is_begun ||
+	    perfetto_clamp(perfetto, parent->start) != perfetto_clamp(perfetto, child->start))
+		return;
+	put_parents(perfetto, lane, child, parent->parent);
+	if (!parent->is_candidate || (parent->is_broken && parent->until < child->start))
+		parent->is_dropped = true;
+	if (!parent->is_dropped)
+		put_begin(perfetto, lane, parent, false);
+}
+
+/**
+ * pop() - end a lane's innermost slice
+ * @perfetto: the export
+ * @lane: the lane
+ * @end: when; NEVER if the recording ends first
+ * @cut: why it is not whole, or NULL
+ * @passes: whether the filters choose the event that ends it
+ *
+ * Return: whether it was written.
+ */
+static bool pop(struct perfetto *perfetto, struct lane *lane, uint64_t end, const char *cut,
+		bool passes)
+{
+	struct slice *slice = lane->top, *parent = slice->parent;
+	bool is_shown = passes || (slice->is_candidate && !filter_needs_outcome(perfetto->filter));
+
+	is_shown = slice->is_begun || (is_shown && !slice->is_dropped && end >= perfetto->from &&
+				       slice->start <= perfetto->to);
+	if (is_shown) {
+		if (!cut &&
+		    (slice->start < perfetto->from || (end > perfetto->to && end != NEVER))) {
+			cut = "it reaches beyond the time exported";
+			if (end != NEVER)
+				details_add_unsigned(&slice->details, "duration_ns",
+						     end - slice->start);
+		}
+		details_add_string(&slice->details, "cut", cut);
+		put_parents(perfetto, lane, slice, parent);
+		if (!slice->is_begun)
+			put_begin(perfetto, lane, slice, cut);
+		if (end != NEVER)
+			perfetto_put_event(perfetto, lane, perfetto_clamp(perfetto, end),
+					   PERFETTO__TRACK_EVENT__TYPE__SLICE_END, NULL, NULL,
+					   &slice->details);
+	}
+	if (parent && (!parent->is_broken || slice->start <= parent->until))
+		parent->until = MAX(parent->until, end);
+	lane->top = parent;
+	lane->count--;
+	unlist(slice);
+	details_release(&slice->details);
+	free(slice->name);
+	free(slice);
+	return is_shown;
+}
+
+/* For a slice whose end was not seen. Unless a gap came first, it lasted until @time at least. */
+static void cut(struct perfetto *perfetto, struct lane *lane, uint64_t time)
+{
+	const struct slice *slice = lane->top;
+
+	if (slice->is_broken)
+		pop(perfetto, lane, slice->until, "events are missing from here on", false);
+	else
+		pop(perfetto, lane, MAX(slice->until, time),
+		    time == NEVER ? NULL : "its end was not seen", false);
+}
+
+/* Ends a lane's slices, which lasted until @time at least. UINT64_MAX leaves them unfinished. */
+void perfetto_slices_cut(struct perfetto *perfetto, struct lane *lane, uint64_t time)
+{
+	while (lane->top)
+		cut(perfetto, lane, time);
+}
+
+/* A gap begins. The tracker will tell at their ends which slices it has not spoilt. */
+void perfetto_slices_break(struct perfetto *perfetto, uint64_t time)
+{
+	while (!LIST_EMPTY(&perfetto->unbroken)) {
+		struct slice *slice = LIST_FIRST(&perfetto->unbroken);
+
+		slice->is_broken = true;
+		slice->until = MAX(slice->until, time);
+		unlist(slice);
+	}
+}
+
+/* One that begins before the window may reach into it. */
+static bool is_candidate(const struct perfetto *perfetto, const struct event *entry)
+{
+	struct event moved = *entry;
+
+	moved.time = MAX(entry->time, perfetto->from);
+	return perfetto->pass->passes || filter_run_may_pass(&perfetto->pass->filter, &moved);
+}
+
+static uint32_t nest_of(const struct event *event)
+{
+	return probe_is_user(event_number(event, ROLE_FUNCTION)) ? NEST_USER : event->context;
+}
+
+static bool push(struct perfetto *perfetto, struct lane *lane, const struct event *event,
+		 const char *category)
+{
+	const bool is_interrupt = lane == &perfetto->cpus[event->stream].interrupts;
+	struct slice *slice;
+
+	if (lane->count == NESTING_MAX || event->time > perfetto->to)
+		return false;
+	slice = malloc(sizeof(*slice));
+	if (slice)
+		*slice = (struct slice){
+			.parent = lane->top,
+			.category = category,
+			.name = details_name(perfetto->pass->source, event),
+			.kind = event->type->kind,
+			.sequence = event->sequence,
+			.number = event_number(event, is_interrupt ? ROLE_NUMBER : ROLE_FUNCTION),
+			.sp = event_number(event, ROLE_SP),
+			.nest = nest_of(event),
+			.depth = event->depth,
+			.start = event->time,
+			.until = event->time,
+			.is_candidate = is_candidate(perfetto, event),
+			.is_broken = !is_interrupt && timeline_has_gap(perfetto->pass->timeline),
+		};
+	if (!slice || !slice->name) {
+		free(slice);
+		perfetto->is_short = true;
+		return true;
+	}
+	details_add_event(&slice->details, perfetto->pass->source, event);
+	if (!is_interrupt && !slice->is_broken)
+		LIST_INSERT_HEAD(&perfetto->unbroken, slice, link);
+	lane->top = slice;
+	lane->count++;
+	return true;
+}
+
+/* Ends @slice, if there is one, with the event that is known to be its own end. */
+static bool complete(struct perfetto *perfetto, struct lane *lane, struct slice *slice,
+		     const struct event *event)
+{
+	if (!slice)
+		return false;
+	while (lane->top != slice)
+		cut(perfetto, lane, 0);
+	details_add_event(&slice->details, perfetto->pass->source, event);
+	return pop(perfetto, lane, MAX(event->time, slice->until), NULL, perfetto->pass->passes);
+}
+
+static bool see_return(struct perfetto *perfetto, struct lane *lane, const struct event *event)
+{
+	struct slice *slice = lane->top;
+
+	while (slice && slice->sequence != event_entry(event))
+		slice = slice->parent;
+	return complete(perfetto, lane, slice, event);
+}
+
+/* Whether a call that is entered shows an earlier one to be over. A tail call does not. */
+static bool replaces(const struct event *event, const struct slice *slice)
+{
+	if (slice->nest != nest_of(event) || slice->depth < event->depth)
+		return false;
+	return slice->sp != (uint32_t)event_number(event, ROLE_SP) ||
+	       slice->number == (uint64_t)event_number(event, ROLE_FUNCTION);
+}
+
+static bool see_span(struct perfetto *perfetto, struct lane *lane, const struct event *event)
+{
+	const bool is_whole = event->span.edge == SPAN_END && event->has_duration;
+
+	while (lane->top && lane->top->depth >= event->depth + is_whole)
+		cut(perfetto, lane, 0);
+	if (event->span.edge == SPAN_BEGIN)
+		return push(perfetto, lane, event, "span");
+	return is_whole && lane->top && lane->top->depth == event->depth &&
+	       complete(perfetto, lane, lane->top, event);
+}
+
+/* Finds the innermost interrupt that was entered by @kind, and has the event's number. */
+static struct slice *find_interrupt(const struct lane *lane, enum event_kind kind,
+				    const struct event *event)
+{
+	struct slice *slice = lane->top;
+
+	while (slice &&
+	       (slice->kind != kind || slice->number != (uint64_t)event_number(event, ROLE_NUMBER)))
+		slice = slice->parent;
+	return slice;
+}
+
+static bool enter_interrupt(struct perfetto *perfetto, struct lane *lane, const struct event *event)
+{
+	/* None interrupts itself, though one timer's handler may be interrupted by another's. */
+	const struct slice *earlier = find_interrupt(lane, event->type->kind, event);
+
+	if (earlier && (earlier == lane->top || earlier->kind != EVENT_HRTIMER_ENTRY))
+		for (const struct slice *parent = earlier->parent; lane->top != parent;)
+			cut(perfetto, lane, 0);
+	return push(perfetto, lane, event, "interrupt");
+}
+
+static bool leave_interrupt(struct perfetto *perfetto, struct lane *lane, enum event_kind entry,
+			    const struct event *event)
+{
+	return complete(perfetto, lane, find_interrupt(lane, entry, event), event);
+}
+
+/* Returns whether nothing more need be written for the event, whose current task is @thread. */
+bool perfetto_slices_see(struct perfetto *perfetto, const struct event *event,
+			 struct perfetto_thread *thread)
+{
+	struct lane *interrupts = &perfetto->cpus[event->stream].interrupts, *lanes = thread->lanes;
+
+	switch (event->type->kind) {
+	case EVENT_SYS_ENTER:
+		perfetto_slices_cut(perfetto, &lanes[LANE_SYSCALLS], 0);
+		return push(perfetto, &lanes[LANE_SYSCALLS], event, "syscall");
+	case EVENT_SYS_EXIT:
+		if (see_return(perfetto, &lanes[LANE_SYSCALLS], event))
+			return true;
+		perfetto_slices_cut(perfetto, &lanes[LANE_SYSCALLS], 0);
+		return false;
+	case EVENT_CALL_ENTER:
+		while (lanes[LANE_CALLS].top && replaces(event, lanes[LANE_CALLS].top))
+			cut(perfetto, &lanes[LANE_CALLS], 0);
+		return push(perfetto, &lanes[LANE_CALLS], event, "call");
+	case EVENT_CALL_EXIT:
+		return see_return(perfetto, &lanes[LANE_CALLS], event);
+	case EVENT_MARK:
+		return event->span.edge != SPAN_NONE &&
+		       see_span(perfetto, &lanes[LANE_SPANS], event);
+	case EVENT_IRQ_ENTRY:
+	case EVENT_VECTOR_ENTRY:
+	case EVENT_SOFTIRQ_ENTRY:
+	case EVENT_HRTIMER_ENTRY:
+		return !event->is_in_gap && enter_interrupt(perfetto, interrupts, event);
+	case EVENT_IRQ_EXIT:
+		return leave_interrupt(perfetto, interrupts, EVENT_IRQ_ENTRY, event);
+	case EVENT_VECTOR_EXIT:
+		return leave_interrupt(perfetto, interrupts, EVENT_VECTOR_ENTRY, event);
+	case EVENT_SOFTIRQ_EXIT:
+		return leave_interrupt(perfetto, interrupts, EVENT_SOFTIRQ_ENTRY, event);
+	case EVENT_HRTIMER_EXIT:
+		return leave_interrupt(perfetto, interrupts, EVENT_HRTIMER_ENTRY, event);
+	case EVENT_SWITCH:
+		/* PREEMPT_RT can preempt a softirq, and the time is then another's. */
+		perfetto_slices_cut(perfetto, interrupts, 0);
+		return false;
+	case EVENT_EXIT:
+		for (size_t i = 0; event->subject == event->task && i < THREAD_LANES; i++)
+			perfetto_slices_cut(perfetto, &lanes[i], event->time);
+		return false;
+	default:
+		return false;
+	}
+}

@@ -1,0 +1,237 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Samples and waits as one pprof profile, in which each counter is a sample type of its own. */
+#include <inttypes.h>
+#include <sys/param.h>
+
+#include "analysis/profile/offcpu.h"
+#include "analysis/profile/profile.h"
+#include "analysis/window.h"
+#include "base/number.h"
+#include "export/exporter.h"
+#include "export/pprof/file.h"
+
+#define SERIES_MAX (PROFILE_COUNTERS_MAX + 1)
+#define MEASURES_MAX (2 * SERIES_MAX)
+
+/**
+ * struct series - stacks that are weighed in one unit
+ * @tree: the stacks
+ * @name: the sample type of their weights
+ * @unit: that of their weights
+ * @counted: the sample type of how often each was met, or NULL
+ * @measure: the index of the first of those types, which comes before the second
+ */
+struct series {
+	const struct stack_tree *tree;
+	const char *name;
+	const char *unit;
+	const char *counted;
+	size_t measure;
+};
+
+/**
+ * struct pprof - one export
+ * @profile: the recording's samples
+ * @offcpu: its waits
+ * @series: both of them; pprof shows the first unless it is told otherwise
+ * @series_count: how many
+ * @measure_count: how many sample types they have
+ * @file: the result
+ */
+struct pprof {
+	struct profile profile;
+	struct offcpu offcpu;
+	struct series series[SERIES_MAX];
+	size_t series_count;
+	size_t measure_count;
+	struct pprof_file file;
+};
+
+static int gather(struct pprof *pprof, struct pass *pass, struct error *error)
+{
+	const struct event *event;
+	int err;
+
+	if (offcpu_init(&pprof->offcpu, pass))
+		return error_no_memory(error);
+	while ((err = pass_next(pass, &event, error)) > 0) {
+		if (offcpu_see(&pprof->offcpu, pass, event))
+			return error_no_memory(error);
+		err = profile_see(&pprof->profile, pass, event, error);
+		if (err)
+			return err;
+	}
+	if (!err && offcpu_finish(&pprof->offcpu, pass))
+		return error_no_memory(error);
+	return err;
+}
+
+static void add_series(struct pprof *pprof, const struct stack_tree *tree, const char *name,
+		       bool is_time, const char *counted)
+{
+	pprof->series[pprof->series_count++] = (struct series){
+		.tree = tree,
+		.name = name,
+		.unit = is_time ? "nanoseconds" : "count",
+		.counted = counted,
+		.measure = pprof->measure_count,
+	};
+	pprof->measure_count += counted ? 2 : 1;
+}
+
+/* The clock's types have the names that Go's profiles give them. */
+static void choose_series(struct pprof *pprof, const struct pass *pass)
+{
+	for (size_t i = 0; i < pprof->profile.count; i++) {
+		const struct profile_counter *counter = pprof->profile.counters[i];
+
+		if (!i && counter->is_clock)
+			add_series(pprof, &counter->tree, "cpu", true, "samples");
+		else
+			add_series(pprof, &counter->tree, counter->name.text, counter->is_clock,
+				   NULL);
+	}
+	if (pass_has_waits(pass) || pprof->offcpu.tree.charges)
+		add_series(pprof, &pprof->offcpu.tree, "offcpu", true, "waits");
+}
+
+static Pprof__Measure make_measure(struct pprof_file *file, const char *name, const char *unit)
+{
+	Pprof__Measure measure = PPROF__MEASURE__INIT;
+
+	measure.name_at = pprof_file_string(file, name);
+	measure.unit_at = pprof_file_string(file, unit);
+	return measure;
+}
+
+static void write_measure(struct pprof_file *file, const char *name, const char *unit)
+{
+	Pprof__Measure measure = make_measure(file, name, unit);
+
+	pprof_file_add(file, measures, &measure);
+}
+
+static void write_comment(struct pprof_file *file, const char *text)
+{
+	int64_t index = pprof_file_string(file, text);
+
+	pprof_file_add(file, comments_at, index);
+}
+
+static int64_t saturate(uint64_t value)
+{
+	return MIN(value, INT64_MAX);
+}
+
+static void write_head(struct pprof *pprof, const struct pass *pass)
+{
+	const struct timeline_totals *totals = pass_totals(pass);
+	const struct series *first = pprof->series;
+	Pprof__Measure period = make_measure(&pprof->file, first->name, first->unit);
+	Pprof__Profile head = PPROF__PROFILE__INIT;
+	uint64_t offset;
+
+	if (!number_parse(status_get(&pass->source->status, "realtime_offset_ns"), 10, &offset))
+		head.start_ns = saturate(offset + totals->covered_from);
+	head.duration_ns = saturate(window_overlap(pass, 0, totals->last));
+	head.default_measure_at = period.name_at;
+	head.period_measure = &period;
+	if (pprof->profile.count && first->tree->charges)
+		head.period = saturate(first->tree->root.total / first->tree->charges);
+	pprof_file_write(&pprof->file, &head);
+	for (const struct series *series = first; series < first + pprof->series_count; series++) {
+		if (series->counted)
+			write_measure(&pprof->file, series->counted, "count");
+		write_measure(&pprof->file, series->name, series->unit);
+	}
+}
+
+static void write_caveats(struct pprof *pprof, struct conversion *export)
+{
+	const struct pass *pass = export->pass;
+	const struct open_waits *open = &pprof->offcpu.open;
+	char text[64];
+
+	if (pass_totals(pass)->lost) {
+		snprintf(text, sizeof(text), "%s%" PRIu64 " events were lost",
+			 timeline_lost_bound(pass_totals(pass)), pass_totals(pass)->lost);
+		write_comment(&pprof->file, text);
+	}
+	if (pass->source->warning.text[0])
+		write_comment(&pprof->file, pass->source->warning.text);
+	if (!pass_has_waits(pass) && pprof->offcpu.tree.charges) {
+		error_format(&export->note, 0, "%s; -e offcpu records those that end",
+			     "offcpu has only the waits that were still open at the end");
+		write_comment(&pprof->file, export->note.text);
+	}
+	for (size_t i = 0; i < open->count; i++)
+		export->omitted += !open->waits[i].duration;
+}
+
+/* pprof names a profile after its first mapping: let that be the heaviest program. */
+static void write_program(struct pprof *pprof)
+{
+	const struct stack_function *function = pprof->series->tree->functions, *best = NULL;
+
+	for (; function; function = function->hh.next)
+		if (*function->file == '/' && !strstr(basename(function->file), ".so") &&
+		    (!best || function->total > best->total))
+			best = function;
+	if (best)
+		pprof_file_mapping(&pprof->file, best->file);
+}
+
+static void write_series(struct pprof *pprof, const struct series *series,
+			 struct conversion *export)
+{
+	int64_t values[MEASURES_MAX] = {};
+
+	for (const struct stack_node *node = series->tree->nodes; node && !export->out->error;
+	     node = node->hh.next) {
+		int64_t *value = &values[series->measure];
+
+		if (!node->count)
+			continue;
+		if (series->counted)
+			*value++ = saturate(node->count);
+		*value = saturate(node->self);
+		pprof_file_sample(&pprof->file, node, values, pprof->measure_count);
+		export->written++;
+	}
+}
+
+static int write_profile(struct pprof *pprof, struct conversion *export, struct error *error)
+{
+	choose_series(pprof, export->pass);
+	if (!pprof->series_count)
+		return pass_lacks(export->pass, "samples and no waits", "sample,offcpu", error);
+	pprof_file_init(&pprof->file, export->out);
+	write_head(pprof, export->pass);
+	write_caveats(pprof, export);
+	write_program(pprof);
+	for (size_t i = 0; i < pprof->series_count; i++)
+		write_series(pprof, &pprof->series[i], export);
+	pprof_file_release(&pprof->file);
+	return pprof->file.error ? error_no_memory(error) : 0;
+}
+
+static int pprof_write(struct conversion *export, struct error *error)
+{
+	struct pprof *pprof = calloc(1, sizeof(*pprof));
+	int err;
+
+	if (!pprof)
+		return error_no_memory(error);
+	err = gather(pprof, export->pass, error) ?: write_profile(pprof, export, error);
+	offcpu_release(&pprof->offcpu);
+	profile_release(&pprof->profile);
+	free(pprof);
+	return err;
+}
+
+const struct exporter pprof_exporter = {
+	.name = "pprof",
+	.items = "stacks",
+	.omissions = "waits that had not ended are left out, as their length is not known",
+	.write = pprof_write,
+};

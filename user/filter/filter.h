@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Which events the user asked for. An event must pass every filter, by any one of its values. */
+#ifndef FILTER_FILTER_H
+#define FILTER_FILTER_H
+
+#include "base/option.h"
+
+struct filter_range {
+	uint64_t first;
+	uint64_t last;
+};
+
+struct filter_numbers {
+	struct filter_range *ranges;
+	size_t count;
+};
+
+struct filter_globs {
+	char **globs;
+	size_t count;
+};
+
+/**
+ * struct filter - all zero passes everything, and so does each empty list
+ * @pids: processes
+ * @tids: threads
+ * @cpus: CPUs
+ * @times: moments, in ns
+ * @comms: names of tasks
+ * @events: names of events, groups, syscalls and functions
+ * @min: the least duration, in ns
+ * @has_min: whether @min was given
+ * @failed: whether only failed calls pass
+ */
+struct filter {
+	struct filter_numbers pids;
+	struct filter_numbers tids;
+	struct filter_numbers cpus;
+	struct filter_numbers times;
+	struct filter_globs comms;
+	struct filter_globs events;
+	uint64_t min;
+	bool has_min;
+	bool failed;
+};
+
+extern const struct option_spec filter_specs[];
+
+int filter_numbers_add(struct filter_numbers *numbers, uint64_t first, uint64_t last);
+void filter_release(struct filter *filter);
+
+static inline bool filter_numbers_pass(const struct filter_numbers *numbers, uint64_t value)
+{
+	for (size_t i = 0; i < numbers->count; i++)
+		if (value >= numbers->ranges[i].first && value <= numbers->ranges[i].last)
+			return true;
+	return !numbers->count;
+}
+
+/* Whether a call is judged by its return. */
+static inline bool filter_needs_outcome(const struct filter *filter)
+{
+	return filter->has_min || filter->failed;
+}
+
+static inline bool filter_is_empty(const struct filter *filter)
+{
+	return !filter->pids.count && !filter->tids.count && !filter->cpus.count &&
+	       !filter->times.count && !filter->comms.count && !filter->events.count &&
+	       !filter_needs_outcome(filter);
+}
+
+#endif

@@ -1,0 +1,249 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fnmatch.h>
+#include <stdio.h>
+
+#include "filter/run.h"
+#include "timeline/probe.h"
+
+/* Room for a prefix and the longest name of a kernel symbol. */
+#define NAME_SIZE 640
+
+/* The word of an event list that records a kind. */
+static const char *const groups[EVENT_KINDS] = {
+	[EVENT_SWITCH] = "sched",      [EVENT_WAKING] = "sched",
+	[EVENT_WAKEUP] = "sched",      [EVENT_WAKEUP_NEW] = "sched",
+	[EVENT_MIGRATE] = "sched",     [EVENT_SYS_ENTER] = "syscalls",
+	[EVENT_SYS_EXIT] = "syscalls", [EVENT_IRQ_ENTRY] = "irq",
+	[EVENT_IRQ_EXIT] = "irq",      [EVENT_VECTOR_ENTRY] = "irq",
+	[EVENT_VECTOR_EXIT] = "irq",   [EVENT_SOFTIRQ_RAISE] = "irq",
+	[EVENT_SOFTIRQ_ENTRY] = "irq", [EVENT_SOFTIRQ_EXIT] = "irq",
+	[EVENT_HRTIMER_ENTRY] = "irq", [EVENT_HRTIMER_EXIT] = "irq",
+	[EVENT_FAULT] = "memory",      [EVENT_ALLOCATE] = "memory",
+	[EVENT_FREE] = "memory",       [EVENT_PAGE_ALLOCATE] = "memory",
+	[EVENT_PAGE_FREE] = "memory",  [EVENT_IDLE] = "power",
+	[EVENT_FREQUENCY] = "power",
+};
+
+/* A glob with a colon is for PREFIX:NAME, and any other for the name alone. */
+static bool glob_matches(const char *glob, const char *prefix, const char *name)
+{
+	char whole[NAME_SIZE];
+
+	if (!strchr(glob, ':'))
+		return !fnmatch(glob, name, 0);
+	snprintf(whole, sizeof(whole), "%s:%s", prefix, name);
+	return !fnmatch(glob, whole, 0);
+}
+
+static bool names_type(const char *glob, const struct event_type *type)
+{
+	if (groups[type->kind] && !strcmp(glob, groups[type->kind]))
+		return true;
+	return glob_matches(glob, type->system, type->name);
+}
+
+/**
+ * filter_run_init() - prepare a filter for a recording
+ * @run: to be released even on failure
+ * @filter: the filter; it must outlive @run
+ * @source: the recording
+ * @types: those of its timeline
+ *
+ * Return: 0 or -ENOMEM.
+ */
+int filter_run_init(struct filter_run *run, const struct filter *filter, struct source *source,
+		    const struct type_table *types)
+{
+	*run = (struct filter_run){
+		.filter = filter,
+		.source = source,
+		.is_empty = filter_is_empty(filter),
+		.type_passes = calloc(types->count + 1, sizeof(bool)),
+		.names_types = calloc(filter->events.count + 1, sizeof(bool)),
+		.passed = calloc(source->stream_count + 1, sizeof(*run->passed)),
+	};
+	if (!run->type_passes || !run->names_types || !run->passed)
+		return -ENOMEM;
+	for (size_t i = 0; i < filter->events.count; i++) {
+		for (size_t type = 0; type < types->count; type++) {
+			if (!names_type(filter->events.globs[i], &types->types[type]))
+				continue;
+			run->type_passes[type] = true;
+			run->names_types[i] = true;
+		}
+	}
+	return 0;
+}
+
+/* A glob that names types is spent on them, or sched_* would bring in sched_yield(). */
+static bool call_passes(const struct filter_run *run, const char *prefix, const char *name)
+{
+	const struct filter_globs *events = &run->filter->events;
+
+	for (size_t i = 0; name && i < events->count; i++)
+		if (!run->names_types[i] && glob_matches(events->globs[i], prefix, name))
+			return true;
+	return false;
+}
+
+/* The word of an event list that records a call. */
+static const char *form_of(const struct event *event)
+{
+	const struct event_type *type = event->type;
+
+	if (!type_has(type, ROLE_SP))
+		return type->name;
+	if (type->kind == EVENT_FUNCTION)
+		return "graph";
+	return probe_is_user(event_number(event, ROLE_FUNCTION)) ? "ucall" : "call";
+}
+
+static bool name_passes(const struct filter_run *run, const struct event *event)
+{
+	const struct event_type *type = event->type;
+	const char *name;
+
+	if (!run->filter->events.count || run->type_passes[type->index])
+		return true;
+	if (type->kind == EVENT_SYS_ENTER || type->kind == EVENT_SYS_EXIT)
+		return call_passes(run, "syscall", event->syscall.name);
+	name = probe_name(run->source, event);
+	return call_passes(run, type->name, name) || call_passes(run, form_of(event), name);
+}
+
+static bool tid_passes(const struct filter_run *run, int32_t tid)
+{
+	return filter_numbers_pass(&run->filter->tids, tid) ||
+	       (run->new_tids.count && filter_numbers_pass(&run->new_tids, tid));
+}
+
+/* If a process has the number of a thread, that thread is its leader. */
+static bool ids_pass(const struct filter_run *run, const struct task *task)
+{
+	int32_t pid = task->pid == TASK_PID_UNKNOWN ? task->tid : task->pid;
+
+	return filter_numbers_pass(&run->filter->pids, pid) && tid_passes(run, task->tid);
+}
+
+static bool comm_passes(const struct filter_run *run, const char *comm)
+{
+	const struct filter_globs *comms = &run->filter->comms;
+
+	for (size_t i = 0; comm && i < comms->count; i++)
+		if (!strcmp(comms->globs[i], comm) || !fnmatch(comms->globs[i], comm, 0))
+			return true;
+	return !comms->count;
+}
+
+/**
+ * filter_run_has_task() - tell whether --pid, --tid and --comm choose a task, as it is now
+ * @run: the filter
+ * @task: the task, or NULL
+ *
+ * Return: whether they do.
+ */
+bool filter_run_has_task(const struct filter_run *run, const struct task *task)
+{
+	if (!task || !ids_pass(run, task))
+		return false;
+	/* A replay calls the idle tasks "idle", and its JSON by their real names. */
+	return comm_passes(run, task_name(task)) || (!task->tid && comm_passes(run, "idle"));
+}
+
+static bool is_renamed_away(const struct filter_run *run, const struct event *event)
+{
+	struct bytes old = event_bytes(event, ROLE_OLD_COMM);
+	char comm[sizeof(event->task->comm)];
+
+	snprintf(comm, sizeof(comm), "%.*s", (int)old.size, old.data);
+	return ids_pass(run, event->subject) && comm_passes(run, comm);
+}
+
+static bool tasks_pass(const struct filter_run *run, const struct event *event)
+{
+	if (filter_run_has_task(run, event->subject))
+		return true;
+	if (event->type->kind == EVENT_RENAME && is_renamed_away(run, event))
+		return true;
+	/* The duration of a switch is the wait of the task switched to, and no other's. */
+	if (event->type->kind == EVENT_SWITCH)
+		return !run->filter->has_min && filter_run_has_task(run, event->prev.task);
+	return filter_run_has_task(run, event->task);
+}
+
+/**
+ * filter_run_may_pass() - test an event against all but --min and --failed
+ * @run: the filter
+ * @event: the event, which is not a loss
+ *
+ * Return: whether it passes those.
+ */
+bool filter_run_may_pass(const struct filter_run *run, const struct event *event)
+{
+	/* A CPU's end and its start are recorded on another. */
+	const uint32_t cpu = event_is_hotplug(event) ? event_number(event, ROLE_CPU) : event->cpu;
+
+	return filter_numbers_pass(&run->filter->times, event->time) &&
+	       filter_numbers_pass(&run->filter->cpus, cpu) && tasks_pass(run, event) &&
+	       name_passes(run, event);
+}
+
+static int follow_exec(struct filter_run *run, const struct event *event)
+{
+	int32_t tid = event->subject->tid;
+
+	if (tid_passes(run, tid) || !tid_passes(run, event_number(event, ROLE_OLD_TID)))
+		return 0;
+	return filter_numbers_add(&run->new_tids, tid, tid);
+}
+
+/* A stack goes with its event, unless --event asks for stacks themselves. */
+static bool follows_owner(const struct filter_run *run, const struct event *event)
+{
+	return event->type->kind == EVENT_STACK && event->stack.sequence &&
+	       !run->type_passes[event->type->index];
+}
+
+/**
+ * filter_run_test() - test an event against every filter
+ * @run: the filter, which must be given all the events, in order
+ * @event: the next of them
+ *
+ * Return: 1 if it passes, 0 if not, or -ENOMEM.
+ */
+int filter_run_test(struct filter_run *run, const struct event *event)
+{
+	const struct filter *filter = run->filter;
+
+	if (run->is_empty || event->type->kind == EVENT_LOST)
+		return 1;
+	if (event->type->kind == EVENT_EXEC && follow_exec(run, event))
+		return -ENOMEM;
+	if (follows_owner(run, event))
+		return run->passed[event->stream][event->context] == event->stack.sequence;
+	if (filter->has_min && (!event->has_duration || event->duration < filter->min))
+		return 0;
+	if (filter->failed && !event_has_failed(event))
+		return 0;
+	if (!filter_run_may_pass(run, event))
+		return 0;
+	run->passed[event->stream][event->context] = event->sequence;
+	return 1;
+}
+
+void filter_run_release(struct filter_run *run)
+{
+	free(run->new_tids.ranges);
+	free(run->passed);
+	free(run->names_types);
+	free(run->type_passes);
+}
+
+/* Whether a wait of @duration passes, which the switch to its task has just ended. */
+bool filter_run_test_wait(const struct filter_run *run, const struct event *event,
+			  uint64_t duration)
+{
+	return run->is_empty ||
+	       (!run->filter->failed && duration >= run->filter->min &&
+		filter_run_has_task(run, event->subject) && filter_run_may_pass(run, event));
+}

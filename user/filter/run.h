@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A filter at work on a timeline. Losses always pass, so that every view has the same total. */
+#ifndef FILTER_RUN_H
+#define FILTER_RUN_H
+
+#include "filter/filter.h"
+#include "timeline/event.h"
+
+/**
+ * struct filter_run - what a filter knows of one recording
+ * @filter: what passes
+ * @source: the recording, for its symbols
+ * @is_empty: whether everything does
+ * @type_passes: for each type of event, whether --event names it
+ * @names_types: for each glob of --event, whether it names any type
+ * @passed: by stream and context, the sequence of the latest event to pass
+ * @new_tids: the tids that chosen threads took over by an exec
+ */
+struct filter_run {
+	const struct filter *filter;
+	struct source *source;
+	bool is_empty;
+	bool *type_passes;
+	bool *names_types;
+	uint64_t (*passed)[CONTEXTS];
+	struct filter_numbers new_tids;
+};
+
+int filter_run_init(struct filter_run *run, const struct filter *filter, struct source *source,
+		    const struct type_table *types);
+int filter_run_test(struct filter_run *run, const struct event *event);
+bool filter_run_test_wait(const struct filter_run *run, const struct event *event,
+			  uint64_t duration);
+bool filter_run_may_pass(const struct filter_run *run, const struct event *event);
+bool filter_run_has_task(const struct filter_run *run, const struct task *task);
+void filter_run_release(struct filter_run *run);
+
+#endif

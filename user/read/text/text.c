@@ -1,0 +1,235 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A timeline for people: one line an event, in columns. */
+#include <time.h>
+
+#include "base/units.h"
+#include "read/text/print.h"
+#include "read/text/text.h"
+
+#define CPU_WIDTH 5
+#define TASK_WIDTH 22
+#define CONTEXT_WIDTH 9
+
+static const struct printer {
+	void (*print)(struct view *view, const struct event *event);
+	enum color color;
+} printers[EVENT_KINDS] = {
+	[EVENT_LOST] = { print_lost, COLOR_RED },
+	[EVENT_RECONFIGURE] = { print_reconfigure, COLOR_BOLD },
+	[EVENT_TRIGGER] = { print_trigger, COLOR_RED },
+	[EVENT_CPU_STOPPING] = { print_hotplug, COLOR_BOLD },
+	[EVENT_CPU_OFFLINE] = { print_hotplug, COLOR_BOLD },
+	[EVENT_CPU_STARTING] = { print_hotplug, COLOR_BOLD },
+	[EVENT_CPU_ONLINE] = { print_hotplug, COLOR_BOLD },
+	[EVENT_SUSPEND] = { print_suspend, COLOR_BOLD },
+	[EVENT_RESUME] = { print_suspend, COLOR_BOLD },
+	[EVENT_MARK] = { print_mark, COLOR_BOLD },
+	[EVENT_SWITCH] = { print_switch, COLOR_CYAN },
+	[EVENT_WAKING] = { print_wake, COLOR_GREEN },
+	[EVENT_WAKEUP] = { print_wake, COLOR_GREEN },
+	[EVENT_WAKEUP_NEW] = { print_wake, COLOR_GREEN },
+	[EVENT_MIGRATE] = { print_migrate, COLOR_CYAN },
+	[EVENT_FORK] = { print_fork, COLOR_YELLOW },
+	[EVENT_EXEC] = { print_exec, COLOR_YELLOW },
+	[EVENT_EXIT] = { print_exit, COLOR_YELLOW },
+	[EVENT_RENAME] = { print_rename, COLOR_YELLOW },
+	[EVENT_SYS_ENTER] = { print_sys_enter, COLOR_NONE },
+	[EVENT_SYS_EXIT] = { print_sys_exit, COLOR_NONE },
+	[EVENT_IRQ_ENTRY] = { print_irq, COLOR_DIM },
+	[EVENT_IRQ_EXIT] = { print_irq, COLOR_DIM },
+	[EVENT_VECTOR_ENTRY] = { print_vector, COLOR_DIM },
+	[EVENT_VECTOR_EXIT] = { print_vector, COLOR_DIM },
+	[EVENT_SOFTIRQ_RAISE] = { print_softirq, COLOR_DIM },
+	[EVENT_SOFTIRQ_ENTRY] = { print_softirq, COLOR_DIM },
+	[EVENT_SOFTIRQ_EXIT] = { print_softirq, COLOR_DIM },
+	[EVENT_HRTIMER_ENTRY] = { print_hrtimer, COLOR_DIM },
+	[EVENT_HRTIMER_EXIT] = { print_hrtimer, COLOR_DIM },
+	[EVENT_FUNCTION] = { print_call, COLOR_MAGENTA },
+	[EVENT_KPROBE] = { print_kprobe, COLOR_MAGENTA },
+	[EVENT_KRETPROBE] = { print_kretprobe, COLOR_MAGENTA },
+	[EVENT_UPROBE] = { print_kprobe, COLOR_MAGENTA },
+	[EVENT_CALL_ENTER] = { print_call_enter, COLOR_MAGENTA },
+	[EVENT_CALL_EXIT] = { print_call_exit, COLOR_MAGENTA },
+	[EVENT_STACK] = { print_stack, COLOR_DIM },
+	[EVENT_SAMPLE] = { print_sample, COLOR_DIM },
+	[EVENT_OFFCPU] = { print_offcpu, COLOR_DIM },
+};
+
+void text_end_line(struct view *view)
+{
+	output_color(view->out, COLOR_NONE);
+	output_char(view->out, '\n');
+}
+
+static void close_line(struct view *view)
+{
+	if (!view->open_entry && !view->open_function)
+		return;
+	if (view->open_entry)
+		output_string(view->out, " ...");
+	else if (view->open_caller)
+		print_caller(view, view->open_caller);
+	text_end_line(view);
+	view->open_entry = 0;
+	view->open_function = 0;
+}
+
+static int time_width(const struct source *source)
+{
+	uint64_t end = 0;
+	int width = strlen("  0.000000");
+	struct timespec now;
+
+	if (source->is_live && !clock_gettime(CLOCK_MONOTONIC, &now))
+		end = now.tv_sec * NSEC_PER_SEC;
+	for (size_t i = 0; i < source->stream_count; i++)
+		if (end < source->streams[i].end)
+			end = source->streams[i].end;
+	for (end /= NSEC_PER_SEC; end >= 1000; end /= 10)
+		width++;
+	return width;
+}
+
+/* Prepares for the printers; text_end() must follow. */
+void text_start(struct view *view)
+{
+	trace_seq_init(&view->scratch);
+	view->time_width = time_width(view->source);
+	view->event_column = view->time_width + CPU_WIDTH + 2 + TASK_WIDTH + 1 + CONTEXT_WIDTH;
+}
+
+static int text_begin(struct view *view)
+{
+	struct output *out = view->out;
+
+	text_start(view);
+	output_color(out, COLOR_BOLD);
+	output_spaces(out, view->time_width - (int)strlen("TIME"));
+	output_string(out, "TIME  CPU  ");
+	output_spaces(out, TASK_WIDTH + 1 - escape_string(out, "TASK"));
+	output_spaces(out, CONTEXT_WIDTH - escape_string(out, "CONTEXT"));
+	output_string(out, "EVENT");
+	text_end_line(view);
+	return 0;
+}
+
+static void write_columns(struct view *view, const struct event *event)
+{
+	struct output *out = view->out;
+	int columns = 0;
+
+	units_write_time(out, event->time, view->time_width);
+	output_padded(out, event->cpu, CPU_WIDTH, ' ');
+	output_string(out, "  ");
+	if (event->task)
+		columns = print_task(view, event->task);
+	output_spaces(out, columns < TASK_WIDTH ? TASK_WIDTH + 1 - columns : 1);
+	columns = 0;
+	if (event->context != CONTEXT_TASK)
+		columns = escape_string(out, event_context_name(event->context));
+	output_spaces(out, CONTEXT_WIDTH - columns);
+}
+
+static bool is_entry(const struct event *event)
+{
+	return event->type->kind == EVENT_FUNCTION || event->type->kind == EVENT_CALL_ENTER;
+}
+
+/* The second event of one entry needs a line only for arguments that came too late. */
+static bool join_twin(struct view *view, const struct event *event)
+{
+	if (!is_entry(event) || !view_has_shown(view, event->call.twin))
+		return false;
+	if (event->type->kind == EVENT_FUNCTION)
+		return true;
+	if (view->open_function != event->call.twin)
+		return !print_has_arguments(event);
+	print_probe_arguments(view, event);
+	view->open_function = 0;
+	view->open_entry = event->sequence;
+	view->last_shown = event->sequence;
+	return true;
+}
+
+static bool join_result(struct view *view, const struct event *event)
+{
+	if (!view->open_entry || event_entry(event) != view->open_entry)
+		return false;
+	if (event->type->kind == EVENT_SYS_EXIT)
+		print_sys_result(view, event);
+	else
+		print_return(view, event);
+	text_end_line(view);
+	view->open_entry = 0;
+	view->last_shown = event->sequence;
+	return true;
+}
+
+static bool join_stack(struct view *view, const struct event *event)
+{
+	if (event->type->kind != EVENT_STACK || !event->stack.sequence ||
+	    event->stack.sequence != view->last_shown)
+		return false;
+	output_color(view->out, printers[EVENT_STACK].color);
+	print_frames(view, event, false);
+	text_end_line(view);
+	return true;
+}
+
+/**
+ * text_join() - add an event to the last line if it belongs there, and else end that line
+ * @view: the view
+ * @event: the next event to be shown
+ *
+ * Return: whether it needs no line of its own: it went there, or is only a probe's overhead.
+ */
+bool text_join(struct view *view, const struct event *event)
+{
+	if (event->type->kind == EVENT_FUNCTION && event->call.is_overhead)
+		return true;
+	if (join_twin(view, event) || join_result(view, event))
+		return true;
+	close_line(view);
+	if (join_stack(view, event))
+		return true;
+	view->last_shown = 0;
+	return false;
+}
+
+/* Writes the last column of a line. */
+void text_write_event(struct view *view, const struct event *event)
+{
+	const struct printer *printer = &printers[event->type->kind];
+
+	if (printer->color)
+		output_color(view->out, printer->color);
+	if (printer->print)
+		printer->print(view, event);
+	else
+		print_other(view, event);
+	view->last_shown = event->sequence;
+	if (is_entry(event))
+		view->entries[event->sequence % VIEW_ENTRIES_KEPT] = event->sequence;
+	if (!view->open_entry && !view->open_function)
+		text_end_line(view);
+}
+
+static void text_show(struct view *view, const struct event *event)
+{
+	if (text_join(view, event))
+		return;
+	write_columns(view, event);
+	text_write_event(view, event);
+}
+
+void text_end(struct view *view)
+{
+	close_line(view);
+	trace_seq_destroy(&view->scratch);
+}
+
+const struct view_ops text_view = {
+	.begin = text_begin,
+	.show = text_show,
+	.end = text_end,
+};

@@ -1,0 +1,307 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <elf.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "source/dump/kernel.h"
+
+/* The kernel's image is mapped from here, in one piece. */
+#define IMAGE_START 0xffffffff80000000
+
+#define NAME_SIZE 512
+#define TOKENS 256
+#define SYMBOLS_MAX (1 << 20)
+#define MODULES_MAX 4096
+#define LIST_MAX (64 << 20)
+
+/**
+ * struct window - reads the kernel's virtual memory, and keeps the latest page
+ * @memory: the dump
+ * @tables: the kernel's
+ * @address: that of @page
+ * @has_page: whether there is one yet
+ * @failed: whether anything was missing, and read as zeros
+ * @page: the bytes
+ */
+struct window {
+	const struct dump_memory *memory;
+	struct dump_tables tables;
+	uint64_t address;
+	bool has_page;
+	bool failed;
+	char page[DUMP_PAGE];
+};
+
+/* The start of the kernel's struct mod_kallsyms. */
+struct module_symbols {
+	uint64_t symbols;
+	uint32_t count;
+	uint64_t strings;
+};
+
+/* Returns 0 for a key that is not there. Symbols are in hexadecimal, and numbers may be signed. */
+static uint64_t look_up(const char *vmcoreinfo, const char *kind, const char *name)
+{
+	const char *line;
+	char key[64];
+
+	snprintf(key, sizeof(key), "\n%s(%s)=", kind, name);
+	line = strstr(vmcoreinfo, key);
+	return line ? strtoull(line + strlen(key), NULL, strcmp(kind, "SYMBOL") ? 10 : 16) : 0;
+}
+
+static uint64_t symbol_address(const char *vmcoreinfo, const char *name)
+{
+	return look_up(vmcoreinfo, "SYMBOL", name);
+}
+
+/* Returns the kernel's own page tables, which have no levels if @vmcoreinfo does not name them. */
+struct dump_tables dump_kernel_tables(const char *vmcoreinfo)
+{
+	uint64_t root = symbol_address(vmcoreinfo, "init_top_pgt");
+
+	if (!root)
+		return (struct dump_tables){};
+	return (struct dump_tables){
+		.root = root - IMAGE_START + look_up(vmcoreinfo, "NUMBER", "phys_base"),
+		.ignored = look_up(vmcoreinfo, "NUMBER", "sme_mask"),
+		.levels = look_up(vmcoreinfo, "NUMBER", "pgtable_l5_enabled") ? 5 : 4,
+	};
+}
+
+static void window_move(struct window *window, uint64_t address)
+{
+	uint64_t physical;
+
+	window->address = address;
+	window->has_page = true;
+	if (!dump_memory_translate(window->memory, &window->tables, address, &physical) &&
+	    !dump_memory_read(window->memory, physical, window->page, DUMP_PAGE))
+		return;
+	memset(window->page, 0, DUMP_PAGE);
+	window->failed = true;
+}
+
+static void window_read(struct window *window, uint64_t address, void *data, size_t size)
+{
+	for (size_t part; size; size -= part, address += part, data = (char *)data + part) {
+		size_t offset = address % DUMP_PAGE;
+
+		if (!window->has_page || window->address != address - offset)
+			window_move(window, address - offset);
+		part = MIN(size, DUMP_PAGE - offset);
+		memcpy(data, window->page + offset, part);
+	}
+}
+
+/* Reads a little-endian number of up to 8 bytes. */
+static uint64_t window_number(struct window *window, uint64_t address, size_t size)
+{
+	uint64_t number = 0;
+
+	window_read(window, address, &number, size);
+	return number;
+}
+
+/* A name ends at any byte that would end it in a line of the list. */
+static void window_name(struct window *window, uint64_t address, char name[NAME_SIZE])
+{
+	size_t length = 0;
+
+	for (; length < NAME_SIZE - 1; length++) {
+		window_read(window, address + length, &name[length], 1);
+		if ((unsigned char)name[length] <= ' ')
+			break;
+	}
+	name[length] = '\0';
+}
+
+/**
+ * struct table - the kernel's compressed table of symbols
+ * @names: reads the names, and all else but the offsets
+ * @offsets: reads those
+ * @next_name: the address of the next name
+ * @first_offset: that of the offsets
+ * @base: what they count from; 0 where each counts from its own address
+ * @has_absolute: whether only negative offsets count from @base, and downwards
+ * @tokens: what each byte of a name stands for
+ */
+struct table {
+	struct window names;
+	struct window offsets;
+	uint64_t next_name;
+	uint64_t first_offset;
+	uint64_t base;
+	bool has_absolute;
+	char tokens[TOKENS][NAME_SIZE];
+};
+
+static int32_t table_offset(struct table *table, uint64_t index)
+{
+	return window_number(&table->offsets, table->first_offset + index * sizeof(int32_t),
+			     sizeof(int32_t));
+}
+
+static uint64_t table_address(struct table *table, uint64_t index)
+{
+	int64_t offset = table_offset(table, index);
+
+	if (!table->base)
+		return table->first_offset + index * sizeof(int32_t) + offset;
+	if (!table->has_absolute)
+		return table->base + (uint32_t)offset;
+	return offset < 0 ? table->base - 1 - offset : (uint64_t)offset;
+}
+
+/* Gives the letter of the next symbol's type, and then its name. */
+static bool table_next_name(struct table *table, char name[NAME_SIZE])
+{
+	size_t count = window_number(&table->names, table->next_name++, 1), length = 0;
+	uint8_t codes[NAME_SIZE];
+
+	if (count & 0x80)
+		count = (count & 0x7f) | window_number(&table->names, table->next_name++, 1) << 7;
+	if (count > sizeof(codes))
+		return false;
+	window_read(&table->names, table->next_name, codes, count);
+	table->next_name += count;
+	for (size_t i = 0; i < count; i++) {
+		const char *token = table->tokens[codes[i]];
+
+		if (!*token)
+			return false;
+		while (*token && length < NAME_SIZE - 1)
+			name[length++] = *token++;
+	}
+	name[length] = '\0';
+	return length > 1;
+}
+
+/* Returns the number of symbols. */
+static uint32_t table_start(struct table *table, const char *vmcoreinfo)
+{
+	uint64_t base = symbol_address(vmcoreinfo, "kallsyms_relative_base");
+	uint64_t tokens = symbol_address(vmcoreinfo, "kallsyms_token_table");
+	uint16_t starts[TOKENS];
+	uint32_t count;
+
+	window_read(&table->names, symbol_address(vmcoreinfo, "kallsyms_token_index"), starts,
+		    sizeof(starts));
+	for (size_t i = 0; i < TOKENS; i++)
+		window_name(&table->names, tokens + starts[i], table->tokens[i]);
+	count = window_number(&table->names, symbol_address(vmcoreinfo, "kallsyms_num_syms"),
+			      sizeof(count));
+	table->next_name = symbol_address(vmcoreinfo, "kallsyms_names");
+	table->first_offset = symbol_address(vmcoreinfo, "kallsyms_offsets");
+	if (base) {
+		table->base = window_number(&table->names, base, sizeof(base));
+		table->has_absolute = table_offset(table, count - 1) < 0;
+	}
+	return count;
+}
+
+/* VMCOREINFO has the address of _stext too, which shows whether the layout was understood. */
+static int table_list(struct table *table, const char *vmcoreinfo, FILE *list)
+{
+	uint32_t count = table_start(table, vmcoreinfo);
+	bool is_understood = false;
+	char name[NAME_SIZE];
+	size_t bytes = 0;
+
+	for (uint32_t i = 0; i < count; i++) {
+		uint64_t address = table_address(table, i);
+
+		if (count > SYMBOLS_MAX || bytes > LIST_MAX || !table_next_name(table, name))
+			return -EBADMSG;
+		if (!strcmp(name + 1, "_stext"))
+			is_understood = address == symbol_address(vmcoreinfo, "_stext");
+		bytes += fprintf(list, "%" PRIx64 " %c %s\n", address, name[0], name + 1);
+	}
+	return is_understood ? 0 : -EBADMSG;
+}
+
+/**
+ * dump_kernel_list_symbols() - write the symbols of the kernel's image, for kallsyms_load()
+ * @memory: the dump
+ * @vmcoreinfo: its kernel's
+ * @list: where to; of no use after a failure
+ *
+ * Return: 0, -ENODATA if the dump lacks a part of the table, -EBADMSG or -ENOMEM.
+ */
+int dump_kernel_list_symbols(const struct dump_memory *memory, const char *vmcoreinfo, FILE *list)
+{
+	struct table *table = calloc(1, sizeof(*table));
+	int err;
+
+	if (!table)
+		return -ENOMEM;
+	table->names.memory = memory;
+	table->names.tables = dump_kernel_tables(vmcoreinfo);
+	table->offsets = table->names;
+	err = table_list(table, vmcoreinfo, list);
+	if (table->names.failed || table->offsets.failed)
+		err = -ENODATA;
+	free(table);
+	return err;
+}
+
+static bool list_module(struct window *window, uint64_t address, size_t *left, FILE *list)
+{
+	struct window strings = *window;
+	struct module_symbols table;
+	char name[NAME_SIZE];
+	Elf64_Sym symbol;
+
+	window_read(window, address, &table, sizeof(table));
+	if (table.count > *left)
+		return false;
+	*left -= table.count;
+	for (uint64_t i = 0; i < table.count; i++) {
+		window_read(window, table.symbols + i * sizeof(symbol), &symbol, sizeof(symbol));
+		if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx == SHN_UNDEF)
+			continue;
+		window_name(&strings, table.strings + symbol.st_name, name);
+		if (window->failed || strings.failed || ftell(list) > LIST_MAX)
+			return false;
+		fprintf(list, "%" PRIx64 " %" PRIx64 " 0 %s\n", symbol.st_value, symbol.st_size,
+			name);
+	}
+	return !window->failed;
+}
+
+/**
+ * dump_kernel_list_modules() - write the functions of the loaded modules, for kallsyms_load()
+ * @memory: the dump
+ * @vmcoreinfo: its kernel's
+ * @anchor: tells where the list of modules is
+ * @list: where to
+ *
+ * Return: 0, or -ENODATA if some are left out.
+ */
+int dump_kernel_list_modules(const struct dump_memory *memory, const char *vmcoreinfo,
+			     const struct ktracer_anchor *anchor, FILE *list)
+{
+	const uint64_t image_size = look_up(vmcoreinfo, "NUMBER", "KERNEL_IMAGE_SIZE");
+	struct window window = { .memory = memory, .tables = dump_kernel_tables(vmcoreinfo) };
+	uint64_t node = anchor->module;
+	size_t left = SYMBOLS_MAX;
+	bool is_whole = true;
+
+	for (size_t i = 0; node && i < MODULES_MAX; i++) {
+		uint64_t table = 0;
+
+		/* The list's head is in the image, and in no module. */
+		if (node - IMAGE_START >= image_size)
+			table = window_number(&window, node + anchor->module_symbols,
+					      sizeof(table));
+		if (table && !list_module(&window, table, &left, list))
+			is_whole = false;
+		window.failed = false;
+		node = window_number(&window, node, sizeof(node));
+		if (node == anchor->module)
+			return is_whole ? 0 : -ENODATA;
+	}
+	return -ENODATA;
+}

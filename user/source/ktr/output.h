@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Appending chunks to a file. The functions return 0 or a negative errno. */
+#ifndef SOURCE_KTR_OUTPUT_H
+#define SOURCE_KTR_OUTPUT_H
+
+#include <sys/uio.h>
+
+#include "source/ktr/records.h"
+
+#define KTR_OUTPUT_PARTS 2
+
+/**
+ * struct ktr_output - a file being written; zero at first, but for @fd
+ * @fd: the file, which stays the caller's
+ * @nonce: that of its header
+ * @size: the bytes of its header and its whole chunks
+ */
+struct ktr_output {
+	int fd;
+	uint32_t nonce;
+	uint64_t size;
+};
+
+int ktr_output_start(struct ktr_output *output);
+int ktr_output_append(struct ktr_output *output, struct ktr_chunk *chunk, const struct iovec *parts,
+		      int count);
+int ktr_output_add(struct ktr_output *output, enum ktr_kind kind, const void *data, size_t size);
+void ktr_output_own(int fd);
+
+/* Takes a record into the counts and times of a chunk's header. */
+static inline void ktr_chunk_count(struct ktr_chunk *chunk, const union ktracer_record *record)
+{
+	if (record->header.type == KTRACER_TYPE_EXTENSION)
+		return;
+	chunk->events += ktr_record_weight(record);
+	chunk->first = chunk->first ?: record->header.time;
+	chunk->last = record->header.time;
+}
+
+#endif

@@ -1,0 +1,363 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "source/ktr/finish.h"
+#include "source/ktr/output.h"
+#include "source/ktr/writer.h"
+
+/* Room for the counters, the clock and the tasks that follow the last records. */
+#define RESERVE_SIZE (128UL << 10)
+
+/**
+ * struct tally - one CPU's events
+ * @stored: those in the file, where a lost event counts as those that it stands for
+ * @written: all that its latest counters tell of
+ */
+struct tally {
+	uint64_t stored;
+	uint64_t written;
+};
+
+/**
+ * struct ktr_writer - a raw file
+ * @output: its chunks
+ * @name: its name as the user gave it
+ * @path: where it is, past any symbolic links
+ * @old: where the file that it displaced is; empty if there was none
+ * @is_regular: whether it is a file that was made here, and not a pipe or a device
+ * @reserve: a nameless file that holds the room set aside, or -1
+ * @limit: the size that records may take it to
+ * @failure: the negative errno that ended its records, or 0
+ * @has_records: whether any were written
+ * @totals: what it holds
+ * @tallies: by CPU
+ */
+struct ktr_writer {
+	struct ktr_output output;
+	const char *name;
+	char path[PATH_MAX];
+	char old[PATH_MAX + sizeof(".old")];
+	bool is_regular;
+	int reserve;
+	uint64_t limit;
+	int failure;
+	bool has_records;
+	struct ktr_totals totals;
+	struct tally tallies[KTR_CPUS_MAX];
+};
+
+static void set_room_aside(struct ktr_writer *writer)
+{
+	char folder[PATH_MAX];
+	struct rlimit limit;
+
+	if (!getrlimit(RLIMIT_FSIZE, &limit) && limit.rlim_cur != RLIM_INFINITY) {
+		writer->limit = limit.rlim_cur - (limit.rlim_cur / 8 < RESERVE_SIZE ?
+							  limit.rlim_cur / 8 :
+							  RESERVE_SIZE);
+		if (limit.rlim_cur < RESERVE_SIZE)
+			return;
+	}
+	memcpy(folder, writer->path, sizeof(folder));
+	writer->reserve = open(dirname(folder), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+	if (writer->reserve >= 0)
+		posix_fallocate(writer->reserve, 0, RESERVE_SIZE);
+}
+
+static void give_room_back(struct ktr_writer *writer)
+{
+	if (writer->reserve >= 0)
+		close(writer->reserve);
+	writer->reserve = -1;
+}
+
+static int write_failed(struct ktr_writer *writer, int err, struct error *error)
+{
+	give_room_back(writer);
+	return error_set(error, err, "%s: cannot write: %m", writer->name);
+}
+
+static int displace(struct ktr_writer *writer, struct error *error)
+{
+	if (!realpath(writer->name, writer->path))
+		return error_set(error, -errno, "%s: %m", writer->name);
+	snprintf(writer->old, sizeof(writer->old), "%s.old", writer->path);
+	if (!rename(writer->path, writer->old))
+		return 0;
+	writer->old[0] = '\0';
+	return error_set(error, -errno, "%s: cannot keep it as %s.old: %m; choose another with -o",
+			 writer->name, writer->name);
+}
+
+static int open_file(struct ktr_writer *writer, struct error *error)
+{
+	struct stat status;
+	bool exists = !stat(writer->name, &status);
+	int err;
+
+	if (exists && !S_ISREG(status.st_mode)) {
+		writer->output.fd = open(writer->name, O_WRONLY | O_NOCTTY | O_CLOEXEC);
+		return writer->output.fd < 0 ? error_set(error, -errno, "%s: %m", writer->name) : 0;
+	}
+	if (snprintf(writer->path, sizeof(writer->path), "%s", writer->name) >= PATH_MAX)
+		return error_set(error, -ENAMETOOLONG, "the output: %m");
+	err = exists ? displace(writer, error) : 0;
+	if (err)
+		return err;
+	writer->output.fd = open(writer->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	if (writer->output.fd < 0)
+		return error_set(error, -errno, "%s: cannot create: %m; choose another with -o",
+				 writer->name);
+	writer->is_regular = true;
+	ktr_output_own(writer->output.fd);
+	return 0;
+}
+
+/* @path must outlive the writer. */
+int ktr_writer_create(struct ktr_writer **result, const char *path, struct error *error)
+{
+	struct ktr_writer *writer = calloc(1, sizeof(*writer));
+	int err;
+
+	if (!writer)
+		return error_no_memory(error);
+	writer->name = path;
+	writer->output.fd = -1;
+	writer->reserve = -1;
+	writer->limit = UINT64_MAX;
+	err = open_file(writer, error);
+	if (!err) {
+		err = ktr_output_start(&writer->output);
+		err = err ? write_failed(writer, err, error) : 0;
+	}
+	if (err) {
+		ktr_writer_abandon(writer);
+		return err;
+	}
+	if (writer->is_regular)
+		set_room_aside(writer);
+	*result = writer;
+	return 0;
+}
+
+int ktr_writer_add(struct ktr_writer *writer, enum ktr_kind kind, const void *data, size_t size,
+		   struct error *error)
+{
+	int err = ktr_output_add(&writer->output, kind, data, size);
+
+	if (err && writer->reserve >= 0 && writer->has_records) {
+		writer->failure = err;
+		give_room_back(writer);
+		err = ktr_output_add(&writer->output, kind, data, size);
+	}
+	writer->totals.bytes = writer->output.size;
+	return err ? write_failed(writer, err, error) : 0;
+}
+
+int ktr_writer_note(struct ktr_writer *writer, const struct note *note, struct error *error)
+{
+	char *data;
+	int err, size = asprintf(&data, "%s %" PRIu64 "\n%s", note->topic, note->time, note->text);
+
+	if (size < 0)
+		return error_no_memory(error);
+	err = ktr_writer_add(writer, KTR_NOTES, data, size + 1, error);
+	free(data);
+	return err;
+}
+
+/* Whatever the counters tell of beyond the stored events is lost. */
+static void set_tally(struct ktr_writer *writer, struct tally *tally, uint64_t stored,
+		      uint64_t written)
+{
+	if (tally->written > tally->stored)
+		writer->totals.lost -= tally->written - tally->stored;
+	*tally = (struct tally){ stored, written };
+	if (written > stored)
+		writer->totals.lost += written - stored;
+}
+
+/* Records in two parts, seen as one array. */
+struct span {
+	const union ktracer_record *parts[KTR_OUTPUT_PARTS];
+	size_t split;
+	size_t count;
+};
+
+static const union ktracer_record *record_at(const struct span *span, size_t at)
+{
+	return at < span->split ? span->parts[0] + at : span->parts[1] + (at - span->split);
+}
+
+/*
+ * Does ktr_chunk_count() for each record, and returns the events lost among them. This runs on the
+ * traced machine's time, so the loop looks at nothing but types.
+ */
+static uint64_t count_records(struct ktr_chunk *chunk, const union ktracer_record *records,
+			      size_t count)
+{
+	const union ktracer_record *first = records, *end = records + count;
+	uint64_t events = 0, lost = 0;
+
+#pragma GCC unroll 8
+	for (const union ktracer_record *record = records; record < end; record++) {
+		if (record->header.type < KTRACER_TYPE_LOST)
+			events++;
+		else if (unlikely(record->header.type == KTRACER_TYPE_LOST))
+			lost += ktr_record_weight(record);
+	}
+	while (first < end && first->header.type == KTRACER_TYPE_EXTENSION)
+		first++;
+	while (end > first && end[-1].header.type == KTRACER_TYPE_EXTENSION)
+		end--;
+	if (first < end) {
+		chunk->first = chunk->first ?: first->header.time;
+		chunk->last = end[-1].header.time;
+	}
+	chunk->events += events + lost;
+	return lost;
+}
+
+static int write_chunk(struct ktr_writer *writer, uint32_t cpu, const struct span *span,
+		       size_t from, size_t to)
+{
+	struct tally *tally = &writer->tallies[cpu];
+	struct ktr_chunk chunk = { .kind = KTR_RECORDS, .cpu = cpu, .before = tally->stored };
+	size_t middle = from < span->split && span->split < to ? span->split : from;
+	const struct iovec parts[] = {
+		{ (void *)record_at(span, from), (middle - from) * KTRACER_RECORD_SIZE },
+		{ (void *)record_at(span, middle), (to - middle) * KTRACER_RECORD_SIZE },
+	};
+	uint64_t lost = 0;
+	int err;
+
+	if (writer->output.size + sizeof(chunk) + (to - from) * KTRACER_RECORD_SIZE > writer->limit)
+		return -EFBIG;
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+		lost += count_records(&chunk, parts[i].iov_base,
+				      parts[i].iov_len / KTRACER_RECORD_SIZE);
+	err = ktr_output_append(&writer->output, &chunk, parts, ARRAY_SIZE(parts));
+	if (err)
+		return err;
+	set_tally(writer, tally, tally->stored + chunk.events, tally->written);
+	writer->totals.events += chunk.events - lost;
+	writer->totals.lost += lost;
+	writer->totals.bytes = writer->output.size;
+	writer->has_records = true;
+	return 0;
+}
+
+/* Returns where a chunk of at most @most records ends, or @from if no event fits. */
+static size_t find_end(const struct span *span, size_t from, size_t most)
+{
+	size_t to = from + most;
+
+	if (to >= span->count)
+		return span->count;
+	while (to > from && record_at(span, to)->header.type == KTRACER_TYPE_EXTENSION)
+		to--;
+	return to;
+}
+
+int ktr_writer_records(struct ktr_writer *writer, uint32_t cpu, const struct iovec *parts,
+		       int count, struct error *error)
+{
+	struct span span = { .split = count ? parts[0].iov_len / KTRACER_RECORD_SIZE : 0 };
+	size_t most = KTR_CHUNK_RECORDS;
+	int err = -EBADMSG;
+
+	if (cpu >= KTR_CPUS_MAX || count > KTR_OUTPUT_PARTS)
+		return write_failed(writer, -EINVAL, error);
+	for (int i = 0; i < count; i++) {
+		span.parts[i] = parts[i].iov_base;
+		span.count += parts[i].iov_len / KTRACER_RECORD_SIZE;
+	}
+	for (size_t from = 0, to; !writer->failure && from < span.count;) {
+		int step;
+
+		to = find_end(&span, from, most);
+		step = to > from ? write_chunk(writer, cpu, &span, from, to) : err;
+		if (!step) {
+			from = to;
+		} else if (to > from && writer->is_regular) {
+			/* Smaller chunks may fill what room is left. */
+			err = step;
+			most = (to - from) / 2;
+		} else {
+			writer->failure = step;
+		}
+	}
+	return writer->failure ? write_failed(writer, writer->failure, error) : 0;
+}
+
+int ktr_writer_stream(struct ktr_writer *writer, const struct stream *stream, struct error *error)
+{
+	const struct ktr_stream stored = {
+		.cpu = stream->cpu,
+		.end = stream->end,
+		.written = stream->written,
+		.overwritten = stream->overwritten,
+		.pending = stream->pending,
+	};
+	struct tally *tally;
+
+	if (stream->cpu >= KTR_CPUS_MAX)
+		return write_failed(writer, -EINVAL, error);
+	tally = &writer->tallies[stream->cpu];
+	set_tally(writer, tally, tally->stored, stream->written);
+	return ktr_writer_add(writer, KTR_STREAMS, &stored, sizeof(stored), error);
+}
+
+const struct ktr_totals *ktr_writer_totals(const struct ktr_writer *writer)
+{
+	return &writer->totals;
+}
+
+static void release(struct ktr_writer *writer)
+{
+	give_room_back(writer);
+	if (writer->output.fd >= 0)
+		close(writer->output.fd);
+	free(writer);
+}
+
+/* @stage and @totals may be NULL. */
+int ktr_writer_finish(struct ktr_writer *writer, struct ktr_stage *stage, struct ktr_totals *totals,
+		      struct error *error)
+{
+	const uint64_t no_index = 0;
+	struct error cause;
+	int err;
+
+	give_room_back(writer);
+	err = ktr_writer_add(writer, KTR_END, &no_index, sizeof(no_index), error);
+	if (writer->is_regular) {
+		err = ktr_finish(writer->output.fd, writer->path, stage, &writer->totals.bytes,
+				 &cause);
+		if (err)
+			error_format(error, err,
+				     "%s: left uncompressed, but it can be replayed: %s",
+				     writer->name, cause.text);
+	}
+	if (totals)
+		*totals = writer->totals;
+	release(writer);
+	return err;
+}
+
+void ktr_writer_abandon(struct ktr_writer *writer)
+{
+	if (writer->is_regular && !writer->has_records)
+		unlink(writer->path);
+	if (writer->old[0] && !writer->has_records)
+		rename(writer->old, writer->path);
+	release(writer);
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The names of the flags and constants that syscalls take. */
+#ifndef SYSCALLS_CONSTANTS_H
+#define SYSCALLS_CONSTANTS_H
+
+#include "base/output.h"
+#include "syscalls/signature.h"
+
+/* The bit that O_TMPFILE adds to O_DIRECTORY. */
+#define OPEN_TMPFILE 020000000
+
+void constants_write(struct output *out, enum argument_type type, uint64_t value);
+
+#endif

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The syscalls of a traced kernel, by ABI and number. */
+#ifndef SYSCALLS_TABLE_H
+#define SYSCALLS_TABLE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* After those of enum ktracer_syscall_abi: that of any architecture but x86. */
+#define SYSCALL_ABI_OTHER 2
+#define SYSCALL_ABIS 3
+#define SYSCALL_NUMBERS 2048
+
+/**
+ * struct syscall_table - all zero is an empty table
+ * @text: the storage of the names
+ * @names: by enum ktracer_syscall_abi and number; each is a C identifier, or NULL
+ */
+struct syscall_table {
+	char *text;
+	const char *names[SYSCALL_ABIS][SYSCALL_NUMBERS];
+};
+
+int syscall_table_parse(struct syscall_table *table, char *text);
+void syscall_table_release(struct syscall_table *table);
+const char *syscall_abi_name(uint64_t abi);
+
+static inline const char *syscall_table_name(const struct syscall_table *table, uint64_t abi,
+					     uint64_t nr)
+{
+	return abi < SYSCALL_ABIS && nr < SYSCALL_NUMBERS ? table->names[abi][nr] : NULL;
+}
+
+#endif

@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <limits.h>
+#include <stdlib.h>
+
+#include "timeline/fd/table.h"
+
+/**
+ * open_file_rename() - give a file a name made of three parts
+ * @file: the file
+ * @start: the first
+ * @joint: the second
+ * @end: the third
+ *
+ * Return: false, with the name left empty, if it is too long or memory is short.
+ */
+bool open_file_rename(struct open_file *file, struct bytes start, const char *joint,
+		      struct bytes end)
+{
+	size_t size = start.size + strlen(joint) + end.size;
+
+	free(file->name);
+	file->name = size < PATH_MAX ? malloc(size + 1) : NULL;
+	file->size = file->name ? size : 0;
+	if (file->name)
+		memcpy(stpcpy(mempcpy(file->name, start.data, start.size), joint), end.data,
+		       end.size);
+	return file->name;
+}
+
+/**
+ * open_file_create() - make a file with one reference, named as by open_file_rename()
+ * @start: the first part of its name
+ * @joint: the second
+ * @end: the third
+ *
+ * Return: the file, or NULL, which stands for an unknown one.
+ */
+struct open_file *open_file_create(struct bytes start, const char *joint, struct bytes end)
+{
+	struct open_file *file = calloc(1, sizeof(*file));
+
+	if (!file || !open_file_rename(file, start, joint, end)) {
+		free(file);
+		return NULL;
+	}
+	return open_file_get(file);
+}
+
+/**
+ * open_file_put() - drop a reference
+ * @file: a file, or NULL
+ */
+void open_file_put(struct open_file *file)
+{
+	if (!file || --file->references)
+		return;
+	free(file->name);
+	free(file);
+}
+
+/**
+ * fd_table_create() - make a table with one reference, of which nothing is known
+ * @slots_used: the count of slots in all tables
+ * @now: the current sequence
+ *
+ * Return: the table, or NULL for want of memory.
+ */
+struct fd_table *fd_table_create(size_t *slots_used, uint64_t now)
+{
+	struct fd_table *table = calloc(1, sizeof(*table));
+
+	if (!table)
+		return NULL;
+	table->references = 1;
+	table->since = now;
+	table->slots_used = slots_used;
+	return table;
+}
+
+static bool make_room(struct fd_table *table, uint32_t fd)
+{
+	size_t count = table->count ?: 16;
+	struct fd_slot *slots;
+
+	if (fd < table->count)
+		return true;
+	if (fd >= FD_TABLE_MAX)
+		return false;
+	while (count <= fd)
+		count *= 2;
+	if (*table->slots_used + count - table->count > FD_SLOTS_MAX)
+		return false;
+	slots = reallocarray(table->slots, count, sizeof(*slots));
+	if (!slots)
+		return false;
+	memset(slots + table->count, 0, (count - table->count) * sizeof(*slots));
+	*table->slots_used += count - table->count;
+	table->slots = slots;
+	table->count = count;
+	return true;
+}
+
+/**
+ * fd_table_inherit() - fill a new table as the kernel's copy of another
+ * @table: the new table
+ * @from: the other, or NULL
+ * @before: when the call that copies began; what another thread set later may have come too late
+ * @is_exec: whether the copy is for an exec
+ */
+void fd_table_inherit(struct fd_table *table, const struct fd_table *from, uint64_t before,
+		      bool is_exec)
+{
+	if (!from || from->is_blind)
+		return;
+	for (size_t fd = 0; fd < from->count; fd++) {
+		const struct fd_slot *slot = &from->slots[fd];
+
+		if (slot->file && slot->changed < before && !(is_exec && slot->closes_on_exec))
+			fd_table_install(table, fd, *slot, before);
+	}
+}
+
+/**
+ * fd_table_install() - note a descriptor that a call has returned
+ * @table: the table
+ * @fd: the descriptor
+ * @slot: its content; the table takes a reference of its own
+ * @entered: when the call began; if another thread has used @fd since, either may have come last
+ */
+void fd_table_install(struct fd_table *table, uint32_t fd, struct fd_slot slot, uint64_t entered)
+{
+	if (!make_room(table, fd))
+		return;
+	if (table->slots[fd].changed > entered && table->slots[fd].file)
+		slot.file = NULL;
+	if (table->slots[fd].closed_unknown > entered)
+		slot.file = NULL;
+	open_file_get(slot.file);
+	open_file_put(table->slots[fd].file);
+	table->slots[fd] = slot;
+}
+
+/**
+ * fd_table_close() - forget descriptors
+ * @table: the table
+ * @first: the lowest
+ * @last: the highest
+ * @now: the current sequence
+ */
+void fd_table_close(struct fd_table *table, uint32_t first, uint32_t last, uint64_t now)
+{
+	if (table->references > 1)
+		make_room(table, first);
+	for (size_t fd = first; fd <= last && fd < table->count; fd++) {
+		struct fd_slot *slot = &table->slots[fd];
+
+		if (!slot->file)
+			slot->closed_unknown = now;
+		open_file_put(slot->file);
+		slot->file = NULL;
+	}
+}
+
+/**
+ * fd_table_flag() - set or clear close-on-exec
+ * @table: the table
+ * @first: the lowest descriptor
+ * @last: the highest
+ * @closes_on_exec: the new value
+ */
+void fd_table_flag(struct fd_table *table, uint32_t first, uint32_t last, bool closes_on_exec)
+{
+	for (size_t fd = first; fd <= last && fd < table->count; fd++)
+		table->slots[fd].closes_on_exec = closes_on_exec;
+}
+
+/**
+ * fd_table_put() - drop a reference
+ * @table: a table, or NULL
+ */
+void fd_table_put(struct fd_table *table)
+{
+	if (!table || --table->references)
+		return;
+	for (size_t fd = 0; fd < table->count; fd++)
+		open_file_put(table->slots[fd].file);
+	*table->slots_used -= table->count;
+	free(table->slots);
+	free(table);
+}
