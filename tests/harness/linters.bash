@@ -17,7 +17,7 @@ user_space_ignores=(
 # Headers and tables made of macros that expand to declarations, or that take a type or a member.
 macro_files='^module/(compat/|event/(definitions.h|format.c|sink.h|types.h))'
 macro_files+='|^module/hooks/(irq.c|plan.c|site_handlers.c|tracepoint.h)'
-macro_files+='|^user/(base/(array|map).h|read/options.c|report/request.c|export/exporter.[ch])'
+macro_files+='|^user/(base/(array|compiler|map).[ch]|read/options.c|report/request.c|export/exporter.[ch])'
 macro_files+='|^user/syscalls/(constants|signature|numbers_.*).c'
 macro_files+='|^tests/model/kernel.h|^tests/fuzz/module/shim.h'
 macro_ignores=(

@@ -43,7 +43,8 @@ static void see_rare(struct pass *pass, const struct event *event)
 {
 	const struct cpu_life *started = event_hotplug(event, EVENT_CPU_STARTING);
 
-	if (event->type->kind == EVENT_STACK && pass->source->is_foreign && event->stack.sequence)
+	if (event->type->kind == EVENT_STACK && !pass->source->tracer->gives_waits &&
+	    event->stack.sequence)
 		pass->switch_stacks += event->stack.type->kind == EVENT_SWITCH;
 	if (event->type->kind == EVENT_RECONFIGURE || event_ends_gap(event))
 		pass->last_gap = event->sequence;
@@ -83,34 +84,18 @@ int pass_next(struct pass *pass, const struct event **event, struct error *error
 	return 1;
 }
 
-/* What trace-cmd must be told in place of an event list that starts so. */
-static const char *const foreign_lists[][2] = {
-	{ "sched", "-e sched" },
-	{ "syscalls", "-e raw_syscalls" },
-	{ "call:", "-p function_graph -l FUNC" },
-	{ "offcpu", "-e sched -T" },
-	{ "memory", "-e kmem -e exceptions" },
-	{ "power", "-e power" },
-};
-
-static int foreign_lacks(const char *name, const char *what, const char *list, struct error *error)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(foreign_lists); i++)
-		if (!strncmp(list, foreign_lists[i][0], strlen(foreign_lists[i][0])))
-			return error_set(error, -ENODATA,
-					 "%s has no %s; record it with trace-cmd record %s", name,
-					 what, foreign_lists[i][1]);
-	return error_set(error, -ENODATA, "%s has no %s, which trace-cmd cannot record; %s %s",
-			 name, what, "use ktrace-read --record -e", list);
-}
-
 /* Says that the recording has no @what, which -e @list would have taken. Returns -ENODATA. */
 int pass_lacks(const struct pass *pass, const char *what, const char *list, struct error *error)
 {
-	if (pass->source->is_foreign)
-		return foreign_lacks(pass->source->name, what, list, error);
-	return error_set(error, -ENODATA, "%s has no %s; record it with -e %s", pass->source->name,
-			 what, list);
+	const struct source *source = pass->source;
+	const struct tracer_options options = tracer_options(source->tracer, list);
+
+	if (*options.text)
+		return error_set(error, -ENODATA, "%s has no %s; record it with %s%s", source->name,
+				 what, source->tracer->recorder, options.text);
+	return error_set(error, -ENODATA,
+			 "%s has no %s, which %s cannot record; use ktrace-read --record -e %s",
+			 source->name, what, source->tracer->name, list);
 }
 
 void pass_close(struct pass *pass)

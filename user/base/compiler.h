@@ -11,4 +11,7 @@
 #define __printf(string, first) __attribute__((format(printf, string, first)))
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
+/* For the comparisons of a sort, without overflow. */
+#define cmp_int(left, right) (((left) > (right)) - ((left) < (right)))
+
 #endif

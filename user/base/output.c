@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/output.h"
@@ -17,6 +20,7 @@ void output_init(struct output *out, int fd)
 	out->fd = fd;
 	out->error = 0;
 	out->colored = false;
+	out->last = '\n';
 	out->used = 0;
 }
 
@@ -38,6 +42,7 @@ int output_flush(struct output *out)
 		else if (errno != EINTR)
 			out->error = -errno;
 	}
+	out->last = output_last(out);
 	out->used = 0;
 	return out->error;
 }
@@ -177,4 +182,22 @@ void output_hex(struct output *out, uint64_t value)
 	for (int i = size - 1; i >= 2; i--, value >>= 4)
 		text[i] = "0123456789abcdef"[value & 15];
 	out->used += size;
+}
+
+/* For the program's own words, away from the paths that run for each event. */
+void output_format(struct output *out, const char *format, ...)
+{
+	va_list arguments;
+	char *text;
+	int size;
+
+	va_start(arguments, format);
+	size = vasprintf(&text, format, arguments);
+	va_end(arguments);
+	if (size < 0) {
+		out->error = out->error ?: -ENOMEM;
+		return;
+	}
+	output_bytes(out, text, size);
+	free(text);
 }

@@ -30,6 +30,7 @@ enum color {
  * @fd: the file
  * @error: 0, or the negative errno of the first write that failed
  * @colored: whether output_color() does anything
+ * @last: the last byte that has left @buffer
  * @used: bytes waiting in @buffer
  * @buffer: what has not been written yet
  */
@@ -37,6 +38,7 @@ struct output {
 	int fd;
 	int error;
 	bool colored;
+	char last;
 	size_t used;
 	char buffer[OUTPUT_BUFFER_SIZE];
 };
@@ -48,6 +50,7 @@ void output_switch_color(struct output *out, enum color color);
 void output_spaces(struct output *out, int count);
 int output_padded(struct output *out, uint64_t value, int width, char fill);
 int output_signed(struct output *out, int64_t value);
+__printf(2, 3) void output_format(struct output *out, const char *format, ...);
 void output_hex(struct output *out, uint64_t value);
 
 static inline void output_bytes(struct output *out, const char *bytes, size_t size)
@@ -58,6 +61,12 @@ static inline void output_bytes(struct output *out, const char *bytes, size_t si
 	}
 	memcpy(out->buffer + out->used, bytes, size);
 	out->used += size;
+}
+
+/* A new file is as if after a newline. */
+static inline char output_last(const struct output *out)
+{
+	return out->used ? out->buffer[out->used - 1] : out->last;
 }
 
 static inline void output_char(struct output *out, char character)

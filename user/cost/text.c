@@ -43,7 +43,7 @@ void cost_write_json(struct output *out, const struct cost_estimate *estimate)
 	output_string(out, ",\"drop\":[");
 	for (size_t i = 0; i < estimate->drop_count; i++) {
 		output_string(out, i ? ",{\"name\":" : "{\"name\":");
-		json_string_value(out, estimate->drop[i].name);
+		json_string(out, NULL, estimate->drop[i].name);
 		write_share(out, "share", estimate->drop[i].share);
 		output_char(out, '}');
 	}

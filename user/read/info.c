@@ -253,7 +253,7 @@ static void write_json(struct output *out, const struct info *info)
 	const struct source *source = info->source;
 
 	output_string(out, "{\"source\":");
-	json_string_value(out, source->name);
+	json_string(out, NULL, source->name);
 	for (size_t i = 0; i < ARRAY_SIZE(facts); i++) {
 		const char *value = status_get(&source->status, facts[i].key);
 		uint64_t number;
@@ -283,7 +283,7 @@ static void write_json(struct output *out, const struct info *info)
 	output_string(out, "],\"rows\":[");
 	for (const struct type_info *row = info->types; row->events; row++) {
 		output_string(out, row > info->types ? ",{\"name\":" : "{\"name\":");
-		json_string_value(out, row->type->name);
+		json_string(out, NULL, row->type->name);
 		json_unsigned(out, "count", row->events);
 		output_char(out, '}');
 	}

@@ -16,7 +16,7 @@ static int mark_run(const struct options *options, struct error *error)
 		return err;
 	terminal_open(&terminal, false);
 	output_string(&terminal.out, "{\"text\":");
-	json_string_value(&terminal.out, options->value);
+	json_string(&terminal.out, NULL, options->value);
 	output_string(&terminal.out, "}\n");
 	return console_finish(&terminal, 0, error);
 }

@@ -41,7 +41,7 @@ static int show(const struct status *status, bool json, struct error *error)
 	terminal_open(&terminal, false);
 	if (json) {
 		output_string(out, "{\"events\":");
-		json_string_value(out, events);
+		json_string(out, NULL, events);
 		json_unsigned(out, "buffer_kb", buffer_kb);
 		output_char(out, '}');
 	} else {

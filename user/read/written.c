@@ -33,7 +33,7 @@ static int write_json(const char *path, const struct recording_totals *totals, s
 
 	terminal_open(&terminal, false);
 	output_string(out, "{\"file\":");
-	json_string_value(out, path);
+	json_string(out, NULL, path);
 	json_unsigned(out, "recorded", totals->file.events);
 	json_unsigned(out, "lost", totals->file.lost);
 	json_unsigned(out, "bytes", totals->file.bytes);

@@ -186,13 +186,20 @@ static void write_change(struct table *table, const struct diff *diff, const str
 	write_note(table, change, part);
 }
 
+static bool takes_list(const struct tracer *tracer, const char *list)
+{
+	const struct tracer_options ours = tracer_options(&ktracer_tracer, list);
+
+	return !strcmp(tracer_options(tracer, list).text, ours.text);
+}
+
 static void write_part(struct sections *sections, const struct diff *diff, enum diff_part part,
 		       char *lack, size_t size)
 {
 	const bool has_before = diff_side_has(&diff->sides[DIFF_BEFORE], part);
 	const bool has_after = diff_side_has(&diff->sides[DIFF_AFTER], part);
-	const bool is_foreign =
-		diff->sides[has_before ? DIFF_AFTER : DIFF_BEFORE].pass.source->is_foreign;
+	const struct source *lacking =
+		diff->sides[has_before ? DIFF_AFTER : DIFF_BEFORE].pass.source;
 	const struct tally *changes = &diff->changes[part];
 	struct table table;
 
@@ -201,7 +208,7 @@ static void write_part(struct sections *sections, const struct diff *diff, enum 
 			 has_before ? "AFTER has" :
 			 has_after  ? "BEFORE has" :
 				      "the recordings have",
-			 is_foreign && part != DIFF_TASKS ? "ktrace-read " : "",
+			 takes_list(lacking->tracer, parts[part].events) ? "" : "ktrace-read ",
 			 parts[part].events);
 	if (!section_open(sections, &table, parts[part].key, parts[part].heading,
 			  parts[part].columns, has_before && has_after ? NULL : lack))
@@ -254,7 +261,7 @@ static void write_sides(struct output *out, const struct request *request, const
 	for (int when = 0; when < DIFF_SIDES; when++) {
 		json_key(out, side_keys[when]);
 		output_string(out, "{\"file\":");
-		json_string_value(out, sides[when].pass.source->name);
+		json_string(out, NULL, sides[when].pass.source->name);
 		json_unsigned(out, "length_ns", sides[when].length);
 		json_unsigned(out, "lost", pass_totals(&sides[when].pass)->lost);
 		output_char(out, '}');

@@ -33,9 +33,9 @@ static void write_json_stack(struct output *out, const struct stack_node *node, 
 {
 	output_char(out, '[');
 	if (!node && only)
-		json_string_value(out, only);
+		json_string(out, NULL, only);
 	for (; node && node->parent; node = node->parent) {
-		json_string_value(out, node->function->name);
+		json_string(out, NULL, node->function->name);
 		output_string(out, node->parent->parent ? "," : "");
 	}
 	output_char(out, ']');

@@ -40,7 +40,7 @@ static void cell_add(struct stack_cell *cell, const char *name, bool is_kernel)
 
 	if (cell->is_json) {
 		output_string(cell->table->out, cell->shown++ ? "," : "");
-		json_string_value(cell->table->out, name);
+		json_string(cell->table->out, NULL, name);
 		return;
 	}
 	if (!is_short || !cell->is_short)
@@ -259,7 +259,9 @@ static int check_events(const struct pass *pass, const struct offcpu *offcpu, st
 
 	if (pass_has_waits(pass) || stacks_were_asked(pass, "offcpu"))
 		return 0;
-	err = pass_lacks(pass, pass->source->is_foreign ? "stacks of switches" : "waits that ended",
+	err = pass_lacks(pass,
+			 pass->source->tracer->gives_waits ? "waits that ended" :
+							     "stacks of switches",
 			 "offcpu", error);
 	if (!offcpu->open.count)
 		return err;

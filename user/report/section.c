@@ -62,9 +62,9 @@ void sections_end(struct sections *sections)
 		if (!sections->lacks[i])
 			continue;
 		output_string(out, comma);
-		json_string_value(out, sections->keys[i]);
+		json_string(out, NULL, sections->keys[i]);
 		output_char(out, ':');
-		json_string_value(out, sections->lacks[i]);
+		json_string(out, NULL, sections->lacks[i]);
 		comma = ",";
 	}
 	output_char(out, '}');

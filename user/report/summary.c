@@ -127,10 +127,7 @@ static struct advice advise(const struct statistics *statistics)
 	bool is_cpu_bound = false;
 
 	if (!pass->counts[EVENT_SWITCH] || !threads_have_wakes(pass))
-		return (struct advice){ NULL,
-					pass->source->is_foreign ?
-						"record the events that explain waits" :
-						"record the default events, which explain waits" };
+		return (struct advice){ NULL, pass->source->tracer->usual_advice };
 	for (size_t i = 0; i < threads->count; i++) {
 		const struct thread *thread = threads->rows[i];
 
@@ -154,10 +151,9 @@ static void write_advice(struct output *out, const struct request *request,
 			 const struct statistics *statistics)
 {
 	const struct advice advice = advise(statistics);
-	char file[PATH_MAX], command[PATH_MAX + 32] = "ktrace-read --record -- COMMAND";
+	char file[PATH_MAX], command[PATH_MAX + 32];
 
-	if (statistics->pass->source->is_foreign)
-		strcpy(command, "trace-cmd record -e sched -e raw_syscalls -e irq COMMAND");
+	strcpy(command, statistics->pass->source->tracer->usual_command);
 	if (advice.report)
 		snprintf(command, sizeof(command), "ktrace-report %s %s", advice.report,
 			 shell_quote(request->file, file, sizeof(file)));

@@ -72,7 +72,7 @@ static void write_cpu(struct table *table, const struct overview *overview, size
 	write_share(table, overview->interrupts.cpus[stream].total,
 		    interrupts_are_recorded(pass) ? known : 0);
 	write_mean(table, cpu->queued,
-		   threads_have_wakes(pass) || !pass->source->is_foreign ? known : 0);
+		   threads_have_wakes(pass) || pass->source->tracer->gives_wakeups ? known : 0);
 	table_number(table, cpu->switches);
 	write_share(table, window - MIN(known + offline, window), window);
 	write_share(table, offline, window);
@@ -178,11 +178,12 @@ static void write_memory(struct sections *sections, const struct overview *overv
 	const struct pass *pass = overview->statistics.pass;
 	const bool has_allocations = pass->counts[EVENT_ALLOCATE] ||
 				     pass->counts[EVENT_PAGE_ALLOCATE];
-	const char *lack = "no memory events; record with -e 'memory,vmscan:*,oom:mark_victim'";
+	static char advice[128];
+	const char *lack = advice;
 	struct table table;
 
-	if (pass->source->is_foreign)
-		lack = "no memory events; record with -e kmem -e exceptions -e vmscan -e oom";
+	snprintf(advice, sizeof(advice), "no memory events; record with %s",
+		 tracer_options(pass->source->tracer, "'memory,vmscan:*,oom:mark_victim'").text);
 	for (size_t i = 0; i < ARRAY_SIZE(memory_signs); i++)
 		if (has_allocations || find_sign(pass, &memory_signs[i]))
 			lack = NULL;

@@ -92,7 +92,7 @@ static bool put(struct table *table, const char *text)
 void table_text(struct table *table, const char *text)
 {
 	if (put(table, text ?: "-"))
-		json_string_value(table->out, text);
+		json_string(table->out, NULL, text);
 }
 
 void table_none(struct table *table)

@@ -32,7 +32,7 @@ const struct column thread_table_columns[] = { { "THREAD", NULL, -22 },
 /* Without wake-ups, none of such time may have been seen though there was some. */
 static void write_wait(struct table *table, const struct pass *pass, uint64_t ns)
 {
-	if (!ns && pass->source->is_foreign && !threads_have_wakes(pass))
+	if (!ns && !pass->source->tracer->gives_wakeups && !threads_have_wakes(pass))
 		table_none(table);
 	else
 		table_duration(table, ns);

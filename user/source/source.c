@@ -81,6 +81,7 @@ int source_open_as(struct source **result, const struct source_ops *ops, const c
 	if (!source)
 		return error_no_memory(error);
 	source->ops = ops;
+	source->tracer = &ktracer_tracer;
 	source->tep = tep_alloc();
 	if (source->tep && !tep_set_function_resolver(source->tep, resolve_function, source)) {
 		/* Its warnings would quote a damaged format on the terminal. */

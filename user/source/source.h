@@ -17,6 +17,7 @@
 #include "source/frame_table.h"
 #include "source/notes.h"
 #include "source/status.h"
+#include "source/tracer.h"
 #include "symbols/kallsyms.h"
 #include "syscalls/table.h"
 
@@ -103,7 +104,7 @@ struct source_ops {
  * @clock_point_count: how many
  * @streams: one for each CPU, in rising order
  * @stream_count: how many
- * @is_foreign: whether trace-cmd recorded it, and not the module
+ * @tracer: what recorded it
  * @is_live: whether its streams and its calibration can still grow. The end of a stream then only
  *	means "no more yet", and a stream's @pending that events are being dropped.
  * @horizon: while it is live, the time before which its streams are complete
@@ -135,7 +136,7 @@ struct source {
 	size_t clock_point_count;
 	struct stream *streams;
 	size_t stream_count;
-	bool is_foreign;
+	const struct tracer *tracer;
 	bool is_live;
 	uint64_t horizon;
 	uint64_t now;

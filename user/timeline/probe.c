@@ -80,7 +80,7 @@ static const struct symbol *probe_symbol(struct source *source, const struct eve
 	const struct symbol *symbol;
 
 	/* ftrace has only the kernel's, whose addresses may be short and whose hooks come later. */
-	if (source->is_foreign)
+	if (!source->tracer->gives_calls)
 		return source_find_symbol(source, address);
 	if (probe_is_user(address))
 		return NULL;

@@ -20,7 +20,7 @@ int tracker_init(struct tracker *tracker, struct source *source, struct clock *c
 	tracker->source = source;
 	tracker->clock = clock;
 	tracker->switches_since = UINT64_MAX;
-	tracker->lacks_renames = source->is_foreign &&
+	tracker->lacks_renames = !source->tracer->gives_lives &&
 				 !tep_find_event_by_name(source->tep, "task", "task_rename");
 	descriptors_init(&tracker->descriptors, &tracker->tasks, &source->status);
 	tracker->cpus = calloc(source->stream_count + 1, sizeof(*tracker->cpus));

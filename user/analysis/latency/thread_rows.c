@@ -6,7 +6,7 @@
 
 static bool may_have(const struct pass *pass, const char *name)
 {
-	return !pass->source->is_foreign ||
+	return pass->source->tracer->gives_lives ||
 	       tep_find_event_by_name(pass->source->tep, "sched", name);
 }
 

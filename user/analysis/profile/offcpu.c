@@ -90,7 +90,8 @@ int offcpu_see(struct offcpu *offcpu, struct pass *pass, const struct event *eve
 	open_waits_see(&offcpu->open, pass, event);
 	if (event->type->kind == EVENT_OFFCPU && pass->passes && event->has_duration)
 		return add_wait(offcpu, pass->source, event);
-	got = pass->source->is_foreign ? switch_waits_see(&offcpu->switches, pass, event) : 0;
+	got = pass->source->tracer->gives_waits ? 0 :
+						  switch_waits_see(&offcpu->switches, pass, event);
 	return got > 0 ? add_wait(offcpu, pass->source, &offcpu->switches.ended) : got;
 }
 

@@ -159,7 +159,8 @@ static int put_options(struct header *header)
 	end_section(header);
 	if (kernel) {
 		fprintf(begin_option(header, OPTION_UNAME), "Linux (none) %s %s%c", kernel,
-			pass->source->is_foreign ? "unknown" : syscall_abi_name(KTRACER_ABI_NATIVE),
+			pass->source->tracer->gives_machine ? syscall_abi_name(KTRACER_ABI_NATIVE) :
+							      "unknown",
 			'\0');
 		end_section(header);
 	}

@@ -73,7 +73,7 @@ static void write_loss(struct otlp *otlp, const struct pass *pass)
 
 static int explain_lack(const struct pass *pass, struct error *error)
 {
-	if (pass->source->is_foreign)
+	if (!pass->source->tracer->gives_calls)
 		return error_set(error, -ENODATA, "%s has no marked spans; %s", pass->source->name,
 				 "write B|PID|NAME and E|PID to trace_marker while recording");
 	return pass_lacks(pass, "marked spans and no calls", "call:FUNC or -e ucall:PATH:FUNC",

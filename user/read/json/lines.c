@@ -12,7 +12,7 @@ static void write_number(struct output *out, const struct field *field, const ch
 	int64_t value = field_load(field, at);
 
 	if (as_hex)
-		json_hex_value(out, value);
+		json_hex(out, NULL, value);
 	else if (field->is_signed)
 		output_signed(out, value);
 	else
@@ -57,7 +57,7 @@ static void write_fields(struct view *view, const struct event *event)
 		output_string(out, field->name);
 		output_string(out, "\":");
 		if (field->name == type->roles[ROLE_STATE].name)
-			json_string_value(out, event->prev.state);
+			json_string(out, NULL, event->prev.state);
 		else
 			write_value(out, event, field, field->is_address);
 	}
@@ -89,7 +89,7 @@ static void write_fork(struct view *view, const struct event *event)
 static void write_syscall(struct view *view, const struct event *event)
 {
 	output_string(view->out, "\"name\":");
-	json_string_value(view->out, event->syscall.name);
+	json_string(view->out, NULL, event->syscall.name);
 	json_signed(view->out, "nr", event->syscall.nr);
 	json_string(view->out, "abi", syscall_abi_name(event->syscall.abi));
 }

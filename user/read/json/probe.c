@@ -6,9 +6,9 @@
 static void write_name(struct output *out, const char *name, uint64_t address)
 {
 	if (name)
-		json_string_value(out, name);
+		json_string(out, NULL, name);
 	else
-		json_hex_value(out, address);
+		json_hex(out, NULL, address);
 }
 
 /* Writes the name of the kernel function that holds an address, or failing that the address. */
@@ -35,7 +35,7 @@ void json_probe_function(struct view *view, const struct event *event)
 	if (probe_knows_caller(view->source, event))
 		json_symbol(view, event_number(event, ROLE_CALLER));
 	else
-		json_string_value(view->out, NULL);
+		json_string(view->out, NULL, NULL);
 	if (type_has(event->type, ROLE_SP))
 		json_unsigned(view->out, "depth", event->depth);
 }
@@ -47,7 +47,7 @@ static void write_number(struct output *out, const struct argument *argument)
 	if (argument->spelling->is_bool)
 		output_string(out, value ? "true" : "false");
 	else if (argument->spelling->is_hex)
-		json_hex_value(out, value);
+		json_hex(out, NULL, value);
 	else if (argument->field->is_signed)
 		output_signed(out, value);
 	else
@@ -98,7 +98,7 @@ void json_probe_entry(struct view *view, const struct event *event)
 		write_key(out, argument.field);
 		output_char(out, ':');
 		if (argument.is_missing)
-			json_string_value(out, NULL);
+			json_string(out, NULL, NULL);
 		else if (argument.field->is_string)
 			escape_json(out, argument.text.data, argument.text.size);
 		else
@@ -122,7 +122,7 @@ void json_probe_return(struct view *view, const struct event *event)
 	if (probe_result(event, &result))
 		write_number(out, &result);
 	else
-		json_string_value(out, NULL);
+		json_string(out, NULL, NULL);
 	if (event->has_duration)
 		json_unsigned(out, "duration_ns", event->duration);
 	if (error)

@@ -16,12 +16,12 @@ static void write_user_frames(struct output *out, const struct stack *stack)
 	output_string(out, ",\"user_frames\":[");
 	for (size_t i = stack->kernel_count; i < stack->count; i++) {
 		output_string(out, i > stack->kernel_count ? "," : "");
-		json_string_value(out, stack_frame(stack, i).function);
+		json_string(out, NULL, stack_frame(stack, i).function);
 	}
 	output_string(out, "],\"user_files\":[");
 	for (size_t i = stack->kernel_count; i < stack->count; i++) {
 		output_string(out, i > stack->kernel_count ? "," : "");
-		json_string_value(out, stack_frame(stack, i).file);
+		json_string(out, NULL, stack_frame(stack, i).file);
 	}
 	output_char(out, ']');
 	write_flag(out, "is_user_cut", stack->is_user_cut);
@@ -40,7 +40,7 @@ static void write_frames(struct view *view, const struct event *event)
 	output_string(out, "],\"addresses\":[");
 	for (size_t i = 0; i < stack.kernel_count; i++) {
 		output_string(out, i ? "," : "");
-		json_hex_value(out, event_frame(event, i));
+		json_hex(out, NULL, event_frame(event, i));
 	}
 	output_char(out, ']');
 	write_flag(out, "is_cut", stack.is_kernel_cut);
@@ -55,7 +55,7 @@ void json_stack(struct view *view, const struct event *event)
 	const struct stack_owner *owner = &event->stack;
 
 	output_string(view->out, "\"of\":");
-	json_string_value(view->out, owner->sequence ? owner->type->name : NULL);
+	json_string(view->out, NULL, owner->sequence ? owner->type->name : NULL);
 	if (owner->sequence)
 		json_unsigned(view->out, "of_ts", owner->time);
 	write_frames(view, event);
@@ -67,7 +67,7 @@ void json_stack_sample(struct view *view, const struct event *event)
 				   event_number(event, ROLE_CONFIG) };
 
 	output_string(view->out, "\"counter\":");
-	json_string_value(view->out, counter_name(counter).text);
+	json_string(view->out, NULL, counter_name(counter).text);
 	json_unsigned(view->out, "period", event_number(event, ROLE_PERIOD));
 	write_frames(view, event);
 }
@@ -78,7 +78,7 @@ void json_stack_offcpu(struct view *view, const struct event *event)
 	struct output *out = view->out;
 
 	output_string(out, "\"state\":");
-	json_string_value(out, event->wait.state);
+	json_string(out, NULL, event->wait.state);
 	if (event->has_duration) {
 		json_unsigned(out, "start_ts", event->wait.start);
 		json_unsigned(out, "duration_ns", event->duration);

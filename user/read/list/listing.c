@@ -20,7 +20,7 @@ void listing_start_row(struct listing *listing, const char *kind, const char *na
 
 	if (listing->json) {
 		output_string(out, listing->rows ? ",\n{\"kind\":" : "{\"rows\":[\n{\"kind\":");
-		json_string_value(out, kind);
+		json_string(out, NULL, kind);
 		json_string(out, "name", name);
 		if (detail)
 			json_string(out, key, detail);
@@ -61,7 +61,7 @@ void listing_finish(struct listing *listing)
 	output_string(listing->out, "\n],\"unread\":[");
 	for (size_t i = 0; i < listing->unread_count; i++) {
 		output_string(listing->out, i ? "," : "");
-		json_string_value(listing->out, listing->unread[i].text);
+		json_string(listing->out, NULL, listing->unread[i].text);
 	}
 	output_string(listing->out, "]}\n");
 }

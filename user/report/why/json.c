@@ -15,7 +15,7 @@ static void write_stack(struct output *out, const struct stack_node *stack)
 	output_string(out, ",\"stack\":[");
 	for (const struct stack_node *node = stack; node && node->function; node = node->parent) {
 		output_string(out, node == stack ? "" : ",");
-		json_string_value(out, node->function->name);
+		json_string(out, NULL, node->function->name);
 	}
 	output_char(out, ']');
 }
@@ -124,7 +124,7 @@ void why_write_json(struct output *out, const struct request *request, const str
 	output_string(out, ",\"inferences\":[");
 	for (size_t i = 0; i < count; i++) {
 		output_string(out, i ? "," : "");
-		json_string_value(out, inferences[i].text);
+		json_string(out, NULL, inferences[i].text);
 	}
 	output_string(out, "],\"parts\":[");
 	for (size_t i = 0; i < chain->part_count; i++) {

@@ -16,7 +16,6 @@
 #define NAMES_MAX (1 << 20)
 #define STRINGS_MAX (1 << 20)
 #define SYSTEMS_LISTED 16
-#define TRACER "trace-cmd"
 
 struct dat {
 	struct dat_header header;
@@ -164,7 +163,7 @@ static int describe(struct source *source, const struct dat *dat)
 
 	if (!file)
 		return -ENOMEM;
-	fprintf(file, "tracer: " TRACER "\nfile_version: %u\n", dat->header.version);
+	fprintf(file, "tracer: %s\nfile_version: %u\n", trace_cmd_tracer.name, dat->header.version);
 	write_machine(file, &dat->header);
 	write_clock(file, &dat->header);
 	write_systems(file, dat);
@@ -264,7 +263,8 @@ static int dat_open(struct source *source, const char *path, struct error *error
 	if (err)
 		return err;
 	/* An export of ours says who recorded what it was made from. */
-	source->is_foreign = !strcmp(status_get(&source->status, "tracer") ?: "", TRACER);
+	if (!strcmp(status_get(&source->status, "tracer") ?: "", trace_cmd_tracer.name))
+		source->tracer = &trace_cmd_tracer;
 	find_caveats(source, dat);
 	return 0;
 }
