@@ -55,12 +55,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct error error = {};
 
 	module_list_parse(text, false);
-	if (event_list_expand(&list, &(struct settings){}, text, &error)) {
+	if (event_list_expand(&list, &(struct settings){}, text, &error))
 		require(error.text[0]);
-	} else {
-		event_list_has_user_stacks(&list);
+	else
 		module_list_parse(list.events, true);
-	}
 	event_list_release(&list);
 	free(text);
 	return 0;

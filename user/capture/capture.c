@@ -109,7 +109,7 @@ int capture_open(struct capture *capture, const struct settings *settings,
 	event_list_attach(&list, &start);
 	start.command = capture->command.pid;
 	err = err ?: target_open(&capture->target, settings, &start, error);
-	if (!err && event_list_has_user_stacks(&list))
+	if (!err && list.expansion.wants_user_stacks)
 		start_watch(capture, settings, &missing);
 	if (!err) {
 		capture->signals = interrupt_open(error);

@@ -257,7 +257,7 @@ static int check_events(const struct pass *pass, const struct offcpu *offcpu, st
 {
 	int err;
 
-	if (pass_has_waits(pass) || stacks_were_asked(pass, "offcpu"))
+	if (pass_has_waits(pass) || stacks_were_asked(pass, ITEM_OFFCPU))
 		return 0;
 	err = pass_lacks(pass,
 			 pass->source->tracer->gives_waits ? "waits that ended" :

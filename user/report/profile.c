@@ -90,7 +90,7 @@ static int show(const struct request *request, const struct pass *pass,
 
 static int explain_lack(const struct pass *pass, struct error *error)
 {
-	if (!stacks_were_asked(pass, "sample"))
+	if (!stacks_were_asked(pass, ITEM_SAMPLE))
 		return pass_lacks(pass, "samples", "sample", error);
 	return error_set(error, -ENODATA, "%s has no samples, as its tasks hardly ran; %s",
 			 pass->source->name,

@@ -106,16 +106,7 @@ int stacks_draw(const struct request *request, const struct pass *pass, const st
 	return flame_write(&whole, request->svg, error);
 }
 
-/* Whether the recording's event list has @item, with or without an argument. */
-bool stacks_were_asked(const struct pass *pass, const char *item)
+bool stacks_were_asked(const struct pass *pass, enum item_kind kind)
 {
-	const char *list = status_get(&pass->source->status, "events");
-	const size_t length = strlen(item);
-
-	for (; list; list = strchr(list, ',')) {
-		list += *list == ',';
-		if (!strncmp(list, item, length) && strchr(":,+", list[length]))
-			return true;
-	}
-	return false;
+	return item_list_has(status_get(&pass->source->status, "events"), kind);
 }

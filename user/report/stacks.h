@@ -3,6 +3,7 @@
 #ifndef REPORT_STACKS_H
 #define REPORT_STACKS_H
 
+#include "base/item.h"
 #include "picture/flame.h"
 #include "report/table.h"
 
@@ -22,6 +23,6 @@ int stacks_write_functions(struct output *out, const struct request *request,
 			   const struct stack_tree *tree, const char *unit);
 int stacks_draw(const struct request *request, const struct pass *pass, const struct flame *flame,
 		struct error *error);
-bool stacks_were_asked(const struct pass *pass, const char *item);
+bool stacks_were_asked(const struct pass *pass, enum item_kind kind);
 
 #endif

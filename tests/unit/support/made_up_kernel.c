@@ -115,7 +115,7 @@ struct kernel *made_up_kernel_open(void)
 		errx(1, "the made-up kernel cannot be read");
 	kernel->has_read_traceable = true;
 	kernel->types.folder = ".";
-	kernel->claims = calloc(kernel->table.count, 1);
+	kernel->claims = calloc(kernel->table.count, sizeof(*kernel->claims));
 	return kernel;
 }
 

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "analysis/compare/budgets.h"
+#include "base/item.h"
 #include "base/nearest.h"
 
 /* Returns 0 or a negative errno. */
@@ -32,7 +33,7 @@ static bool names_row(const struct budget *budget, const struct latency *row)
 
 	if (budget->is_of_types)
 		return false;
-	if (row->kind == LATENCY_CALL && !strncmp(subject, "ucall:", strlen("ucall:")))
+	if (row->kind == LATENCY_CALL && item_kind_of(subject) == ITEM_UCALL)
 		subject++;
 	if (matches(subject, row->full_name))
 		return true;

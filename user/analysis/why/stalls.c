@@ -2,6 +2,7 @@
 #include <fnmatch.h>
 
 #include "analysis/why/stalls.h"
+#include "base/item.h"
 #include "base/units.h"
 
 #define GROUPS_MAX 1024
@@ -120,7 +121,9 @@ static bool is_named(const struct filter_globs *events, const char *syscall)
 	for (size_t i = 0; syscall && i < events->count; i++) {
 		const char *glob = events->globs[i];
 
-		if (!fnmatch(strncmp(glob, "syscall:", 8) ? glob : glob + 8, syscall, 0))
+		if (item_kind_of(glob) == ITEM_SYSCALL)
+			glob = strchr(glob, ':') + 1;
+		if (!fnmatch(glob, syscall, 0))
 			return true;
 	}
 	return !events->count;

@@ -47,30 +47,33 @@ static size_t hook_length(const char *text)
 	return length;
 }
 
+/* Whether the module's item @entry has the hook that its item @text would need. */
+static bool has_hook(const char *entry, const char *text)
+{
+	enum item_kind included = item_traits[item_kind_of(entry)].includes;
+
+	if (included && included == item_kind_of(text)) {
+		entry = strchr(entry, ':');
+		text = strchr(text, ':');
+	}
+	return hook_length(entry) == hook_length(text) && !strncmp(entry, text, hook_length(text));
+}
+
 /* Has the trigger watch the entries that have the hook of @text. Returns whether there are any. */
 static bool watch_entries(struct expansion *expansion, const char *text)
 {
-	size_t length = hook_length(text), call = strlen("call:"), graph = strlen("graph:");
-	bool is_call = !strncmp(text, "call:", call), has_any = false;
+	bool has_any = false;
 
-	for (struct expansion_entry *entry = expansion->entries; entry; entry = entry->hh.next) {
-		bool is_graph = is_call && !strncmp(entry->text, "graph:", graph);
-		const char *theirs = entry->text + (is_graph ? graph : 0);
-		size_t skipped = is_graph ? call : 0;
-
-		if (hook_length(theirs) != length - skipped ||
-		    strncmp(theirs, text + skipped, length - skipped) != 0)
-			continue;
-		entry->is_watched = true;
-		has_any = true;
-	}
+	for (struct expansion_entry *entry = expansion->entries; entry; entry = entry->hh.next)
+		if (has_hook(entry->text, text))
+			has_any = entry->is_watched = true;
 	return has_any;
 }
 
 int expansion_add(struct expansion *expansion, const struct item *item, const char *label,
 		  struct error *error, const char *format, ...)
 {
-	const char *stack = item->wants_stack ? "+stack" : "";
+	const char *stack = item->wants_stack ? ITEM_STACK_FLAG : "";
 	struct expansion_entry *entry;
 	char text[ITEM_MAX + 1];
 	va_list arguments;
@@ -83,6 +86,8 @@ int expansion_add(struct expansion *expansion, const struct item *item, const ch
 		return error_set(error, -E2BIG, "%.200s: is too long; %s %d bytes for an item",
 				 label, "the module takes", ITEM_MAX);
 	memcpy(text + length, stack, strlen(stack) + 1);
+	expansion->wants_user_stacks |= item_traits[item->kind].is_profile ||
+					item_has_stack_flag(text);
 	if (item->is_watched && watch_entries(expansion, text))
 		return 0;
 	HASH_FIND_STR(expansion->entries, text, entry);

@@ -3,27 +3,10 @@
 #ifndef CAPTURE_EVENTS_EXPANSION_H
 #define CAPTURE_EVENTS_EXPANSION_H
 
-#include <stdbool.h>
-
 #include "base/error.h"
+#include "base/item.h"
 
 struct value_type;
-
-/**
- * struct item - one item of a user's list
- * @text: all of it, for messages
- * @kind: what precedes its first colon, such as "kprobe" or "block"
- * @argument: what follows that, without "+stack"; NULL if there is no colon
- * @wants_stack: whether it ends in "+stack"
- * @is_watched: whether it is the subject of the trigger
- */
-struct item {
-	const char *text;
-	const char *kind;
-	const char *argument;
-	bool wants_stack;
-	bool is_watched;
-};
 
 /* Tells the user something, on behalf of a layer that does not print. */
 typedef void(note_fn)(const char *format, ...) __printf(1, 2);
@@ -53,6 +36,7 @@ struct watched_results {
  * @skipped_size: their bytes
  * @last_type: the highest type in use
  * @return_probes: how many of @entries take a return probe at once
+ * @wants_user_stacks: whether any of @entries takes the stacks of programs
  * @wants_energy: whether the energy counters should be read too
  * @results: those of the functions that the trigger watches
  * @kernel: what is known of the kernel's functions, once an item has needed that
@@ -65,6 +49,7 @@ struct expansion {
 	size_t skipped_size;
 	unsigned int last_type;
 	size_t return_probes;
+	bool wants_user_stacks;
 	bool wants_energy;
 	struct watched_results results;
 	struct kernel *kernel;
@@ -102,11 +87,10 @@ int expansion_skip(struct expansion *expansion, const char *label, const char *c
 /* Adds a sentence for the user, who sees it before the recording starts. */
 __printf(2, 3) void expansion_note(struct expansion *expansion, const char *format, ...);
 
-/* Each expands one item, and is a row of the table in event_list.c. */
+/* Turns one of the user's items into the module's. base/item_kinds.h says which does. */
 typedef int(expand_fn)(struct expansion *expansion, const struct item *item, struct error *error);
 
-expand_fn expand_kernel_probe, expand_functions, expand_user_probe, expand_trace_events;
-expand_fn expand_memory, expand_power;
-expand_fn expand_sample, expand_offcpu;
+expand_fn expand_plain, expand_sample, expand_offcpu, expand_trace_events, expand_memory;
+expand_fn expand_power, expand_kernel_probe, expand_functions, expand_user_probe;
 
 #endif

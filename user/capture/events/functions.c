@@ -61,8 +61,9 @@ static int flush(struct selection *selection, struct error *error)
 
 static int select_match(struct selection *selection, const struct match *match, struct error *error)
 {
-	unsigned int claim = selection->item->wants_stack ? CLAIM_FUNCTION_STACK : CLAIM_FUNCTION;
-	uint8_t *claims = &selection->expansion->kernel->claims[match->first];
+	unsigned int claim = selection->item->wants_stack ? CLAIM_FUNCTION_STACK :
+							    CLAIM(ITEM_FUNCTION);
+	uint32_t *claims = &selection->expansion->kernel->claims[match->first];
 	const struct kernel_function *function = match->function;
 	bool is_found = ftrace_finds(selection, match);
 	enum obstacle obstacle;

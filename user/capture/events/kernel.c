@@ -63,7 +63,7 @@ int selector_parse(struct selector *selector, const struct item *item, struct er
 	selector->is_glob = strpbrk(selector->name, "*?[");
 	if (err || !is_name(selector->name))
 		return error_set(error, -EINVAL, "%s: expected %s:FUNC or %s:MODULE:FUNC",
-				 item->text, item->kind, item->kind);
+				 item->text, item->name, item->name);
 	if (place && (number_parse(place, 0, &selector->offset) || selector->offset > INT32_MAX))
 		return error_set(error, -EINVAL, "%s: +%s is neither an offset nor +stack",
 				 item->text, place);
@@ -188,7 +188,7 @@ static int explain_unknown(struct kernel *kernel, const struct item *item,
 	return error_set(error, -ENOENT, "%s: no such function in the kernel%s%s%s %s %s:MODULE:%s",
 			 item->text, selector->module ? "" : " or its modules",
 			 nearest.count ? nearest.text : ".", inlining,
-			 "To wait for a module, write", item->kind, name);
+			 "To wait for a module, write", item->name, name);
 }
 
 static bool has_module(const struct kernel *kernel, const char *glob, struct nearest *nearest)
@@ -236,7 +236,7 @@ int kernel_explain_absence(struct expansion *expansion, const struct item *item,
 			       item->text, selector->module);
 	else if (selector->is_glob)
 		return error_set(error, -ENOENT, "%s: no function matches; %s %s:MODULE:%s",
-				 item->text, "to wait for a module, write", item->kind,
+				 item->text, "to wait for a module, write", item->name,
 				 selector->name);
 	else
 		return explain_unknown(expansion->kernel, item, selector, error);

@@ -7,15 +7,9 @@
 #include "symbols/kernel_functions.h"
 #include "symbols/kernel_types.h"
 
-/* A function can have one hook of each of these. */
-enum claim {
-	CLAIM_KPROBE = 1,
-	CLAIM_KRETPROBE = 2,
-	CLAIM_CALL = 4,
-	CLAIM_GRAPH = 8,
-	CLAIM_FUNCTION = 16,
-	CLAIM_FUNCTION_STACK = 32,
-};
+/* A function can have one hook of each kind. "function:" with "+stack" counts as one more. */
+#define CLAIM(kind) (1U << (kind))
+#define CLAIM_FUNCTION_STACK CLAIM(ITEM_KINDS)
 
 /**
  * struct kernel - the running kernel, as of the start of an expansion
@@ -27,7 +21,7 @@ enum claim {
 struct kernel {
 	struct kernel_functions table;
 	struct kernel_types types;
-	uint8_t *claims;
+	uint32_t *claims;
 	bool has_read_traceable;
 };
 

@@ -11,27 +11,6 @@
 #define TAIL_SIZE (FETCH_SPELLING_SIZE + 32)
 
 /**
- * struct probe_kind - a kind of item
- * @name: as it is typed
- * @entry: the name of its event at entry, if it has one
- * @exit: that at return
- * @claim: what it takes of a function
- * @covered_by: the claims that make it needless
- */
-static const struct probe_kind {
-	const char *name;
-	const char *entry;
-	const char *exit;
-	unsigned int claim;
-	unsigned int covered_by;
-} kinds[] = {
-	{ "kprobe", "kprobe", NULL, CLAIM_KPROBE, CLAIM_KPROBE },
-	{ "kretprobe", NULL, "kretprobe", CLAIM_KRETPROBE, CLAIM_KRETPROBE },
-	{ "call", "call_enter", "call_exit", CLAIM_CALL, CLAIM_CALL | CLAIM_GRAPH },
-	{ "graph", "call_enter", "call_exit", CLAIM_GRAPH, CLAIM_GRAPH },
-};
-
-/**
  * struct request - an item being expanded
  * @expansion: the list
  * @item: the item
@@ -45,7 +24,7 @@ static const struct probe_kind {
 struct request {
 	struct expansion *expansion;
 	const struct item *item;
-	const struct probe_kind *kind;
+	const struct item_traits *kind;
 	struct selector selector;
 	size_t matched;
 	size_t taken;
@@ -69,7 +48,7 @@ static int describe(const struct request *request, const struct prototype *proto
 		    const char *lack, char tail[TAIL_SIZE], struct error *error)
 {
 	const char *arguments = request->selector.arguments;
-	const struct probe_kind *kind = request->kind;
+	const struct item_traits *kind = request->kind;
 	struct fetch_list list;
 	struct value_type result;
 	int err = 0, type = 0;
@@ -150,7 +129,7 @@ static enum obstacle obstacle_of(const struct request *request, const struct mat
 static bool is_covered(const struct request *request, const struct match *match)
 {
 	return !request->selector.offset &&
-	       request->expansion->kernel->claims[match->first] & request->kind->covered_by;
+	       request->expansion->kernel->claims[match->first] & CLAIM(request->item->kind);
 }
 
 /* Comes before any other work, so that too wide a glob is refused at once. */
@@ -212,7 +191,8 @@ static int add_match(struct request *request, const struct match *match, struct 
 		return leave_out(request, label, cause.text, error);
 	expansion->return_probes += request->kind->exit && !is_covered(request, match);
 	if (!selector->offset)
-		expansion->kernel->claims[match->first] |= request->kind->claim;
+		expansion->kernel->claims[match->first] |= CLAIM(request->item->kind) |
+							   CLAIM(request->kind->includes);
 	if (strchr(function->name, '.') && (*tail || !selector->is_glob) && !selector->offset)
 		request->clone = function->name;
 	request->taken++;
@@ -286,11 +266,11 @@ static int add_matches(struct request *request, struct error *error)
 
 int expand_kernel_probe(struct expansion *expansion, const struct item *item, struct error *error)
 {
-	struct request request = { .expansion = expansion, .item = item, .kind = kinds };
+	struct request request = { .expansion = expansion,
+				   .item = item,
+				   .kind = &item_traits[item->kind] };
 	int err;
 
-	while (strcmp(request.kind->name, item->kind) != 0)
-		request.kind++;
 	err = selector_parse(&request.selector, item, error);
 	err = err ?: check_form(&request, error);
 	err = err ?: kernel_open(expansion, item, error);

@@ -5,67 +5,17 @@
 #include "capture/events/kernel.h"
 #include "capture/events/list.h"
 
-#define STACK_FLAG "+stack"
-
-static int pass_through(struct expansion *expansion, const struct item *item, struct error *error)
-{
-	return expansion_add(expansion, item, item->text, error, "%s%s%s", item->kind,
-			     item->argument ? ":" : "", item->argument ?: "");
-}
-
-/* For items of the form KIND:ARGUMENT. The last row takes every other kind. */
-static const struct expander {
-	const char *kind;
-	expand_fn *expand;
-} expanders[] = {
-	{ "syscall", pass_through },	      { "kprobe", expand_kernel_probe },
-	{ "kretprobe", expand_kernel_probe }, { "call", expand_kernel_probe },
-	{ "graph", expand_kernel_probe },     { "function", expand_functions },
-	{ "uprobe", expand_user_probe },      { "ucall", expand_user_probe },
-	{ "sample", expand_sample },	      { "offcpu", expand_offcpu },
-	{ NULL, expand_trace_events },
+static expand_fn *const expanders[ITEM_KINDS] = {
+#define ITEM(kind, expand, ...) expand,
+#include "base/item_kinds.h"
+#undef ITEM
 };
 
-static expand_fn *find_expander(const struct item *item)
+/* For the items that the module takes as they are typed. */
+int expand_plain(struct expansion *expansion, const struct item *item, struct error *error)
 {
-	const struct expander *expander = expanders;
-
-	if (!item->argument && !strcmp(item->kind, "memory"))
-		return expand_memory;
-	if (!item->argument && !strcmp(item->kind, "power"))
-		return expand_power;
-	if (!item->argument)
-		return pass_through;
-	while (expander->kind && strcmp(expander->kind, item->kind) != 0)
-		expander++;
-	return expander->expand;
-}
-
-/* Cuts up @words, which is a copy of @text. */
-static int expand_words(struct expansion *expansion, struct item *item, char *words,
-			struct error *error)
-{
-	size_t length = strlen(words), flag = strlen(STACK_FLAG);
-
-	item->wants_stack = length > flag && !strcmp(words + length - flag, STACK_FLAG);
-	if (item->wants_stack)
-		words[length - flag] = '\0';
-	item->kind = strsep(&words, ":");
-	item->argument = words;
-	return find_expander(item)(expansion, item, error);
-}
-
-static int expand_item(struct expansion *expansion, const char *start, size_t length,
-		       bool is_watched, struct error *error)
-{
-	char *text = strndup(start, length), *words = strndup(start, length);
-	struct item item = { .text = text, .is_watched = is_watched };
-	int err = text && words ? expand_words(expansion, &item, words, error) :
-				  error_no_memory(error);
-
-	free(text);
-	free(words);
-	return err;
+	return expansion_add(expansion, item, item->text, error, "%s%s%s", item->name,
+			     item->argument ? ":" : "", item->argument ?: "");
 }
 
 /* Finds the comma or NUL that ends the first item of @rest, a part of @list. */
@@ -90,21 +40,42 @@ static int measure_item(const char *list, const char *rest, size_t *length, stru
 	return 0;
 }
 
-/* Expands either the graphs or the other items. */
-static int expand_list(struct expansion *expansion, const char *list, bool graphs,
+/* Expands either the items that include another kind, or the rest. */
+static int expand_list(struct expansion *expansion, const char *list, bool including,
 		       struct error *error)
 {
 	const char *rest = list;
+	struct item item;
 	size_t length;
 	int err;
 
 	while (!(err = measure_item(list, rest, &length, error))) {
-		if (graphs == !strncmp(rest, "graph:", strlen("graph:")))
-			err = expand_item(expansion, rest, length, false, error);
+		if (item_parse(&item, rest, length))
+			return error_no_memory(error);
+		if (including == !!item_traits[item.kind].includes)
+			err = expanders[item.kind](expansion, &item, error);
+		free(item.text);
 		if (err || !rest[length])
 			break;
 		rest += length + 1;
 	}
+	return err;
+}
+
+static int expand_subject(struct expansion *expansion, const struct trigger *trigger,
+			  struct error *error)
+{
+	struct item item;
+	size_t length;
+	int err = measure_item(trigger->events, trigger->events, &length, error);
+
+	if (err)
+		return err;
+	if (item_parse(&item, trigger->events, length))
+		return error_no_memory(error);
+	item.is_watched = !trigger->watches;
+	err = expanders[item.kind](expansion, &item, error);
+	free(item.text);
 	return err;
 }
 
@@ -115,7 +86,7 @@ static int fit_condition(struct ktracer_condition *condition, struct expansion *
 	const struct watched_results *results = &expansion->results;
 
 	if (condition->measure == KTRACER_MEASURE_DURATION && results->count > 1 &&
-	    !strncmp(trigger->events, "ucall:", strlen("ucall:")))
+	    item_traits[item_kind_of(trigger->events)].takes == ARGUMENT_PROGRAM)
 		return error_set(error, -EINVAL, "%s: names %zu functions; %s", trigger->events,
 				 results->count, "a trigger can time only one in a program");
 	if (condition->measure != KTRACER_MEASURE_RESULT || !results->count)
@@ -138,16 +109,12 @@ static int expand_trigger(struct event_list *list, const struct trigger *trigger
 			  struct error *error)
 {
 	struct expansion *expansion = &list->expansion;
-	const struct item item = { .text = trigger->condition.text };
-	size_t length;
-	int err = 0;
+	int err = *trigger->events ? expand_subject(expansion, trigger, error) : 0;
 
-	if (*trigger->events)
-		err = measure_item(trigger->events, trigger->events, &length, error) ?:
-			      expand_item(expansion, trigger->events, length, !trigger->watches,
-					  error);
 	if (!err && trigger->watches)
-		err = expansion_add(expansion, &item, item.text, error, "%s", trigger->watches);
+		err = expansion_add(expansion, &(struct item){}, trigger->condition.text, error,
+				    "%s", trigger->watches);
+	expansion->wants_user_stacks = true;
 	list->has_trigger = true;
 	list->condition = trigger->condition;
 	return err ?: fit_condition(&list->condition, expansion, trigger, error);
@@ -203,24 +170,6 @@ int event_list_expand(struct event_list *list, const struct settings *settings,
 	list->events = expansion_list(&list->expansion);
 	list->formats = expansion_formats(&list->expansion);
 	return list->label && list->events && list->formats ? 0 : error_no_memory(error);
-}
-
-/* Whether any of the module's items takes the stacks of programs. */
-bool event_list_has_user_stacks(const struct event_list *list)
-{
-	const size_t flag = strlen(STACK_FLAG);
-
-	for (const char *item = list->events, *end; *item; item = end + !!*end) {
-		size_t kind = strcspn(item, ":,+");
-
-		end = strchrnul(item, ',');
-		if (kind == strlen("sample") &&
-		    (!strncmp(item, "sample", kind) || !strncmp(item, "offcpu", kind)))
-			return true;
-		if ((size_t)(end - item) > flag && !strncmp(end - flag, STACK_FLAG, flag))
-			return true;
-	}
-	return list->has_trigger;
 }
 
 /* Makes @start point into @list. */

@@ -28,7 +28,6 @@ struct event_list {
 
 int event_list_expand(struct event_list *list, const struct settings *settings,
 		      const char *fallback, struct error *error);
-bool event_list_has_user_stacks(const struct event_list *list);
 void event_list_attach(const struct event_list *list, struct ktracer_start *start);
 void event_list_release(struct event_list *list);
 

@@ -33,15 +33,18 @@ static int expand_counter(struct expansion *expansion, const struct item *item, 
 
 int expand_sample(struct expansion *expansion, const struct item *item, struct error *error)
 {
-	const char *slash = strrchr(item->argument, '/');
 	struct item plain = *item;
+	const char *slash;
 	uint64_t rate;
 
+	if (!item->argument)
+		return expand_plain(expansion, item, error);
 	/* It has a stack in any case. */
 	plain.wants_stack = false;
 	if (!pmu_has_perf())
 		return error_set(error, -EOPNOTSUPP, "%s: the kernel needs CONFIG_PERF_EVENTS",
 				 item->text);
+	slash = strrchr(item->argument, '/');
 	if (slash)
 		return expand_counter(expansion, &plain, slash, error);
 	if (number_parse(item->argument, 10, &rate) || !rate || rate > HIGHEST_RATE)
@@ -56,8 +59,11 @@ int expand_offcpu(struct expansion *expansion, const struct item *item, struct e
 	struct item plain = *item;
 	struct error cause;
 	uint64_t least;
-	int err = units_parse_time(item->argument, &least, &cause);
+	int err;
 
+	if (!item->argument)
+		return expand_plain(expansion, item, error);
+	err = units_parse_time(item->argument, &least, &cause);
 	if (err)
 		return error_set(error, err, "%s: %s", item->text, cause.text);
 	plain.wants_stack = false;

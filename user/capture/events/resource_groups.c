@@ -41,7 +41,7 @@ static int add_members(struct expansion *expansion, const struct item *item,
 
 	if (item->wants_stack)
 		return error_set(error, -EINVAL, "%s: this group chooses its own stacks; write %s",
-				 item->text, item->kind);
+				 item->text, item->name);
 	for (; member->name; member++) {
 		int added = trace_events_add(expansion, item, member->system, member->name,
 					     member->flags, error);

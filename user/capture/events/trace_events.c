@@ -137,11 +137,11 @@ static char **list_events(char **systems)
 static int refuse_unknown(const struct item *item, char **systems, struct error *error)
 {
 	char **all = list_events(systems), wanted[FULL_NAME_SIZE];
-	struct nearest events = { .wanted = wanted }, kinds = { .wanted = item->kind };
+	struct nearest events = { .wanted = wanted }, kinds = { .wanted = item->name };
 	const char *hint = "; see --list, and load the module that has it first";
 	bool has_system = false;
 
-	snprintf(wanted, sizeof(wanted), "%s:%s", item->kind, item->argument);
+	snprintf(wanted, sizeof(wanted), "%s:%s", item->name, item->argument);
 	for (char **each = all; each && *each; each++) {
 		/* The right name in the wrong system is as good a guess as there is. */
 		if (!strcmp(strchr(*each, ':') + 1, item->argument)) {
@@ -151,7 +151,7 @@ static int refuse_unknown(const struct item *item, char **systems, struct error 
 		nearest_offer(&events, *each);
 	}
 	for (; *systems; systems++) {
-		has_system |= !fnmatch(item->kind, *systems, 0);
+		has_system |= !fnmatch(item->name, *systems, 0);
 		nearest_offer(&kinds, *systems);
 	}
 	if (events.count)
@@ -170,11 +170,11 @@ static int add_matches(struct selection *selection, char **systems)
 	int err = 0;
 
 	for (char **system = systems; *system && !err; system++)
-		if (!fnmatch(item->kind, *system, 0) && strcmp(*system, TRACERS_SYSTEM) != 0)
+		if (!fnmatch(item->name, *system, 0) && strcmp(*system, TRACERS_SYSTEM) != 0)
 			err = add_system(selection, *system);
 	if (!err && !selection->count)
 		return refuse_unknown(item, systems, selection->error);
-	if (!err && !fnmatch(item->kind, TRACERS_SYSTEM, 0) && !strcmp(item->argument, "*"))
+	if (!err && !fnmatch(item->name, TRACERS_SYSTEM, 0) && !strcmp(item->argument, "*"))
 		expansion_note(selection->expansion,
 			       "%s: skipped ftrace:*, which only the kernel's own tracers write",
 			       item->text);
@@ -200,7 +200,7 @@ int expand_trace_events(struct expansion *expansion, const struct item *item, st
 	char **systems;
 	int err;
 
-	if (!strcmp(item->kind, TRACERS_SYSTEM))
+	if (!strcmp(item->name, TRACERS_SYSTEM))
 		return error_set(error, -EINVAL,
 				 "%s: only the kernel's own tracers write these; %s", item->text,
 				 "try function:GLOB or graph:FUNC");
@@ -208,9 +208,9 @@ int expand_trace_events(struct expansion *expansion, const struct item *item, st
 	if (err)
 		return err;
 	/* These need no tracefs. The module's events that it does not hook by name, it refuses. */
-	if (is_native(&selection, item->kind, item->argument))
+	if (is_native(&selection, item->name, item->argument))
 		return finish_selection(&selection,
-					add_event(&selection, item->kind, item->argument));
+					add_event(&selection, item->name, item->argument));
 
 	systems = tracefs_event_systems(NULL);
 	if (systems)

@@ -6,12 +6,15 @@
 #include <strings.h>
 
 #include "base/condition.h"
+#include "base/item.h"
 #include "base/units.h"
 #include "capture/events/trigger.h"
 #include "syscalls/errno_names.h"
 
 #define EXAMPLES \
 	"try 'syscall:fsync > 50ms', 'call:FUNC ret < 0', 'runqueue > 10ms', SYSTEM:EVENT or warning"
+
+#define RAW_SYSCALLS "raw_syscalls:"
 
 #define ON_HIT (1 << KTRACER_MEASURE_NONE)
 #define ON_DURATION (1 << KTRACER_MEASURE_DURATION)
@@ -22,37 +25,23 @@ static_assert(SIDE_BELOW == KTRACER_SIDE_BELOW, "below");
 static_assert(SIDE_AT == KTRACER_SIDE_AT, "at");
 static_assert(SIDE_ABOVE == KTRACER_SIDE_ABOVE, "above");
 
-/**
- * struct subject - what can be watched; the first row that fits decides
- * @name: all of it, or its start if this ends in a colon; NULL for any other with a colon
- * @measures: the ON_* that it can have
- * @events: what to record in place of the name, or NULL
- * @watches: as in struct trigger; if it has these, its events are only recorded
- */
-static const struct subject {
+/* What can be watched. */
+struct subject {
 	const char *name;
-	unsigned int measures;
-	const char *events;
-	const char *watches;
-} subjects[] = {
+	unsigned int measures; /* The ON_* that it can have. */
+	const char *events; /* As in struct trigger. */
+	const char *watches; /* Likewise. With these, its events are only recorded. */
+};
+
+/* The subjects that have no colon. */
+static const struct subject words[] = {
 	{ "runqueue", ON_DURATION, "sched", "trigger:runqueue" },
 	{ "run-queue", ON_DURATION, "sched", "trigger:runqueue" },
 	{ "warning", ON_HIT, "", "trigger:warning,trigger:oops" },
 	{ "warn", ON_HIT, "", "trigger:warning,trigger:oops" },
 	{ "oops", ON_HIT, "", "trigger:oops" },
 	{ "mark", ON_HIT, "", "trigger:mark" },
-	{ "syscalls", ON_ANY, NULL, NULL },
-	{ "syscall:", ON_ANY, NULL, NULL },
-	{ "call:", ON_ANY, NULL, NULL },
-	{ "graph:", ON_ANY, NULL, NULL },
-	{ "kretprobe:", ON_ANY, NULL, NULL },
-	{ "ucall:", ON_ANY, NULL, NULL },
-	/* All functions share one hook, which could not tell those that are watched. */
-	{ "function:", ON_HIT, "kprobe:", NULL },
-	{ "raw_syscalls:", 0, NULL, NULL },
-	{ "sample:", 0, NULL, NULL },
-	{ "offcpu:", 0, NULL, NULL },
-	{ NULL, ON_HIT, NULL, NULL },
+	{ "syscalls", ON_ANY, "syscalls", NULL },
 };
 
 static const struct {
@@ -65,20 +54,20 @@ static const struct {
 	{ "delay", KTRACER_MEASURE_DURATION },	  { "max", KTRACER_MEASURE_DURATION },
 };
 
-/* Returns the rest of @name after the row's. */
-static const char *find_subject(const char *name, const struct subject **result)
+/* Returns a subject without a name if there is none. */
+static struct subject find_subject(const char *name)
 {
-	const struct subject *subject = subjects;
+	const struct item_traits *kind = &item_traits[item_kind_of(name)];
 
-	for (; subject->name; subject++) {
-		size_t length = strlen(subject->name);
-
-		if (subject->name[length - 1] == ':' ? !strncmp(name, subject->name, length) :
-						       !strcasecmp(name, subject->name))
-			break;
-	}
-	*result = subject;
-	return name + (subject->name ? strlen(subject->name) : 0);
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		if (!strcasecmp(name, words[i].name))
+			return words[i];
+	if (!strchr(name, ':'))
+		return (struct subject){};
+	/* The two events of raw_syscalls are recorded as the whole group "syscalls". */
+	if (kind->is_profile || !strncmp(name, RAW_SYSCALLS, strlen(RAW_SYSCALLS)))
+		return (struct subject){ .name = name };
+	return (struct subject){ name, kind->exit ? ON_ANY : ON_HIT, name, NULL };
 }
 
 /* The first of @bytes in @text that is outside parentheses, or its end. */
@@ -144,26 +133,27 @@ static int parse_limit(struct ktracer_condition *condition, const char *word, co
 static int take_subject(struct trigger *trigger, char *name, struct error *error)
 {
 	unsigned int measure = 1 << trigger->condition.measure;
-	const struct subject *subject;
-	const char *rest = find_subject(name, &subject);
+	const struct subject subject = find_subject(name);
+	enum item_kind kind;
 
-	if (!subject->name && !strchr(name, ':'))
+	if (!subject.name)
 		return error_set(error, -EINVAL, "does not say what to watch; " EXAMPLES);
 	if (*find_outside(name, ","))
 		return error_set(error, -EINVAL, "watch one item, which may be a glob");
-	if (!subject->measures)
+	if (!subject.measures)
 		return error_set(error, -EINVAL, "cannot be watched; " EXAMPLES);
-	if (subject->measures == ON_DURATION && measure != ON_DURATION)
+	if (subject.measures == ON_DURATION && measure != ON_DURATION)
 		return error_set(error, -EINVAL, "needs a time, as in 'runqueue > 10ms'");
-	if (!(subject->measures & measure))
+	if (!(subject.measures & measure))
 		return error_set(error, -EINVAL, "only calls have a duration and a ret; " EXAMPLES);
-	trigger->watches = subject->watches;
-	snprintf(trigger->events, sizeof(trigger->events), "%s%s",
-		 subject->events       ?:
-			 subject->name ?:
-					 "",
-		 rest);
-	if (!strncmp(name, "syscall", strlen("syscall")))
+	trigger->watches = subject.watches;
+	kind = item_kind_of(subject.events);
+	if (item_traits[kind].watched_as)
+		snprintf(trigger->events, sizeof(trigger->events), "%s%s",
+			 item_traits[item_traits[kind].watched_as].name, strchr(name, ':'));
+	else
+		snprintf(trigger->events, sizeof(trigger->events), "%s", subject.events);
+	if (kind == ITEM_SYSCALL || kind == ITEM_SYSCALLS)
 		trigger->condition.result_size = sizeof(long);
 	return 0;
 }

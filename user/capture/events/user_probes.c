@@ -16,14 +16,14 @@
  * struct request - one item being expanded
  * @expansion: the list
  * @item: the item
- * @is_call: whether returns are wanted too
+ * @kind: its kind
  * @functions: what it names
  * @path: the file, as the module takes it
  */
 struct request {
 	struct expansion *expansion;
 	const struct item *item;
-	bool is_call;
+	const struct item_traits *kind;
 	struct user_functions functions;
 	char path[3 * PATH_MAX];
 };
@@ -157,23 +157,23 @@ static int add_probe(struct request *request, const struct program_function *fun
 	if (err)
 		return err;
 	name_system(function, functions->offset, system);
-	entry = probe_format_entry(request->expansion, system,
-				   request->is_call ? "call_enter" : "uprobe", &list, error);
+	entry = probe_format_entry(request->expansion, system, request->kind->entry, &list, error);
 	if (entry < 0)
 		return entry;
 	snprintf(types, sizeof(types), "%d", entry);
-	if (request->is_call) {
+	if (request->kind->exit) {
 		result = result_type(&functions->program, prototype.result);
 		expansion_note_result(request->expansion, request->item, &result);
-		exit = probe_format_return(request->expansion, system, "call_exit", &result, error);
+		exit = probe_format_return(request->expansion, system, request->kind->exit, &result,
+					   error);
 		if (exit < 0)
 			return exit;
 		snprintf(types, sizeof(types), "%d/%d", entry, exit);
 	}
-	snprintf(label, sizeof(label), "%s:%s%s", request->item->kind, functions->file,
+	snprintf(label, sizeof(label), "%s:%s%s", request->item->name, functions->file,
 		 strchr(system, ':'));
 	return expansion_add(request->expansion, request->item, label, error,
-			     "%s:%s=%#" PRIx64 "%s@%s%s", request->item->kind, request->path,
+			     "%s:%s=%#" PRIx64 "%s@%s%s", request->item->name, request->path,
 			     offset, fetch_list_spell(&list, fetches), types,
 			     functions->is_glob ? "+optional" : "");
 }
@@ -183,9 +183,9 @@ static int check_request(const struct request *request, struct error *error)
 	const struct user_functions *functions = &request->functions;
 	const char *arguments = functions->arguments ?: "";
 
-	if (request->is_call && functions->offset)
+	if (request->kind->exit && functions->offset)
 		return error_set(error, -EINVAL, "a call takes no offset; use uprobe:");
-	if (request->is_call && functions->program.is_go)
+	if (request->kind->exit && functions->program.is_go)
 		return error_set(error, -EINVAL, "%s; use uprobe:",
 				 "Go moves its stacks, so a return probe would crash the program");
 	if (functions->program.is_32_bit &&
@@ -210,7 +210,7 @@ static int add_probes(struct request *request, struct error *error)
 		    !user_functions_include(&request->functions, function))
 			continue;
 		last = function;
-		if (request->is_call && has_unusual_return(program, function)) {
+		if (request->kind->exit && has_unusual_return(program, function)) {
 			unusual = function;
 			left_out++;
 		} else {
@@ -234,7 +234,7 @@ int expand_user_probe(struct expansion *expansion, const struct item *item, stru
 	struct request request = {
 		.expansion = expansion,
 		.item = item,
-		.is_call = !strcmp(item->kind, "ucall"),
+		.kind = &item_traits[item->kind],
 	};
 	struct error cause;
 	int err;

@@ -10,36 +10,13 @@
 
 #include "base/escape.h"
 #include "base/file.h"
+#include "base/item.h"
 #include "read/list/listing.h"
 #include "source/debugfs/folder.h"
 #include "syscalls/table.h"
 
 #define LARGEST_FILE (16 << 20)
 #define LINE_WIDTH 80
-
-static const struct group {
-	const char *name;
-	const char *summary;
-} groups[] = {
-	{ "sched", "switches, wake-ups and migrations" },
-	{ "syscalls", "the entry and exit of every syscall" },
-	{ "irq", "hard interrupts, softirqs and timers" },
-	{ "sample", "stacks on the CPU, at 99 Hz or sample:HZ" },
-	{ "offcpu", "stacks of the waits of at least 1ms, or offcpu:MIN" },
-	{ "memory", "page faults, kernel allocations and frees" },
-	{ "power", "idle states, frequencies, wake-ups and energy" },
-};
-
-static const char forms[] =
-	"Single events                   List them with\n"
-	"  syscall:NAME                  ktrace-read --list 'syscall:*'\n"
-	"  SYSTEM:EVENT                  ktrace-read --list 'block:*'\n"
-	"  kprobe:FUNC[(ARGS)]           ktrace-read --list 'kprobe:vfs_*'\n"
-	"    also kretprobe:, function:, call: and graph:\n"
-	"  uprobe:PATH:FUNC[(ARGS)]      ktrace-read --list 'uprobe:libc:*alloc'\n"
-	"    also ucall:\n"
-	"  sample:COUNTER/PERIOD         ktrace-read --list 'sample:*'\n"
-	"  any of the kernel's           ktrace-read --list '*fsync*'\n";
 
 /**
  * struct names - a sorted list
@@ -60,9 +37,9 @@ static int compare_names(const void *left, const void *right)
 
 void list_groups(struct listing *listing, const char *glob)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(groups); i++)
-		if (!fnmatch(glob, groups[i].name, 0))
-			listing_row(listing, "group", groups[i].name, "summary", groups[i].summary);
+	for (const struct item_traits *kind = item_traits; kind < item_traits + ITEM_KINDS; kind++)
+		if (kind->summary && !fnmatch(glob, kind->name, 0))
+			listing_row(listing, "group", kind->name, "summary", kind->summary);
 }
 
 static int load_syscalls(struct syscall_table *table, struct error *error)
@@ -189,20 +166,43 @@ static void write_systems(struct output *out, const struct names *events)
 	output_char(out, '\n');
 }
 
+/* Writes a line of the kinds after @first that take the same argument. */
+static void write_alike(struct output *out, enum item_kind first)
+{
+	const char *separator = "    also ", *held = NULL;
+
+	for (enum item_kind kind = first + 1; kind < ITEM_KINDS; kind++) {
+		if (item_traits[kind].takes != item_traits[first].takes)
+			continue;
+		if (held) {
+			output_format(out, "%s%s:", separator, held);
+			separator = ", ";
+		}
+		held = item_traits[kind].name;
+	}
+	output_format(out, "%s%s:\n", *separator == ',' ? " and " : separator, held);
+}
+
 /* What a bare --list prints for people. */
 void list_overview(struct listing *listing)
 {
 	struct output *out = listing->out;
 	struct names events;
-	char line[128];
 
 	output_string(out, "Groups\n");
-	for (size_t i = 0; i < ARRAY_SIZE(groups); i++) {
-		snprintf(line, sizeof(line), "  %-30s%s\n", groups[i].name, groups[i].summary);
-		output_string(out, line);
-	}
-	output_char(out, '\n');
-	output_string(out, forms);
+	for (const struct item_traits *kind = item_traits; kind < item_traits + ITEM_KINDS; kind++)
+		if (kind->summary)
+			output_format(out, "  %-30s%s\n", kind->name, kind->summary);
+	output_string(out, "\nSingle events                   List them with\n"
+			   "  syscall:NAME                  ktrace-read --list 'syscall:*'\n"
+			   "  SYSTEM:EVENT                  ktrace-read --list 'block:*'\n"
+			   "  kprobe:FUNC[(ARGS)]           ktrace-read --list 'kprobe:vfs_*'\n");
+	write_alike(out, ITEM_KPROBE);
+	output_string(out,
+		      "  uprobe:PATH:FUNC[(ARGS)]      ktrace-read --list 'uprobe:libc:*alloc'\n");
+	write_alike(out, ITEM_UPROBE);
+	output_string(out, "  sample:COUNTER/PERIOD         ktrace-read --list 'sample:*'\n"
+			   "  any of the kernel's           ktrace-read --list '*fsync*'\n");
 	find_trace_events(listing, &events);
 	if (events.count)
 		write_systems(out, &events);

@@ -2,48 +2,30 @@
 #include <stdio.h>
 
 #include "base/console.h"
+#include "base/item.h"
 #include "read/list/listing.h"
 #include "read/mode.h"
 
-/* Returns what follows "KIND:" at the start of @glob, or NULL. */
-static const char *after_kind(const char *glob, const char *kind)
-{
-	size_t length = strlen(kind);
-
-	return !strncmp(glob, kind, length) && glob[length] == ':' ? glob + length + 1 : NULL;
-}
-
 static int list_matches(struct listing *listing, const char *glob, struct error *error)
 {
-	static const char *const kernel[] = { "kprobe", "kretprobe", "function", "call", "graph" };
-	static const char *const user[] = { "uprobe", "ucall" };
-	const char *rest;
+	const struct item_traits *kind = &item_traits[item_kind_of(glob)];
+	const char *colon = strchr(glob, ':'), *rest = colon && colon[1] ? colon + 1 : "*";
 
-	for (size_t i = 0; i < ARRAY_SIZE(user); i++) {
-		rest = after_kind(glob, user[i]);
-		if (rest)
-			return list_user_functions(listing, user[i], rest, error);
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(kernel); i++) {
-		rest = after_kind(glob, kernel[i]);
-		if (rest) {
-			list_kernel_functions(listing, kernel[i], *rest ? rest : "*");
-			return 0;
-		}
-	}
-	rest = after_kind(glob, "syscall");
-	if (rest) {
-		list_syscalls(listing, *rest ? rest : "*");
-	} else if (after_kind(glob, "sample")) {
-		rest = after_kind(glob, "sample");
-		list_counters(listing, *rest ? rest : "*");
-	} else if (strchr(glob, ':')) {
-		list_trace_events(listing, glob);
-	} else {
+	if (!colon) {
 		list_groups(listing, glob);
 		list_syscalls(listing, glob);
 		list_trace_events(listing, glob);
-		list_kernel_functions(listing, "kprobe", glob);
+		list_kernel_functions(listing, item_traits[ITEM_KPROBE].name, glob);
+	} else if (kind->takes == ARGUMENT_PROGRAM) {
+		return list_user_functions(listing, kind->name, colon + 1, error);
+	} else if (kind->takes == ARGUMENT_KERNEL) {
+		list_kernel_functions(listing, kind->name, rest);
+	} else if (kind->takes == ARGUMENT_SYSCALL) {
+		list_syscalls(listing, rest);
+	} else if (kind->takes == ARGUMENT_COUNTER) {
+		list_counters(listing, rest);
+	} else {
+		list_trace_events(listing, glob);
 	}
 	return 0;
 }

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The kinds of item in an event list, in the order of --list. Each row has the suffix of its
+ * enum item_kind, the function in capture/events/ that expands it, and its struct item_traits.
+ */
+/* clang-format off */
+/* A word that is none of the groups below, such as "none". The module judges it. */
+ITEM(WORD, expand_plain, .name = "")
+/* SYSTEM:EVENT, where SYSTEM is none of the kinds below. */
+ITEM(EVENT, expand_trace_events, .name = "")
+ITEM(SCHED, expand_plain, .name = "sched", .summary = "switches, wake-ups and migrations")
+ITEM(SYSCALLS, expand_plain, .name = "syscalls", .summary = "the entry and exit of every syscall")
+ITEM(IRQ, expand_plain, .name = "irq", .summary = "hard interrupts, softirqs and timers")
+ITEM(SAMPLE, expand_sample, .name = "sample", .takes = ARGUMENT_COUNTER, .is_profile = true,
+     .summary = "stacks on the CPU, at 99 Hz or sample:HZ")
+ITEM(OFFCPU, expand_offcpu, .name = "offcpu", .takes = ARGUMENT_OTHER, .is_profile = true,
+     .summary = "stacks of the waits of at least 1ms, or offcpu:MIN")
+ITEM(MEMORY, expand_memory, .name = "memory",
+     .summary = "page faults, kernel allocations and frees")
+ITEM(POWER, expand_power, .name = "power",
+     .summary = "idle states, frequencies, wake-ups and energy")
+ITEM(SYSCALL, expand_plain, .name = "syscall", .takes = ARGUMENT_SYSCALL, .entry = "sys_enter",
+     .exit = "sys_exit")
+ITEM(KPROBE, expand_kernel_probe, .name = "kprobe", .takes = ARGUMENT_KERNEL, .entry = "kprobe")
+ITEM(KRETPROBE, expand_kernel_probe, .name = "kretprobe", .takes = ARGUMENT_KERNEL,
+     .exit = "kretprobe")
+/* All functions share one hook, which could not tell those that a trigger watches. */
+ITEM(FUNCTION, expand_functions, .name = "function", .takes = ARGUMENT_KERNEL,
+     .watched_as = ITEM_KPROBE)
+ITEM(CALL, expand_kernel_probe, .name = "call", .takes = ARGUMENT_KERNEL, .entry = "call_enter",
+     .exit = "call_exit")
+ITEM(GRAPH, expand_kernel_probe, .name = "graph", .takes = ARGUMENT_KERNEL, .entry = "call_enter",
+     .exit = "call_exit", .includes = ITEM_CALL)
+ITEM(UPROBE, expand_user_probe, .name = "uprobe", .takes = ARGUMENT_PROGRAM, .entry = "uprobe")
+ITEM(UCALL, expand_user_probe, .name = "ucall", .takes = ARGUMENT_PROGRAM, .entry = "call_enter",
+     .exit = "call_exit")
