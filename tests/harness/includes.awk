@@ -19,7 +19,6 @@ BEGIN {
 	layers("user", "read report export picture analysis check capture cost filter timeline " \
 		"event source syscalls symbols arch base")
 	layers("user/read", "list json text")
-	layers("user/report", "why")
 	layers("user/export", "perfetto dat otlp pprof")
 	layers("user/analysis", "compare resources why profile latency")
 	layers("user/capture", "stacks events")

@@ -50,4 +50,14 @@ static inline const struct hotplug *pass_hotplug(const struct pass *pass)
 	return timeline_hotplug(pass->timeline);
 }
 
+/* The window is the time that statistics are about: all CPUs covered, awake, within --time. */
+uint64_t window_overlap(const struct pass *pass, uint64_t from, uint64_t to);
+uint64_t window_offline(const struct pass *pass, size_t stream);
+
+/* Its length so far. */
+static inline uint64_t window_length(const struct pass *pass)
+{
+	return window_overlap(pass, pass_totals(pass)->first, pass_totals(pass)->last);
+}
+
 #endif

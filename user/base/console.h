@@ -1,11 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the programs share of talking to the user: notes on stderr, and the end of their results. */
+/* Talking to the user: results, with colour and a pager on a terminal, and notes on stderr. */
 #ifndef BASE_CONSOLE_H
 #define BASE_CONSOLE_H
 
-#include "base/error.h"
-#include "base/terminal.h"
+#include <sys/types.h>
 
+#include "base/error.h"
+#include "base/output.h"
+
+/**
+ * struct terminal - where results go
+ * @out: leads to the pager if there is one, else to standard output
+ * @pager: the pager's process, or 0
+ */
+struct terminal {
+	struct output out;
+	pid_t pager;
+};
+
+void terminal_open(struct terminal *terminal, bool paged);
 void console_start(const char *program);
 int console_exit_status(int status, const struct error *error);
 __printf(1, 2) void console_note(const char *format, ...);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Times and durations, as people read them. */
+/* Times and durations, as people read and type them. */
 #ifndef BASE_UNITS_H
 #define BASE_UNITS_H
 

@@ -5,6 +5,73 @@
 #include "picture/flame.h"
 #include "picture/svg.h"
 
+/* The parts of a flame graph that never change. Names reach the script only as textContent. */
+/* clang-format off */
+static const char flame_style[] =
+	"text { font: 12px sans-serif; fill: #111; white-space: pre }\n"
+	"#title { font-size: 17px; font-weight: bold }\n"
+	"#matched { text-anchor: end; fill: #a0a }\n"
+	"#search { width: 100%; box-sizing: border-box }\n"
+	"#frames svg { cursor: pointer }\n"
+	"#frames rect { stroke: #fff; stroke-width: 1 }\n"
+	"#frames svg:hover rect { stroke: #000 }\n"
+	"#frames .outer { opacity: 0.55 }\n"
+	"#frames .hidden { display: none }\n"
+	"#frames .found rect { fill: #e878e8 }\n";
+
+static const char flame_script[] =
+	"'use strict';\n"
+	"const byId = id => document.getElementById(id);\n"
+	"const details = byId('details'), hint = details.textContent, input = byId('search');\n"
+	"const frames = Array.from(byId('frames').children, element => {\n"
+	"  const number = name => parseFloat(element.getAttribute(name));\n"
+	"  return { element, x: number('x'), y: number('y'), width: number('width'),\n"
+	"           name: element.lastChild.textContent, tooltip: element.firstChild.textContent };\n"
+	"});\n"
+	"/* Widths are rounded, so middles are compared and not edges. */\n"
+	"const holds = (outer, inner) => outer.y >= inner.y &&\n"
+	"  Math.abs(inner.x + inner.width / 2 - outer.x - outer.width / 2) < outer.width / 2;\n"
+	"function zoom(to) {\n"
+	"  for (const frame of frames) {\n"
+	"    const isInner = holds(to, frame), isOuter = !isInner && holds(frame, to);\n"
+	"    const scale = 100 / to.width, element = frame.element;\n"
+	"    element.classList.toggle('outer', isOuter);\n"
+	"    element.classList.toggle('hidden', !isInner && !isOuter);\n"
+	"    element.setAttribute('x', (isInner ? (frame.x - to.x) * scale : 0) + '%');\n"
+	"    element.setAttribute('width', (isInner ? frame.width * scale : 100) + '%');\n"
+	"  }\n"
+	"}\n"
+	"function search() {\n"
+	"  const text = input.value;\n"
+	"  let pattern = null, counted = null, share = 0;\n"
+	"  try { pattern = new RegExp(text); } catch { /* It may still match as text. */ }\n"
+	"  for (const frame of frames.slice(1)) {\n"
+	"    const found = text !== '' &&\n"
+	"      (frame.name.includes(text) || !!pattern?.test(frame.name));\n"
+	"    frame.element.classList.toggle('found', found);\n"
+	"    /* A frame comes before those that it holds, which must not count again. */\n"
+	"    if (found && !(counted && holds(counted, frame))) {\n"
+	"      counted = frame;\n"
+	"      share += frame.width;\n"
+	"    }\n"
+	"  }\n"
+	"  byId('matched').textContent = text ? `Matched: ${share.toFixed(1)}%` : '';\n"
+	"}\n"
+	"for (const frame of frames) {\n"
+	"  frame.element.onclick = () => zoom(frame);\n"
+	"  frame.element.onmouseenter = () => details.textContent = frame.tooltip;\n"
+	"  frame.element.onmouseleave = () => details.textContent = hint;\n"
+	"}\n"
+	"input.oninput = search;\n"
+	"window.onkeydown = event => {\n"
+	"  if (event.key !== 'Escape')\n"
+	"    return;\n"
+	"  input.value = '';\n"
+	"  search();\n"
+	"  zoom(frames[0]);\n"
+	"};\n";
+/* clang-format on */
+
 #define ROW 18
 #define HEADER 64
 #define FOOTER 30

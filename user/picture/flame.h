@@ -26,9 +26,6 @@ struct flame {
 	const void *context;
 };
 
-/* What the picture carries to style itself and to answer the mouse. */
-extern const char flame_style[], flame_script[];
-
 uint32_t flame_warm(const struct stack_node *node, const void *context);
 uint32_t flame_cool(const struct stack_node *node, const void *context);
 int flame_write(const struct flame *flame, const char *path, struct error *error);

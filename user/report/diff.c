@@ -7,7 +7,7 @@
 #include "base/json.h"
 #include "base/units.h"
 #include "picture/flame_diff.h"
-#include "report/section.h"
+#include "report/table.h"
 
 /* Below this many samples, the p99 is the maximum. */
 #define FEW_LATENCIES 100

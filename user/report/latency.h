@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Latency rows and their histograms, as every report shows them. */
+/* Latency rows, their histograms and threads' times, as every report shows them. */
 #ifndef REPORT_LATENCY_H
 #define REPORT_LATENCY_H
 
@@ -31,5 +31,11 @@ void latency_write_rows(struct table *table, const struct latency_list *list);
 void latency_write_distribution(struct table *table, const struct histogram *histogram);
 void latency_draw(struct output *out, const struct request *request,
 		  const struct latency_list *list, size_t by_default);
+
+extern const struct column thread_table_columns[];
+
+void thread_table_row(struct table *table, const struct pass *pass, const struct thread *thread);
+void thread_table_caveat(struct output *out, const struct request *request,
+			 const struct pass *pass);
 
 #endif

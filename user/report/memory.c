@@ -3,7 +3,7 @@
 
 #include "analysis/resources/memory.h"
 #include "base/json.h"
-#include "report/section.h"
+#include "report/table.h"
 
 /* A line for people has this many frames. */
 #define FRAMES_SHOWN 5

@@ -4,7 +4,7 @@
 #include "analysis/resources/power.h"
 #include "base/number.h"
 #include "base/units.h"
-#include "report/section.h"
+#include "report/table.h"
 
 #define MICROJOULES_PER_JOULE 1e6
 

@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <sys/param.h>
 
-#include "analysis/window.h"
+#include "analysis/pass.h"
 #include "base/console.h"
 #include "base/escape.h"
 #include "base/json.h"

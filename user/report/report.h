@@ -4,7 +4,7 @@
 #define REPORT_REPORT_H
 
 #include "analysis/pass.h"
-#include "base/terminal.h"
+#include "base/console.h"
 
 struct exporter;
 struct report;

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* ktrace-report sched: how each thread spent its time, and how long threads waited for a CPU. */
 #include "report/latency.h"
-#include "report/thread_table.h"
 
 #define DELAY_KINDS (1U << LATENCY_RUNQUEUE | 1U << LATENCY_TASK_RUNQUEUE)
 

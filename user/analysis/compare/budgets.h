@@ -4,9 +4,33 @@
 #define ANALYSIS_COMPARE_BUDGETS_H
 
 #include "analysis/compare/unseen.h"
-#include "analysis/compare/verdict.h"
+#include "analysis/latency/histogram.h"
 #include "analysis/latency/statistics.h"
 #include "analysis/tally.h"
+#include "base/condition.h"
+
+/* From the best to the worst. */
+enum verdict {
+	VERDICT_HOLDS,
+	VERDICT_UNDECIDED,
+	VERDICT_FAILS,
+};
+
+/**
+ * struct evidence - what is known of one row
+ * @seen: its samples; at least one
+ * @below: for a percentile, how many of them were shorter than the limit
+ * @at: and how many were as long
+ * @unseen: the most that may be missing
+ * @longest: the most that each of those may have taken
+ */
+struct evidence {
+	const struct histogram *seen;
+	uint64_t below;
+	uint64_t at;
+	uint64_t unseen;
+	uint64_t longest;
+};
 
 /**
  * enum ruling_kind - what a condition was held against

@@ -2,7 +2,7 @@
 #include <sys/param.h>
 
 #include "analysis/compare/diff.h"
-#include "analysis/window.h"
+#include "analysis/pass.h"
 
 static int read_side(struct diff_side *side, struct error *error)
 {

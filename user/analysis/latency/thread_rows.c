@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Which threads have a row, and who they are. */
 #include "analysis/latency/threads.h"
+#include "analysis/pass.h"
 #include "analysis/tally.h"
-#include "analysis/window.h"
 
 static bool may_have(const struct pass *pass, const char *name)
 {

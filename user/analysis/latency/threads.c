@@ -7,7 +7,7 @@
 #include <sys/param.h>
 
 #include "analysis/latency/threads.h"
-#include "analysis/window.h"
+#include "analysis/pass.h"
 
 /* Charges the time until @now as @spent, and returns how much of it is in the window. */
 static uint64_t charge(struct threads *threads, struct live_thread *thread, enum thread_state spent,

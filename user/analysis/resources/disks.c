@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <sys/param.h>
 
+#include "analysis/pass.h"
 #include "analysis/resources/disks.h"
-#include "analysis/window.h"
 
 #define SECTOR_SIZE 512
 #define DISKS_MAX 16384

@@ -4,8 +4,41 @@
 #define ANALYSIS_RESOURCES_POWER_H
 
 #include "analysis/pass.h"
-#include "analysis/resources/idle_cause.h"
 #include "analysis/tally.h"
+
+/**
+ * struct idle_cause - all zero is one that is not known; the texts are untrusted
+ * @interrupt: the first interrupt
+ * @timer: the function of the timer that woke the task, or else of the one that it ran
+ * @serial: the first task that it woke, or else the one that the CPU went on to; or 0
+ * @tid: that task's
+ * @comm: likewise
+ */
+struct idle_cause {
+	char interrupt[48];
+	char timer[80];
+	uint64_t serial;
+	int32_t tid;
+	char comm[28];
+};
+
+/**
+ * struct idle_inquiry - the search for one cause; all zero starts it
+ * @cause: what is known, but for the timer's name
+ * @timer: that timer's function, or 0
+ * @running: the function of the timer that is running, or 0
+ * @irq: the first interrupt's number, or -1 for one of the CPU's own
+ * @is_settled: whether nothing later can be part of the cause
+ * @is_chosen: whether there is a task, and the filters choose it
+ */
+struct idle_inquiry {
+	struct idle_cause cause;
+	uint64_t timer;
+	uint64_t running;
+	int64_t irq;
+	bool is_settled;
+	bool is_chosen;
+};
 
 /**
  * struct residency - one CPU's time at one level

@@ -1,6 +1,413 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Marked spans and calls as OpenTelemetry spans, each with its thread's time in each state. */
-#include "export/otlp/spans.h"
+/*
+ * Marked spans and calls as OpenTelemetry spans, each with its thread's time in each state.
+ *
+ * The timeline pairs entries with their ends, on several stacks for each thread. Here those are one
+ * list, in the order of their beginnings. A span gets its ids when it or a descendant is written,
+ * and no sooner: the call that writes a mark has returned by then, and so is not the span's parent.
+ */
+#include <inttypes.h>
+#include <sys/param.h>
+
+#include "base/number.h"
+#include "export/exporter.h"
+#include "export/otlp/json.h"
+#include "timeline/nesting.h"
+#include "timeline/probe.h"
+
+/**
+ * struct otlp_spans - those of one export
+ * @export: the recording, and the counts of what is written and omitted
+ * @json: the result
+ * @threads: the states of the threads
+ * @nests: for each thread that is in a span, which it is in
+ * @seed: tells this recording's ids from those of others
+ * @has_any: whether any span has begun or ended, whatever the filters
+ */
+struct otlp_spans {
+	struct conversion *export;
+	struct otlp_json *json;
+	struct threads *threads;
+	struct task_map nests;
+	uint64_t seed;
+	bool has_any;
+};
+
+/**
+ * struct open_span - a span that has not ended
+ * @span: what is known of it; its id is 0 until it is placed in a trace, and then it is written
+ * @outer: the one that began before it
+ * @entry: the event that began it
+ * @nest: which of its thread's stacks has its frame
+ * @frame: where in that stack
+ * @remote: the caller's span that a mark names; all zero if that is not valid
+ * @has_remote: whether a mark names one, validly or not
+ * @is_wanted: whether its entry passes the filters that can judge an entry
+ */
+struct open_span {
+	struct otlp_span span;
+	struct open_span *outer;
+	struct moment entry;
+	size_t nest;
+	uint32_t frame;
+	struct traceparent remote;
+	bool has_remote;
+	bool is_wanted;
+};
+
+/**
+ * struct thread_spans - one thread
+ * @owner: who it is
+ * @serial: its task's
+ * @inner: the latest of its open spans
+ * @owed: spans that were given up and counted, whose ends may still come
+ */
+struct thread_spans {
+	struct otlp_owner owner;
+	uint64_t serial;
+	struct open_span *inner;
+	uint64_t owed;
+};
+
+/* SplitMix64's output function. No two numbers give the same result. */
+static uint64_t scramble(uint64_t number)
+{
+	number = (number ^ number >> 30) * 0xbf58476d1ce4e5b9;
+	number = (number ^ number >> 27) * 0x94d049bb133111eb;
+	return number ^ number >> 31;
+}
+
+static void otlp_spans_init(struct otlp_spans *spans, struct conversion *export,
+			    struct otlp_json *json, struct threads *threads)
+{
+	uint64_t instance = 0;
+
+	number_parse(status_get(&export->pass->source->status, "instance"), 16, &instance);
+	*spans = (struct otlp_spans){
+		.export = export,
+		.json = json,
+		.threads = threads,
+		.nests.size = sizeof(struct thread_spans),
+		.seed = scramble(instance + scramble(pass_totals(export->pass)->first)),
+	};
+}
+
+/* Ids come from the event that began a span, so they are the same in each export of a recording. */
+static struct traceparent otlp_spans_new_trace(const struct otlp_spans *spans, uint64_t sequence)
+{
+	const uint64_t id = scramble(spans->seed + sequence) ?: 1;
+
+	return (struct traceparent){ { scramble(id ^ spans->seed), id }, id, TRACEPARENT_SAMPLED };
+}
+
+/* An interrupt is no part of what it came upon, and the kernel does not call a program. */
+static struct open_span *parent_of(const struct open_span *open)
+{
+	struct open_span *outer = open->outer;
+
+	while (outer && (outer->span.context != open->span.context ||
+			 (outer->nest < CONTEXTS && open->nest >= CONTEXTS)))
+		outer = outer->outer;
+	return outer;
+}
+
+/* Gives ids to a span and its ancestors, which are now known to last until @until. */
+static void place(const struct otlp_spans *spans, struct open_span *open,
+		  const struct otlp_point *until)
+{
+	struct open_span *parent = open->has_remote ? NULL : parent_of(open);
+	struct otlp_span *span = &open->span;
+	const struct traceparent *above = parent ? &parent->span.self : &open->remote;
+	struct traceparent own;
+
+	if (parent)
+		place(spans, parent, until);
+	if (span->end.time <= until->time)
+		span->end = *until;
+	if (span->self.span)
+		return;
+	own = otlp_spans_new_trace(spans, open->entry.sequence);
+	span->self = above->span ? *above : own;
+	span->self.span = own.span;
+	span->parent = above->span;
+}
+
+/* Whatever the filters say, a span is written if a child has named it as its parent. */
+static void close_span(struct otlp_spans *spans, struct thread_spans *thread,
+		       struct open_span **link, bool is_wanted)
+{
+	struct open_span *open = *link;
+
+	if (is_wanted || open->span.self.span) {
+		place(spans, open, &open->span.end);
+		otlp_json_span(spans->json, &thread->owner, &open->span);
+		spans->export->written++;
+	}
+	*link = open->outer;
+	free(open->span.name);
+	free(open);
+}
+
+/* For a span that has ended unseen, or may have. */
+static void give_up(struct otlp_spans *spans, struct thread_spans *thread, struct open_span **link,
+		    const char *reason)
+{
+	struct open_span *open = *link;
+
+	open->span.incomplete = reason;
+	spans->export->omitted += open->is_wanted || open->span.self.span;
+	close_span(spans, thread, link, false);
+}
+
+/* For the spans that are still open when their thread or the recording ends, at @point. */
+static void close_unfinished(struct otlp_spans *spans, struct thread_spans *thread,
+			     const struct otlp_point *point)
+{
+	const struct filter *filter = spans->export->pass->filter.filter;
+
+	while (thread->inner) {
+		struct open_span *open = thread->inner;
+		struct otlp_span *span = &open->span;
+
+		if (span->end.time <= point->time)
+			span->end = *point;
+		span->incomplete = "unfinished";
+		open->is_wanted &= span->end.time - span->start.time >= filter->min &&
+				   !filter->failed;
+		spans->export->omitted += open->is_wanted || span->self.span;
+		close_span(spans, thread, &thread->inner, open->is_wanted);
+	}
+}
+
+static bool has_frame(const struct task *task, const struct open_span *open)
+{
+	const struct nest *nest = task->nesting ? &task->nesting->nests[open->nest] : NULL;
+
+	return nest && open->frame < nest->count &&
+	       nest->frames[open->frame].entry.sequence == open->entry.sequence;
+}
+
+static bool is_end(const struct event *event)
+{
+	return event->type->kind == EVENT_CALL_EXIT ||
+	       (event->type->kind == EVENT_MARK && event->span.edge == SPAN_END);
+}
+
+static bool is_ended_by(const struct open_span *open, const struct event *event)
+{
+	if (!is_end(event) || !event->has_duration)
+		return false;
+	if (event->type->kind == EVENT_CALL_EXIT)
+		return open->entry.sequence == event->call.entry;
+	return open->nest == NEST_SPANS && open->frame == event->depth;
+}
+
+/* Gives up what a gap has cut, and the calls that were left without a return, as by longjmp(). */
+static void prune(struct otlp_spans *spans, struct thread_spans *thread, const struct event *event)
+{
+	for (struct open_span **link = &thread->inner; *link;) {
+		if (!timeline_is_unbroken(spans->export->pass->timeline, &(*link)->entry)) {
+			give_up(spans, thread, link, "gap");
+			thread->owed++;
+		} else if (!has_frame(event->task, *link) && !is_ended_by(*link, event)) {
+			give_up(spans, thread, link, "abandoned");
+		} else {
+			link = &(*link)->outer;
+		}
+	}
+}
+
+static void end_span(struct otlp_spans *spans, struct thread_spans *thread,
+		     const struct event *event, const struct otlp_point *now)
+{
+	struct pass *pass = spans->export->pass;
+	struct open_span **link = &thread->inner;
+	struct otlp_span *span;
+	uint64_t probing;
+
+	while (*link && !is_ended_by(*link, event))
+		link = &(*link)->outer;
+	if (!*link) {
+		if (thread->owed)
+			thread->owed--;
+		else
+			spans->export->omitted += filter_run_may_pass(&pass->filter, event);
+		return;
+	}
+	span = &(*link)->span;
+	span->end = *now;
+	span->failure = event_has_failed(event) ? event_result(event) : 0;
+	/* A kernel function starts once its entry has been written, and its return says when. */
+	probing = MAX(now->time - event->duration, span->start.time) - span->start.time;
+	span->start.time = MIN(span->start.time + probing, now->time);
+	span->start.spent[THREAD_RUNNING] = MIN(span->start.spent[THREAD_RUNNING] + probing,
+						now->spent[THREAD_RUNNING]);
+	/* Unlike a statistic, a whole span is right even while another CPU is not covered. */
+	close_span(spans, thread, link, filter_run_test(&pass->filter, event) > 0);
+}
+
+/* A span whose children have been written cannot move to another trace, but can point to it. */
+static void read_traceparent(struct open_span *open, const struct event *event)
+{
+	struct bytes text = event_bytes(event, ROLE_TEXT), value;
+	struct traceparent remote;
+
+	if (!traceparent_split(&text, &value))
+		return;
+	if (!traceparent_parse(value, &remote))
+		remote = (struct traceparent){};
+	if (open->span.self.span || open->remote.span) {
+		open->span.link = remote.span ? remote : open->span.link;
+	} else {
+		open->remote = remote;
+		open->has_remote = true;
+	}
+}
+
+/* A mark that begins no span speaks for the innermost marked one, or else for a program's call. */
+static void see_plain_mark(struct thread_spans *thread, const struct event *event)
+{
+	struct open_span *chosen = NULL;
+
+	for (struct open_span *open = thread->inner; open; open = open->outer)
+		if (open->nest >= NEST_USER && (!chosen || open->nest > chosen->nest))
+			chosen = open;
+	if (chosen)
+		read_traceparent(chosen, event);
+}
+
+static char *name_of(struct source *source, const struct event *event)
+{
+	const char *name = probe_name(source, event);
+	char address[32];
+
+	snprintf(address, sizeof(address), "0x%" PRIx64, event_number(event, ROLE_FUNCTION));
+	return strdup(name ?: address);
+}
+
+static int begin_span(struct otlp_spans *spans, struct thread_spans *thread,
+		      const struct event *event, const struct otlp_point *now)
+{
+	const struct pass *pass = spans->export->pass;
+	const bool is_mark = event->type->kind == EVENT_MARK;
+	const bool is_user = probe_is_user(event_number(event, ROLE_FUNCTION));
+	struct open_span *open, made = {
+		.span = { .origin = is_mark ? "mark" :
+				    is_user ? "ucall" :
+					      "call",
+			  .context = event->context,
+			  .start = *now,
+			  .end = *now },
+		.outer = thread->inner,
+		.entry = event_moment(event),
+		.nest = is_mark ? NEST_SPANS :
+			is_user ? NEST_USER :
+				  event->context,
+		.is_wanted = filter_run_may_pass(&pass->filter, event),
+	};
+
+	if (event->task->nesting)
+		made.frame = event->task->nesting->nests[made.nest].count - 1;
+	/* It lies too deep to be paired, and is counted at its end. */
+	if (!has_frame(event->task, &made))
+		return 0;
+	if (is_mark)
+		read_traceparent(&made, event);
+	made.span.name = name_of(pass->source, event);
+	open = made.span.name ? malloc(sizeof(*open)) : NULL;
+	if (!open) {
+		free(made.span.name);
+		return -ENOMEM;
+	}
+	*open = made;
+	thread->inner = open;
+	return 0;
+}
+
+static void identify(struct thread_spans *thread, const struct timeline *timeline,
+		     const struct task *task)
+{
+	const struct task *leader = task->pid > 0 ? timeline_find_task(timeline, task->pid) : NULL;
+	struct otlp_owner *owner = &thread->owner;
+
+	thread->serial = task->serial;
+	owner->tid = task->tid;
+	owner->pid = task->pid;
+	snprintf(owner->comm, sizeof(owner->comm), "%s", task_name(task) ?: "");
+	snprintf(owner->process, sizeof(owner->process), "%s",
+		 task->tid ? task_name(leader ?: task) ?: "" : "swapper");
+}
+
+/* To be given every event, after the threads have seen it. Returns 0 or -ENOMEM. */
+static int otlp_spans_see(struct otlp_spans *spans, const struct event *event)
+{
+	const enum event_kind kind = event->type->kind;
+	const bool begins = kind == EVENT_CALL_ENTER ||
+			    (kind == EVENT_MARK && event->span.edge == SPAN_BEGIN);
+	struct otlp_point now = { .time = event->time };
+	struct thread_spans *thread;
+	struct live_thread *live;
+	int err = 0;
+
+	if (begins || is_end(event))
+		spans->has_any = true;
+	else if (kind != EVENT_MARK && kind != EVENT_EXEC && kind != EVENT_EXIT)
+		return 0;
+	thread = task_map_get(&spans->nests, event->task);
+	live = threads_get(spans->threads, event->task);
+	if (!thread || !live)
+		return -ENOMEM;
+	threads_catch_up(spans->threads, live, event->time);
+	memcpy(now.spent, live->spent, sizeof(now.spent));
+	identify(thread, spans->export->pass->timeline, event->task);
+	prune(spans, thread, event);
+	if (begins)
+		err = begin_span(spans, thread, event, &now);
+	else if (is_end(event))
+		end_span(spans, thread, event, &now);
+	else if (kind == EVENT_MARK)
+		see_plain_mark(thread, event);
+	else if (kind == EVENT_EXIT)
+		close_unfinished(spans, thread, &now);
+	if (!thread->inner && (!thread->owed || kind == EVENT_EXIT))
+		task_map_remove(&spans->nests, thread);
+	return err;
+}
+
+/* Writes the spans that are still open, once threads_finish() has been called. */
+static void otlp_spans_finish(struct otlp_spans *spans)
+{
+	const struct pass *pass = spans->export->pass;
+	struct thread_spans *thread = NULL;
+
+	while ((thread = task_map_next(&spans->nests, thread))) {
+		const struct task task = { .serial = thread->serial };
+		const struct live_thread *live = task_map_find(&spans->threads->live, &task);
+		struct otlp_point end = { .time = pass_totals(pass)->last };
+
+		for (struct open_span **link = &thread->inner; *link;)
+			if ((*link)->entry.sequence <= pass->last_gap)
+				give_up(spans, thread, link, "gap");
+			else
+				link = &(*link)->outer;
+		if (live)
+			memcpy(end.spent, live->spent, sizeof(end.spent));
+		close_unfinished(spans, thread, &end);
+	}
+}
+
+static void otlp_spans_release(struct otlp_spans *spans)
+{
+	struct thread_spans *thread = NULL;
+
+	while ((thread = task_map_next(&spans->nests, thread)))
+		for (struct open_span *open = thread->inner, *outer; open; open = outer) {
+			outer = open->outer;
+			free(open->span.name);
+			free(open);
+		}
+	task_map_release(&spans->nests);
+}
 
 /**
  * struct otlp - one export

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
+#include "analysis/pass.h"
 #include "analysis/profile/offcpu.h"
 #include "analysis/profile/profile.h"
-#include "analysis/window.h"
 #include "base/number.h"
 #include "export/exporter.h"
 #include "export/pprof/file.h"
