@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "analysis/latency/latencies.h"
-#include "analysis/tally.h"
 #include "support/suite.h"
 
 #define SAMPLES 20000
@@ -16,7 +15,7 @@ static void add(struct histogram *histogram, uint64_t start, uint64_t duration)
 
 static int compare(const void *left, const void *right)
 {
-	return tally_rising(*(const uint64_t *)left, *(const uint64_t *)right);
+	return cmp_int(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
 /* Spread evenly over the @bits lowest powers of two. */

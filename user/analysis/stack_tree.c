@@ -2,7 +2,6 @@
 #include <utlist.h>
 
 #include "analysis/stack_tree.h"
-#include "analysis/tally.h"
 
 #define NAME_SIZE 4096
 #define NODE_KEY_SIZE (2 * sizeof(void *))
@@ -29,21 +28,13 @@ static struct stack_function *get_function(struct stack_tree *tree, enum frame_k
 	key[0] = kind;
 	file_at = append(key, 1, name);
 	size = append(key, file_at, file);
-	HASH_FIND(hh, tree->functions, key, size, function);
-	if (function)
-		return function;
-	function = calloc(1, sizeof(*function) + size);
-	if (!function)
-		return NULL;
-	memcpy(function->key, key, size);
-	function->name = function->key + 1;
-	function->file = function->key + file_at;
-	function->kind = kind;
-	HASH_ADD_KEYPTR(hh, tree->functions, function->key, size, function);
-	if (function->hh.tbl)
-		return function;
-	free(function);
-	return NULL;
+	function = map_get(&tree->functions, key, size, sizeof(*function));
+	if (function && !function->name) {
+		function->name = (const char *)map_key(function) + 1;
+		function->file = (const char *)map_key(function) + file_at;
+		function->kind = kind;
+	}
+	return function;
 }
 
 /* Returns the stack that has one frame more than @outer, or @outer if that is too deep. */
@@ -51,32 +42,16 @@ struct stack_node *stack_tree_push(struct stack_tree *tree, struct stack_node *o
 				   enum frame_kind kind, const char *name, const char *file)
 {
 	const void *key[2] = { outer };
-	struct stack_function *function;
 	struct stack_node *node;
 
 	if (!outer || outer->depth == STACK_TREE_DEPTH_MAX)
 		return outer;
-	function = get_function(tree, kind, name, file);
-	if (!function)
-		return NULL;
-	key[1] = function;
-	HASH_FIND(hh, tree->nodes, key, NODE_KEY_SIZE, node);
-	if (node)
+	key[1] = get_function(tree, kind, name, file);
+	node = key[1] ? map_get_keyed(&tree->nodes, key, NODE_KEY_SIZE, sizeof(*node)) : NULL;
+	if (!node || node->depth)
 		return node;
-	node = malloc(sizeof(*node));
-	if (!node)
-		return NULL;
-	*node = (struct stack_node){
-		.parent = outer,
-		.function = function,
-		.depth = outer->depth + 1,
-		.is_cut = outer->is_cut || kind == FRAME_KIND_CUT,
-	};
-	HASH_ADD_KEYPTR(hh, tree->nodes, node, NODE_KEY_SIZE, node);
-	if (!node->hh.tbl) {
-		free(node);
-		return NULL;
-	}
+	node->depth = outer->depth + 1;
+	node->is_cut = outer->is_cut || kind == FRAME_KIND_CUT;
 	LL_PREPEND(outer->children, node);
 	return node;
 }
@@ -154,7 +129,7 @@ static void sort_children(struct stack_node *node)
 void stack_tree_sort(struct stack_tree *tree)
 {
 	sort_children(&tree->root);
-	for (struct stack_node *node = tree->nodes; node; node = node->hh.next)
+	map_for_each(struct stack_node, node, &tree->nodes)
 		sort_children(node);
 }
 
@@ -172,21 +147,18 @@ static int compare_functions(const void *left, const void *right)
 {
 	const struct stack_function *a = *(void *const *)left, *b = *(void *const *)right;
 
-	return tally_rising(b->self, a->self)		?:
-		       tally_rising(b->total, a->total) ?:
-							  compare_names(a, b);
+	return cmp_int(b->self, a->self) ?: cmp_int(b->total, a->total) ?: compare_names(a, b);
 }
 
 /* Lists the functions, by falling self and then total weight, for the caller to free; or NULL. */
 struct stack_function **stack_tree_functions(const struct stack_tree *tree, size_t *count)
 {
-	struct stack_function **list = calloc(HASH_COUNT(tree->functions) + 1, sizeof(void *));
+	struct stack_function **list = calloc(tree->functions.count + 1, sizeof(void *));
 
 	*count = 0;
 	if (!list)
 		return NULL;
-	for (struct stack_function *function = tree->functions; function;
-	     function = function->hh.next)
+	map_for_each(struct stack_function, function, &tree->functions)
 		if (function->kind == FRAME_KIND_USER || function->kind == FRAME_KIND_KERNEL)
 			list[(*count)++] = function;
 	qsort(list, *count, sizeof(void *), compare_functions);
@@ -196,7 +168,7 @@ struct stack_function **stack_tree_functions(const struct stack_tree *tree, size
 static int compare_stacks(const void *left, const void *right)
 {
 	const struct stack_node *a = *(void *const *)left, *b = *(void *const *)right;
-	int order = tally_rising(b->self, a->self) ?: tally_rising(a->depth, b->depth);
+	int order = cmp_int(b->self, a->self) ?: cmp_int(a->depth, b->depth);
 
 	for (; !order && a != b; a = a->parent, b = b->parent)
 		order = compare_siblings(a, b);
@@ -206,12 +178,12 @@ static int compare_stacks(const void *left, const void *right)
 /* Lists the stacks that were charged, by falling weight, for the caller to free; or NULL. */
 const struct stack_node **stack_tree_heaviest(const struct stack_tree *tree, size_t *count)
 {
-	const struct stack_node **list = calloc(HASH_COUNT(tree->nodes) + 1, sizeof(void *));
+	const struct stack_node **list = calloc(tree->nodes.count + 1, sizeof(void *));
 
 	*count = 0;
 	if (!list)
 		return NULL;
-	for (const struct stack_node *node = tree->nodes; node; node = node->hh.next)
+	map_for_each(const struct stack_node, node, &tree->nodes)
 		if (node->count)
 			list[(*count)++] = node;
 	qsort(list, *count, sizeof(void *), compare_stacks);
@@ -220,17 +192,6 @@ const struct stack_node **stack_tree_heaviest(const struct stack_tree *tree, siz
 
 void stack_tree_release(struct stack_tree *tree)
 {
-	struct stack_function *function = tree->functions, *next_function;
-	struct stack_node *node = tree->nodes, *next_node;
-
-	HASH_CLEAR(hh, tree->nodes);
-	HASH_CLEAR(hh, tree->functions);
-	for (; node; node = next_node) {
-		next_node = node->hh.next;
-		free(node);
-	}
-	for (; function; function = next_function) {
-		next_function = function->hh.next;
-		free(function);
-	}
+	map_release(&tree->nodes);
+	map_release(&tree->functions);
 }

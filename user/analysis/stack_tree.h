@@ -6,6 +6,7 @@
 #ifndef ANALYSIS_STACK_TREE_H
 #define ANALYSIS_STACK_TREE_H
 
+#include "base/map.h"
 #include "timeline/stack.h"
 
 /* Stands where outer frames are missing. */
@@ -20,68 +21,36 @@ enum frame_kind {
 	FRAME_KIND_CUT,
 };
 
-/**
- * struct stack_function - what the frames of one name share; its strings are untrusted
- * @name: of the function, or of the task
- * @file: as in struct stack_frame; empty for a task or a cut
- * @kind: what it is
- * @self: the weight of the stacks that end in it
- * @total: that of those that hold it, however often
- * @charge: the latest charge to count in @total
- * @hh: its place in the tree's table
- * @key: the storage of its strings
- */
+/* What the frames of one name share. Its strings are untrusted. */
 struct stack_function {
-	const char *name;
-	const char *file;
+	const char *name; /* of the function, or of the task */
+	const char *file; /* as in struct stack_frame; empty for a task or a cut */
 	enum frame_kind kind;
-	uint64_t self;
-	uint64_t total;
-	uint64_t charge;
-	UT_hash_handle hh;
-	char key[];
+	uint64_t self; /* the weight of the stacks that end in it */
+	uint64_t total; /* that of the stacks that hold it, however often */
+	uint64_t charge; /* the latest charge that counts in @total */
 };
 
-/**
- * struct stack_node - one stack
- * @parent: the same without its innermost frame; NULL for the root, which is the empty stack
- * @function: that frame; NULL for the root
- * @children: the first of those that have one frame more
- * @next: its parent's next child
- * @depth: its frames
- * @is_cut: whether any of them is STACK_CUT
- * @count: how often it was charged
- * @self: the weight of those charges
- * @total: the same, with that of all its descendants
- * @hh: its place in the tree's table, by @parent and @function
- */
+/* One stack. The root is the empty one, and has neither @parent nor @function. */
 struct stack_node {
 	struct stack_node *parent;
-	struct stack_function *function;
+	struct stack_function *function; /* the innermost frame */
 	struct stack_node *children;
-	struct stack_node *next;
+	struct stack_node *next; /* its parent's next child */
 	uint32_t depth;
-	bool is_cut;
-	uint64_t count;
-	uint64_t self;
-	uint64_t total;
-	UT_hash_handle hh;
+	bool is_cut; /* whether any frame is STACK_CUT */
+	uint64_t count; /* how often it was charged */
+	uint64_t self; /* the weight of those charges */
+	uint64_t total; /* the same, with that of all its descendants */
 };
 
-/**
- * struct stack_tree - all zero is an empty one; it must not move once it has nodes
- * @root: the empty stack
- * @nodes: all others
- * @functions: their frames
- * @charges: how many there have been
- * @cut_charges: those to stacks that are cut
- */
+/* All zero is an empty tree. It must not move once it has nodes. */
 struct stack_tree {
 	struct stack_node root;
-	struct stack_node *nodes;
-	struct stack_function *functions;
+	struct map nodes; /* all but the root */
+	struct map functions;
 	uint64_t charges;
-	uint64_t cut_charges;
+	uint64_t cut_charges; /* the charges to stacks that are cut */
 };
 
 /* These three return NULL when out of memory, and if they are given NULL to start from. */

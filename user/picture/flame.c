@@ -82,13 +82,15 @@ static const char flame_script[] =
 static uint32_t shade(const struct stack_node *node, uint32_t user, uint32_t kernel)
 {
 	const struct stack_function *function = node->function;
-	unsigned int hash;
+	uint32_t hash = 2166136261;
 
 	if (!function || function->kind == FRAME_KIND_TASK)
 		return 0xd4d4d4;
 	if (function->kind == FRAME_KIND_CUT)
 		return 0xa0a0a0;
-	HASH_FNV(function->name, strlen(function->name), hash);
+	/* FNV-1a */
+	for (const char *byte = function->name; *byte; byte++)
+		hash = (hash ^ (unsigned char)*byte) * 16777619;
 	return (function->kind == FRAME_KIND_USER ? user : kernel) + (hash >> 8 & 0x0f2f1f);
 }
 
@@ -204,7 +206,7 @@ int flame_write(const struct flame *flame, const char *path, struct error *error
 
 	if (err)
 		return err;
-	for (const struct stack_node *node = flame->tree->nodes; node; node = node->hh.next)
+	map_for_each(const struct stack_node, node, &flame->tree->nodes)
 		if (is_drawn(flame, node) && node->depth > deepest)
 			deepest = node->depth;
 	write_header(&out, flame, HEADER + (deepest + 1) * ROW + FOOTER);

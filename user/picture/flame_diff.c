@@ -26,7 +26,7 @@ struct frame {
 struct merger {
 	const struct diff *diff;
 	struct stack_tree tree;
-	struct tally frames;
+	struct map frames;
 };
 
 /* Waits are measured, but time on a CPU is sampled. */
@@ -55,7 +55,7 @@ static int merge(struct merger *merger, enum diff_part part, enum diff_when when
 		else
 			*merged = stack_tree_task(&merger->tree,
 						  part == DIFF_PROFILE ? "on a CPU" : "off a CPU");
-		frame = *merged ? tally_get(&merger->frames, merged) : NULL;
+		frame = *merged ? map_get_row(&merger->frames, struct frame, merged) : NULL;
 		if (!frame)
 			return -ENOMEM;
 		frame->ns[when] += node->total;
@@ -95,7 +95,7 @@ static uint32_t blend(uint32_t from, uint32_t to, double share)
 static uint32_t color_of(const struct stack_node *node, const void *context)
 {
 	const struct merger *merger = context;
-	const struct frame *frame = tally_find(&merger->frames, &node);
+	const struct frame *frame = map_find(&merger->frames, &node, sizeof(void *));
 	const uint64_t excess = frame ? diff_excess(merger->diff, frame->ns) : 0;
 	uint64_t after;
 	double share;
@@ -115,7 +115,7 @@ static uint32_t color_of(const struct stack_node *node, const void *context)
 static void describe(struct output *out, const struct stack_node *node, const void *context)
 {
 	const struct merger *merger = context;
-	const struct frame *frame = tally_find(&merger->frames, &node);
+	const struct frame *frame = map_find(&merger->frames, &node, sizeof(void *));
 
 	if (frame)
 		svg_markup(out, "%s before, %s after", units_duration(frame->ns[DIFF_BEFORE]).text,
@@ -163,7 +163,6 @@ int flame_diff_write(const struct diff *diff, const char *path, struct error *er
 	struct merger merger = { .diff = diff };
 	int err;
 
-	merger.frames = TALLY_OF(struct frame);
 	if (merge_part(&merger, DIFF_PROFILE) || merge_part(&merger, DIFF_OFFCPU)) {
 		err = error_no_memory(error);
 	} else if (!merger.tree.root.total) {
@@ -173,7 +172,7 @@ int flame_diff_write(const struct diff *diff, const char *path, struct error *er
 		stack_tree_sort(&merger.tree);
 		err = draw(&merger, path, error);
 	}
-	tally_release(&merger.frames);
+	map_release(&merger.frames);
 	stack_tree_release(&merger.tree);
 	return err;
 }

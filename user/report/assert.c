@@ -138,8 +138,7 @@ static void write_text(struct output *out, const struct request *request,
 	char command[COMMAND_SIZE];
 	size_t budget = 0;
 
-	for (size_t i = 0; i < budgets->rulings.count; i++) {
-		const struct ruling *ruling = budgets->rulings.rows[i];
+	map_for_each(const struct ruling, ruling, &budgets->rulings) {
 		const struct condition *condition = &budgets->list[ruling->key.budget].condition;
 
 		place = ruling->key.budget == budget ? place + 1 : 1;
@@ -184,11 +183,11 @@ static void write_json(struct output *out, const struct request *request,
 
 	json_string(out, "result", verdicts[budgets->verdict].key);
 	table_begin(&table, out, request, "rows", columns);
-	for (size_t i = 0; i < budgets->rulings.count && table_row(&table); i++) {
-		const struct ruling *ruling = budgets->rulings.rows[i];
+	map_for_each(const struct ruling, ruling, &budgets->rulings) {
 		const struct condition *condition = &budgets->list[ruling->key.budget].condition;
 		const struct latency *row = ruling->key.row;
 
+		table_row(&table);
 		table_text(&table, request->words[ruling->key.budget]);
 		table_text(&table, name_of(condition, ruling));
 		table_text(&table, condition_metric_name(condition).text);

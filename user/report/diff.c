@@ -200,7 +200,7 @@ static void write_part(struct sections *sections, const struct diff *diff, enum 
 	const bool has_after = diff_side_has(&diff->sides[DIFF_AFTER], part);
 	const struct source *lacking =
 		diff->sides[has_before ? DIFF_AFTER : DIFF_BEFORE].pass.source;
-	const struct tally *changes = &diff->changes[part];
+	const struct map *changes = &diff->changes[part];
 	struct table table;
 
 	if (!has_before || !has_after)
@@ -213,9 +213,7 @@ static void write_part(struct sections *sections, const struct diff *diff, enum 
 	if (!section_open(sections, &table, parts[part].key, parts[part].heading,
 			  parts[part].columns, has_before && has_after ? NULL : lack))
 		return;
-	for (size_t i = 0; i < changes->count; i++) {
-		const struct change *change = changes->rows[i];
-
+	map_for_each(const struct change, change, changes) {
 		if (part != DIFF_LATENCIES && !change->ns[DIFF_BEFORE] && !change->ns[DIFF_AFTER])
 			continue;
 		if (table_row(&table))

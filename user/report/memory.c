@@ -60,9 +60,7 @@ static void write_stack(struct table *table, const struct stack_node *node, cons
 
 static void write_sites(struct table *table, const struct memory *memory)
 {
-	for (size_t i = 0; i < memory->sites.count; i++) {
-		const struct memory_site *site = memory->sites.rows[i];
-
+	map_for_each(const struct memory_site, site, &memory->sites) {
 		if (!site->count || !table_row(table))
 			continue;
 		table_number(table, site->given);
@@ -78,9 +76,7 @@ static void write_sites(struct table *table, const struct memory *memory)
 
 static void write_faults(struct table *table, const struct memory *memory)
 {
-	for (size_t i = 0; i < memory->faults.count; i++) {
-		const struct memory_faults *row = memory->faults.rows[i];
-
+	map_for_each(const struct memory_faults, row, &memory->faults) {
 		if (!row->count || !table_row(table))
 			continue;
 		table_number(table, row->count);

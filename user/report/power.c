@@ -51,10 +51,9 @@ static void write_real(struct table *table, double value, int decimals)
 
 static void write_residencies(struct table *table, const struct power *power, bool is_idle)
 {
-	const struct tally *tally = is_idle ? &power->idle : &power->frequencies;
+	const struct map *rows = is_idle ? &power->idle : &power->frequencies;
 
-	for (size_t i = 0; i < tally->count; i++) {
-		const struct residency *row = tally->rows[i];
+	map_for_each(const struct residency, row, rows) {
 		const struct power_cpu *cpu = &power->cpus[row->key.stream];
 		uint64_t known = is_idle ? cpu->idle_known : cpu->frequency_known;
 
@@ -74,8 +73,7 @@ static void write_residencies(struct table *table, const struct power *power, bo
 
 static void write_wakeups(struct table *table, const struct power *power)
 {
-	for (size_t i = 0; i < power->wakeups.count; i++) {
-		const struct wakeup *row = power->wakeups.rows[i];
+	map_for_each(const struct wakeup, row, &power->wakeups) {
 		const struct idle_cause *cause = &row->key;
 
 		if (!table_row(table))

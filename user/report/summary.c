@@ -64,7 +64,7 @@ static int compare_cpus(const void *left, const void *right)
 	const struct cpu_times *a = *(const struct cpu_times *const *)left;
 	const struct cpu_times *b = *(const struct cpu_times *const *)right;
 
-	return tally_rising(b->busy + b->queued, a->busy + a->queued) ?: (a > b) - (a < b);
+	return cmp_int(b->busy + b->queued, a->busy + a->queued) ?: (a > b) - (a < b);
 }
 
 static void write_cpu(struct table *table, const struct overview *overview, size_t stream)
@@ -134,16 +134,14 @@ static void write_interrupts(struct sections *sections, const struct overview *o
 		{ "UNHANDLED", "unhandled", 9 },
 		{},
 	};
-	const struct tally *sources = &overview->interrupts.sources;
+	const struct map *sources = &overview->interrupts.sources;
 	const bool is_recorded = interrupts_are_recorded(overview->statistics.pass);
 	struct table table;
 
 	if (!section_open(sections, &table, "interrupts", "Interrupts", columns,
 			  is_recorded ? NULL : "no interrupts; record with -e irq"))
 		return;
-	for (size_t i = 0; i < sources->count; i++) {
-		const struct interrupt_source *source = sources->rows[i];
-
+	map_for_each(const struct interrupt_source, source, sources) {
 		if (!source->count || !table_row(&table))
 			continue;
 		table_text(&table, source->key);
@@ -255,9 +253,9 @@ static void write_disks(struct sections *sections, const struct overview *overvi
 	if (!section_open(sections, &table, "disks", "Block I/O", columns,
 			  is_recorded ? NULL : "no block requests; record with -e 'block:*'"))
 		return;
-	for (size_t i = 0; i < overview->disks.disks.count; i++)
+	map_for_each(const struct disk, disk, &overview->disks.disks)
 		if (table_row(&table))
-			write_disk(&table, overview->disks.disks.rows[i], window_length(pass));
+			write_disk(&table, disk, window_length(pass));
 	table_end(&table);
 }
 
@@ -307,7 +305,7 @@ static int compare_off_cpu(const void *left, const void *right)
 		return is_of_interest(a) ? -1 : 1;
 	if (a->has_syscalls != b->has_syscalls)
 		return a->has_syscalls ? -1 : 1;
-	return tally_rising(time_off_cpu(b), time_off_cpu(a)) ?: tally_rising(a->tid, b->tid);
+	return cmp_int(time_off_cpu(b), time_off_cpu(a)) ?: cmp_int(a->tid, b->tid);
 }
 
 static void write_threads(struct sections *sections, const struct threads *threads, const char *key,
@@ -335,7 +333,7 @@ static int compare_tails(const void *left, const void *right)
 	const struct latency *a = *(const struct latency *const *)left;
 	const struct latency *b = *(const struct latency *const *)right;
 
-	return tally_rising(tail_of(b), tail_of(a)) ?: strcmp(a->full_name, b->full_name);
+	return cmp_int(tail_of(b), tail_of(a)) ?: strcmp(a->full_name, b->full_name);
 }
 
 static int write_tails(struct sections *sections, const struct latencies *latencies)

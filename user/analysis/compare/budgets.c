@@ -130,7 +130,6 @@ int budgets_parse(struct budgets *budgets, char *const *texts, size_t count, str
 {
 	int err = 0;
 
-	budgets->rulings = TALLY_OF(struct ruling);
 	budgets->list = calloc(count, sizeof(*budgets->list));
 	if (!budgets->list)
 		return error_no_memory(error);
@@ -175,7 +174,7 @@ static struct ruling *get_ruling(struct budgets *budgets, size_t budget, const s
 {
 	const struct ruling wanted = { .key = { budget, row } };
 
-	return tally_get(&budgets->rulings, &wanted.key);
+	return map_get_row(&budgets->rulings, struct ruling, &wanted.key);
 }
 
 /* A histogram cannot tell on which side of a limit a percentile lies; counting can. */
@@ -334,8 +333,8 @@ static int compare_rulings(const void *left, const void *right)
 	const struct ruling *a = left, *b = right;
 
 	if (a->key.budget != b->key.budget)
-		return tally_rising(a->key.budget, b->key.budget);
-	return tally_rising(b->verdict, a->verdict) ?: tally_rising(b->value, a->value);
+		return cmp_int(a->key.budget, b->key.budget);
+	return cmp_int(b->verdict, a->verdict) ?: cmp_int(b->value, a->value);
 }
 
 /**
@@ -372,12 +371,9 @@ int budgets_read(struct budgets *budgets, struct pass *pass, struct error *error
 		if (!err)
 			return explain_no_match(budgets, &budgets->list[i], pass, error);
 	}
-	tally_sort(&budgets->rulings, compare_rulings);
-	for (size_t i = 0; i < budgets->rulings.count; i++) {
-		const struct ruling *ruling = budgets->rulings.rows[i];
-
+	map_sort(&budgets->rulings, compare_rulings);
+	map_for_each(const struct ruling, ruling, &budgets->rulings)
 		budgets->verdict = MAX(budgets->verdict, ruling->verdict);
-	}
 	return 0;
 }
 
@@ -386,7 +382,7 @@ void budgets_release(struct budgets *budgets)
 	for (size_t i = 0; i < budgets->count; i++)
 		filter_run_release(&budgets->list[i].run);
 	free(budgets->list);
-	tally_release(&budgets->rulings);
+	map_release(&budgets->rulings);
 	unseen_release(&budgets->unseen);
 	statistics_release(&budgets->statistics);
 }

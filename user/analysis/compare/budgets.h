@@ -6,8 +6,8 @@
 #include "analysis/compare/unseen.h"
 #include "analysis/latency/histogram.h"
 #include "analysis/latency/statistics.h"
-#include "analysis/tally.h"
 #include "base/condition.h"
+#include "base/map.h"
 
 /* From the best to the worst. */
 enum verdict {
@@ -99,7 +99,7 @@ struct budget {
 struct budgets {
 	struct budget *list;
 	size_t count;
-	struct tally rulings;
+	struct map rulings;
 	enum verdict verdict;
 	struct statistics statistics;
 	struct unseen unseen;

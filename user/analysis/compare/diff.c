@@ -55,7 +55,9 @@ static struct change *get_change(struct diff *diff, enum diff_part part, const c
 {
 	const struct change wanted = { .key = { stack_tree_task(&diff->names, name), state } };
 
-	return wanted.key.name ? tally_get(&diff->changes[part], &wanted.key) : NULL;
+	if (!wanted.key.name)
+		return NULL;
+	return map_get_row(&diff->changes[part], struct change, &wanted.key);
 }
 
 static int add_latencies(struct diff *diff, enum diff_when when)
@@ -140,7 +142,7 @@ static int add_functions(struct diff *diff, enum diff_when when, enum diff_part 
 {
 	const struct stack_tree *tree = diff_tree(&diff->sides[when], part);
 
-	for (const struct stack_node *node = tree->nodes; node; node = node->hh.next) {
+	map_for_each(const struct stack_node, node, &tree->nodes) {
 		const struct stack_node *named;
 		struct change *change;
 
@@ -214,25 +216,21 @@ static int compare_changes(const void *left, const void *right)
 	const uint64_t size_b = distance(b->ns[DIFF_BEFORE], b->ns[DIFF_AFTER]);
 
 	if (a->weight != b->weight)
-		return tally_rising(b->weight, a->weight);
-	return tally_rising(size_b, size_a) ?: strcmp(change_name(a), change_name(b));
+		return cmp_int(b->weight, a->weight);
+	return cmp_int(size_b, size_a) ?: strcmp(change_name(a), change_name(b));
 }
 
 static int compare_part(struct diff *diff, enum diff_part part)
 {
-	struct tally *changes = &diff->changes[part];
+	struct map *changes = &diff->changes[part];
 
-	*changes = TALLY_OF(struct change);
 	if (!diff_has(diff, part))
 		return 0;
 	if (add_side(diff, DIFF_BEFORE, part) || add_side(diff, DIFF_AFTER, part))
 		return -ENOMEM;
-	for (size_t i = 0; i < changes->count; i++) {
-		struct change *change = changes->rows[i];
-
+	map_for_each(struct change, change, changes)
 		change->weight = weigh(diff, change);
-	}
-	tally_sort(changes, compare_changes);
+	map_sort(changes, compare_changes);
 	return 0;
 }
 
@@ -266,7 +264,7 @@ int diff_read(struct diff *diff, const char *const paths[DIFF_SIDES], const stru
 void diff_release(struct diff *diff)
 {
 	for (int part = 0; part < DIFF_PARTS; part++)
-		tally_release(&diff->changes[part]);
+		map_release(&diff->changes[part]);
 	stack_tree_release(&diff->names);
 	for (struct diff_side *side = diff->sides; side < diff->sides + DIFF_SIDES; side++) {
 		if (!side->is_open)

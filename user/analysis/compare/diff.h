@@ -72,7 +72,7 @@ struct change {
 struct diff {
 	struct diff_side sides[DIFF_SIDES];
 	struct stack_tree names;
-	struct tally changes[DIFF_PARTS];
+	struct map changes[DIFF_PARTS];
 };
 
 int diff_read(struct diff *diff, const char *const paths[DIFF_SIDES], const struct filter *filter,

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "analysis/latency/histogram.h"
+#include "base/array.h"
 
 #define STEP_BITS 6
 #define STEPS (1U << STEP_BITS)
@@ -32,20 +31,11 @@ static size_t find_bucket(const struct histogram *histogram, uint64_t empty)
 
 static int insert_bucket(struct histogram *histogram, size_t index, uint64_t empty)
 {
-	uint64_t *buckets = histogram->buckets;
-
-	if (histogram->bucket_count == histogram->capacity) {
-		uint32_t capacity = histogram->capacity + histogram->capacity / 2 + 3;
-
-		buckets = reallocarray(buckets, capacity, sizeof(*buckets));
-		if (!buckets)
-			return -ENOMEM;
-		histogram->buckets = buckets;
-		histogram->capacity = capacity;
-	}
-	memmove(buckets + index + 1, buckets + index,
-		(histogram->bucket_count++ - index) * sizeof(*buckets));
-	buckets[index] = empty;
+	if (array_reserve(histogram->buckets, histogram->bucket_count + 1))
+		return -ENOMEM;
+	memmove(histogram->buckets + index + 1, histogram->buckets + index,
+		(histogram->bucket_count++ - index) * sizeof(empty));
+	histogram->buckets[index] = empty;
 	return 0;
 }
 

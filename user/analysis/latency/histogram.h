@@ -10,13 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/**
- * struct sample - one thing that took time
- * @start: when it began, in ns
- * @duration: how long it took
- * @tid: whose it was
- * @has_failed: whether it returned an error
- */
+/* One thing that took time, in ns. */
 struct sample {
 	uint64_t start;
 	uint64_t duration;
@@ -24,26 +18,15 @@ struct sample {
 	bool has_failed;
 };
 
-/**
- * struct histogram - all zero is an empty one
- * @count: its samples
- * @errors: those that failed
- * @total: the sum of their durations
- * @min: the shortest of those
- * @worst: the first of the longest samples
- * @buckets: those in use, in rising order; use histogram_bucket()
- * @bucket_count: how many
- * @capacity: how many @buckets can hold
- */
+/* All zero is an empty one. */
 struct histogram {
 	uint64_t count;
 	uint64_t errors;
 	uint64_t total;
 	uint64_t min;
-	struct sample worst;
-	uint64_t *buckets;
+	struct sample worst; /* the first of the longest samples */
+	uint64_t *buckets; /* those in use, in rising order; use histogram_bucket() */
 	uint32_t bucket_count;
-	uint32_t capacity;
 };
 
 /* @count samples took from @low to @high ns, both included. */

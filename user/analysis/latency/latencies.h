@@ -4,59 +4,36 @@
 #define ANALYSIS_LATENCY_LATENCIES_H
 
 #include "analysis/latency/histogram.h"
+#include "base/map.h"
 
 /* Further names of a kind share one row, so that a span named for each request fills no memory. */
 #define LATENCY_NAMES_MAX 32768
 #define LATENCY_OTHERS "(others)"
 
-/**
- * enum latency_kind - what a row measures, and what its full name is
- * @LATENCY_SYSCALL: syscall:NAME
- * @LATENCY_CALL: call:NAME, a function of the kernel or of a program
- * @LATENCY_SPAN: span:NAME
- * @LATENCY_RUNQUEUE: runqueue, the waits of all threads for a CPU; its name is empty
- * @LATENCY_TASK_RUNQUEUE: runqueue:COMM, those of the threads of one name
- * @LATENCY_KINDS: how many kinds there are
- */
+/* What a row measures, and what its full name is. */
 enum latency_kind {
-	LATENCY_SYSCALL,
-	LATENCY_CALL,
-	LATENCY_SPAN,
-	LATENCY_RUNQUEUE,
-	LATENCY_TASK_RUNQUEUE,
+	LATENCY_SYSCALL, /* syscall:NAME */
+	LATENCY_CALL, /* call:NAME, a function of the kernel or of a program */
+	LATENCY_SPAN, /* span:NAME */
+	LATENCY_RUNQUEUE, /* runqueue, the waits of all threads for a CPU; its name is empty */
+	LATENCY_TASK_RUNQUEUE, /* runqueue:COMM, those of the threads of one name */
 	LATENCY_KINDS
 };
 
-/**
- * struct latency - one row; it has at least one sample
- * @kind: what it measures
- * @full_name: untrusted bytes
- * @name: the part of that after the colon
- * @histogram: its samples
- */
+/* A row has at least one sample. */
 struct latency {
 	enum latency_kind kind;
-	const char *full_name;
-	const char *name;
+	const char *name; /* the part of @full_name after the colon */
 	struct histogram histogram;
+	char full_name[]; /* untrusted bytes */
 };
 
-struct latency_entry;
-
-/**
- * struct latencies - all zero is an empty set
- * @entries: by kind, and then by name
- * @rows: in the order of their making, or of latencies_sort()
- * @count: how many
- * @capacity: how many @rows can hold
- * @watch: is shown each sample as it is added, and returns 0 or -ENOMEM; or NULL
- * @watch_context: for @watch
- */
+/* All zero is an empty set. */
 struct latencies {
-	struct latency_entry *entries[LATENCY_KINDS];
-	struct latency **rows;
+	struct map by_name[LATENCY_KINDS];
+	struct latency **rows; /* in the order of their making, or of latencies_sort() */
 	size_t count;
-	size_t capacity;
+	/* If set, is shown each sample as it is added, and returns 0 or -ENOMEM. */
 	int (*watch)(void *context, const struct latency *row, const struct sample *sample);
 	void *watch_context;
 };
@@ -64,8 +41,8 @@ struct latencies {
 const char *latency_prefix(enum latency_kind kind);
 int latencies_add(struct latencies *latencies, enum latency_kind kind, const char *name,
 		  const struct sample *sample);
-const struct latency *latencies_find(const struct latencies *latencies, enum latency_kind kind,
-				     const char *name);
+struct latency *latencies_find(const struct latencies *latencies, enum latency_kind kind,
+			       const char *name);
 void latencies_sort(struct latencies *latencies);
 void latencies_release(struct latencies *latencies);
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <sys/param.h>
 
-#include "analysis/pass.h"
 #include "analysis/resources/disks.h"
+#include "base/array.h"
 
 #define SECTOR_SIZE 512
 #define DISKS_MAX 16384
@@ -14,19 +14,13 @@ struct request_key {
 	uint64_t sector;
 };
 
-struct disk_request {
+/* The requests in flight for one sector. Flushes all have the same, so there may be several. */
+struct sector_requests {
 	struct request_key key;
 	struct disk *disk;
-	uint64_t start;
-	int32_t tid;
-	UT_hash_handle hh;
+	struct sample *issues;
+	size_t count;
 };
-
-void disks_init(struct disks *disks)
-{
-	*disks = (struct disks){};
-	disks->disks = TALLY_OF(struct disk);
-}
 
 static void advance(struct disk *disk, const struct pass *pass, uint64_t now)
 {
@@ -40,35 +34,33 @@ static void advance(struct disk *disk, const struct pass *pass, uint64_t now)
 /* Forgets the requests in flight; with a @pass, they count until the event before. */
 static void drop_requests(struct disks *disks, const struct pass *pass)
 {
-	struct disk_request *request = disks->requests, *next;
-
-	HASH_CLEAR(hh, disks->requests);
-	for (; request; request = next) {
-		next = request->hh.next;
+	map_for_each(struct sector_requests, requests, &disks->sectors) {
 		if (pass)
-			advance(request->disk, pass, disks->previous);
-		request->disk->in_flight--;
-		free(request);
+			advance(requests->disk, pass, disks->previous);
+		requests->disk->in_flight -= requests->count;
+		free(requests->issues);
 	}
+	map_release(&disks->sectors);
+	disks->in_flight = 0;
 }
 
 static int issue(struct disks *disks, struct disk *disk, const struct request_key *key,
 		 const struct event *event)
 {
-	struct disk_request *request;
+	struct sector_requests *requests;
 
-	if (HASH_COUNT(disks->requests) == IN_FLIGHT_MAX)
+	if (disks->in_flight == IN_FLIGHT_MAX)
 		return 0;
-	request = malloc(sizeof(*request));
-	if (!request)
+	requests = map_get_row(&disks->sectors, struct sector_requests, key);
+	if (!requests)
 		return -ENOMEM;
-	*request = (struct disk_request){ *key, disk, event->time, .tid = event->task->tid };
-	HASH_ADD(hh, disks->requests, key, sizeof(*key), request);
-	if (!request->hh.tbl) {
-		free(request);
+	requests->disk = disk;
+	if (array_reserve(requests->issues, requests->count + 1))
 		return -ENOMEM;
-	}
+	requests->issues[requests->count++] = (struct sample){ event->time,
+							       .tid = event->task->tid };
 	disk->in_flight++;
+	disks->in_flight++;
 	return 0;
 }
 
@@ -77,17 +69,19 @@ static int take_back(struct disks *disks, struct disk *disk, const struct reques
 		     const struct pass *pass, const struct event *event)
 {
 	const bool counts = event->type->kind == EVENT_BLOCK_COMPLETE && pass->passes;
-	struct disk_request *request;
+	struct sector_requests *requests = map_find(&disks->sectors, key, sizeof(*key));
 	struct sample sample;
 
 	disk->errors += counts && event_number(event, ROLE_RESULT);
-	HASH_FIND(hh, disks->requests, key, sizeof(*key), request);
-	if (!request)
+	if (!requests)
 		return 0;
-	sample = (struct sample){ request->start, event->time - MIN(request->start, event->time),
-				  .tid = request->tid };
-	HASH_DEL(disks->requests, request);
-	free(request);
+	sample = requests->issues[--requests->count];
+	sample.duration = event->time - MIN(sample.start, event->time);
+	if (!requests->count) {
+		free(requests->issues);
+		map_remove(&disks->sectors, requests);
+	}
+	disks->in_flight--;
 	disk->in_flight--;
 	if (!counts)
 		return 0;
@@ -110,13 +104,12 @@ int disks_see(struct disks *disks, const struct pass *pass, const struct event *
 	     kind != EVENT_BLOCK_COMPLETE) ||
 	    disks->disks.count == DISKS_MAX)
 		return 0;
-	memset(&key, 0, sizeof(key));
 	key.device = event_number(event, ROLE_NUMBER);
 	key.sector = event_number(event, ROLE_ADDRESS);
 	/* A flush has no sector, which is 0 at its issue and -1 at its completion. */
 	if (key.sector == UINT64_MAX)
 		key.sector = 0;
-	disk = tally_get(&disks->disks, &key.device);
+	disk = map_get_row(&disks->disks, struct disk, &key.device);
 	if (!disk)
 		return -ENOMEM;
 	advance(disk, pass, event->time);
@@ -129,19 +122,19 @@ static int compare_disks(const void *left, const void *right)
 {
 	const struct disk *a = left, *b = right;
 
-	return tally_rising(b->busy, a->busy);
+	return cmp_int(b->busy, a->busy);
 }
 
 void disks_finish(struct disks *disks, const struct pass *pass)
 {
 	drop_requests(disks, pass);
-	tally_sort(&disks->disks, compare_disks);
+	map_sort(&disks->disks, compare_disks);
 }
 
 void disks_release(struct disks *disks)
 {
 	drop_requests(disks, NULL);
-	for (size_t i = 0; i < disks->disks.count; i++)
-		histogram_release(&((struct disk *)disks->disks.rows[i])->requests);
-	tally_release(&disks->disks);
+	map_for_each(struct disk, disk, &disks->disks)
+		histogram_release(&disk->requests);
+	map_release(&disks->disks);
 }

@@ -8,7 +8,6 @@
 /* Returns 0 or -ENOMEM; @interrupts is to be released in either case. */
 int interrupts_init(struct interrupts *interrupts, const struct pass *pass)
 {
-	interrupts->sources = TALLY_OF(struct interrupt_source);
 	interrupts->cpus = calloc(pass->source->stream_count + 1, sizeof(*interrupts->cpus));
 	return interrupts->cpus ? 0 : -ENOMEM;
 }
@@ -41,8 +40,9 @@ static int enter(struct interrupts *interrupts, struct open_interrupt *open,
 		memset(name, 0, sizeof(name));
 		interrupts_name(event, name, sizeof(name));
 	}
-	*open = (struct open_interrupt){ tally_get(&interrupts->sources, name), event->sequence,
-					 event->time };
+	open->source = map_get_row(&interrupts->sources, struct interrupt_source, name);
+	open->sequence = event->sequence;
+	open->start = event->time;
 	return open->source ? 0 : -ENOMEM;
 }
 
@@ -102,16 +102,16 @@ static int compare_sources(const void *left, const void *right)
 {
 	const struct interrupt_source *a = left, *b = right;
 
-	return tally_rising(b->total, a->total);
+	return cmp_int(b->total, a->total);
 }
 
 void interrupts_finish(struct interrupts *interrupts)
 {
-	tally_sort(&interrupts->sources, compare_sources);
+	map_sort(&interrupts->sources, compare_sources);
 }
 
 void interrupts_release(struct interrupts *interrupts)
 {
-	tally_release(&interrupts->sources);
+	map_release(&interrupts->sources);
 	free(interrupts->cpus);
 }

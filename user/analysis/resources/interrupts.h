@@ -4,7 +4,7 @@
 #define ANALYSIS_RESOURCES_INTERRUPTS_H
 
 #include "analysis/pass.h"
-#include "analysis/tally.h"
+#include "base/map.h"
 
 /**
  * struct interrupt_source - one row
@@ -54,7 +54,7 @@ struct interrupt_cpu {
  * @cpus: one for each stream
  */
 struct interrupts {
-	struct tally sources;
+	struct map sources;
 	struct interrupt_cpu *cpus;
 };
 

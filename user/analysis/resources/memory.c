@@ -14,6 +14,15 @@
 /* An allocator's own frames are among these; further out may be code that was interrupted. */
 #define ALLOCATOR_DEPTH 10
 
+/* An object or a page that has not been seen to be freed. */
+struct live_block {
+	uint64_t key; /* the object's address, or the page's frame number */
+	uint64_t sequence; /* that of the event that allocated it */
+	uint64_t asked;
+	uint64_t given;
+	struct memory_site *site;
+};
+
 /**
  * struct memory_pending - an event that was counted, and may be followed by its stack
  * @sequence: its place in the timeline
@@ -43,6 +52,24 @@ static bool is_among(const char *function, const char *const *globs)
 	return *globs;
 }
 
+static int add_block(struct map *blocks, const struct live_block *block)
+{
+	struct live_block *copy = map_get_row(blocks, struct live_block, &block->key);
+
+	if (!copy)
+		return -ENOMEM;
+	*copy = *block;
+	return 0;
+}
+
+static void remove_block(struct map *blocks, uint64_t address)
+{
+	struct live_block *block = map_find(blocks, &address, sizeof(address));
+
+	if (block)
+		map_remove(blocks, block);
+}
+
 static struct memory_pending *pending_of(const struct memory *memory, const struct event *event)
 {
 	return &memory->pending[event->stream * CONTEXTS + event->context];
@@ -56,7 +83,7 @@ static int add_fault(struct memory *memory, const struct event *event)
 	if (!memory->pass->passes || event->context != CONTEXT_TASK)
 		return 0;
 	snprintf(wanted.key.comm, sizeof(wanted.key.comm), "%s", task_name(event->task) ?: "");
-	row = tally_get(&memory->faults, &wanted.key);
+	row = map_get_row(&memory->faults, struct memory_faults, &wanted.key);
 	if (!row)
 		return -ENOMEM;
 	row->tid = event->task->tid;
@@ -69,7 +96,7 @@ static int add_object(struct memory *memory, const struct event *event)
 {
 	uint64_t caller = event_number(event, ROLE_CALLER);
 	struct live_block block = {
-		.address = event_number(event, ROLE_ADDRESS),
+		.key = event_number(event, ROLE_ADDRESS),
 		.sequence = event->sequence,
 		.asked = event_number(event, ROLE_ASKED),
 		.given = event_number(event, ROLE_GIVEN),
@@ -78,18 +105,17 @@ static int add_object(struct memory *memory, const struct event *event)
 	const struct symbol *symbol;
 
 	/* Not every free has an event, but an address that is given out again was freed. */
-	live_blocks_remove(&memory->objects, block.address);
-	if (!memory->pass->passes || block.address <= ZERO_SIZE_POINTER)
+	remove_block(&memory->objects, block.key);
+	if (!memory->pass->passes || block.key <= ZERO_SIZE_POINTER)
 		return 0;
 	symbol = source_find_symbol(memory->pass->source, caller - 1);
 	wanted.key.function = symbol ? symbol->name : STACK_UNKNOWN;
 	wanted.key.kind = strcmp(event->type->name, "kmalloc") ? MEMORY_SLAB : MEMORY_KMALLOC;
-	block.site = tally_get(&memory->sites, &wanted.key);
+	block.site = map_get_row(&memory->sites, struct memory_site, &wanted.key);
 	if (!block.site)
 		return -ENOMEM;
-	*pending_of(memory, event) = (struct memory_pending){ event->sequence, NULL, block.address,
-							      0 };
-	return live_blocks_add(&memory->objects, &block);
+	*pending_of(memory, event) = (struct memory_pending){ event->sequence, NULL, block.key, 0 };
+	return add_block(&memory->objects, &block);
 }
 
 /* Pages are kept one by one, since those that were allocated together may be freed apart. */
@@ -99,8 +125,8 @@ static void change_pages(struct memory *memory, const struct event *event)
 
 	if (order > ORDER_MAX || first == UINT64_MAX)
 		return;
-	for (uint64_t i = 0; memory->pages && i < 1U << order; i++)
-		live_blocks_remove(&memory->pages, first + i);
+	for (uint64_t i = 0; memory->pages.count && i < 1U << order; i++)
+		remove_block(&memory->pages, first + i);
 	if (event->type->kind == EVENT_PAGE_ALLOCATE && memory->pass->passes &&
 	    !(event_number(event, ROLE_FLAGS) & GFP_MOVABLE))
 		*pending_of(memory, event) = (struct memory_pending){ event->sequence, NULL, first,
@@ -129,7 +155,8 @@ static int place_fault(struct memory *memory, struct memory_faults *bare, const 
 	       strstr(stack_frame(stack, skipped).function, "page_fault"))
 		skipped++;
 	wanted.key.stack = intern(memory, stack, skipped);
-	row = wanted.key.stack ? tally_get(&memory->faults, &wanted.key) : NULL;
+	row = wanted.key.stack ? map_get_row(&memory->faults, struct memory_faults, &wanted.key) :
+				 NULL;
 	if (!row)
 		return -ENOMEM;
 	bare->count--;
@@ -143,13 +170,15 @@ static struct memory_site *find_site(struct memory *memory, struct memory_site w
 				     const struct stack *stack, size_t skipped)
 {
 	wanted.key.stack = intern(memory, stack, skipped);
-	return wanted.key.stack ? tally_get(&memory->sites, &wanted.key) : NULL;
+	return wanted.key.stack ? map_get_row(&memory->sites, struct memory_site, &wanted.key) :
+				  NULL;
 }
 
 static int place_object(struct memory *memory, const struct memory_pending *pending,
 			const struct stack *stack)
 {
-	struct live_block *block = live_blocks_find(memory->objects, pending->address);
+	struct live_block *block = map_find(&memory->objects, &pending->address,
+					    sizeof(block->key));
 	size_t skipped = 0;
 
 	if (!block || block->sequence != pending->sequence)
@@ -184,9 +213,8 @@ static int place_pages(struct memory *memory, const struct memory_pending *pendi
 	if (!block.site)
 		return -ENOMEM;
 	for (uint64_t i = 0; i < pending->pages && !err; i++) {
-		block.address = pending->address + i;
-		live_blocks_remove(&memory->pages, block.address);
-		err = live_blocks_add(&memory->pages, &block);
+		block.key = pending->address + i;
+		err = add_block(&memory->pages, &block);
 	}
 	return err;
 }
@@ -214,7 +242,7 @@ static int add_event(struct memory *memory, const struct event *event)
 	case EVENT_STACK:
 		return add_stack(memory, event);
 	case EVENT_FREE:
-		live_blocks_remove(&memory->objects, event_number(event, ROLE_ADDRESS));
+		remove_block(&memory->objects, event_number(event, ROLE_ADDRESS));
 		return 0;
 	case EVENT_PAGE_ALLOCATE:
 	case EVENT_PAGE_FREE:
@@ -225,9 +253,9 @@ static int add_event(struct memory *memory, const struct event *event)
 	}
 }
 
-static void sum_blocks(const struct live_block *block, uint64_t last_gap)
+static void sum_blocks(const struct map *blocks, uint64_t last_gap)
 {
-	for (; block; block = block->hh.next) {
+	map_for_each(const struct live_block, block, blocks) {
 		block->site->count++;
 		block->site->asked += block->asked;
 		block->site->given += block->given;
@@ -239,14 +267,14 @@ static int compare_sites(const void *left, const void *right)
 {
 	const struct memory_site *a = left, *b = right;
 
-	return tally_rising(b->given, a->given) ?: tally_rising(b->count, a->count);
+	return cmp_int(b->given, a->given) ?: cmp_int(b->count, a->count);
 }
 
 static int compare_faults(const void *left, const void *right)
 {
 	const struct memory_faults *a = left, *b = right;
 
-	return tally_rising(b->count, a->count);
+	return cmp_int(b->count, a->count);
 }
 
 /**
@@ -264,8 +292,6 @@ int memory_analyse(struct memory *memory, struct pass *pass, struct error *error
 
 	*memory = (struct memory){
 		.pass = pass,
-		.sites = TALLY_OF(struct memory_site),
-		.faults = TALLY_OF(struct memory_faults),
 		.pending = calloc(pass->source->stream_count + 1,
 				  CONTEXTS * sizeof(*memory->pending)),
 	};
@@ -274,19 +300,19 @@ int memory_analyse(struct memory *memory, struct pass *pass, struct error *error
 	while ((got = pass_next(pass, &event, error)) > 0)
 		if (add_event(memory, event))
 			return error_no_memory(error);
-	sum_blocks(memory->objects, pass->last_gap);
-	sum_blocks(memory->pages, pass->last_gap);
-	tally_sort(&memory->sites, compare_sites);
-	tally_sort(&memory->faults, compare_faults);
+	sum_blocks(&memory->objects, pass->last_gap);
+	sum_blocks(&memory->pages, pass->last_gap);
+	map_sort(&memory->sites, compare_sites);
+	map_sort(&memory->faults, compare_faults);
 	return got;
 }
 
 void memory_release(struct memory *memory)
 {
 	free(memory->pending);
-	live_blocks_release(&memory->pages);
-	live_blocks_release(&memory->objects);
-	tally_release(&memory->faults);
-	tally_release(&memory->sites);
+	map_release(&memory->pages);
+	map_release(&memory->objects);
+	map_release(&memory->faults);
+	map_release(&memory->sites);
 	stack_tree_release(&memory->stacks);
 }

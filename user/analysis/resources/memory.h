@@ -4,9 +4,8 @@
 #define ANALYSIS_RESOURCES_MEMORY_H
 
 #include "analysis/pass.h"
-#include "analysis/resources/live_blocks.h"
 #include "analysis/stack_tree.h"
-#include "analysis/tally.h"
+#include "base/map.h"
 
 enum memory_kind {
 	MEMORY_KMALLOC,
@@ -71,10 +70,10 @@ struct memory_pending;
 struct memory {
 	struct pass *pass;
 	struct stack_tree stacks;
-	struct tally sites;
-	struct tally faults;
-	struct live_block *objects;
-	struct live_block *pages;
+	struct map sites;
+	struct map faults;
+	struct map objects;
+	struct map pages;
 	struct memory_pending *pending;
 };
 

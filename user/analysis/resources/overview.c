@@ -62,7 +62,6 @@ int overview_read(struct overview *overview, struct pass *pass, struct error *er
 	int err;
 
 	*overview = (struct overview){};
-	disks_init(&overview->disks);
 	if (!written || statistics_init(&overview->statistics, pass, STATISTICS_ALL) ||
 	    interrupts_init(&overview->interrupts, pass) ||
 	    cost_init(&cost, &pass->source->status, timeline_types(pass->timeline))) {

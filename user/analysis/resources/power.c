@@ -121,7 +121,7 @@ static bool chooses_cpu(const struct power *power, size_t stream)
 				   power->pass->source->streams[stream].cpu);
 }
 
-static int add_stay(struct power *power, struct tally *tally, size_t stream, uint32_t level,
+static int add_stay(struct power *power, struct map *rows, size_t stream, uint32_t level,
 		    struct filter_range stay)
 {
 	struct residency wanted = { .key = { power->pass->source->streams[stream].cpu, level,
@@ -132,7 +132,7 @@ static int add_stay(struct power *power, struct tally *tally, size_t stream, uin
 
 	if (!time && !is_entered)
 		return 0;
-	row = tally_get(tally, &wanted.key);
+	row = map_get_row(rows, struct residency, &wanted.key);
 	if (!row)
 		return -ENOMEM;
 	row->entries += is_entered;
@@ -177,7 +177,8 @@ static int close_inquiry(struct power *power, struct power_cpu *cpu)
 	cpu->is_inquiring = false;
 	if (!counts || (needs_task && !cpu->inquiry.is_chosen))
 		return 0;
-	row = tally_get(&power->wakeups, idle_inquiry_end(&cpu->inquiry, power->pass->source));
+	row = map_get_row(&power->wakeups, struct wakeup,
+			  idle_inquiry_end(&cpu->inquiry, power->pass->source));
 	if (!row)
 		return -ENOMEM;
 	row->count++;
@@ -279,14 +280,14 @@ static int compare_residencies(const void *left, const void *right)
 {
 	const struct residency *a = left, *b = right;
 
-	return tally_rising(a->key.cpu, b->key.cpu) ?: tally_rising(a->key.level, b->key.level);
+	return cmp_int(a->key.cpu, b->key.cpu) ?: cmp_int(a->key.level, b->key.level);
 }
 
 static int compare_wakeups(const void *left, const void *right)
 {
 	const struct wakeup *a = left, *b = right;
 
-	return tally_rising(b->count, a->count);
+	return cmp_int(b->count, a->count);
 }
 
 static int finish(struct power *power)
@@ -300,9 +301,9 @@ static int finish(struct power *power)
 		err = err ?: close_frequency(power, i, totals->last);
 	}
 	power->time = window_overlap(power->pass, totals->first, totals->last);
-	tally_sort(&power->idle, compare_residencies);
-	tally_sort(&power->frequencies, compare_residencies);
-	tally_sort(&power->wakeups, compare_wakeups);
+	map_sort(&power->idle, compare_residencies);
+	map_sort(&power->frequencies, compare_residencies);
+	map_sort(&power->wakeups, compare_wakeups);
 	return err;
 }
 
@@ -323,9 +324,6 @@ int power_analyse(struct power *power, struct pass *pass, struct error *error)
 	*power = (struct power){
 		.pass = pass,
 		.cpus = calloc(pass->source->stream_count + 1, sizeof(*power->cpus)),
-		.idle = TALLY_OF(struct residency),
-		.frequencies = TALLY_OF(struct residency),
-		.wakeups = TALLY_OF(struct wakeup),
 	};
 	if (!power->cpus)
 		return error_no_memory(error);
@@ -344,8 +342,8 @@ int power_analyse(struct power *power, struct pass *pass, struct error *error)
 
 void power_release(struct power *power)
 {
-	tally_release(&power->wakeups);
-	tally_release(&power->frequencies);
-	tally_release(&power->idle);
+	map_release(&power->wakeups);
+	map_release(&power->frequencies);
+	map_release(&power->idle);
 	free(power->cpus);
 }

@@ -4,7 +4,7 @@
 #define ANALYSIS_RESOURCES_POWER_H
 
 #include "analysis/pass.h"
-#include "analysis/tally.h"
+#include "base/map.h"
 
 /**
  * struct idle_cause - all zero is one that is not known; the texts are untrusted
@@ -105,9 +105,9 @@ struct power_cpu {
 struct power {
 	struct pass *pass;
 	struct power_cpu *cpus;
-	struct tally idle;
-	struct tally frequencies;
-	struct tally wakeups;
+	struct map idle;
+	struct map frequencies;
+	struct map wakeups;
 	uint64_t time;
 };
 

@@ -171,9 +171,9 @@ static void write_caveats(struct pprof *pprof, struct conversion *export)
 /* pprof names a profile after its first mapping: let that be the heaviest program. */
 static void write_program(struct pprof *pprof)
 {
-	const struct stack_function *function = pprof->series->tree->functions, *best = NULL;
+	const struct stack_function *best = NULL;
 
-	for (; function; function = function->hh.next)
+	map_for_each(const struct stack_function, function, &pprof->series->tree->functions)
 		if (*function->file == '/' && !strstr(basename(function->file), ".so") &&
 		    (!best || function->total > best->total))
 			best = function;
@@ -186,11 +186,10 @@ static void write_series(struct pprof *pprof, const struct series *series,
 {
 	int64_t values[MEASURES_MAX] = {};
 
-	for (const struct stack_node *node = series->tree->nodes; node && !export->out->error;
-	     node = node->hh.next) {
+	map_for_each(const struct stack_node, node, &series->tree->nodes) {
 		int64_t *value = &values[series->measure];
 
-		if (!node->count)
+		if (!node->count || export->out->error)
 			continue;
 		if (series->counted)
 			*value++ = saturate(node->count);
