@@ -8,7 +8,16 @@
 #include "base/option.h"
 #include "filter/filter.h"
 #include "read/capture_options.h"
-#include "read/replay_options.h"
+
+/**
+ * struct replay_options - how to show a timeline
+ * @speed: recorded seconds for each real one; 0 for as fast as can be
+ * @lanes: whether to give each CPU a column
+ */
+struct replay_options {
+	double speed;
+	bool lanes;
+};
 
 struct mode;
 

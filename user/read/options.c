@@ -1,5 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The command line of ktrace-read, with --help and --version. */
+#include <math.h>
+#include <stdlib.h>
+
+#include <ktracer/record.h>
+#include <ktracer/version.h>
+
+#include "base/console.h"
+#include "base/json.h"
 #include "read/options.h"
+
+static int set_speed(void *target, const char *value, struct error *error)
+{
+	char *end;
+	double speed = strtod(value, &end);
+
+	if (end[*end == 'x'] || !isfinite(speed) || speed <= 0)
+		return error_set(error, -EINVAL,
+				 "not a number above 0; 1 is real time, and 0.1 ten times slower");
+	((struct replay_options *)target)->speed = speed;
+	return 0;
+}
+
+static int set_lanes(void *target, const char *value, struct error *error)
+{
+	((struct replay_options *)target)->lanes = true;
+	return 0;
+}
+
+static const struct option_spec replay_specs[] = {
+	{ "speed", 0, "X", "pace the events: 1 is real time, 0.1 slower", set_speed },
+	{ "lanes", 0, NULL, "give each CPU a column, showing who runs", set_lanes },
+	{}
+};
 
 #define SEE_HELP "; see ktrace-read --help"
 
@@ -168,7 +201,7 @@ void options_release(struct options *options)
  * options_describe() - list the modes and the other options, for --help
  * @out: the output
  */
-void options_describe(struct output *out)
+static void options_describe(struct output *out)
 {
 	struct options unused;
 	struct tables tables;
@@ -177,3 +210,57 @@ void options_describe(struct output *out)
 	for (size_t i = 0; i < ARRAY_SIZE(tables.groups); i++)
 		option_describe_group(out, &tables.groups[i]);
 }
+
+static const char usage[] = "Usage: ktrace-read MODE [OPTION...] [FILE | -- COMMAND...]\n\n"
+			    "Gets events out of the ktracer module, and shows them.\n"
+			    "All but reading a FILE needs root.\n\n";
+
+static const char examples[] = "Examples:\n"
+			       "  sudo insmod ktracer.ko\n"
+			       "  sudo ktrace-read --replay\n"
+			       "  sudo ktrace-read --follow --failed -- ls /absent\n"
+			       "  sudo ktrace-read --record -- make\n"
+			       "  ktrace-read --replay --comm 'cc*' --min 1ms trace.ktr\n"
+			       "  ktrace-read --replay --lanes --time 10.38..10.59 trace.ktr\n";
+
+static int help_run(const struct options *options, struct error *error)
+{
+	struct terminal terminal;
+	struct output *out = &terminal.out;
+
+	terminal_open(&terminal, false);
+	output_string(out, usage);
+	options_describe(out);
+	output_string(out, examples);
+	return console_finish(&terminal, 0, error);
+}
+
+const struct mode help_mode = {
+	.name = "help",
+	.summary = "print this text",
+	.run = help_run,
+};
+
+static int version_run(const struct options *options, struct error *error)
+{
+	struct terminal terminal;
+	struct output *out = &terminal.out;
+
+	terminal_open(&terminal, false);
+	if (options->json) {
+		output_string(out, "{\"version\":\"" KTRACER_VERSION "\"");
+		json_unsigned(out, "abi", KTRACER_ABI);
+		output_string(out, "}\n");
+	} else {
+		output_string(out, "ktrace-read " KTRACER_VERSION " (ABI ");
+		output_unsigned(out, KTRACER_ABI);
+		output_string(out, ")\n");
+	}
+	return console_finish(&terminal, 0, error);
+}
+
+const struct mode version_mode = {
+	.name = "version",
+	.summary = "print the version, and the module ABI that it reads",
+	.run = version_run,
+};

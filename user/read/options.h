@@ -3,11 +3,9 @@
 #ifndef READ_OPTIONS_H
 #define READ_OPTIONS_H
 
-#include "base/output.h"
 #include "read/mode.h"
 
 int options_parse(struct options *options, int argc, char **argv, struct error *error);
 void options_release(struct options *options);
-void options_describe(struct output *out);
 
 #endif

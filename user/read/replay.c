@@ -5,7 +5,6 @@
 #include "base/units.h"
 #include "filter/run.h"
 #include "read/held.h"
-#include "read/held_probes.h"
 #include "read/pace.h"
 #include "read/replay.h"
 #include "read/view.h"

@@ -4,7 +4,7 @@
 #define EXPORT_DAT_NAMES_H
 
 #include "event/type.h"
-#include "export/dat/machine.h"
+#include "export/dat/pages.h"
 #include "timeline/task.h"
 
 /* Tools know a mark by the function that wrote it, so that is given an address below all code. */

@@ -6,12 +6,34 @@
 #ifndef EXPORT_DAT_PAGES_H
 #define EXPORT_DAT_PAGES_H
 
+#include <endian.h>
+#include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "base/output.h"
 #include "event/field.h"
-#include "export/dat/machine.h"
+
+/**
+ * struct dat_machine - the traced machine
+ * @is_big_endian: its byte order
+ * @long_size: the bytes of its long: 4 or 8
+ */
+struct dat_machine {
+	bool is_big_endian;
+	unsigned int long_size;
+};
+
+/* Stores the low @size bytes of @value, and returns their end. */
+static inline char *dat_store(const struct dat_machine *machine, char *at, uint64_t value,
+			      size_t size)
+{
+	value = machine->is_big_endian ? htobe64(value) : htole64(value);
+	return mempcpy(at, (char *)&value + (machine->is_big_endian ? sizeof(value) - size : 0),
+		       size);
+}
 
 /* A size that arm64 kernels have. A page of 4 KiB could not hold a call with the longest path. */
 #define DAT_PAGE_SIZE 16384

@@ -10,51 +10,6 @@
 #define TASK_WIDTH 22
 #define CONTEXT_WIDTH 9
 
-static const struct printer {
-	void (*print)(struct view *view, const struct event *event);
-	enum color color;
-} printers[EVENT_KINDS] = {
-	[EVENT_LOST] = { print_lost, COLOR_RED },
-	[EVENT_RECONFIGURE] = { print_reconfigure, COLOR_BOLD },
-	[EVENT_TRIGGER] = { print_trigger, COLOR_RED },
-	[EVENT_CPU_STOPPING] = { print_hotplug, COLOR_BOLD },
-	[EVENT_CPU_OFFLINE] = { print_hotplug, COLOR_BOLD },
-	[EVENT_CPU_STARTING] = { print_hotplug, COLOR_BOLD },
-	[EVENT_CPU_ONLINE] = { print_hotplug, COLOR_BOLD },
-	[EVENT_SUSPEND] = { print_suspend, COLOR_BOLD },
-	[EVENT_RESUME] = { print_suspend, COLOR_BOLD },
-	[EVENT_MARK] = { print_mark, COLOR_BOLD },
-	[EVENT_SWITCH] = { print_switch, COLOR_CYAN },
-	[EVENT_WAKING] = { print_wake, COLOR_GREEN },
-	[EVENT_WAKEUP] = { print_wake, COLOR_GREEN },
-	[EVENT_WAKEUP_NEW] = { print_wake, COLOR_GREEN },
-	[EVENT_MIGRATE] = { print_migrate, COLOR_CYAN },
-	[EVENT_FORK] = { print_fork, COLOR_YELLOW },
-	[EVENT_EXEC] = { print_exec, COLOR_YELLOW },
-	[EVENT_EXIT] = { print_exit, COLOR_YELLOW },
-	[EVENT_RENAME] = { print_rename, COLOR_YELLOW },
-	[EVENT_SYS_ENTER] = { print_sys_enter, COLOR_NONE },
-	[EVENT_SYS_EXIT] = { print_sys_exit, COLOR_NONE },
-	[EVENT_IRQ_ENTRY] = { print_irq, COLOR_DIM },
-	[EVENT_IRQ_EXIT] = { print_irq, COLOR_DIM },
-	[EVENT_VECTOR_ENTRY] = { print_vector, COLOR_DIM },
-	[EVENT_VECTOR_EXIT] = { print_vector, COLOR_DIM },
-	[EVENT_SOFTIRQ_RAISE] = { print_softirq, COLOR_DIM },
-	[EVENT_SOFTIRQ_ENTRY] = { print_softirq, COLOR_DIM },
-	[EVENT_SOFTIRQ_EXIT] = { print_softirq, COLOR_DIM },
-	[EVENT_HRTIMER_ENTRY] = { print_hrtimer, COLOR_DIM },
-	[EVENT_HRTIMER_EXIT] = { print_hrtimer, COLOR_DIM },
-	[EVENT_FUNCTION] = { print_call, COLOR_MAGENTA },
-	[EVENT_KPROBE] = { print_kprobe, COLOR_MAGENTA },
-	[EVENT_KRETPROBE] = { print_kretprobe, COLOR_MAGENTA },
-	[EVENT_UPROBE] = { print_kprobe, COLOR_MAGENTA },
-	[EVENT_CALL_ENTER] = { print_call_enter, COLOR_MAGENTA },
-	[EVENT_CALL_EXIT] = { print_call_exit, COLOR_MAGENTA },
-	[EVENT_STACK] = { print_stack, COLOR_DIM },
-	[EVENT_SAMPLE] = { print_sample, COLOR_DIM },
-	[EVENT_OFFCPU] = { print_offcpu, COLOR_DIM },
-};
-
 void text_end_line(struct view *view)
 {
 	output_color(view->out, COLOR_NONE);
@@ -170,7 +125,7 @@ static bool join_stack(struct view *view, const struct event *event)
 	if (event->type->kind != EVENT_STACK || !event->stack.sequence ||
 	    event->stack.sequence != view->last_shown)
 		return false;
-	output_color(view->out, printers[EVENT_STACK].color);
+	output_color(view->out, COLOR_DIM);
 	print_frames(view, event, false);
 	text_end_line(view);
 	return true;
@@ -199,14 +154,7 @@ bool text_join(struct view *view, const struct event *event)
 /* Writes the last column of a line. */
 void text_write_event(struct view *view, const struct event *event)
 {
-	const struct printer *printer = &printers[event->type->kind];
-
-	if (printer->color)
-		output_color(view->out, printer->color);
-	if (printer->print)
-		printer->print(view, event);
-	else
-		print_other(view, event);
+	print_event(view, event);
 	view->last_shown = event->sequence;
 	if (is_entry(event))
 		view->entries[event->sequence % VIEW_ENTRIES_KEPT] = event->sequence;
