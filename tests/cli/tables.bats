@@ -205,7 +205,7 @@ save_sleeps() {
 	shows answer sched "$times" --comm still <<<'[8,0,0,300,0]'
 }
 
-@test "the recorder's command comes first off the CPU, though no census has it" {
+@test "the recorder's command comes first off the CPU, though no task list has it" {
 	save <<-EOF
 		note tasks-start 10 $(blocked 8 0 0 S 7 bystander)
 		100 0 switch 8 S 9

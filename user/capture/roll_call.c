@@ -12,7 +12,7 @@
 #include "base/units.h"
 #include "capture/roll_call.h"
 #include "capture/stacks/blocked.h"
-#include "timeline/census.h"
+#include "timeline/proc_tasks.h"
 
 /* The kernel's PROC_PID_INIT_INO and PF_KTHREAD. */
 #define INITIAL_PID_NAMESPACE 0xeffffffcU
@@ -107,7 +107,7 @@ static void write_kernel_stack(FILE *line, char *text)
 	for (char *frame; (frame = strsep(&text, "\n")) && strsep(&frame, " ") && frame; count++)
 		write_frame(line, strsep(&frame, "+"), "");
 	if (count == KERNEL_FRAMES_MAX)
-		write_frame(line, CENSUS_CUT, "");
+		write_frame(line, TASK_LIST_CUT, "");
 }
 
 /* Returns the task's name, which may hold any byte, or NULL if there is no such task any more. */
@@ -134,7 +134,7 @@ static bool describe(struct roll_entry *entry, int threads, FILE *line)
 	if (!name)
 		return false;
 	is_kernel = strtoul(fields[STAT_FLAGS], NULL, 10) & FLAG_KERNEL_THREAD;
-	is_blocked = census_is_blocked(*fields[STAT_STATE]);
+	is_blocked = proc_task_is_blocked(*fields[STAT_STATE]);
 	fprintf(line, "%d\t%s\t%s\t%s\t%s\t%s", is_kernel, fields[STAT_STATE], fields[STAT_CPU],
 		fields[STAT_POLICY], fields[STAT_PRIORITY], fields[STAT_NICE]);
 	write_status(line, read_text(threads, entry->tid, "status", text));
@@ -253,7 +253,7 @@ static void write_user_stack(FILE *line, struct blocked_stack *stack,
 		write_frame(line, function ?: name, *file ? file : STACK_UNKNOWN);
 	}
 	if (stack->result != UNWIND_WHOLE)
-		write_frame(line, CENSUS_CUT, "");
+		write_frame(line, TASK_LIST_CUT, "");
 }
 
 static void write_lines(const struct roll_call *call, bool is_end, FILE *text)
@@ -270,7 +270,7 @@ static void write_lines(const struct roll_call *call, bool is_end, FILE *text)
 			if (monotonic_now() < deadline)
 				write_user_stack(text, &stack, entry);
 			else
-				write_frame(text, CENSUS_CUT, "");
+				write_frame(text, TASK_LIST_CUT, "");
 		}
 		fputc('\n', text);
 	}
@@ -290,7 +290,7 @@ int roll_call_save(const struct roll_call *call, bool is_end, struct ktr_writer 
 		   struct error *error)
 {
 	struct note note = {
-		.topic = is_end ? CENSUS_END : CENSUS_START,
+		.topic = is_end ? TASK_LIST_END : TASK_LIST_START,
 		.time = is_end ? call->began : call->ended,
 	};
 	char *data = NULL;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Reading every task from /proc, for the notes that timeline/census.h parses. */
+/* Reading every task from /proc, for the notes that timeline/proc_tasks.h parses. */
 #ifndef CAPTURE_ROLL_CALL_H
 #define CAPTURE_ROLL_CALL_H
 

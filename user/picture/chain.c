@@ -28,22 +28,22 @@ static const struct {
 struct picture {
 	struct output out;
 	const struct chain *chain;
-	const struct actor *lanes[LANES_MAX];
+	const struct task_history *lanes[LANES_MAX];
 	int lane_count;
 };
 
-static int lane_of(const struct picture *picture, const struct actor *actor)
+static int lane_of(const struct picture *picture, const struct task_history *task)
 {
 	for (int lane = 0; lane < picture->lane_count; lane++)
-		if (picture->lanes[lane] == actor)
+		if (picture->lanes[lane] == task)
 			return lane;
 	return -1;
 }
 
-static void add_lane(struct picture *picture, const struct actor *actor)
+static void add_lane(struct picture *picture, const struct task_history *task)
 {
-	if (picture->lane_count < LANES_MAX && lane_of(picture, actor) < 0)
-		picture->lanes[picture->lane_count++] = actor;
+	if (picture->lane_count < LANES_MAX && lane_of(picture, task) < 0)
+		picture->lanes[picture->lane_count++] = task;
 }
 
 static double x_of(const struct chain *chain, uint64_t time)
@@ -97,7 +97,7 @@ static void draw_frame(struct picture *picture, const char *title, int height)
 static void draw_bar(struct picture *picture, const struct piece *piece)
 {
 	double x = x_of(picture->chain, piece->from), width = x_of(picture->chain, piece->to) - x;
-	int lane = lane_of(picture, piece->actor);
+	int lane = lane_of(picture, piece->task);
 
 	if (lane < 0)
 		return;
@@ -113,7 +113,7 @@ static void draw_label(struct picture *picture, const struct step *hop)
 	const struct segment *segment = &hop->longest;
 	double x = x_of(picture->chain, segment->from);
 	const struct stack_node *node = segment->stack;
-	int lane = lane_of(picture, segment->actor);
+	int lane = lane_of(picture, segment->task);
 	struct output *out = &picture->out;
 	int room = (int)((x_of(picture->chain, segment->to) - x) / LETTER_WIDTH) - 40;
 
@@ -144,7 +144,7 @@ static void draw_arrows(struct picture *picture)
 
 	for (const struct piece *piece = chain->pieces; piece < chain->pieces + chain->piece_count;
 	     piece++) {
-		int to = lane_of(picture, piece->actor), from = lane_of(picture, piece->waker);
+		int to = lane_of(picture, piece->task), from = lane_of(picture, piece->waker);
 		double x = x_of(chain, piece->to);
 
 		if (from < 0 || to < 0 || from == to)
@@ -157,17 +157,17 @@ static void draw_arrows(struct picture *picture)
 	}
 }
 
-/* The first holder's bar is as long as all its turns in the longest delay. */
+/* The first holder's bar is as long as all its slices in the longest delay. */
 static void draw_holder(struct picture *picture)
 {
 	const struct chain *chain = picture->chain;
-	struct piece bar = { .actor = chain->holders->actor, .activity = ACTIVITY_RUNNING };
+	struct piece bar = { .task = chain->holders->task, .activity = ACTIVITY_RUNNING };
 	struct step hop = *chain_end(chain);
 	struct segment *segment = &hop.longest;
 
 	if (chain->holders->ns < segment->to - segment->from)
 		segment->to = segment->from + chain->holders->ns;
-	segment->actor = (struct actor *)chain->holders->actor;
+	segment->task = (struct task_history *)chain->holders->task;
 	segment->activity = ACTIVITY_RUNNING;
 	segment->stack = chain->holder_stack;
 	bar.from = segment->from;
@@ -186,11 +186,11 @@ int episode_draw(const char *path, const char *title, const struct chain *chain,
 	if (err)
 		return err;
 	for (size_t i = 0; i < chain->hop_count; i++)
-		add_lane(&picture, chain->hops[i].longest.actor);
+		add_lane(&picture, chain->hops[i].longest.task);
 	if (chain->holder_count)
-		add_lane(&picture, chain->holders->actor);
+		add_lane(&picture, chain->holders->task);
 	for (size_t i = 0; i < chain->piece_count; i++)
-		add_lane(&picture, chain->pieces[i].actor);
+		add_lane(&picture, chain->pieces[i].task);
 	draw_frame(&picture, title, TOP + picture.lane_count * LANE + 28);
 	for (size_t i = 0; i < chain->piece_count; i++)
 		draw_bar(&picture, &chain->pieces[i]);

@@ -143,7 +143,7 @@ static void write_wakers(struct output *out, const struct request *request,
 static void write_open_wait(struct table *table, const struct source *source,
 			    const struct open_wait *wait)
 {
-	const struct census_task *task = wait->task;
+	const struct proc_task *task = wait->task;
 	struct stack_cell cell;
 
 	if (wait->duration)
@@ -156,7 +156,7 @@ static void write_open_wait(struct table *table, const struct source *source,
 	table_number(table, task->tid);
 	table_text(table, task->comm);
 	table_text(table, (char[]){ task->state, '\0' });
-	table_text(table, census_syscall_name(source, task));
+	table_text(table, proc_task_syscall_name(source, task));
 	cell_begin(&cell, table);
 	for (size_t i = 0; i < task->frame_count; i++)
 		cell_add(&cell, task->frames[i].function, task->frames[i].is_kernel);

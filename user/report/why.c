@@ -31,42 +31,42 @@ static __printf(2, 3) void words_add(struct words *words, const char *format, ..
 	va_end(arguments);
 }
 
-static struct words why_task(const struct actor *actor)
+static struct words why_task(const struct task_history *task)
 {
 	struct words words = {};
 
-	words_add(&words, "%s/%d", *actor->comm ? actor->comm : "?", actor->tid);
+	words_add(&words, "%s/%d", *task->comm ? task->comm : "?", task->tid);
 	return words;
 }
 
 /* NULL if it is not known. */
-static const char *why_policy_name(const struct actor *actor)
+static const char *why_policy_name(const struct task_history *task)
 {
 	static const char *const names[] = {
 		"SCHED_OTHER", "SCHED_FIFO", "SCHED_RR",       "SCHED_BATCH",
 		NULL,	       "SCHED_IDLE", "SCHED_DEADLINE", "SCHED_EXT",
 	};
 
-	return actor->has_policy && actor->policy < ARRAY_SIZE(names) ? names[actor->policy] : NULL;
+	return task->has_policy && task->policy < ARRAY_SIZE(names) ? names[task->policy] : NULL;
 }
 
-static struct words why_policy(const struct actor *actor)
+static struct words why_policy(const struct task_history *task)
 {
 	struct words words = {};
 
-	if (why_policy_name(actor) && actor->priority)
-		words_add(&words, "%s %u", why_policy_name(actor), actor->priority);
-	else if (why_policy_name(actor))
-		words_add(&words, "%s, nice %d", why_policy_name(actor), actor->nice);
-	else if (actor->has_prio && actor->prio < FAIR_PRIO_MIN)
-		words_add(&words, "real-time priority %d", FAIR_PRIO_MIN - 1 - actor->prio);
-	else if (actor->has_prio)
-		words_add(&words, "nice %d", actor->prio - FAIR_PRIO_MIN - 20);
+	if (why_policy_name(task) && task->priority)
+		words_add(&words, "%s %u", why_policy_name(task), task->priority);
+	else if (why_policy_name(task))
+		words_add(&words, "%s, nice %d", why_policy_name(task), task->nice);
+	else if (task->has_prio && task->prio < FAIR_PRIO_MIN)
+		words_add(&words, "real-time priority %d", FAIR_PRIO_MIN - 1 - task->prio);
+	else if (task->has_prio)
+		words_add(&words, "nice %d", task->prio - FAIR_PRIO_MIN - 20);
 	else
 		words_add(&words, "policy unknown");
-	if (actor->affinity)
-		words_add(&words, ", may use CPU%s %s", strpbrk(actor->affinity, ",-") ? "s" : "",
-			  actor->affinity);
+	if (task->affinity)
+		words_add(&words, ", may use CPU%s %s", strpbrk(task->affinity, ",-") ? "s" : "",
+			  task->affinity);
 	return words;
 }
 
@@ -157,8 +157,8 @@ static struct words why_part(const struct part *part)
 	};
 	struct words words = {};
 
-	if (part->actor)
-		words_add(&words, "%s ", why_task(part->actor).text);
+	if (part->task)
+		words_add(&words, "%s ", why_task(part->task).text);
 	words_add(&words, "%s", doings[part->cause]);
 	return words;
 }
@@ -187,17 +187,18 @@ static struct words why_replay(const struct chain *chain, const char *file)
 		  units_time(chain->from > margin ? chain->from - margin : 0).text,
 		  units_time(chain->to + margin).text);
 	for (size_t i = 0; i < chain->hop_count && i < 16; i++, separator = ",")
-		words_add(&words, "%s%d", separator, chain->hops[i].longest.actor->tid);
+		words_add(&words, "%s%d", separator, chain->hops[i].longest.task->tid);
 	if (chain->holder_count)
-		words_add(&words, ",%d", chain->holders->actor->tid);
+		words_add(&words, ",%d", chain->holders->task->tid);
 	words_add(&words, " %s", shell_quote(file, quoted, sizeof(quoted)));
 	return words;
 }
 
 static bool is_inversion(const struct chain *chain)
 {
-	const struct actor *waiter = chain->hops->longest.actor, *holder = chain->holders->actor;
-	const struct actor *owner = chain_end(chain)->longest.actor;
+	const struct task_history *waiter = chain->hops->longest.task,
+				  *holder = chain->holders->task;
+	const struct task_history *owner = chain_end(chain)->longest.task;
 
 	return chain->holder_count && waiter->has_prio && holder->has_prio && owner->has_prio &&
 	       waiter->prio < holder->prio && holder->prio < owner->prio;
@@ -208,7 +209,7 @@ static size_t why_inferences(const struct chain *chain, enum purpose purpose,
 			     struct words inferences[WHY_INFERENCES])
 {
 	const struct step *end = chain_end(chain);
-	const struct actor *actor = end->longest.actor;
+	const struct task_history *task = end->longest.task;
 	struct words *next = inferences;
 	size_t hop = 1;
 
@@ -217,7 +218,7 @@ static size_t why_inferences(const struct chain *chain, enum purpose purpose,
 		hop++;
 	if (hop < chain->hop_count && chain_is_lock(&chain->hops->longest))
 		words_add(next++, "%s held the lock; only its release is recorded",
-			  why_task(chain->hops[hop].longest.actor).text);
+			  why_task(chain->hops[hop].longest.task).text);
 	else if (purpose == PURPOSE_REPLY || purpose == PURPOSE_WORK)
 		words_add(next++, "it waited for %s",
 			  purpose == PURPOSE_REPLY ? "an answer, as it had asked first" :
@@ -225,11 +226,11 @@ static size_t why_inferences(const struct chain *chain, enum purpose purpose,
 	if (end->cause == CAUSE_QUEUED && is_inversion(chain))
 		words_add(next++,
 			  "priority inversion: %s outranks %s, but waits for %s, which does not",
-			  why_task(chain->hops->longest.actor).text,
-			  why_task(chain->holders->actor).text, why_task(actor).text);
+			  why_task(chain->hops->longest.task).text,
+			  why_task(chain->holders->task).text, why_task(task).text);
 	if (end->cause == CAUSE_THROTTLED)
 		words_add(next++, "throttled by %s, as its CPU idled while it could run",
-			  actor->has_prio && actor->prio < FAIR_PRIO_MIN ?
+			  task->has_prio && task->prio < FAIR_PRIO_MIN ?
 				  "the limit on real-time tasks" :
 				  "its cgroup's cpu.max");
 	if (end->cause == CAUSE_WAKING)
@@ -366,10 +367,10 @@ static size_t write_link(struct output *out, const struct chain *chain, size_t h
 		next++;
 	words_add(&words, "%s by %s",
 		  chain_is_lock(&chain->hops[hop].longest) ? "released" : "woken",
-		  why_task(chain->hops[next].longest.actor).text);
+		  why_task(chain->hops[next].longest.task).text);
 	for (size_t i = next - 1; i > hop && next - i <= 3; i--)
 		words_add(&words, "%s%s", i == next - 1 ? " (handed on by " : ", ",
-			  why_task(chain->hops[i].longest.actor).text);
+			  why_task(chain->hops[i].longest.task).text);
 	if (next - hop > 4)
 		words_add(&words, " and %zu more", next - hop - 4);
 	words_add(&words, "%s, which was", next > hop + 1 ? ")" : "");
@@ -383,14 +384,14 @@ static void write_queue(struct output *out, const struct source *source, const s
 	const struct segment *queued = &chain_end(chain)->longest;
 	struct words words = {}, stack = stack_words(chain->holder_stack, false);
 
-	words_add(&words, "its policy: %s", why_policy(queued->actor).text);
+	words_add(&words, "its policy: %s", why_policy(queued->task).text);
 	write_line(out, indent, &words, NULL);
 	for (size_t i = 0; i < chain->holder_count && i < HOLDERS_SHOWN; i++) {
 		const struct holder *holder = &chain->holders[i];
 
 		*words.text = '\0';
-		words_add(&words, "%s had the CPU for %s (%s)", why_task(holder->actor).text,
-			  units_duration(holder->ns).text, why_policy(holder->actor).text);
+		words_add(&words, "%s had the CPU for %s (%s)", why_task(holder->task).text,
+			  units_duration(holder->ns).text, why_policy(holder->task).text);
 		write_line(out, indent, &words, i ? NULL : &stack);
 	}
 	*words.text = '\0';
@@ -415,7 +416,7 @@ static void write_hops(struct output *out, const struct source *source, const st
 				    step->longest.purpose == PURPOSE_KERNEL ||
 					    step->longest.purpose == PURPOSE_OTHER);
 		if (!hop)
-			words_add(&words, "%s ", why_task(step->longest.actor).text);
+			words_add(&words, "%s ", why_task(step->longest.task).text);
 		add_doing(&words, source, step, !hop);
 		write_line(out, indent, &words, &stack);
 		indent += indent < INDENT_MOST ? 2 : 0;
@@ -463,7 +464,7 @@ static void why_write_firing_text(struct output *out, const struct request *requ
 		words_add(&words, "in %s context over ", event_context_name(firing->context));
 	else
 		words_add(&words, "for ");
-	words_add(&words, "%s", why_task(firing->actor).text);
+	words_add(&words, "%s", why_task(firing->task).text);
 	if (firing->syscall)
 		words_add(&words, " in %s", firing->syscall);
 	if (firing->duration)
@@ -505,11 +506,11 @@ static void why_write_text(struct output *out, const struct request *request,
 	write_line(out, 0, &words, NULL);
 }
 
-static void open_task(struct output *out, const struct actor *actor, bool is_first)
+static void open_task(struct output *out, const struct task_history *task, bool is_first)
 {
 	output_string(out, is_first ? "{\"tid\":" : ",{\"tid\":");
-	output_signed(out, actor->tid);
-	json_string(out, "comm", *actor->comm ? actor->comm : NULL);
+	output_signed(out, task->tid);
+	json_string(out, "comm", *task->comm ? task->comm : NULL);
 }
 
 static void write_stack(struct output *out, const struct stack_node *stack)
@@ -522,14 +523,14 @@ static void write_stack(struct output *out, const struct stack_node *stack)
 	output_char(out, ']');
 }
 
-static void write_policy(struct output *out, const struct actor *actor)
+static void write_policy(struct output *out, const struct task_history *task)
 {
-	json_string(out, "policy", why_policy_name(actor));
-	if (actor->has_policy) {
-		json_unsigned(out, "priority", actor->priority);
-		json_signed(out, "nice", actor->nice);
+	json_string(out, "policy", why_policy_name(task));
+	if (task->has_policy) {
+		json_unsigned(out, "priority", task->priority);
+		json_signed(out, "nice", task->nice);
 	}
-	json_string(out, "affinity", actor->affinity);
+	json_string(out, "affinity", task->affinity);
 }
 
 static void write_json_hops(struct output *out, const struct chain *chain)
@@ -540,13 +541,13 @@ static void write_json_hops(struct output *out, const struct chain *chain)
 	for (size_t i = 0; i < chain->hop_count; i++) {
 		const struct segment *segment = &chain->hops[i].longest;
 
-		open_task(out, segment->actor, !i);
+		open_task(out, segment->task, !i);
 		json_string(out, "state", states[segment->activity]);
 		json_unsigned(out, "ns", chain->hops[i].ns);
 		json_string(out, "syscall", segment->syscall);
 		json_string(out, "file", segment->file);
 		write_stack(out, segment->stack);
-		write_policy(out, segment->actor);
+		write_policy(out, segment->task);
 		output_string(out, chain->hops[i].is_folded ? ",\"folded\":true}" :
 							      ",\"folded\":false}");
 	}
@@ -566,16 +567,16 @@ static void write_cause(struct output *out, const struct source *source, const s
 	const struct step *end = chain_end(chain);
 
 	json_key(out, "cause");
-	open_task(out, end->longest.actor, true);
+	open_task(out, end->longest.task, true);
 	json_string(out, "kind", kinds[end->cause]);
 	json_string(out, "syscall", end->longest.syscall);
 	json_string(out, "source",
 		    end->cause == CAUSE_INTERRUPT ? end->longest.waking.source : NULL);
 	output_string(out, "},\"holders\":[");
 	for (size_t i = 0; i < chain->holder_count; i++) {
-		open_task(out, chain->holders[i].actor, !i);
+		open_task(out, chain->holders[i].task, !i);
 		json_unsigned(out, "ns", chain->holders[i].ns);
-		write_policy(out, chain->holders[i].actor);
+		write_policy(out, chain->holders[i].task);
 		output_char(out, '}');
 	}
 	output_char(out, ']');
@@ -590,7 +591,7 @@ static void why_write_firing_json(struct output *out, const struct request *requ
 				  const struct firing *firing)
 {
 	json_key(out, "trigger");
-	open_task(out, firing->actor, true);
+	open_task(out, firing->task, true);
 	json_string(out, "condition", firing->condition);
 	json_unsigned(out, "ts", firing->time);
 	json_unsigned(out, "cpu", firing->cpu);
@@ -612,7 +613,7 @@ static void why_write_json(struct output *out, const struct request *request,
 	struct words inferences[WHY_INFERENCES];
 	size_t count = why_inferences(chain, stall->purpose, inferences);
 
-	open_task(out, chain->hops->longest.actor, !index);
+	open_task(out, chain->hops->longest.task, !index);
 	json_unsigned(out, "rank", index + 1);
 	json_string(out, "title", why_title(stall).text);
 	json_string(out, "kind", why_kind(stall));
@@ -672,7 +673,7 @@ static int present(const struct request *request, const struct stalls *stalls, s
 	struct output *out = &terminal.out;
 
 	report_begin(&terminal, request, pass);
-	if (stalls->firing.actor && !stalls->has_at)
+	if (stalls->firing.task && !stalls->has_at)
 		(request->json ? why_write_firing_json : why_write_firing_text)(out, request,
 										&stalls->firing);
 	if (request->json) {

@@ -24,8 +24,8 @@ int threads_init(struct threads *threads, const struct pass *pass, struct latenc
 	};
 	threads->has_forks = may_have(pass, "sched_process_fork");
 	threads->has_births = threads->has_forks || may_have(pass, "sched_wakeup_new");
-	if (census_load(&threads->start, pass->source, CENSUS_START) ||
-	    census_load(&threads->end, pass->source, CENSUS_END))
+	if (proc_tasks_load(&threads->start, pass->source, TASK_LIST_START) ||
+	    proc_tasks_load(&threads->end, pass->source, TASK_LIST_END))
 		return -ENOMEM;
 	threads->is_sighted = calloc(threads->end.count + 1, sizeof(bool));
 	return threads->cpus && threads->is_sighted ? 0 : -ENOMEM;
@@ -33,9 +33,9 @@ int threads_init(struct threads *threads, const struct pass *pass, struct latenc
 
 static struct live_thread *make_thread(struct threads *threads, const struct task *task)
 {
-	const struct census_task *after = census_find(&threads->end, task->tid);
-	const struct census_task *before = census_find(&threads->start, task->tid);
-	const struct census_task *listed = before ?: after;
+	const struct proc_task *after = proc_tasks_find(&threads->end, task->tid);
+	const struct proc_task *before = proc_tasks_find(&threads->start, task->tid);
+	const struct proc_task *listed = before ?: after;
 	struct live_thread *thread = task_map_get(&threads->live, task);
 
 	if (!thread)
@@ -95,16 +95,16 @@ int threads_bury(struct threads *threads, struct live_thread *thread)
 }
 
 /* Returns from when a task that had no event is known to have been blocked, or UINT64_MAX. */
-static uint64_t blocked_since(const struct threads *threads, const struct census_task *listed)
+static uint64_t blocked_since(const struct threads *threads, const struct proc_task *listed)
 {
-	if (!census_is_blocked(listed->state))
+	if (!proc_task_is_blocked(listed->state))
 		return UINT64_MAX;
 	if (!threads->start.count)
 		return threads->has_switches ? threads->clear_from : UINT64_MAX;
-	return census_never_ran(&threads->start, listed) ? 0 : UINT64_MAX;
+	return proc_task_never_ran(&threads->start, listed) ? 0 : UINT64_MAX;
 }
 
-static int add_sleeper(struct threads *threads, const struct census_task *listed)
+static int add_sleeper(struct threads *threads, const struct proc_task *listed)
 {
 	const struct pass *pass = threads->pass;
 	const uint64_t since = blocked_since(threads, listed);
@@ -168,8 +168,8 @@ void threads_release(struct threads *threads)
 		histogram_release(&thread->row.delays);
 	histogram_release(&threads->others.delays);
 	task_map_release(&threads->live);
-	census_release(&threads->start);
-	census_release(&threads->end);
+	proc_tasks_release(&threads->start);
+	proc_tasks_release(&threads->end);
 	free(threads->is_sighted);
 	free(threads->cpus);
 	free(threads->rows);

@@ -262,7 +262,7 @@ static int see_subject(struct threads *threads, const struct event *event, bool 
 	    begin_life(threads, thread, event))
 		return -ENOMEM;
 	if (event->type->kind == EVENT_EXEC) {
-		/* The recorder's command lives between the two censuses. */
+		/* The recorder's command lives between the two task lists. */
 		thread->row.is_target |= thread->is_unlisted;
 		return take_over(threads, thread, event);
 	}

@@ -7,7 +7,7 @@
 
 #include "analysis/latency/latencies.h"
 #include "analysis/pass.h"
-#include "timeline/census.h"
+#include "timeline/proc_tasks.h"
 #include "timeline/task_map.h"
 
 /* Threads that exit once there are this many rows share one, whose tid is 0. */
@@ -55,7 +55,7 @@ struct thread {
  * @since: in ns
  * @cpu: where it runs, ran or is to run; UINT32_MAX if that is not known
  * @is_chosen: whether the filters have chosen it, under any of its names
- * @is_unlisted: whether the start's census lacks it or its ancestors, as it lacks the recorder
+ * @is_unlisted: whether the first task list lacks it or its ancestors, as it lacks the recorder
  * @is_dead: whether its life is over
  * @is_woken_early: whether a waking overtook its switch out, and has not taken effect
  * @is_wait_whole: whether it became runnable at @since, and no earlier
@@ -119,8 +119,8 @@ struct threads {
 	struct cpu_times *cpus;
 	const struct pass *pass;
 	struct latencies *latencies;
-	struct census start;
-	struct census end;
+	struct proc_tasks start;
+	struct proc_tasks end;
 	bool *is_sighted;
 	struct task_map live;
 	size_t live_count;

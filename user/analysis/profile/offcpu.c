@@ -53,7 +53,7 @@ static int add_wait(struct offcpu *offcpu, struct source *source, const struct e
 
 static int add_open_wait(struct stack_tree *tree, const struct open_wait *wait)
 {
-	const struct census_task *task = wait->task;
+	const struct proc_task *task = wait->task;
 	struct stack_node *node = stack_tree_task(tree, task->comm);
 
 	if (task->is_cut)

@@ -16,8 +16,8 @@ struct task_sighting {
 int open_waits_init(struct open_waits *open, const struct source *source)
 {
 	*open = (struct open_waits){};
-	if (census_load(&open->start, source, CENSUS_START) ||
-	    census_load(&open->end, source, CENSUS_END))
+	if (proc_tasks_load(&open->start, source, TASK_LIST_START) ||
+	    proc_tasks_load(&open->end, source, TASK_LIST_END))
 		return -ENOMEM;
 	open->sightings = calloc(open->end.count + 1, sizeof(*open->sightings));
 	open->waits = calloc(open->end.count + 1, sizeof(*open->waits));
@@ -26,7 +26,7 @@ int open_waits_init(struct open_waits *open, const struct source *source)
 
 static void sight(struct open_waits *open, const struct task *task, uint64_t time, bool is_blocked)
 {
-	const struct census_task *found = task ? census_find(&open->end, task->tid) : NULL;
+	const struct proc_task *found = task ? proc_tasks_find(&open->end, task->tid) : NULL;
 
 	if (found)
 		open->sightings[found - open->end.tasks] = (struct task_sighting){ time,
@@ -39,7 +39,8 @@ void open_waits_see(struct open_waits *open, const struct pass *pass, const stru
 	if (pass->last_gap == event->sequence)
 		open->gap_time = event->time;
 	if (event->type->kind == EVENT_SWITCH) {
-		sight(open, event->prev.task, event->time, census_is_blocked(*event->prev.state));
+		sight(open, event->prev.task, event->time,
+		      proc_task_is_blocked(*event->prev.state));
 		sight(open, event->subject, event->time, false);
 	} else if (event->type->kind == EVENT_WAKEUP) {
 		sight(open, event->subject, event->time, false);
@@ -60,7 +61,7 @@ static uint64_t recording_end(const struct open_waits *open, const struct source
 
 /* Returns from when the switches show that a task was blocked, or UINT64_MAX if they do not. */
 static uint64_t blocked_since(const struct open_waits *open, const struct pass *pass,
-			      const struct census_task *task)
+			      const struct proc_task *task)
 {
 	const struct task_sighting *sighting = &open->sightings[task - open->end.tasks];
 	uint64_t since = sighting->time;
@@ -113,12 +114,13 @@ void open_waits_finish(struct open_waits *open, const struct pass *pass)
 	if (!filter_wants_waits(pass))
 		return;
 	for (size_t i = 0; i < open->end.count; i++) {
-		const struct census_task *task = &open->end.tasks[i];
-		struct open_wait wait = { task, .is_whole = census_never_ran(&open->start, task) };
+		const struct proc_task *task = &open->end.tasks[i];
+		struct open_wait wait = { task,
+					  .is_whole = proc_task_never_ran(&open->start, task) };
 		uint64_t since = wait.is_whole ? open->start.time : blocked_since(open, pass, task);
 
 		wait.duration = since < end ? end - since : 0;
-		if (!task->is_target || !census_is_blocked(task->state) ||
+		if (!task->is_target || !proc_task_is_blocked(task->state) ||
 		    !wait_passes(pass, &wait, end))
 			continue;
 		if (task->is_kernel && task->state != 'D')
@@ -133,6 +135,6 @@ void open_waits_release(struct open_waits *open)
 {
 	free(open->waits);
 	free(open->sightings);
-	census_release(&open->end);
-	census_release(&open->start);
+	proc_tasks_release(&open->end);
+	proc_tasks_release(&open->start);
 }

@@ -4,7 +4,7 @@
 #define ANALYSIS_PROFILE_OPEN_WAITS_H
 
 #include "analysis/pass.h"
-#include "timeline/census.h"
+#include "timeline/proc_tasks.h"
 
 /**
  * struct open_wait - one such task
@@ -13,7 +13,7 @@
  * @is_whole: whether it never ran during the recording
  */
 struct open_wait {
-	const struct census_task *task;
+	const struct proc_task *task;
 	uint64_t duration;
 	bool is_whole;
 };
@@ -31,8 +31,8 @@ struct task_sighting;
  * @idle_count: the kernel threads that only wait for work, which are not among them
  */
 struct open_waits {
-	struct census start;
-	struct census end;
+	struct proc_tasks start;
+	struct proc_tasks end;
 	struct task_sighting *sightings;
 	uint64_t gap_time;
 	struct open_wait *waits;

@@ -28,7 +28,7 @@ struct walk {
 /**
  * struct visit - a task whose time is being gone through
  * @parent: the step that it is on behalf of, or NULL
- * @actor: the task
+ * @task: the task
  * @id: its next segment to look at
  * @from: the start of the time
  * @to: the end of what is left of it
@@ -36,7 +36,7 @@ struct walk {
  */
 struct visit {
 	struct step *parent;
-	struct actor *actor;
+	struct task_history *task;
 	uint64_t id;
 	uint64_t from;
 	uint64_t to;
@@ -55,19 +55,20 @@ static struct part *make_room(struct chain *chain)
 	return least;
 }
 
-static void add_part(struct chain *chain, const struct actor *actor, enum cause cause, uint64_t ns)
+static void add_part(struct chain *chain, const struct task_history *task, enum cause cause,
+		     uint64_t ns)
 {
 	struct part *part = chain->parts, *end = part + chain->part_count;
 
 	if (cause == CAUSE_UNKNOWN || cause == CAUSE_GAP || cause == CAUSE_SUSPENDED)
-		actor = NULL;
-	while (part < end && (part->actor != actor || part->cause != cause))
+		task = NULL;
+	while (part < end && (part->task != task || part->cause != cause))
 		part++;
 	if (part == end && chain->part_count < CHAIN_PARTS) {
-		chain->parts[chain->part_count++] = (struct part){ actor, cause, 0 };
+		chain->parts[chain->part_count++] = (struct part){ task, cause, 0 };
 	} else if (part == end) {
 		part = make_room(chain);
-		*part = (struct part){ actor, cause, 0 };
+		*part = (struct part){ task, cause, 0 };
 	}
 	part->ns += ns;
 }
@@ -77,7 +78,7 @@ static bool is_step_of(const struct step *step, const struct step *parent,
 {
 	const struct segment *known = &step->longest;
 
-	return step->parent == parent && step->cause == cause && known->actor == segment->actor &&
+	return step->parent == parent && step->cause == cause && known->task == segment->task &&
 	       (segment->activity != ACTIVITY_BLOCKED ||
 		(known->syscall == segment->syscall && known->object == segment->object));
 }
@@ -111,10 +112,10 @@ static struct step *take(struct walk *walk, struct visit *visit, const struct se
 	if (segment->activity == ACTIVITY_BLOCKED)
 		visit->sleep = segment;
 	if (cause != CAUSE_TASK)
-		add_part(chain, segment->actor, cause, to - from);
+		add_part(chain, segment->task, cause, to - from);
 	if (chain->piece_count < CHAIN_PIECES)
 		chain->pieces[chain->piece_count++] = (struct piece){
-			.actor = segment->actor,
+			.task = segment->task,
 			.waker = cause == CAUSE_TASK ? segment->waking.by : NULL,
 			.from = from,
 			.to = to,
@@ -129,7 +130,7 @@ static struct step *take(struct walk *walk, struct visit *visit, const struct se
 static void take_plain(struct walk *walk, struct visit *visit, enum cause cause, uint64_t from)
 {
 	struct segment segment = {
-		.actor = visit->actor,
+		.task = visit->task,
 		.activity = cause == CAUSE_RUNNING ? ACTIVITY_RUNNING : ACTIVITY_UNKNOWN,
 	};
 
@@ -252,7 +253,7 @@ static const struct step *choose_end(const struct walk *walk)
 
 	for (const struct step *step = walk->steps; step < walk->steps + walk->step_count; step++) {
 		bool matches = step->cause == part->cause &&
-			       (!part->actor || step->longest.actor == part->actor);
+			       (!part->task || step->longest.task == part->task);
 
 		if (step->cause == CAUSE_TASK || matches < has_match)
 			continue;
@@ -267,12 +268,12 @@ static const struct step *choose_end(const struct walk *walk)
  * chain_follow() - explain a time of a task
  * @chain: receives the explanation, but for its details
  * @history: the past
- * @actor: the task
+ * @task: the task
  * @last: the id of its last segment that began before @to
  * @from: the start of the time
  * @to: its end, which is later
  */
-void chain_follow(struct chain *chain, const struct history *history, struct actor *actor,
+void chain_follow(struct chain *chain, const struct history *history, struct task_history *task,
 		  uint64_t last, uint64_t from, uint64_t to)
 {
 	struct visit visits[CHAIN_DEPTH], *visit = visits;
@@ -289,7 +290,7 @@ void chain_follow(struct chain *chain, const struct history *history, struct act
 	chain->parts[0] = (struct part){ NULL, CAUSES, 0 };
 	chain->part_count = 1;
 	chain->piece_count = 0;
-	*visit = (struct visit){ NULL, actor, last, from, to, NULL };
+	*visit = (struct visit){ NULL, task, last, from, to, NULL };
 	while (visit > visits || visit->to > visit->from) {
 		if (visit->to == visit->from)
 			visit--;

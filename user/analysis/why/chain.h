@@ -34,7 +34,7 @@ struct step {
 
 /**
  * struct piece - one of a step's times
- * @actor: whose
+ * @task: whose
  * @waker: who ended it, or NULL
  * @from: its start
  * @to: its end
@@ -44,8 +44,8 @@ struct step {
  * @cause: an enum cause
  */
 struct piece {
-	const struct actor *actor;
-	const struct actor *waker;
+	const struct task_history *task;
+	const struct task_history *waker;
 	uint64_t from;
 	uint64_t to;
 	uint32_t step;
@@ -56,13 +56,13 @@ struct piece {
 
 /* The time of all the ends with one task and cause. Without a task, it is the rest. */
 struct part {
-	const struct actor *actor;
+	const struct task_history *task;
 	uint8_t cause;
 	uint64_t ns;
 };
 
 struct holder {
-	const struct actor *actor;
+	const struct task_history *task;
 	uint64_t ns;
 };
 
@@ -98,7 +98,7 @@ struct chain {
 	size_t piece_count;
 };
 
-void chain_follow(struct chain *chain, const struct history *history, struct actor *actor,
+void chain_follow(struct chain *chain, const struct history *history, struct task_history *task,
 		  uint64_t last, uint64_t from, uint64_t to);
 void chain_find_holders(struct chain *chain, const struct history *history, uint32_t step);
 void chain_add_details(struct chain *chain, const struct history *history);

@@ -5,10 +5,10 @@
 
 /* Shorter delays are too many to look into, and longer ones are looked into this far. */
 #define WORTH_NS (200 * NSEC_PER_USEC)
-#define TURNS_MAX 4096
+#define SLICES_MAX 4096
 
-/* Goes backwards through the turns of a CPU that overlap a time. */
-struct turn_walk {
+/* Goes backwards through the slices of a CPU that overlap a time. */
+struct slice_walk {
 	const struct history *history;
 	size_t stream;
 	uint64_t from;
@@ -17,33 +17,33 @@ struct turn_walk {
 	size_t left;
 };
 
-static struct turn_walk walk_turns(const struct history *history, size_t stream, uint64_t from,
-				   uint64_t to)
+static struct slice_walk walk_slices(const struct history *history, size_t stream, uint64_t from,
+				     uint64_t to)
 {
-	struct turn_walk walk = { history, stream, from, to, 0, 0 };
-	uint64_t count = history->cpus[stream].turn_count;
+	struct slice_walk walk = { history, stream, from, to, 0, 0 };
+	uint64_t count = history->cpus[stream].slice_count;
 
-	if (history_find_turn(history, stream, to, &walk.next))
+	if (history_find_slice(history, stream, to, &walk.next))
 		walk.left = walk.next + 1 -
-			    (count > history->turns_kept ? count - history->turns_kept : 0);
-	if (walk.left > TURNS_MAX)
-		walk.left = TURNS_MAX;
+			    (count > history->slices_kept ? count - history->slices_kept : 0);
+	if (walk.left > SLICES_MAX)
+		walk.left = SLICES_MAX;
 	return walk;
 }
 
-/* Returns the next turn and sets @time to its overlap, or returns NULL. */
-static const struct turn *next_turn(struct turn_walk *walk, struct span_of_time *time)
+/* Returns the next slice and sets @time to its overlap, or returns NULL. */
+static const struct time_slice *next_slice(struct slice_walk *walk, struct time_range *time)
 {
-	const struct turn *turn;
+	const struct time_slice *slice;
 
 	if (!walk->left || walk->to <= walk->from)
 		return NULL;
 	walk->left--;
-	turn = history_turn(walk->history, walk->stream, walk->next--);
-	*time = (struct span_of_time){ turn->from > walk->from ? turn->from : walk->from,
-				       walk->to };
+	slice = history_slice(walk->history, walk->stream, walk->next--);
+	*time = (struct time_range){ slice->from > walk->from ? slice->from : walk->from,
+				     walk->to };
 	walk->to = time->from;
-	return turn;
+	return slice;
 }
 
 /**
@@ -62,30 +62,30 @@ static const struct turn *next_turn(struct turn_walk *walk, struct span_of_time 
 uint64_t chain_unheld_until(const struct history *history, const struct segment *queued,
 			    uint64_t from, uint64_t to, enum cause *cause)
 {
-	struct span_of_time time;
-	const struct turn *turn;
-	struct turn_walk walk;
+	struct time_range time;
+	const struct time_slice *slice;
+	struct slice_walk walk;
 
 	*cause = CAUSE_QUEUED;
 	if (to - from < WORTH_NS)
 		return from;
-	walk = walk_turns(history, queued->stream, from, to);
-	while ((turn = next_turn(&walk, &time))) {
-		if (turn->actor && turn->actor->tid)
+	walk = walk_slices(history, queued->stream, from, to);
+	while ((slice = next_slice(&walk, &time))) {
+		if (slice->task && slice->task->tid)
 			continue;
-		*cause = turn->actor && turn->from >= queued->object ? CAUSE_THROTTLED :
-								       CAUSE_WAKING;
+		*cause = slice->task && slice->from >= queued->object ? CAUSE_THROTTLED :
+									CAUSE_WAKING;
 		return time.to;
 	}
 	return from;
 }
 
 /* With no room left, the least of the others makes way. */
-static void add_holder(struct chain *chain, const struct actor *actor, uint64_t ns)
+static void add_holder(struct chain *chain, const struct task_history *task, uint64_t ns)
 {
 	size_t i = 0;
 
-	while (i < chain->holder_count && chain->holders[i].actor != actor)
+	while (i < chain->holder_count && chain->holders[i].task != task)
 		i++;
 	if (i == CHAIN_HOLDERS && chain->holders[i - 1].ns > ns)
 		return;
@@ -96,7 +96,7 @@ static void add_holder(struct chain *chain, const struct actor *actor, uint64_t 
 	ns += chain->holders[i].ns;
 	for (; i && chain->holders[i - 1].ns < ns; i--)
 		chain->holders[i] = chain->holders[i - 1];
-	chain->holders[i] = (struct holder){ actor, ns };
+	chain->holders[i] = (struct holder){ task, ns };
 }
 
 /* Shares the time of the chain's end, if that was queued, among those that ran in its place. */
@@ -105,16 +105,16 @@ void chain_find_holders(struct chain *chain, const struct history *history, uint
 	chain->holder_count = 0;
 	for (size_t i = 0; chain_end(chain)->cause == CAUSE_QUEUED && i < chain->piece_count; i++) {
 		const struct piece *piece = &chain->pieces[i];
-		struct span_of_time time;
-		const struct turn *turn;
-		struct turn_walk walk;
+		struct time_range time;
+		const struct time_slice *slice;
+		struct slice_walk walk;
 
 		if (piece->step != step)
 			continue;
-		walk = walk_turns(history, piece->stream, piece->from, piece->to);
-		while ((turn = next_turn(&walk, &time)))
-			if (turn->actor && turn->actor->tid && turn->actor != piece->actor)
-				add_holder(chain, turn->actor, time.to - time.from);
+		walk = walk_slices(history, piece->stream, piece->from, piece->to);
+		while ((slice = next_slice(&walk, &time)))
+			if (slice->task && slice->task->tid && slice->task != piece->task)
+				add_holder(chain, slice->task, time.to - time.from);
 	}
 }
 
@@ -122,13 +122,13 @@ static void find_idle_cpu(struct chain *chain, const struct history *history,
 			  const struct segment *queued)
 {
 	for (size_t stream = 0; stream < history->pass->source->stream_count; stream++) {
-		struct turn_walk walk = walk_turns(history, stream, queued->from, queued->to);
-		struct span_of_time time;
-		const struct turn *turn;
+		struct slice_walk walk = walk_slices(history, stream, queued->from, queued->to);
+		struct time_range time;
+		const struct time_slice *slice;
 		uint64_t ns = 0;
 
-		while (stream != queued->stream && (turn = next_turn(&walk, &time)))
-			ns += !turn->actor || turn->actor->tid ? 0 : time.to - time.from;
+		while (stream != queued->stream && (slice = next_slice(&walk, &time)))
+			ns += !slice->task || slice->task->tid ? 0 : time.to - time.from;
 		if (ns > chain->idle_ns) {
 			chain->idle_ns = ns;
 			chain->idle_stream = stream;
@@ -145,11 +145,11 @@ void chain_add_details(struct chain *chain, const struct history *history)
 	chain->idle_ns = 0;
 	chain->holder_stack = NULL;
 	if (end->cause == CAUSE_RUNNING)
-		longest->stack = history_usual_stack(history, longest->actor, chain->from,
+		longest->stack = history_usual_stack(history, longest->task, chain->from,
 						     chain->to);
 	if (longest->activity == ACTIVITY_QUEUED)
 		find_idle_cpu(chain, history, longest);
 	if (chain->holder_count)
-		chain->holder_stack = history_usual_stack(history, chain->holders->actor,
+		chain->holder_stack = history_usual_stack(history, chain->holders->task,
 							  longest->from, longest->to);
 }

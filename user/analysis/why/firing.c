@@ -20,7 +20,7 @@ static int see_trigger(struct firing *firing, struct history *history, const str
 	uint64_t from = event->time - event->duration;
 
 	*firing = (struct firing){
-		.actor = history_actor(history, event->subject),
+		.task = history_task(history, event->subject),
 		.sequence = event->sequence,
 		.time = event->time,
 		.duration = event->duration,
@@ -32,7 +32,7 @@ static int see_trigger(struct firing *firing, struct history *history, const str
 	};
 	snprintf(firing->condition, sizeof(firing->condition), "%.*s", (int)condition.size,
 		 condition.data);
-	return firing->actor ? 1 : -ENOMEM;
+	return firing->task ? 1 : -ENOMEM;
 }
 
 /**
@@ -48,9 +48,9 @@ int firing_see(struct firing *firing, struct history *history, const struct even
 	struct source *source = history->pass->source;
 	struct stack stack;
 
-	if (event->type->kind == EVENT_TRIGGER && !firing->actor && is_latest(source, event))
+	if (event->type->kind == EVENT_TRIGGER && !firing->task && is_latest(source, event))
 		return see_trigger(firing, history, event);
-	if (event->type->kind != EVENT_STACK || !firing->actor ||
+	if (event->type->kind != EVENT_STACK || !firing->task ||
 	    event->stack.sequence != firing->sequence)
 		return 0;
 	stack = stack_of(source, event);

@@ -9,7 +9,7 @@
 
 /**
  * struct firing - all zero until it has been seen
- * @actor: the task that it is about
+ * @task: the task that it is about
  * @sequence: the place of its event in the timeline
  * @time: when it was
  * @duration: that of the call or the wait that caused it, or 0
@@ -21,7 +21,7 @@
  * @condition: as it was typed; untrusted
  */
 struct firing {
-	struct actor *actor;
+	struct task_history *task;
 	uint64_t sequence;
 	uint64_t time;
 	uint64_t duration;

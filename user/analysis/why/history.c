@@ -2,8 +2,8 @@
 /* Keeping a history, and looking things up in it. history_events.c fills it. */
 #include "analysis/why/history.h"
 
-#define ALL_TURNS (1U << 21)
-#define FEWEST_TURNS 1024
+#define ALL_SLICES (1U << 21)
+#define FEWEST_SLICES 1024
 #define GAPS_MAX 65536
 
 struct text {
@@ -18,10 +18,10 @@ int history_init(struct history *history, struct pass *pass)
 	*history = (struct history){
 		.pass = pass,
 		.takes_all = !strcmp(status_get(&pass->source->status, "scope") ?: "all", "all"),
-		.actors.size = sizeof(struct actor),
+		.tasks.size = sizeof(struct task_history),
 		.segments = calloc(HISTORY_SEGMENTS, sizeof(*history->segments)),
 		.cpus = calloc(streams + 1, sizeof(*history->cpus)),
-		.turns_kept = ALL_TURNS / (streams + 1) + FEWEST_TURNS,
+		.slices_kept = ALL_SLICES / (streams + 1) + FEWEST_SLICES,
 		.samples = calloc(HISTORY_SAMPLES, sizeof(*history->samples)),
 		.gaps = calloc(GAPS_MAX, sizeof(*history->gaps)),
 		.texts = TALLY_OF(struct text),
@@ -29,8 +29,8 @@ int history_init(struct history *history, struct pass *pass)
 	if (!history->segments || !history->cpus || !history->samples || !history->gaps)
 		return -ENOMEM;
 	for (size_t i = 0; i < streams; i++) {
-		history->cpus[i].turns = calloc(history->turns_kept, sizeof(struct turn));
-		if (!history->cpus[i].turns)
+		history->cpus[i].slices = calloc(history->slices_kept, sizeof(struct time_slice));
+		if (!history->cpus[i].slices)
 			return -ENOMEM;
 	}
 	return 0;
@@ -45,21 +45,21 @@ static bool is_kernel_thread(const struct source *source, const struct task *tas
 	return false;
 }
 
-/* Returns a task's actor, with its present name; NULL if memory has run out. */
-struct actor *history_actor(struct history *history, const struct task *task)
+/* Returns a task's task, with its present name; NULL if memory has run out. */
+struct task_history *history_task(struct history *history, const struct task *live)
 {
-	struct actor *actor = task_map_get(&history->actors, task);
+	struct task_history *task = task_map_get(&history->tasks, live);
 
-	if (!actor)
+	if (!task)
 		return NULL;
-	if (!actor->open.actor) {
-		actor->open.actor = actor;
-		actor->is_kernel = history->takes_all &&
-				   is_kernel_thread(history->pass->source, task);
+	if (!task->open.task) {
+		task->open.task = task;
+		task->is_kernel = history->takes_all &&
+				  is_kernel_thread(history->pass->source, live);
 	}
-	actor->tid = task->tid;
-	memcpy(actor->comm, task->comm, sizeof(actor->comm));
-	return actor;
+	task->tid = live->tid;
+	memcpy(task->comm, live->comm, sizeof(task->comm));
+	return task;
 }
 
 /* Returns a lasting copy of the start of @bytes; NULL if memory has run out. */
@@ -71,28 +71,28 @@ const char *history_text(struct history *history, const char *bytes, size_t size
 	return tally_get(&history->texts, &text);
 }
 
-/* Ends what an actor has been doing, which was not running, and keeps that as a segment. */
-void history_push(struct history *history, struct actor *actor, uint64_t to)
+/* Ends what a task has been doing, which was not running, and keeps that as a segment. */
+void history_push(struct history *history, struct task_history *task, uint64_t to)
 {
 	struct segment *segment = &history->segments[++history->segment_count % HISTORY_SEGMENTS];
 
-	*segment = actor->open;
+	*segment = task->open;
 	segment->to = to > segment->from ? to : segment->from;
-	segment->previous = actor->last;
-	actor->last = history->segment_count;
-	actor->open.from = segment->to;
+	segment->previous = task->last;
+	task->last = history->segment_count;
+	task->open.from = segment->to;
 }
 
 /* With too many gaps to keep, the last grows: to know less is safe. */
 void history_note_gap(struct history *history, uint64_t from, uint64_t to)
 {
-	struct span_of_time *gaps = history->gaps;
+	struct time_range *gaps = history->gaps;
 	size_t count = history->gap_count;
 
 	if (count && (gaps[count - 1].to >= from || count == GAPS_MAX))
 		gaps[count - 1].to = to;
 	else
-		gaps[history->gap_count++] = (struct span_of_time){ from, to };
+		gaps[history->gap_count++] = (struct time_range){ from, to };
 }
 
 bool history_has_gap(const struct history *history, uint64_t from, uint64_t to)
@@ -110,38 +110,41 @@ bool history_has_gap(const struct history *history, uint64_t from, uint64_t to)
 	return low < history->gap_count && history->gaps[low].from < to;
 }
 
-/* Finds the last turn of a CPU that began before @time, if that is still kept. */
-bool history_find_turn(const struct history *history, size_t stream, uint64_t time, uint64_t *turn)
+/* Finds the last slice of a CPU that began before @time, if that is still kept. */
+bool history_find_slice(const struct history *history, size_t stream, uint64_t time,
+			uint64_t *slice)
 {
-	uint64_t high = history->cpus[stream].turn_count;
-	uint64_t oldest = high > history->turns_kept ? high - history->turns_kept : 0, low = oldest;
+	uint64_t high = history->cpus[stream].slice_count;
+	uint64_t oldest = high > history->slices_kept ? high - history->slices_kept : 0,
+		 low = oldest;
 
 	while (low < high) {
 		uint64_t middle = (low + high) / 2;
 
-		if (history_turn(history, stream, middle)->from < time)
+		if (history_slice(history, stream, middle)->from < time)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	*turn = low - 1;
+	*slice = low - 1;
 	return low > oldest;
 }
 
-/* The stack that most of an actor's samples in that time have; without a majority, one of them. */
+/* The stack that most of a task's samples in that time have; without a majority, one of them. */
 const struct stack_node *history_usual_stack(const struct history *history,
-					     const struct actor *actor, uint64_t from, uint64_t to)
+					     const struct task_history *task, uint64_t from,
+					     uint64_t to)
 {
 	const struct stack_node *usual = NULL;
 	uint64_t id = history->sample_count;
 	size_t lead = 0;
 
 	for (; id && history->sample_count - id < HISTORY_SAMPLES; id--) {
-		const struct glimpse *sample = &history->samples[(id - 1) % HISTORY_SAMPLES];
+		const struct stack_sample *sample = &history->samples[(id - 1) % HISTORY_SAMPLES];
 
 		if (sample->time < from)
 			break;
-		if (sample->time > to || sample->actor != actor)
+		if (sample->time > to || sample->task != task)
 			continue;
 		if (!lead)
 			usual = sample->stack;
@@ -153,12 +156,12 @@ const struct stack_node *history_usual_stack(const struct history *history,
 void history_release(struct history *history)
 {
 	for (size_t i = 0; history->cpus && i < history->pass->source->stream_count; i++)
-		free(history->cpus[i].turns);
+		free(history->cpus[i].slices);
 	free(history->cpus);
 	free(history->segments);
 	free(history->samples);
 	free(history->gaps);
 	stack_tree_release(&history->stacks);
 	tally_release(&history->texts);
-	task_map_release(&history->actors);
+	task_map_release(&history->tasks);
 }

@@ -52,17 +52,17 @@ enum cause {
 	CAUSES
 };
 
-struct actor;
+struct task_history;
 
 /**
- * struct waking - what ended a sleep
+ * struct wake_cause - what ended a sleep
  * @by: the task, for CAUSE_TASK
  * @by_last: its latest segment then
  * @source: for CAUSE_INTERRUPT, its name; untrusted
  * @cause: an enum cause
  */
-struct waking {
-	struct actor *by;
+struct wake_cause {
+	struct task_history *by;
 	uint64_t by_last;
 	const char *source;
 	uint8_t cause;
@@ -70,7 +70,7 @@ struct waking {
 
 /**
  * struct segment - a time in which a task did not run; ids count from 1
- * @actor: the task
+ * @task: the task
  * @from: the start; 0 if that is before all that is known
  * @to: the end
  * @previous: the id of the task's segment before, or 0
@@ -87,11 +87,11 @@ struct waking {
  * @goes_on: whether it was then queued on another CPU
  */
 struct segment {
-	struct actor *actor;
+	struct task_history *task;
 	uint64_t from;
 	uint64_t to;
 	uint64_t previous;
-	struct waking waking;
+	struct wake_cause waking;
 	const char *syscall;
 	uint64_t object;
 	const char *file;
@@ -105,7 +105,7 @@ struct segment {
 };
 
 /**
- * struct actor - a task, which is kept after it has gone
+ * struct task_history - a task, which is kept after it has gone
  * @tid: its id
  * @comm: its latest name; untrusted
  * @is_target: whether the recording is of it
@@ -123,7 +123,7 @@ struct segment {
  * @ready: when that put it on a queue, or 0
  * @habits: how it talks to others
  */
-struct actor {
+struct task_history {
 	int32_t tid;
 	char comm[24];
 	bool is_target;
@@ -142,33 +142,33 @@ struct actor {
 	struct habits habits;
 };
 
-/* From @from on, until the next, a CPU ran @actor; or was offline, if that is NULL. */
-struct turn {
+/* From @from on, until the next, a CPU ran @task; or was offline, if that is NULL. */
+struct time_slice {
 	uint64_t from;
-	struct actor *actor;
+	struct task_history *task;
 };
 
 /**
  * struct cpu_history - one stream's
- * @turns: its latest, in a circle
- * @turn_count: all that it has had
+ * @slices: its latest, in a circle
+ * @slice_count: all that it has had
  * @handlers: for each context, what a waking there is due to
  * @receiver: the task that has raised NET_RX itself, as a send over loopback does; or NULL
  */
 struct cpu_history {
-	struct turn *turns;
-	uint64_t turn_count;
-	struct waking handlers[CONTEXTS];
-	struct actor *receiver;
+	struct time_slice *slices;
+	uint64_t slice_count;
+	struct wake_cause handlers[CONTEXTS];
+	struct task_history *receiver;
 };
 
-struct glimpse {
+struct stack_sample {
 	uint64_t time;
-	const struct actor *actor;
+	const struct task_history *task;
 	const struct stack_node *stack;
 };
 
-struct span_of_time {
+struct time_range {
 	uint64_t from;
 	uint64_t to;
 };
@@ -177,30 +177,30 @@ struct span_of_time {
  * struct history - that of one recording
  * @pass: which is being read
  * @takes_all: whether it was of every task
- * @actors: its tasks
+ * @tasks: its tasks
  * @segments: the latest, in a circle
  * @segment_count: all that there have been, which is the id of the latest
  * @cpus: one for each stream
- * @turns_kept: the size of each one's circle
+ * @slices_kept: the size of each one's circle
  * @samples: the latest, in a circle
  * @sample_count: all that there have been
  * @gaps: where events are missing, by rising time
  * @gap_count: how many
  * @stacks: those of the segments and samples
- * @texts: the strings of the segments and actors
+ * @texts: the strings of the segments and tasks
  * @now: the time of the latest event
  */
 struct history {
 	struct pass *pass;
 	bool takes_all;
-	struct task_map actors;
+	struct task_map tasks;
 	struct segment *segments;
 	uint64_t segment_count;
 	struct cpu_history *cpus;
-	size_t turns_kept;
-	struct glimpse *samples;
+	size_t slices_kept;
+	struct stack_sample *samples;
 	uint64_t sample_count;
-	struct span_of_time *gaps;
+	struct time_range *gaps;
 	size_t gap_count;
 	struct stack_tree stacks;
 	struct tally texts;
@@ -212,14 +212,16 @@ int history_see(struct history *history, const struct event *event);
 int history_finish(struct history *history);
 void history_release(struct history *history);
 
-struct actor *history_actor(struct history *history, const struct task *task);
+struct task_history *history_task(struct history *history, const struct task *live);
 const char *history_text(struct history *history, const char *bytes, size_t size);
-void history_push(struct history *history, struct actor *actor, uint64_t to);
+void history_push(struct history *history, struct task_history *task, uint64_t to);
 void history_note_gap(struct history *history, uint64_t from, uint64_t to);
 bool history_has_gap(const struct history *history, uint64_t from, uint64_t to);
-bool history_find_turn(const struct history *history, size_t stream, uint64_t time, uint64_t *turn);
+bool history_find_slice(const struct history *history, size_t stream, uint64_t time,
+			uint64_t *slice);
 const struct stack_node *history_usual_stack(const struct history *history,
-					     const struct actor *actor, uint64_t from, uint64_t to);
+					     const struct task_history *task, uint64_t from,
+					     uint64_t to);
 
 /* NULL if it is no longer kept. */
 static inline struct segment *history_segment(const struct history *history, uint64_t id)
@@ -229,10 +231,10 @@ static inline struct segment *history_segment(const struct history *history, uin
 	return &history->segments[id % HISTORY_SEGMENTS];
 }
 
-static inline const struct turn *history_turn(const struct history *history, size_t stream,
-					      uint64_t turn)
+static inline const struct time_slice *history_slice(const struct history *history, size_t stream,
+						     uint64_t slice)
 {
-	return &history->cpus[stream].turns[turn % history->turns_kept];
+	return &history->cpus[stream].slices[slice % history->slices_kept];
 }
 
 #endif

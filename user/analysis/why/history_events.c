@@ -5,114 +5,117 @@
 
 #include "analysis/why/history.h"
 #include "base/units.h"
-#include "timeline/census.h"
+#include "timeline/proc_tasks.h"
 
 /* Shorter sleeps are too many to have their files named. */
 #define NAMED_NS (100 * NSEC_PER_USEC)
 /* Without sched_wakeup, how long a waking is taken to need to reach a queue. */
 #define ENQUEUE_NS (100 * NSEC_PER_USEC)
 
-static void begin(struct actor *actor, enum activity activity, enum purpose purpose, uint64_t time)
+static void begin(struct task_history *task, enum activity activity, enum purpose purpose,
+		  uint64_t time)
 {
-	actor->open.activity = activity;
-	actor->open.purpose = purpose;
-	actor->open.from = time;
-	actor->open.file = NULL;
-	actor->open.goes_on = false;
+	task->open.activity = activity;
+	task->open.purpose = purpose;
+	task->open.from = time;
+	task->open.file = NULL;
+	task->open.goes_on = false;
 }
 
 /* A task that runs, though no switch to it was seen, has a past that is not known. */
-static void see_running(struct history *history, struct actor *actor, uint64_t time)
+static void see_running(struct history *history, struct task_history *task, uint64_t time)
 {
-	if (actor->open.activity == ACTIVITY_RUNNING)
+	if (task->open.activity == ACTIVITY_RUNNING)
 		return;
-	actor->open.activity = ACTIVITY_UNKNOWN;
-	history_push(history, actor, time);
-	begin(actor, ACTIVITY_RUNNING, PURPOSE_OTHER, time);
+	task->open.activity = ACTIVITY_UNKNOWN;
+	history_push(history, task, time);
+	begin(task, ACTIVITY_RUNNING, PURPOSE_OTHER, time);
 }
 
 /* Ends a sleep at its waking. That can come before the switch out, and then the sleep is empty. */
-static void end_sleep(struct history *history, struct actor *actor, const struct task *task,
+static void end_sleep(struct history *history, struct task_history *task, const struct task *live,
 		      uint64_t now)
 {
-	struct segment *open = &actor->open;
-	uint64_t woken = actor->woken ?: now;
+	struct segment *open = &task->open;
+	uint64_t woken = task->woken ?: now;
 	const struct open_file *file;
 
-	if (!actor->woken)
-		open->waking = (struct waking){ .cause = CAUSE_UNKNOWN };
+	if (!task->woken)
+		open->waking = (struct wake_cause){ .cause = CAUSE_UNKNOWN };
 	file = open->has_fd && woken > open->from + NAMED_NS ?
-		       fd_table_find(task->fds, open->object) :
+		       fd_table_find(live->fds, open->object) :
 		       NULL;
 	open->file = file ? history_text(history, file->name, file->size) : NULL;
-	history_push(history, actor, woken);
-	begin(actor, ACTIVITY_QUEUED, PURPOSE_CPU, open->from);
-	open->object = actor->ready > open->from ? actor->ready : open->from + ENQUEUE_NS;
+	history_push(history, task, woken);
+	begin(task, ACTIVITY_QUEUED, PURPOSE_CPU, open->from);
+	open->object = task->ready > open->from ? task->ready : open->from + ENQUEUE_NS;
 }
 
-static void note_prio(struct actor *actor, const struct event *event, enum role role)
+static void note_prio(struct task_history *task, const struct event *event, enum role role)
 {
-	actor->has_prio = type_has(event->type, role);
-	actor->prio = event_number(event, role);
+	task->has_prio = type_has(event->type, role);
+	task->prio = event_number(event, role);
 }
 
-static void switch_out(struct history *history, struct actor *actor, const struct event *event)
+static void switch_out(struct history *history, struct task_history *task,
+		       const struct event *event)
 {
 	const struct open_syscall *call = &event->prev.task->syscall;
 	const char *state = event->prev.state;
-	struct segment *open = &actor->open;
+	struct segment *open = &task->open;
 
-	see_running(history, actor, event->time);
-	note_prio(actor, event, ROLE_OLD_PRIO);
+	see_running(history, task, event->time);
+	note_prio(task, event, ROLE_OLD_PRIO);
 	open->syscall = call->entry.sequence ? call->signature->name : NULL;
 	open->is_chosen = filter_run_has_task(&history->pass->filter, event->prev.task);
 	open->stream = event->stream;
 	if (*state == 'R') {
-		begin(actor, ACTIVITY_QUEUED, PURPOSE_CPU, event->time);
+		begin(task, ACTIVITY_QUEUED, PURPOSE_CPU, event->time);
 		open->object = event->time;
 		open->has_fd = false;
 	} else if (event_is_last_switch(event)) {
-		begin(actor, ACTIVITY_UNKNOWN, PURPOSE_REST, event->time);
+		begin(task, ACTIVITY_UNKNOWN, PURPOSE_REST, event->time);
 	} else {
-		begin(actor, ACTIVITY_BLOCKED, habits_purpose(&actor->habits, state), event->time);
-		open->object = actor->habits.object;
-		open->has_fd = open->syscall && actor->habits.has_fd;
+		begin(task, ACTIVITY_BLOCKED, habits_purpose(&task->habits, state), event->time);
+		open->object = task->habits.object;
+		open->has_fd = open->syscall && task->habits.has_fd;
 	}
 }
 
-static void switch_in(struct history *history, struct actor *actor, const struct event *event)
+static void switch_in(struct history *history, struct task_history *task, const struct event *event)
 {
-	struct segment *open = &actor->open;
+	struct segment *open = &task->open;
 
-	note_prio(actor, event, ROLE_PRIO);
+	note_prio(task, event, ROLE_PRIO);
 	open->is_chosen = filter_run_has_task(&history->pass->filter, event->subject);
 	open->stream = event->stream;
 	if (open->activity == ACTIVITY_BLOCKED)
-		end_sleep(history, actor, event->subject, event->time);
+		end_sleep(history, task, event->subject, event->time);
 	if (open->activity != ACTIVITY_QUEUED)
 		open->activity = ACTIVITY_UNKNOWN;
-	history_push(history, actor, event->time);
-	begin(actor, ACTIVITY_RUNNING, PURPOSE_OTHER, event->time);
-	actor->woken = 0;
-	actor->ready = 0;
+	history_push(history, task, event->time);
+	begin(task, ACTIVITY_RUNNING, PURPOSE_OTHER, event->time);
+	task->woken = 0;
+	task->ready = 0;
 }
 
-static void add_turn(struct history *history, size_t stream, struct actor *actor, uint64_t from)
+static void add_slice(struct history *history, size_t stream, struct task_history *task,
+		      uint64_t from)
 {
 	struct cpu_history *cpu = &history->cpus[stream];
 
-	cpu->turns[cpu->turn_count++ % history->turns_kept] = (struct turn){ from, actor };
+	cpu->slices[cpu->slice_count++ % history->slices_kept] = (struct time_slice){ from, task };
 }
 
-static int see_switch(struct history *history, struct actor *next, const struct event *event)
+static int see_switch(struct history *history, struct task_history *next, const struct event *event)
 {
-	struct actor *prev = history_actor(history, event->prev.task);
+	struct task_history *prev = history_task(history, event->prev.task);
 
 	if (!prev)
 		return -ENOMEM;
-	if (!history->cpus[event->stream].turn_count)
-		add_turn(history, event->stream, prev, 0);
-	add_turn(history, event->stream, next, event->time);
+	if (!history->cpus[event->stream].slice_count)
+		add_slice(history, event->stream, prev, 0);
+	add_slice(history, event->stream, next, event->time);
 	if (prev->tid)
 		switch_out(history, prev, event);
 	if (next->tid)
@@ -123,32 +126,32 @@ static int see_switch(struct history *history, struct actor *next, const struct 
 /* A dead CPU's last task left it unseen. Until the first switch after its start, it runs none. */
 static void see_hotplug(struct history *history, const struct cpu_life *cpu)
 {
-	uint64_t count = history->cpus[cpu->stream].turn_count;
-	const struct turn *last = history_turn(history, cpu->stream, count - 1);
+	uint64_t count = history->cpus[cpu->stream].slice_count;
+	const struct time_slice *last = history_slice(history, cpu->stream, count - 1);
 	uint64_t end = count ? MAX(last->from, cpu->seen) : 0;
 
-	if (count && !last->actor)
+	if (count && !last->task)
 		return;
-	if (count && last->actor->open.activity == ACTIVITY_RUNNING)
-		begin(last->actor, ACTIVITY_UNKNOWN, PURPOSE_REST, end);
-	add_turn(history, cpu->stream, NULL, end);
+	if (count && last->task->open.activity == ACTIVITY_RUNNING)
+		begin(last->task, ACTIVITY_UNKNOWN, PURPOSE_REST, end);
+	add_slice(history, cpu->stream, NULL, end);
 }
 
 /* The task that an interrupt came to has no part in what the interrupt does. */
-static void see_waking(struct history *history, struct actor *current, struct actor *actor,
-		       const struct event *event)
+static void see_waking(struct history *history, struct task_history *current,
+		       struct task_history *task, const struct event *event)
 {
-	struct waking *waking = &actor->open.waking;
+	struct wake_cause *waking = &task->open.waking;
 
 	if (event->type->kind != EVENT_WAKING)
-		actor->ready = event->time;
+		task->ready = event->time;
 	if (event->type->kind == EVENT_WAKEUP && history->pass->counts[EVENT_WAKING])
 		return;
-	if (!actor->last && actor->open.activity == ACTIVITY_UNKNOWN)
-		begin(actor, ACTIVITY_BLOCKED, PURPOSE_REST, 0);
-	actor->woken = event->time;
+	if (!task->last && task->open.activity == ACTIVITY_UNKNOWN)
+		begin(task, ACTIVITY_BLOCKED, PURPOSE_REST, 0);
+	task->woken = event->time;
 	if (event->context == CONTEXT_TASK && current->tid)
-		*waking = (struct waking){ .by = current, .cause = CAUSE_TASK };
+		*waking = (struct wake_cause){ .by = current, .cause = CAUSE_TASK };
 	else
 		*waking = history->cpus[event->stream].handlers[event->context];
 	if (waking->cause == CAUSE_UNKNOWN)
@@ -157,56 +160,59 @@ static void see_waking(struct history *history, struct actor *current, struct ac
 		waking->by_last = waking->by->last;
 }
 
-static void see_migration(struct history *history, struct actor *actor, const struct event *event)
+static void see_migration(struct history *history, struct task_history *task,
+			  const struct event *event)
 {
 	const struct source *source = history->pass->source;
 	int64_t from = event_number(event, ROLE_OLD_CPU);
 
 	/* A waking chooses a CPU before the task is on any queue. */
-	if (actor->open.activity == ACTIVITY_BLOCKED && actor->ready > actor->open.from)
-		end_sleep(history, actor, event->subject, event->time);
-	if (actor->open.activity != ACTIVITY_QUEUED)
+	if (task->open.activity == ACTIVITY_BLOCKED && task->ready > task->open.from)
+		end_sleep(history, task, event->subject, event->time);
+	if (task->open.activity != ACTIVITY_QUEUED)
 		return;
 	for (size_t i = 0; i < source->stream_count; i++)
 		if (source->streams[i].cpu == from)
-			actor->open.stream = i;
-	actor->open.goes_on = true;
-	history_push(history, actor, event->time);
-	actor->open.goes_on = false;
+			task->open.stream = i;
+	task->open.goes_on = true;
+	history_push(history, task, event->time);
+	task->open.goes_on = false;
 	/* No event says when it gets there, and one that is throttled is not moved. */
-	actor->open.object = UINT64_MAX;
+	task->open.object = UINT64_MAX;
 }
 
-static struct waking softirq_waking(struct cpu_history *cpu, const struct event *event)
+static struct wake_cause softirq_waking(struct cpu_history *cpu, const struct event *event)
 {
 	const char *name = labels_find(event->type->labels, event_number(event, ROLE_NUMBER));
-	struct actor *receiver = cpu->receiver;
+	struct task_history *receiver = cpu->receiver;
 
 	if (!name)
-		return (struct waking){};
+		return (struct wake_cause){};
 	if (strstr(name, "TIMER"))
-		return (struct waking){ .cause = CAUSE_TIMER };
+		return (struct wake_cause){ .cause = CAUSE_TIMER };
 	if (strcmp(name, "NET_RX") != 0 || !receiver)
-		return (struct waking){ .source = name, .cause = CAUSE_INTERRUPT };
+		return (struct wake_cause){ .source = name, .cause = CAUSE_INTERRUPT };
 	cpu->receiver = NULL;
-	return (struct waking){ .by = receiver, .cause = CAUSE_TASK };
+	return (struct wake_cause){ .by = receiver, .cause = CAUSE_TASK };
 }
 
-static void see_handler(struct history *history, struct actor *current, const struct event *event)
+static void see_handler(struct history *history, struct task_history *current,
+			const struct event *event)
 {
 	struct cpu_history *cpu = &history->cpus[event->stream];
-	struct waking *handler = &cpu->handlers[event->context];
+	struct wake_cause *handler = &cpu->handlers[event->context];
 	const char *name;
 	struct bytes text;
 
 	switch (event->type->kind) {
 	case EVENT_HRTIMER_ENTRY:
-		*handler = (struct waking){ .cause = CAUSE_TIMER };
+		*handler = (struct wake_cause){ .cause = CAUSE_TIMER };
 		break;
 	case EVENT_IRQ_ENTRY:
 		text = event_bytes(event, ROLE_TEXT);
-		*handler = (struct waking){ .source = history_text(history, text.data, text.size),
-					    .cause = CAUSE_INTERRUPT };
+		*handler =
+			(struct wake_cause){ .source = history_text(history, text.data, text.size),
+					     .cause = CAUSE_INTERRUPT };
 		break;
 	case EVENT_SOFTIRQ_ENTRY:
 		*handler = softirq_waking(cpu, event);
@@ -218,22 +224,22 @@ static void see_handler(struct history *history, struct actor *current, const st
 											 NULL;
 		break;
 	default:
-		*handler = (struct waking){};
+		*handler = (struct wake_cause){};
 		break;
 	}
 }
 
-static int see_stack(struct history *history, struct actor *actor, const struct event *event)
+static int see_stack(struct history *history, struct task_history *task, const struct event *event)
 {
 	struct stack stack = stack_of(history->pass->source, event);
 	struct stack_node *node = stack_tree_add(&history->stacks, &history->stacks.root, &stack);
-	struct segment *segment = history_segment(history, actor->last);
+	struct segment *segment = history_segment(history, task->last);
 
 	if (!node)
 		return -ENOMEM;
 	if (event->type->kind == EVENT_SAMPLE) {
 		history->samples[history->sample_count++ % HISTORY_SAMPLES] =
-			(struct glimpse){ event->time, actor, node };
+			(struct stack_sample){ event->time, task, node };
 		return 0;
 	}
 	/* The wait is the task's latest segments, with no running between them. */
@@ -246,21 +252,23 @@ static int see_stack(struct history *history, struct actor *actor, const struct 
 	return 0;
 }
 
-static void see_policy(struct history *history, struct actor *actor, const struct event *event)
+static void see_policy(struct history *history, struct task_history *task,
+		       const struct event *event)
 {
 	struct bytes mask = event_bytes(event, ROLE_AFFINITY);
 	struct units_text cpus = units_cpu_list(mask.data, mask.size);
 
-	actor->has_policy = true;
-	actor->policy = event_number(event, ROLE_POLICY);
-	actor->priority = event_number(event, ROLE_PRIO);
-	actor->nice = event_number(event, ROLE_NICE);
-	actor->affinity = history_text(history, cpus.text, strlen(cpus.text));
+	task->has_policy = true;
+	task->policy = event_number(event, ROLE_POLICY);
+	task->priority = event_number(event, ROLE_PRIO);
+	task->nice = event_number(event, ROLE_NICE);
+	task->affinity = history_text(history, cpus.text, strlen(cpus.text));
 }
 
-static int see_subject(struct history *history, struct actor *current, const struct event *event)
+static int see_subject(struct history *history, struct task_history *current,
+		       const struct event *event)
 {
-	struct actor *subject = history_actor(history, event->subject);
+	struct task_history *subject = history_task(history, event->subject);
 
 	if (!subject)
 		return -ENOMEM;
@@ -289,14 +297,14 @@ static int see_subject(struct history *history, struct actor *current, const str
 /* To be given every event, whether or not it passes the filters. Returns 0 or -ENOMEM. */
 int history_see(struct history *history, const struct event *event)
 {
-	struct actor *current;
+	struct task_history *current;
 
 	if (history->pass->last_gap == event->sequence)
 		history_note_gap(history, history->now, event->time);
 	history->now = event->time;
 	if (!event->task)
 		return 0;
-	current = history_actor(history, event->task);
+	current = history_task(history, event->task);
 	if (!current)
 		return -ENOMEM;
 	if (current->tid && !current->last && current->open.activity == ACTIVITY_UNKNOWN)
@@ -336,49 +344,49 @@ int history_see(struct history *history, const struct event *event)
 	}
 }
 
-static void take_from_census(struct history *history, struct actor *actor,
-			     const struct census_task *task)
+static void take_from_list(struct history *history, struct task_history *task,
+			   const struct proc_task *listed)
 {
 	struct stack_node *node = &history->stacks.root;
 
-	if (!actor->has_policy) {
-		actor->has_policy = true;
-		actor->policy = task->policy;
-		actor->priority = task->priority;
-		actor->nice = task->nice;
-		actor->affinity = history_text(history, task->affinity, strlen(task->affinity));
+	if (!task->has_policy) {
+		task->has_policy = true;
+		task->policy = listed->policy;
+		task->priority = listed->priority;
+		task->nice = listed->nice;
+		task->affinity = history_text(history, listed->affinity, strlen(listed->affinity));
 	}
-	for (size_t i = task->frame_count; i-- > 0;) {
-		const struct stack_frame *frame = &task->frames[i];
+	for (size_t i = listed->frame_count; i-- > 0;) {
+		const struct stack_frame *frame = &listed->frames[i];
 
 		node = stack_tree_push(&history->stacks, node,
 				       frame->is_kernel ? FRAME_KIND_KERNEL : FRAME_KIND_USER,
 				       frame->function, frame->file);
 	}
-	actor->open.stack = task->frame_count ? node : NULL;
+	task->open.stack = listed->frame_count ? node : NULL;
 }
 
 /* Ends the waits that outlast the recording. Returns 0 or -ENOMEM. */
 int history_finish(struct history *history)
 {
-	struct actor *actor = NULL;
-	struct census census = {};
-	int err = census_load(&census, history->pass->source, CENSUS_END);
+	struct task_history *task = NULL;
+	struct proc_tasks list = {};
+	int err = proc_tasks_load(&list, history->pass->source, TASK_LIST_END);
 
-	while (!err && (actor = task_map_next(&history->actors, actor))) {
-		const struct census_task *task = census_find(&census, actor->tid);
-		struct segment *open = &actor->open;
+	while (!err && (task = task_map_next(&history->tasks, task))) {
+		const struct proc_task *listed = proc_tasks_find(&list, task->tid);
+		struct segment *open = &task->open;
 
-		if (task && !strcmp(task->comm, actor->comm))
-			take_from_census(history, actor, task);
-		if (open->activity == ACTIVITY_BLOCKED && actor->woken > open->from) {
+		if (listed && !strcmp(listed->comm, task->comm))
+			take_from_list(history, task, listed);
+		if (open->activity == ACTIVITY_BLOCKED && task->woken > open->from) {
 			open->has_fd = false;
-			end_sleep(history, actor, NULL, history->now);
+			end_sleep(history, task, NULL, history->now);
 		}
-		open->waking = (struct waking){ .cause = CAUSE_NEVER };
+		open->waking = (struct wake_cause){ .cause = CAUSE_NEVER };
 		if (open->activity == ACTIVITY_BLOCKED || open->activity == ACTIVITY_QUEUED)
-			history_push(history, actor, history->now);
+			history_push(history, task, history->now);
 	}
-	census_release(&census);
+	proc_tasks_release(&list);
 	return err;
 }

@@ -43,7 +43,7 @@ static double factor_of(const struct chain *chain, enum purpose purpose)
 	if (purpose == PURPOSE_WORK && chain->hop_count == 1)
 		return REST_FACTOR;
 	if (purpose == PURPOSE_WORK || end->cause == CAUSE_WAKING ||
-	    chain->hops->longest.actor->is_kernel)
+	    chain->hops->longest.task->is_kernel)
 		return WORK_FACTOR;
 	return 1;
 }
@@ -51,14 +51,14 @@ static double factor_of(const struct chain *chain, enum purpose purpose)
 static void make_key(struct stall *stall, const struct chain *chain, bool is_idle)
 {
 	const struct step *end = chain_end(chain);
-	const struct actor *actor = chain->holder_count ? chain->holders->actor :
-							  end->longest.actor;
-	size_t length = strnlen(actor->comm, sizeof(stall->key.name) - 1);
+	const struct task_history *task = chain->holder_count ? chain->holders->task :
+								end->longest.task;
+	size_t length = strnlen(task->comm, sizeof(stall->key.name) - 1);
 
-	while (length > 1 && strchr("0123456789", actor->comm[length - 1]))
+	while (length > 1 && strchr("0123456789", task->comm[length - 1]))
 		length--;
 	memset(&stall->key, 0, sizeof(stall->key));
-	memcpy(stall->key.name, actor->comm, length);
+	memcpy(stall->key.name, task->comm, length);
 	if (end->longest.activity == ACTIVITY_BLOCKED) {
 		stall->key.syscall = end->longest.syscall;
 		stall->key.source = end->longest.waking.source;
@@ -133,9 +133,9 @@ static bool is_wanted(const struct stalls *stalls, const struct segment *segment
 {
 	const struct pass *pass = stalls->history.pass;
 	const struct filter *filter = pass->filter.filter;
-	const struct actor *actor = segment->actor;
-	bool is_target = stalls->history.takes_all ? strcmp(actor->comm, "ktrace-read") != 0 :
-						     actor->is_target;
+	const struct task_history *task = segment->task;
+	bool is_target = stalls->history.takes_all ? strcmp(task->comm, "ktrace-read") != 0 :
+						     task->is_target;
 
 	if (!is_target && !filter->pids.count && !filter->tids.count && !filter->comms.count)
 		return false;
@@ -151,7 +151,7 @@ static bool awaits_busy_thread(const struct segment *segment, const struct step 
 {
 	return segment->purpose == PURPOSE_WORK && segment->syscall &&
 	       !strncmp(segment->syscall, "futex", strlen("futex")) &&
-	       end->longest.actor != segment->actor &&
+	       end->longest.task != segment->task &&
 	       (end->cause == CAUSE_RUNNING || end->cause == CAUSE_QUEUED ||
 		end->cause == CAUSE_THROTTLED || end->longest.purpose == PURPOSE_KERNEL);
 }
@@ -191,7 +191,7 @@ static int examine(struct stalls *stalls, uint64_t id)
 		stalls->across_gaps++;
 		return 0;
 	}
-	chain_follow(stalls->scratch, history, segment->actor, id, from, segment->to);
+	chain_follow(stalls->scratch, history, segment->task, id, from, segment->to);
 	return add(stalls, purpose_of(history->pass, segment, chain_end(stalls->scratch)));
 }
 
@@ -213,15 +213,15 @@ static bool is_at(const struct stalls *stalls, uint64_t time)
 static int examine_call(struct stalls *stalls, const struct event *event)
 {
 	uint64_t from = event->time - event->duration;
-	struct actor *actor;
+	struct task_history *task;
 
 	if (event->subject || event->type->kind == EVENT_OFFCPU || event_is_hotplug(event) ||
 	    event->type->kind == EVENT_RESUME || !event->task->tid ||
 	    !(is_at(stalls, from) || is_at(stalls, event->time)) ||
 	    !filter_run_has_task(&stalls->history.pass->filter, event->task))
 		return 0;
-	actor = history_actor(&stalls->history, event->task);
-	chain_follow(stalls->scratch, &stalls->history, actor, actor->last, from, event->time);
+	task = history_task(&stalls->history, event->task);
+	chain_follow(stalls->scratch, &stalls->history, task, task->last, from, event->time);
 	return add(stalls, PURPOSE_CALL);
 }
 
@@ -233,10 +233,10 @@ static int examine_firing(struct stalls *stalls, const struct event *event)
 
 	if (got <= 0)
 		return got;
-	if (stalls->has_at || !firing->duration || firing->is_cut || !firing->actor->tid ||
+	if (stalls->has_at || !firing->duration || firing->is_cut || !firing->task->tid ||
 	    !stalls->history.pass->passes)
 		return 0;
-	chain_follow(stalls->scratch, &stalls->history, firing->actor, firing->actor->last,
+	chain_follow(stalls->scratch, &stalls->history, firing->task, firing->task->last,
 		     firing->time - firing->duration, firing->time);
 	return add(stalls, PURPOSE_TRIGGER);
 }

@@ -3,7 +3,7 @@
 
 #include <ktracer/record.h>
 
-#include "timeline/census.h"
+#include "timeline/proc_tasks.h"
 
 /* The kernel's PID_MAX_LIMIT. */
 #define TASKS_MAX (4U << 20)
@@ -42,7 +42,7 @@ static char *unescape(char *text)
 	return text;
 }
 
-static int parse_frames(struct census_task *task, char **fields, size_t count)
+static int parse_frames(struct proc_task *task, char **fields, size_t count)
 {
 	if (!count)
 		return 0;
@@ -50,7 +50,7 @@ static int parse_frames(struct census_task *task, char **fields, size_t count)
 	if (!task->frames)
 		return -ENOMEM;
 	for (; count-- && !task->is_cut; fields += 2) {
-		if (!strcmp(fields[0], CENSUS_CUT))
+		if (!strcmp(fields[0], TASK_LIST_CUT))
 			task->is_cut = true;
 		else
 			task->frames[task->frame_count++] = (struct stack_frame){
@@ -62,19 +62,19 @@ static int parse_frames(struct census_task *task, char **fields, size_t count)
 	return 0;
 }
 
-static int add_task(struct census *census, char **fields, size_t count, bool is_cut)
+static int add_task(struct proc_tasks *list, char **fields, size_t count, bool is_cut)
 {
-	struct census_task *task;
+	struct proc_task *task;
 	int err;
 
-	if (!(census->count & (census->count - 1))) {
-		task = reallocarray(census->tasks, 2 * census->count + 1, sizeof(*task));
+	if (!(list->count & (list->count - 1))) {
+		task = reallocarray(list->tasks, 2 * list->count + 1, sizeof(*task));
 		if (!task)
 			return -ENOMEM;
-		census->tasks = task;
+		list->tasks = task;
 	}
-	task = &census->tasks[census->count++];
-	*task = (struct census_task){
+	task = &list->tasks[list->count++];
+	*task = (struct proc_task){
 		.tid = strtol(fields[AT_TID], NULL, 10),
 		.pid = strtol(fields[AT_PID], NULL, 10),
 		.is_target = *fields[AT_IS_TARGET] == '1',
@@ -94,7 +94,7 @@ static int add_task(struct census *census, char **fields, size_t count, bool is_
 	return err;
 }
 
-static int parse_line(struct census *census, char *line)
+static int parse_line(struct proc_tasks *list, char *line)
 {
 	char *fields[AT_FRAMES + 2 * FRAMES_MAX];
 	size_t count = 0;
@@ -103,54 +103,54 @@ static int parse_line(struct census *census, char *line)
 		fields[count++] = unescape(strsep(&line, "\t"));
 	if (count < AT_FRAMES || !isalpha((uint8_t)*fields[AT_STATE]))
 		return 0;
-	return add_task(census, fields, count, line);
+	return add_task(list, fields, count, line);
 }
 
 static int compare_tasks(const void *left, const void *right)
 {
-	const struct census_task *a = left, *b = right;
+	const struct proc_task *a = left, *b = right;
 
 	return (a->tid > b->tid) - (a->tid < b->tid);
 }
 
 /**
- * census_load() - parse one of a recording's lists of tasks, ignoring lines that are malformed
- * @census: receives it; to be released even on failure
+ * proc_tasks_load() - parse one of a recording's lists of tasks, ignoring lines that are malformed
+ * @list: receives it; to be released even on failure
  * @source: the recording
- * @topic: CENSUS_START or CENSUS_END
+ * @topic: TASK_LIST_START or TASK_LIST_END
  *
  * Return: 0, even if there is no such list, or -ENOMEM.
  */
-int census_load(struct census *census, const struct source *source, const char *topic)
+int proc_tasks_load(struct proc_tasks *list, const struct source *source, const char *topic)
 {
 	const struct note *note = notes_find(&source->notes, topic);
 	int err = 0;
 
-	*census = (struct census){};
+	*list = (struct proc_tasks){};
 	if (!note)
 		return 0;
-	census->time = note->time;
-	census->text = strdup(note->text);
-	if (!census->text)
+	list->time = note->time;
+	list->text = strdup(note->text);
+	if (!list->text)
 		return -ENOMEM;
-	for (char *rest = census->text; !err && rest && census->count < TASKS_MAX;)
-		err = parse_line(census, strsep(&rest, "\n"));
-	if (census->count)
-		qsort(census->tasks, census->count, sizeof(*census->tasks), compare_tasks);
+	for (char *rest = list->text; !err && rest && list->count < TASKS_MAX;)
+		err = parse_line(list, strsep(&rest, "\n"));
+	if (list->count)
+		qsort(list->tasks, list->count, sizeof(*list->tasks), compare_tasks);
 	return err;
 }
 
-const struct census_task *census_find(const struct census *census, int32_t tid)
+const struct proc_task *proc_tasks_find(const struct proc_tasks *list, int32_t tid)
 {
-	const struct census_task key = { .tid = tid };
+	const struct proc_task key = { .tid = tid };
 
-	if (!census->count)
+	if (!list->count)
 		return NULL;
-	return bsearch(&key, census->tasks, census->count, sizeof(key), compare_tasks);
+	return bsearch(&key, list->tasks, list->count, sizeof(key), compare_tasks);
 }
 
 /* /proc does not say whose number it gives, but the way into the kernel does. May return NULL. */
-const char *census_syscall_name(const struct source *source, const struct census_task *task)
+const char *proc_task_syscall_name(const struct source *source, const struct proc_task *task)
 {
 	uint64_t abi = KTRACER_ABI_NATIVE;
 
@@ -162,10 +162,10 @@ const char *census_syscall_name(const struct source *source, const struct census
 	return syscall_table_name(&source->syscalls, abi, task->syscall);
 }
 
-void census_release(struct census *census)
+void proc_tasks_release(struct proc_tasks *list)
 {
-	for (size_t i = 0; i < census->count; i++)
-		free(census->tasks[i].frames);
-	free(census->tasks);
-	free(census->text);
+	for (size_t i = 0; i < list->count; i++)
+		free(list->tasks[i].frames);
+	free(list->tasks);
+	free(list->text);
 }

@@ -1,18 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Every task as /proc showed it, just before a recording or just after. */
-#ifndef TIMELINE_CENSUS_H
-#define TIMELINE_CENSUS_H
+#ifndef TIMELINE_PROC_TASKS_H
+#define TIMELINE_PROC_TASKS_H
 
 #include "timeline/stack.h"
 
 /* The topics of their notes, which Documentation/ktr.5.md describes. */
-#define CENSUS_START "tasks-start"
-#define CENSUS_END "tasks-end"
+#define TASK_LIST_START "tasks-start"
+#define TASK_LIST_END "tasks-end"
 /* The function of the frame that ends a stack which had more. */
-#define CENSUS_CUT "..."
+#define TASK_LIST_CUT "..."
 
 /**
- * struct census_task - one thread; its strings are untrusted
+ * struct proc_task - one thread; its strings are untrusted
  * @tid: its id
  * @pid: its process
  * @is_target: whether the recording was of it
@@ -30,7 +30,7 @@
  * @frame_count: how many
  * @is_cut: whether it lacks its outer frames
  */
-struct census_task {
+struct proc_task {
 	int32_t tid;
 	int32_t pid;
 	bool is_target;
@@ -50,37 +50,37 @@ struct census_task {
 };
 
 /**
- * struct census - all zero if the recording has none
+ * struct proc_tasks - all zero if the recording has none
  * @time: a start's tasks were read before this, and an end's after it
  * @tasks: by rising tid
  * @count: how many
  * @text: the storage of their strings
  */
-struct census {
+struct proc_tasks {
 	uint64_t time;
-	struct census_task *tasks;
+	struct proc_task *tasks;
 	size_t count;
 	char *text;
 };
 
-int census_load(struct census *census, const struct source *source, const char *topic);
-const struct census_task *census_find(const struct census *census, int32_t tid);
-const char *census_syscall_name(const struct source *source, const struct census_task *task);
-void census_release(struct census *census);
+int proc_tasks_load(struct proc_tasks *list, const struct source *source, const char *topic);
+const struct proc_task *proc_tasks_find(const struct proc_tasks *list, int32_t tid);
+const char *proc_task_syscall_name(const struct source *source, const struct proc_task *task);
+void proc_tasks_release(struct proc_tasks *list);
 
 /* Whether it waits for something other than a CPU. */
-static inline bool census_is_blocked(char state)
+static inline bool proc_task_is_blocked(char state)
 {
 	return !strchr("RZX", state);
 }
 
 /* Of a task at the end. The kernel's count of its switches proves this, whatever was lost. */
-static inline bool census_never_ran(const struct census *start, const struct census_task *task)
+static inline bool proc_task_never_ran(const struct proc_tasks *start, const struct proc_task *task)
 {
-	const struct census_task *before = census_find(start, task->tid);
+	const struct proc_task *before = proc_tasks_find(start, task->tid);
 
-	return before && census_is_blocked(before->state) && before->switches == task->switches &&
-	       !strcmp(before->comm, task->comm);
+	return before && proc_task_is_blocked(before->state) &&
+	       before->switches == task->switches && !strcmp(before->comm, task->comm);
 }
 
 #endif
