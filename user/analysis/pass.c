@@ -85,6 +85,19 @@ int pass_next(struct pass *pass, const struct event **event, struct error *error
 	return 1;
 }
 
+/* Whether the recording has a trace event's format, which it has only if that was asked for. */
+bool pass_has_type(const struct pass *pass, const char *system, const char *name)
+{
+	const struct type_table *types = timeline_types(pass->timeline);
+
+	for (const struct event_type *type = types->types; type < types->types + types->count;
+	     type++)
+		if (type->kind != EVENT_OTHER && !strcmp(type->system, system) &&
+		    !strcmp(type->name, name))
+			return true;
+	return false;
+}
+
 /* Says that the recording has no @what, which -e @list would have taken. Returns -ENODATA. */
 int pass_lacks(const struct pass *pass, const char *what, const char *list, struct error *error)
 {

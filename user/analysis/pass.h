@@ -31,6 +31,7 @@ struct pass {
 int pass_open(struct pass *pass, const char *path, const struct filter *filter,
 	      struct error *error);
 int pass_next(struct pass *pass, const struct event **event, struct error *error);
+bool pass_has_type(const struct pass *pass, const char *system, const char *name);
 int pass_lacks(const struct pass *pass, const char *what, const char *list, struct error *error);
 void pass_close(struct pass *pass);
 

@@ -145,49 +145,33 @@ const struct stack_node *stack_tree_next(const struct stack_node *node)
 
 static int compare_functions(const void *left, const void *right)
 {
-	const struct stack_function *a = *(void *const *)left, *b = *(void *const *)right;
+	const struct stack_function *a = left, *b = right;
 
 	return cmp_int(b->self, a->self) ?: cmp_int(b->total, a->total) ?: compare_names(a, b);
 }
 
-/* Lists the functions, by falling self and then total weight, for the caller to free; or NULL. */
-struct stack_function **stack_tree_functions(const struct stack_tree *tree, size_t *count)
+/* Puts the tree's functions in the order of falling self and then total weight. */
+void stack_tree_rank_functions(struct stack_tree *tree)
 {
-	struct stack_function **list = calloc(tree->functions.count + 1, sizeof(void *));
-
-	*count = 0;
-	if (!list)
-		return NULL;
-	map_for_each(struct stack_function, function, &tree->functions)
-		if (function->kind == FRAME_KIND_USER || function->kind == FRAME_KIND_KERNEL)
-			list[(*count)++] = function;
-	qsort(list, *count, sizeof(void *), compare_functions);
-	return list;
+	map_sort(&tree->functions, compare_functions);
 }
 
 static int compare_stacks(const void *left, const void *right)
 {
-	const struct stack_node *a = *(void *const *)left, *b = *(void *const *)right;
+	const struct stack_node *a = left, *b = right;
 	int order = cmp_int(b->self, a->self) ?: cmp_int(a->depth, b->depth);
 
+	if (!a->count || !b->count)
+		return !a->count - !b->count;
 	for (; !order && a != b; a = a->parent, b = b->parent)
 		order = compare_siblings(a, b);
 	return order;
 }
 
-/* Lists the stacks that were charged, by falling weight, for the caller to free; or NULL. */
-const struct stack_node **stack_tree_heaviest(const struct stack_tree *tree, size_t *count)
+/* Puts first among the tree's nodes those that were charged, by falling weight. */
+void stack_tree_rank_stacks(struct stack_tree *tree)
 {
-	const struct stack_node **list = calloc(tree->nodes.count + 1, sizeof(void *));
-
-	*count = 0;
-	if (!list)
-		return NULL;
-	map_for_each(const struct stack_node, node, &tree->nodes)
-		if (node->count)
-			list[(*count)++] = node;
-	qsort(list, *count, sizeof(void *), compare_stacks);
-	return list;
+	map_sort(&tree->nodes, compare_stacks);
 }
 
 void stack_tree_release(struct stack_tree *tree)

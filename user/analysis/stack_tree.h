@@ -63,8 +63,8 @@ struct stack_node *stack_tree_add(struct stack_tree *tree, struct stack_node *ou
 void stack_tree_charge(struct stack_tree *tree, struct stack_node *node, uint64_t weight);
 void stack_tree_sort(struct stack_tree *tree);
 const struct stack_node *stack_tree_next(const struct stack_node *node);
-struct stack_function **stack_tree_functions(const struct stack_tree *tree, size_t *count);
-const struct stack_node **stack_tree_heaviest(const struct stack_tree *tree, size_t *count);
+void stack_tree_rank_functions(struct stack_tree *tree);
+void stack_tree_rank_stacks(struct stack_tree *tree);
 void stack_tree_release(struct stack_tree *tree);
 
 #endif

@@ -4,10 +4,8 @@
 #include <limits.h>
 
 #include "analysis/compare/budgets.h"
-#include "base/json.h"
 #include "base/shell.h"
-#include "base/units.h"
-#include "report/table.h"
+#include "report/page.h"
 
 #define COMMAND_SIZE 8192
 #define INDENT 11
@@ -81,17 +79,6 @@ static const char *command_of(char *command, const struct condition *condition,
 	return command;
 }
 
-static void write_doubt(struct output *out, const struct ruling *ruling)
-{
-	if (ruling->evidence.unseen == UNSEEN_ANY) {
-		output_string(out, "; part of the file is missing");
-		return;
-	}
-	output_string(out, "; up to ");
-	output_unsigned(out, ruling->evidence.unseen);
-	output_string(out, " more may be lost");
-}
-
 static void write_line(struct output *out, const struct condition *condition,
 		       const struct ruling *ruling, const char *command)
 {
@@ -102,25 +89,20 @@ static void write_line(struct output *out, const struct condition *condition,
 	output_color(out, COLOR_NONE);
 	output_spaces(out, INDENT - (int)strlen(verdicts[ruling->verdict].word));
 	escape_string(out, name_of(condition, ruling));
-	output_char(out, ' ');
-	output_string(out, condition_metric_name(condition).text);
-	output_char(out, ' ');
-	output_string(out, condition_comparison_name(condition));
-	output_char(out, ' ');
-	output_string(out, spell(condition, condition->limit).text);
-	if (ruling->kind == RULING_UNSEEN) {
+	output_format(out, " %s %s %s", condition_metric_name(condition).text,
+		      condition_comparison_name(condition),
+		      spell(condition, condition->limit).text);
+	if (ruling->kind == RULING_UNSEEN)
 		output_string(out, ": other rows may match");
-	} else {
-		output_string(out, ": measured ");
-		output_string(out, spell(condition, ruling->value).text);
-	}
-	if (row && condition->metric != METRIC_COUNT) {
-		output_string(out, " in ");
-		output_unsigned(out, row->histogram.count);
-		output_string(out, row->histogram.count == 1 ? " sample" : " samples");
-	}
-	if (ruling->verdict == VERDICT_UNDECIDED)
-		write_doubt(out, ruling);
+	else
+		output_format(out, ": measured %s", spell(condition, ruling->value).text);
+	if (row && condition->metric != METRIC_COUNT)
+		output_format(out, " in %" PRIu64 " sample%s", row->histogram.count,
+			      row->histogram.count == 1 ? "" : "s");
+	if (ruling->verdict == VERDICT_UNDECIDED && ruling->evidence.unseen == UNSEEN_ANY)
+		output_string(out, "; part of the file is missing");
+	else if (ruling->verdict == VERDICT_UNDECIDED)
+		output_format(out, "; up to %" PRIu64 " more may be lost", ruling->evidence.unseen);
 	output_char(out, '\n');
 	if (!command)
 		return;
@@ -131,8 +113,7 @@ static void write_line(struct output *out, const struct condition *condition,
 }
 
 /* --top limits only the rows of each glob that hold. */
-static void write_text(struct output *out, const struct request *request,
-		       const struct budgets *budgets)
+static void write_text(struct page *page, const struct budgets *budgets)
 {
 	uint64_t place = 0, hidden = 0;
 	char command[COMMAND_SIZE];
@@ -143,94 +124,79 @@ static void write_text(struct output *out, const struct request *request,
 
 		place = ruling->key.budget == budget ? place + 1 : 1;
 		budget = ruling->key.budget;
-		if (request->top && place > request->top && ruling->verdict == VERDICT_HOLDS)
+		if (page->top && place > page->top && ruling->verdict == VERDICT_HOLDS)
 			hidden++;
 		else
-			write_line(out, condition, ruling,
-				   command_of(command, condition, ruling, request->file));
+			write_line(page->out, condition, ruling,
+				   command_of(command, condition, ruling, page->request->file));
 	}
-	if (!hidden)
-		return;
-	output_string(out, "... and ");
-	output_unsigned(out, hidden);
-	output_string(out, " more that hold; --top 0 shows all\n");
+	if (hidden)
+		output_format(page->out, "... and %" PRIu64 " more that hold; --top 0 shows all\n",
+			      hidden);
 }
 
-static void write_known(struct table *table, bool is_known, uint64_t value)
+static void json_known(struct output *out, const char *key, bool is_known, uint64_t value)
 {
-	if (!is_known)
-		table_none(table);
-	else if (table_json_value(table))
-		output_unsigned(table->out, value);
+	if (is_known)
+		json_unsigned(out, key, value);
+	else
+		json_null(out, key);
 }
 
-static void write_json(struct output *out, const struct request *request,
-		       const struct budgets *budgets)
+static void write_json(struct page *page, const struct budgets *budgets)
 {
-	static const struct column columns[] = { { .key = "condition" },
-						 { .key = "name" },
-						 { .key = "metric" },
-						 { .key = "comparison" },
-						 { .key = "limit" },
-						 { .key = "value" },
-						 { .key = "count" },
-						 { .key = "unseen" },
-						 { .key = "result" },
-						 { .key = "replay" },
-						 {} };
+	const struct request *request = page->request;
+	struct output *out = page->out;
 	char command[COMMAND_SIZE];
-	struct table table;
 
 	json_string(out, "result", verdicts[budgets->verdict].key);
-	table_begin(&table, out, request, "rows", columns);
+	json_array(out, "rows");
 	map_for_each(const struct ruling, ruling, &budgets->rulings) {
 		const struct condition *condition = &budgets->list[ruling->key.budget].condition;
 		const struct latency *row = ruling->key.row;
+		const bool is_seen = ruling->kind != RULING_UNSEEN;
+		const uint64_t unseen = ruling->evidence.unseen;
 
-		table_row(&table);
-		table_text(&table, request->words[ruling->key.budget]);
-		table_text(&table, name_of(condition, ruling));
-		table_text(&table, condition_metric_name(condition).text);
-		table_text(&table, condition_comparison_name(condition));
-		write_known(&table, true, condition->limit);
-		write_known(&table, ruling->kind != RULING_UNSEEN, ruling->value);
-		write_known(&table, ruling->kind != RULING_UNSEEN,
-			    row ? row->histogram.count : ruling->value);
-		write_known(&table, ruling->evidence.unseen != UNSEEN_ANY, ruling->evidence.unseen);
-		table_text(&table, verdicts[ruling->verdict].key);
-		table_text(&table, command_of(command, condition, ruling, request->file));
+		json_object(out, NULL);
+		json_string(out, "condition", request->words[ruling->key.budget]);
+		json_string(out, "name", name_of(condition, ruling));
+		json_string(out, "metric", condition_metric_name(condition).text);
+		json_string(out, "comparison", condition_comparison_name(condition));
+		json_unsigned(out, "limit", condition->limit);
+		json_known(out, "value", is_seen, ruling->value);
+		json_known(out, "count", is_seen, row ? row->histogram.count : ruling->value);
+		json_known(out, "unseen", unseen != UNSEEN_ANY, unseen);
+		json_string(out, "result", verdicts[ruling->verdict].key);
+		json_string(out, "replay", command_of(command, condition, ruling, request->file));
+		json_object_end(out);
 	}
-	table_end(&table);
+	json_array_end(out);
 }
 
-static int show(const struct request *request, const struct pass *pass,
-		const struct budgets *budgets, struct error *error)
+static int assert_check(const struct request *request, struct error *error)
 {
-	struct terminal terminal;
-	int err;
+	struct condition condition;
+	int err = 0;
 
-	report_begin(&terminal, request, pass);
-	(request->json ? write_json : write_text)(&terminal.out, request, budgets);
-	err = report_end(&terminal, request, pass, error);
-	/* A reader that has seen enough must not turn a failure into a success. */
-	return err && err != -EPIPE ? err : verdicts[budgets->verdict].status;
-}
-
-static int assert_run(const struct request *request, struct error *error)
-{
-	struct budgets budgets = {};
-	struct pass pass;
-	int err = budgets_parse(&budgets, request->words, request->word_count, error);
-
-	err = err ?: pass_open(&pass, request->file, &request->filter, error);
-	if (err) {
-		budgets_release(&budgets);
-		return err;
-	}
-	err = budgets_read(&budgets, &pass, error) ?: show(request, &pass, &budgets, error);
-	budgets_release(&budgets);
-	pass_close(&pass);
+	for (int i = 0; i < request->word_count && !err; i++)
+		err = condition_parse(&condition, request->words[i], error);
 	return err;
+}
+
+static int assert_run(struct page *page, struct error *error)
+{
+	const struct request *request = page->request;
+	struct budgets budgets = {};
+	int status = budgets_parse(&budgets, request->words, request->word_count, error);
+
+	status = status ?: budgets_read(&budgets, page->pass, error);
+	if (!status) {
+		page_open(page);
+		(page->json ? write_json : write_text)(page, &budgets);
+		status = verdicts[budgets.verdict].status;
+	}
+	budgets_release(&budgets);
+	return status;
 }
 
 const struct report assert_report = {
@@ -238,5 +204,6 @@ const struct report assert_report = {
 	.operands = "CONDITION... FILE",
 	.summary = "check budgets, such as 'syscall:read p99 < 2ms'",
 	.takes = REPORT_WORDS,
+	.check = assert_check,
 	.run = assert_run,
 };

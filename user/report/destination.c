@@ -65,13 +65,9 @@ static int create_beside(struct destination *destination, bool exists)
 	return fd;
 }
 
-/**
- * destination_open() - start a file that only its owner can read
- * @destination: receives it; needs no closing after a failure
- * @name: its path, or "-" for the standard output
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
+/*
+ * Starts a file that only its owner can read; "-" is the standard output. It needs no closing after
+ * a failure.
  */
 int destination_open(struct destination *destination, const char *name, struct error *error)
 {
@@ -106,13 +102,9 @@ int destination_open(struct destination *destination, const char *name, struct e
 	return 0;
 }
 
-/**
- * destination_close() - put the file in its place, or discard it
- * @destination: the file
- * @err: how writing it has fared; a failure is passed on, unless a failed write explains it
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
+/*
+ * Puts the file in its place, or discards it if @err is a failure. That is passed on, unless a
+ * failed write explains it.
  */
 int destination_close(struct destination *destination, int err, struct error *error)
 {

@@ -6,17 +6,12 @@
 #include "base/error.h"
 #include "base/output.h"
 
-/**
- * struct destination - a file being written; a process has one at a time
- * @name: what the user called it
- * @path: the file that is to be replaced; NULL for a pipe, a device or the standard output
- * @is_stdout: whether it is the standard output, by whatever name
- * @out: what to write to
- */
+/* A process has one at a time. */
 struct destination {
-	const char *name;
+	const char *name; /* what the user called it */
+	/* The file that is to be replaced; NULL for a pipe, a device or the standard output. */
 	char *path;
-	bool is_stdout;
+	bool is_stdout; /* whether it is the standard output, by whatever name */
 	struct output out;
 };
 

@@ -3,11 +3,8 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "base/console.h"
-#include "base/json.h"
-#include "base/units.h"
 #include "picture/flame_diff.h"
-#include "report/table.h"
+#include "report/page.h"
 
 /* Below this many samples, the p99 is the maximum. */
 #define FEW_LATENCIES 100
@@ -53,7 +50,7 @@ static const struct {
 	[DIFF_OFFCPU] = { "offcpu", "Time off a CPU", function_columns, "offcpu" },
 };
 
-static void write_pair(struct table *table, const struct change *change, double percent)
+static void write_pair(struct page *page, const struct change *change, double percent)
 {
 	struct units_text sides[DIFF_SIDES] = { { "-" }, { "-" } };
 	char text[2 * sizeof(*sides) + 8];
@@ -69,60 +66,55 @@ static void write_pair(struct table *table, const struct change *change, double 
 	}
 	snprintf(text, sizeof(text), "%s -> %*s", sides[DIFF_BEFORE].text, percent ? 8 : 5,
 		 sides[DIFF_AFTER].text);
-	table_text(table, text);
+	cell_text(page, text);
 }
 
-static void write_histogram(struct table *table, const struct histogram *histogram)
+static void write_histogram(struct page *page, const struct histogram *histogram)
 {
-	struct output *out = table->out;
+	struct output *out = page->out;
 
-	if (!histogram) {
-		table_none(table);
-	} else if (table_json_value(table)) {
-		output_string(out, "{\"count\":");
-		output_unsigned(out, histogram->count);
-		json_unsigned(out, "errors", histogram->errors);
-		json_unsigned(out, "total_ns", histogram->total);
-		json_unsigned(out, "p50_ns", histogram_percentile(histogram, 50));
-		json_unsigned(out, "p90_ns", histogram_percentile(histogram, 90));
-		json_unsigned(out, "p99_ns", histogram_percentile(histogram, 99));
-		json_unsigned(out, "max_ns", histogram->worst.duration);
-		output_char(out, '}');
-	}
+	if (!cell_known(page, histogram) || !cell_json(page))
+		return;
+	json_object(out, NULL);
+	json_unsigned(out, "count", histogram->count);
+	json_unsigned(out, "errors", histogram->errors);
+	json_unsigned(out, "total_ns", histogram->total);
+	json_unsigned(out, "p50_ns", histogram_percentile(histogram, 50));
+	json_unsigned(out, "p90_ns", histogram_percentile(histogram, 90));
+	json_unsigned(out, "p99_ns", histogram_percentile(histogram, 99));
+	json_unsigned(out, "max_ns", histogram->worst.duration);
+	json_object_end(out);
 }
 
-static void write_difference(struct table *table, const uint64_t ns[DIFF_SIDES])
+static void write_difference(struct page *page, const uint64_t ns[DIFF_SIDES])
 {
 	const uint64_t size = MAX(ns[DIFF_BEFORE], ns[DIFF_AFTER]) -
 			      MIN(ns[DIFF_BEFORE], ns[DIFF_AFTER]);
 	const bool is_less = ns[DIFF_AFTER] < ns[DIFF_BEFORE];
 	char text[48];
 
-	if (table->request->json) {
-		table_json_value(table);
-		output_string(table->out, is_less ? "-" : "");
-		output_unsigned(table->out, size);
+	if (page->json) {
+		cell_json(page);
+		output_string(page->out, is_less ? "-" : "");
+		output_unsigned(page->out, size);
 		return;
 	}
 	snprintf(text, sizeof(text), "%c%s", is_less ? '-' : '+', units_duration(size).text);
-	table_text(table, size ? text : "0");
+	cell_text(page, size ? text : "0");
 }
 
-static void write_rate(struct table *table, const struct diff *diff, const struct change *change)
+static void write_rate(struct page *page, const struct diff *diff, const struct change *change)
 {
 	const uint64_t expected = diff_scaled(diff, change->ns[DIFF_BEFORE]);
 	const double ratio = expected ? (double)change->ns[DIFF_AFTER] / expected : 0;
 	char text[48];
 
-	if (!expected) {
-		table_none(table);
-	} else if (table->request->json) {
-		table_share(table, ratio - 1);
-	} else {
-		snprintf(text, sizeof(text), ratio < 10 ? "%+.0f%%" : "x%.0f",
-			 ratio < 10 ? 100 * (ratio - 1) : ratio);
-		table_text(table, text);
-	}
+	snprintf(text, sizeof(text), ratio < 10 ? "%+.0f%%" : "x%.0f",
+		 ratio < 10 ? 100 * (ratio - 1) : ratio);
+	if (expected && page->json)
+		cell_share(page, ratio - 1, 1);
+	else
+		cell_text(page, expected ? text : NULL);
 }
 
 static bool is_small(const struct change *change, enum diff_part part)
@@ -134,7 +126,7 @@ static bool is_small(const struct change *change, enum diff_part part)
 	return part != DIFF_TASKS && MAX(before, after) < DIFF_FEW_STACKS;
 }
 
-static void write_note(struct table *table, const struct change *change, enum diff_part part)
+static void write_note(struct page *page, const struct change *change, enum diff_part part)
 {
 	const struct histogram *before = change->histograms[DIFF_BEFORE];
 	const struct histogram *after = change->histograms[DIFF_AFTER];
@@ -151,13 +143,13 @@ static void write_note(struct table *table, const struct change *change, enum di
 	}
 	if (is_small(change, part))
 		snprintf(note + used, sizeof(note) - used, ", small sample");
-	table_text(table, status);
-	section_flag(table, is_small(change, part));
+	cell_text(page, status);
+	cell_flag(page, is_small(change, part));
 	if (*note)
-		table_text(table, note + strlen(", "));
+		cell_text(page, note + strlen(", "));
 }
 
-static void write_change(struct table *table, const struct diff *diff, const struct change *change,
+static void write_change(struct page *page, const struct diff *diff, const struct change *change,
 			 enum diff_part part)
 {
 	static const char *const states[THREAD_STATES] = {
@@ -166,24 +158,24 @@ static void write_change(struct table *table, const struct diff *diff, const str
 		[THREAD_BLOCKED] = "blocked",
 	};
 
-	table_text(table, change_name(change));
+	cell_text(page, change_name(change));
 	if (part == DIFF_LATENCIES) {
-		write_pair(table, change, 0);
-		write_pair(table, change, 50);
-		write_pair(table, change, 99);
-		write_pair(table, change, 100);
-		write_histogram(table, change->histograms[DIFF_BEFORE]);
-		write_histogram(table, change->histograms[DIFF_AFTER]);
-		write_difference(table, change->ns);
+		write_pair(page, change, 0);
+		write_pair(page, change, 50);
+		write_pair(page, change, 99);
+		write_pair(page, change, 100);
+		write_histogram(page, change->histograms[DIFF_BEFORE]);
+		write_histogram(page, change->histograms[DIFF_AFTER]);
+		write_difference(page, change->ns);
 	} else {
 		if (part == DIFF_TASKS)
-			table_text(table, states[change->key.state]);
-		table_duration(table, change->ns[DIFF_BEFORE]);
-		table_duration(table, change->ns[DIFF_AFTER]);
-		write_difference(table, change->ns);
-		write_rate(table, diff, change);
+			cell_text(page, states[change->key.state]);
+		cell_duration(page, change->ns[DIFF_BEFORE]);
+		cell_duration(page, change->ns[DIFF_AFTER]);
+		write_difference(page, change->ns);
+		write_rate(page, diff, change);
 	}
-	write_note(table, change, part);
+	write_note(page, change, part);
 }
 
 static bool takes_list(const struct tracer *tracer, const char *list)
@@ -193,33 +185,32 @@ static bool takes_list(const struct tracer *tracer, const char *list)
 	return !strcmp(tracer_options(tracer, list).text, ours.text);
 }
 
-static void write_part(struct sections *sections, const struct diff *diff, enum diff_part part,
-		       char *lack, size_t size)
+static void write_part(struct page *page, const struct diff *diff, enum diff_part part)
 {
 	const bool has_before = diff_side_has(&diff->sides[DIFF_BEFORE], part);
 	const bool has_after = diff_side_has(&diff->sides[DIFF_AFTER], part);
 	const struct source *lacking =
 		diff->sides[has_before ? DIFF_AFTER : DIFF_BEFORE].pass.source;
 	const struct map *changes = &diff->changes[part];
-	struct table table;
+	char lack[96];
 
 	if (!has_before || !has_after)
-		snprintf(lack, size, "%s no such events; record both with %s-e %s",
+		snprintf(lack, sizeof(lack), "%s no such events; record both with %s-e %s",
 			 has_before ? "AFTER has" :
 			 has_after  ? "BEFORE has" :
 				      "the recordings have",
 			 takes_list(lacking->tracer, parts[part].events) ? "" : "ktrace-read ",
 			 parts[part].events);
-	if (!section_open(sections, &table, parts[part].key, parts[part].heading,
-			  parts[part].columns, has_before && has_after ? NULL : lack))
+	if (!table_begin_unless(page, parts[part].key, parts[part].heading, parts[part].columns,
+				has_before && has_after ? NULL : lack))
 		return;
 	map_for_each(const struct change, change, changes) {
 		if (part != DIFF_LATENCIES && !change->ns[DIFF_BEFORE] && !change->ns[DIFF_AFTER])
 			continue;
-		if (table_row(&table))
-			write_change(&table, diff, change, part);
+		if (table_row(page))
+			write_change(page, diff, change, part);
 	}
-	table_end(&table);
+	table_end(page);
 }
 
 static void write_side_text(struct output *out, const struct diff_side *side, const char *label)
@@ -228,14 +219,11 @@ static void write_side_text(struct output *out, const struct diff_side *side, co
 
 	output_string(out, label);
 	escape_string(out, side->pass.source->name);
-	output_string(out, ", ");
-	units_write_duration(out, side->length);
-	output_string(out, ", ");
+	output_format(out, ", %s, ", units_duration(side->length).text);
 	if (lost) {
 		output_color(out, COLOR_YELLOW);
-		output_string(out, timeline_lost_bound(pass_totals(&side->pass)));
-		output_unsigned(out, lost);
-		output_string(out, " events lost; what spans a gap is left out");
+		output_format(out, "%s%" PRIu64 " events lost; what spans a gap is left out",
+			      timeline_lost_bound(pass_totals(&side->pass)), lost);
 		output_color(out, COLOR_NONE);
 	} else {
 		output_string(out, "no events lost");
@@ -243,26 +231,26 @@ static void write_side_text(struct output *out, const struct diff_side *side, co
 	output_string(out, side->pass.source->warning.text[0] ? "; not whole\n" : "\n");
 }
 
-static void write_sides(struct output *out, const struct request *request, const struct diff *diff)
+static void write_sides(struct page *page, const struct diff *diff)
 {
 	const struct diff_side *sides = diff->sides;
+	struct output *out = page->out;
 
-	if (!request->json) {
+	if (!page->json) {
 		write_side_text(out, &sides[DIFF_BEFORE], "Before: ");
 		write_side_text(out, &sides[DIFF_AFTER], "After:  ");
 		output_char(out, '\n');
 		return;
 	}
-	output_string(out, "{\"lost\":");
-	output_unsigned(out, pass_totals(&sides[DIFF_BEFORE].pass)->lost +
-				     pass_totals(&sides[DIFF_AFTER].pass)->lost);
+	json_unsigned(out, "lost",
+		      pass_totals(&sides[DIFF_BEFORE].pass)->lost +
+			      pass_totals(&sides[DIFF_AFTER].pass)->lost);
 	for (int when = 0; when < DIFF_SIDES; when++) {
-		json_key(out, side_keys[when]);
-		output_string(out, "{\"file\":");
-		json_string(out, NULL, sides[when].pass.source->name);
+		json_object(out, side_keys[when]);
+		json_string(out, "file", sides[when].pass.source->name);
 		json_unsigned(out, "length_ns", sides[when].length);
 		json_unsigned(out, "lost", pass_totals(&sides[when].pass)->lost);
-		output_char(out, '}');
+		json_object_end(out);
 	}
 }
 
@@ -274,28 +262,24 @@ static void write_warnings(const struct diff *diff)
 		const struct source *source = diff->sides[when].pass.source;
 
 		lists[when] = status_get(&source->status, "events") ?: "";
-		console_warn(&source->caveat);
-		console_warn(&source->warning);
+		page_note_source(&diff->sides[when].pass);
 	}
 	if (strcmp(lists[DIFF_BEFORE], lists[DIFF_AFTER]) != 0)
 		console_note("rows may come or go because the event lists differ: %s, then %s",
 			     lists[DIFF_BEFORE], lists[DIFF_AFTER]);
 }
 
-static int show(const struct request *request, const struct diff *diff, struct error *error)
+static int show(struct page *page, const struct diff *diff, struct error *error)
 {
-	struct terminal terminal;
-	struct sections sections = { .out = &terminal.out, .request = request };
-	char lacks[DIFF_PARTS][96];
 	int err;
 
-	terminal_open(&terminal, !request->no_pager && !request->json);
-	write_sides(&terminal.out, request, diff);
+	page_open(page);
+	write_sides(page, diff);
 	for (int part = 0; part < DIFF_PARTS; part++)
-		write_part(&sections, diff, part, lacks[part], sizeof(lacks[part]));
-	sections_end(&sections);
-	output_string(&terminal.out, request->json ? "}\n" : "");
-	err = console_finish(&terminal, 0, error);
+		write_part(page, diff, part);
+	page_list_missing(page);
+	/* A pager would hide the warnings. */
+	err = page_close(page, 0, error);
 	write_warnings(diff);
 	return err;
 }
@@ -312,8 +296,9 @@ static int check_lengths(const struct request *request, const struct diff *diff,
 	return 0;
 }
 
-static int diff_run(const struct request *request, struct error *error)
+static int diff_run(struct page *page, struct error *error)
 {
+	const struct request *request = page->request;
 	const char *const paths[DIFF_SIDES] = { request->words[0], request->file };
 	struct diff diff;
 	int err;
@@ -327,7 +312,7 @@ static int diff_run(const struct request *request, struct error *error)
 	if (!err && request->svg)
 		err = flame_diff_write(&diff, request->svg, error);
 	if (!err)
-		err = show(request, &diff, error);
+		err = show(page, &diff, error);
 	diff_release(&diff);
 	return err;
 }
@@ -336,6 +321,6 @@ const struct report diff_report = {
 	.name = "diff",
 	.operands = "BEFORE AFTER",
 	.summary = "what changed between two recordings, largest first",
-	.takes = REPORT_WORDS | REPORT_SVG,
+	.takes = REPORT_WORDS | REPORT_SVG | REPORT_OPENS_FILES,
 	.run = diff_run,
 };

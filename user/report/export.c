@@ -2,81 +2,63 @@
 /* ktrace-report export: a recording in the format of another tool. */
 #include <inttypes.h>
 
-#include "base/console.h"
 #include "export/exporter.h"
 #include "report/destination.h"
-#include "report/table.h"
+#include "report/page.h"
 
-static const struct column columns[] = {
-	{ .key = "format" }, { .key = "file" },	   { .key = "items" },
-	{ .key = "count" },  { .key = "omitted" }, {},
-};
-
-static int show_json(const struct request *request, const struct conversion *export,
-		     struct error *error)
+/* The result is the file, so without --json all that is said of it goes to stderr. */
+static void show(struct page *page, const struct conversion *export, const char *name)
 {
-	struct terminal terminal;
-	struct table table;
+	const struct exporter *exporter = page->request->exporter;
 
-	report_begin(&terminal, request, export->pass);
-	table_begin(&table, &terminal.out, request, "rows", columns);
-	table_row(&table);
-	table_text(&table, request->exporter->name);
-	table_text(&table, request->output);
-	table_text(&table, request->exporter->items);
-	table_number(&table, export->written);
-	table_number(&table, export->omitted);
-	table_end(&table);
-	return report_end(&terminal, request, export->pass, error);
-}
-
-/* The result is the file, so all that is said of it goes to stderr. */
-static int show(const struct request *request, const struct conversion *export, const char *name,
-		struct error *error)
-{
 	if (export->omitted)
-		console_note("%" PRIu64 " %s", export->omitted, request->exporter->omissions);
+		console_note("%" PRIu64 " %s", export->omitted, exporter->omissions);
 	console_warn(&export->note);
-	if (request->json)
-		return show_json(request, export, error);
-	report_note_loss(export->pass);
-	report_note_source(export->pass);
-	console_note("wrote %" PRIu64 " %s to %s", export->written, request->exporter->items, name);
-	return 0;
+	if (!page->json) {
+		page_note_loss(page->pass);
+		page_note_source(page->pass);
+		console_note("wrote %" PRIu64 " %s to %s", export->written, exporter->items, name);
+		return;
+	}
+	page_open(page);
+	json_array(page->out, "rows");
+	json_object(page->out, NULL);
+	json_string(page->out, "format", exporter->name);
+	json_string(page->out, "file", page->request->output);
+	json_string(page->out, "items", exporter->items);
+	json_unsigned(page->out, "count", export->written);
+	json_unsigned(page->out, "omitted", export->omitted);
+	json_object_end(page->out);
+	json_array_end(page->out);
 }
 
-static int convert(const struct request *request, struct pass *pass, struct error *error)
+static int export_check(const struct request *request, struct error *error)
 {
+	if (request->exporter && request->output && *request->output)
+		return 0;
+	return error_set(error, -EINVAL, "export needs %s; see ktrace-report --help",
+			 request->exporter ? "-o OUT" : "--format NAME");
+}
+
+static int export_run(struct page *page, struct error *error)
+{
+	const struct request *request = page->request;
 	struct destination destination;
-	struct conversion export = { .pass = pass,
+	struct conversion export = { .pass = page->pass,
 				     .input = request->file,
 				     .out = &destination.out };
 	int err = destination_open(&destination, request->output, error);
 
 	if (err)
 		return err;
-	if (request->json && destination.is_stdout)
+	if (page->json && destination.is_stdout)
 		err = error_set(error, -EINVAL, "--json and -o %s: both need the standard output",
 				request->output);
 	else
 		err = request->exporter->write(&export, error);
 	err = destination_close(&destination, err, error);
-	return err ?: show(request, &export, destination.name, error);
-}
-
-static int export_run(const struct request *request, struct error *error)
-{
-	struct pass pass;
-	int err;
-
-	if (!request->exporter || !request->output || !*request->output)
-		return error_set(error, -EINVAL, "export needs %s; see ktrace-report --help",
-				 request->exporter ? "-o OUT" : "--format NAME");
-	err = pass_open(&pass, request->file, &request->filter, error);
-	if (err)
-		return err;
-	err = convert(request, &pass, error);
-	pass_close(&pass);
+	if (!err)
+		show(page, &export, destination.name);
 	return err;
 }
 
@@ -84,5 +66,6 @@ const struct report export_report = {
 	.name = "export",
 	.summary = "convert it for another tool, with --format and -o",
 	.takes = REPORT_EXPORT,
+	.check = export_check,
 	.run = export_run,
 };

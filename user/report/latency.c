@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
 #include <sys/param.h>
 
-#include "base/escape.h"
-#include "base/json.h"
-#include "base/units.h"
 #include "report/latency.h"
 
 #define NAME_WIDTH_MAX 40
@@ -19,33 +17,47 @@ static const char *const kind_names[LATENCY_KINDS] = {
 	[LATENCY_TASK_RUNQUEUE] = "runqueue",
 };
 
-/* @kinds has a bit for each enum latency_kind that is wanted. Returns 0 or -ENOMEM. */
-int latency_choose(struct latency_list *list, const struct latencies *latencies, unsigned int kinds)
+void latency_cell(struct page *page, const struct histogram *histogram, double percent)
 {
-	list->count = 0;
-	list->rows = calloc(latencies->count + 1, sizeof(struct latency *));
-	if (!list->rows)
-		return -ENOMEM;
-	for (size_t i = 0; i < latencies->count; i++)
-		if (kinds & 1U << latencies->rows[i]->kind)
-			list->rows[list->count++] = latencies->rows[i];
-	return 0;
+	if (cell_known(page, histogram->count))
+		cell_duration(page, histogram_percentile(histogram, percent));
 }
 
-static size_t count_shown(const struct latency_list *list, const struct request *request)
+/* Writes seven cells: p50, p90, p99, p99.9, the maximum, when that began, and the buckets. */
+static void write_distribution(struct page *page, const struct histogram *histogram)
 {
-	return request->top ? MIN(request->top, list->count) : list->count;
+	static const double percents[] = { 50, 90, 99, 99.9, 100 };
+	struct output *out = page->out;
+
+	for (size_t i = 0; i < ARRAY_SIZE(percents); i++)
+		latency_cell(page, histogram, percents[i]);
+	if (cell_known(page, histogram->count))
+		cell_time(page, histogram->worst.start);
+	if (!cell_json(page))
+		return;
+	json_array(out, NULL);
+	for (size_t i = 0; i < histogram->bucket_count; i++) {
+		const struct histogram_bucket bucket = histogram_bucket(histogram, i);
+
+		json_array(out, NULL);
+		json_unsigned(out, NULL, bucket.low);
+		json_unsigned(out, NULL, bucket.high);
+		json_unsigned(out, NULL, bucket.count);
+		json_array_end(out);
+	}
+	json_array_end(out);
 }
 
-struct latency_columns latency_columns(const struct latency_list *list,
-				       const struct request *request)
+static size_t count_shown(const struct page *page, size_t count)
 {
-	size_t width = strlen("NAME");
+	return page->top ? MIN(page->top, count) : count;
+}
 
-	for (size_t i = 0; i < count_shown(list, request); i++)
-		width = MAX(width, strnlen(list->rows[i]->full_name, NAME_WIDTH_MAX));
-	return (struct latency_columns){ {
-		{ "NAME", NULL, -(int)width },
+void latency_table(struct page *page, const char *key, const char *heading,
+		   struct latency *const *rows, size_t count)
+{
+	struct column columns[] = {
+		{ "NAME", NULL, -(int)strlen("NAME") },
 		{ NULL, "name", 0 },
 		{ NULL, "kind", 0 },
 		{ "COUNT", "count", 8 },
@@ -59,63 +71,28 @@ struct latency_columns latency_columns(const struct latency_list *list,
 		{ "WORST AT", "worst_ts", 12 },
 		{ NULL, "histogram", 0 },
 		{ "TID", "worst_tid", 6 },
-	} };
-}
+		{},
+	};
 
-static void write_buckets(struct output *out, const struct histogram *histogram)
-{
-	output_char(out, '[');
-	for (size_t i = 0; i < histogram->bucket_count; i++) {
-		const struct histogram_bucket bucket = histogram_bucket(histogram, i);
+	for (size_t i = 0; i < count_shown(page, count); i++)
+		columns[0].width = MIN(columns[0].width,
+				       -(int)strnlen(rows[i]->full_name, NAME_WIDTH_MAX));
+	table_begin(page, key, heading, columns);
+	for (size_t i = 0; i < count; i++) {
+		const struct latency *row = rows[i];
 
-		output_string(out, i ? ",[" : "[");
-		output_unsigned(out, bucket.low);
-		output_char(out, ',');
-		output_unsigned(out, bucket.high);
-		output_char(out, ',');
-		output_unsigned(out, bucket.count);
-		output_char(out, ']');
-	}
-	output_char(out, ']');
-}
-
-/* Writes seven cells: p50, p90, p99, p99.9, the maximum, when that began, and the buckets. */
-void latency_write_distribution(struct table *table, const struct histogram *histogram)
-{
-	static const double percents[] = { 50, 90, 99, 99.9, 100 };
-
-	for (size_t i = 0; i < ARRAY_SIZE(percents); i++) {
-		if (histogram->count)
-			table_duration(table, histogram_percentile(histogram, percents[i]));
-		else
-			table_none(table);
-	}
-	if (histogram->count)
-		table_time(table, histogram->worst.start);
-	else
-		table_none(table);
-	if (table_json_value(table))
-		write_buckets(table->out, histogram);
-}
-
-/* Fills and ends a table that was begun with latency_columns(). */
-void latency_write_rows(struct table *table, const struct latency_list *list)
-{
-	for (size_t i = 0; i < list->count; i++) {
-		const struct latency *row = list->rows[i];
-
-		if (!table_row(table))
+		if (!table_row(page))
 			continue;
-		table_text(table, row->full_name);
-		table_text(table, row->kind == LATENCY_RUNQUEUE ? row->full_name : row->name);
-		table_text(table, kind_names[row->kind]);
-		table_number(table, row->histogram.count);
-		table_number(table, row->histogram.errors);
-		table_duration(table, row->histogram.total);
-		latency_write_distribution(table, &row->histogram);
-		table_number(table, row->histogram.worst.tid);
+		cell_text(page, row->full_name);
+		cell_text(page, row->kind == LATENCY_RUNQUEUE ? row->full_name : row->name);
+		cell_text(page, kind_names[row->kind]);
+		cell_number(page, row->histogram.count);
+		cell_number(page, row->histogram.errors);
+		cell_duration(page, row->histogram.total);
+		write_distribution(page, &row->histogram);
+		cell_number(page, row->histogram.worst.tid);
 	}
-	table_end(table);
+	table_end(page);
 }
 
 static unsigned int octave_of(uint64_t ns)
@@ -127,11 +104,7 @@ static void draw_bar(struct output *out, unsigned int octave, uint64_t count, ui
 {
 	const struct units_text low = units_duration(octave ? 1ULL << (octave - 1) : 0);
 
-	output_string(out, "  >= ");
-	output_spaces(out, 8 - (int)strlen(low.text));
-	output_string(out, low.text);
-	output_padded(out, count, 10, ' ');
-	output_string(out, count ? "  " : "");
+	output_format(out, "  >= %8s%10" PRIu64 "%s", low.text, count, count ? "  " : "");
 	/* Rounded up, because the rare cases are the ones to see. */
 	for (uint64_t i = 0; i < (count * BAR_WIDTH + most - 1) / most; i++)
 		output_char(out, '#');
@@ -151,23 +124,19 @@ static void draw_row(struct output *out, const struct latency *row)
 		most = MAX(most, *count);
 	}
 	output_char(out, '\n');
-	output_color(out, COLOR_BOLD);
-	escape_string(out, row->full_name);
-	output_color(out, COLOR_NONE);
-	output_char(out, '\n');
+	page_heading(out, row->full_name);
 	for (unsigned int octave = octave_of(histogram->min);
 	     octave <= octave_of(histogram->worst.duration); octave++)
 		draw_bar(out, octave, counts[octave], most);
 }
 
 /* In text, draws the first @by_default rows that have a shape; with --histograms, all shown. */
-void latency_draw(struct output *out, const struct request *request,
-		  const struct latency_list *list, size_t by_default)
+void latency_draw(struct page *page, const struct latencies *latencies, size_t by_default)
 {
-	for (size_t i = 0, drawn = 0; !request->json && i < count_shown(list, request); i++)
-		if (request->histograms ||
-		    (list->rows[i]->histogram.count > 1 && drawn++ < by_default))
-			draw_row(out, list->rows[i]);
+	for (size_t i = 0, drawn = 0; !page->json && i < count_shown(page, latencies->count); i++)
+		if (page->request->histograms ||
+		    (latencies->rows[i]->histogram.count > 1 && drawn++ < by_default))
+			draw_row(page->out, latencies->rows[i]);
 }
 
 #define CAVEAT                                                                                  \
@@ -196,49 +165,45 @@ const struct column thread_table_columns[] = { { "THREAD", NULL, -22 },
 					       { NULL, "histogram", 0 },
 					       {} };
 
-/* Without wake-ups, none of such time may have been seen though there was some. */
-static void write_wait(struct table *table, const struct pass *pass, uint64_t ns)
+/* Without wake-ups, a time of 0 may only mean that it was not seen. */
+static void write_wait(struct page *page, uint64_t ns)
 {
-	if (!ns && !pass->source->tracer->gives_wakeups && !threads_have_wakes(pass))
-		table_none(table);
-	else
-		table_duration(table, ns);
+	const struct pass *pass = page->pass;
+
+	if (cell_known(page, ns || pass->source->tracer->gives_wakeups || threads_have_wakes(pass)))
+		cell_duration(page, ns);
 }
 
-void thread_table_row(struct table *table, const struct pass *pass, const struct thread *thread)
+void thread_table_row(struct page *page, const struct thread *thread)
 {
 	struct task task = { .tid = thread->tid, .is_named = *thread->comm };
 
-	if (!table_row(table))
+	if (!table_row(page))
 		return;
 	memcpy(task.comm, thread->comm, sizeof(task.comm));
-	table_text(table, thread->tid ? task_label(&task).text : thread->comm);
-	table_number(table, thread->tid);
-	if (thread->pid == TASK_PID_UNKNOWN)
-		table_none(table);
-	else
-		table_number(table, thread->pid);
-	table_text(table, task_name(&task));
-	table_number(table, thread->switches);
-	table_number(table, thread->preemptions);
-	table_duration(table, thread->ns[THREAD_RUNNING]);
-	write_wait(table, pass, thread->ns[THREAD_RUNNABLE]);
-	write_wait(table, pass, thread->ns[THREAD_BLOCKED]);
-	table_duration(table, thread->ns[THREAD_UNKNOWN]);
-	table_duration(table, thread_lifetime(thread));
-	table_number(table, thread->delays.count);
-	latency_write_distribution(table, &thread->delays);
+	cell_text(page, thread->tid ? task_label(&task).text : thread->comm);
+	cell_number(page, thread->tid);
+	if (cell_known(page, thread->pid != TASK_PID_UNKNOWN))
+		cell_number(page, thread->pid);
+	cell_text(page, task_name(&task));
+	cell_number(page, thread->switches);
+	cell_number(page, thread->preemptions);
+	cell_duration(page, thread->ns[THREAD_RUNNING]);
+	write_wait(page, thread->ns[THREAD_RUNNABLE]);
+	write_wait(page, thread->ns[THREAD_BLOCKED]);
+	cell_duration(page, thread->ns[THREAD_UNKNOWN]);
+	cell_duration(page, thread_lifetime(thread));
+	cell_number(page, thread->delays.count);
+	write_distribution(page, &thread->delays);
 }
 
 /* Says what a recording with switches but no wake-ups cannot tell. */
-void thread_table_caveat(struct output *out, const struct request *request, const struct pass *pass)
+void thread_table_caveat(struct page *page)
 {
-	const bool applies = pass->counts[EVENT_SWITCH] && !threads_have_wakes(pass);
+	const bool applies = page->pass->counts[EVENT_SWITCH] && !threads_have_wakes(page->pass);
 
-	if (request->json) {
-		json_string(out, "caveat", applies ? CAVEAT : NULL);
-	} else if (applies) {
-		output_string(out, CAVEAT);
-		output_char(out, '\n');
-	}
+	if (page->json)
+		json_string(page->out, "caveat", applies ? CAVEAT : NULL);
+	else if (applies)
+		output_string(page->out, CAVEAT "\n");
 }

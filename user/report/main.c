@@ -2,6 +2,7 @@
 #include <ktracer/version.h>
 
 #include "base/console.h"
+#include "base/json.h"
 #include "report/report.h"
 
 static const char usage[] = "Usage: ktrace-report REPORT [OPTION...] FILE\n\n"
@@ -25,7 +26,9 @@ static int describe(const struct request *request, struct error *error)
 		request_describe(out);
 		output_string(out, examples);
 	} else if (request->json) {
-		output_string(out, "{\"version\":\"" KTRACER_VERSION "\"}\n");
+		json_object(out, NULL);
+		json_string(out, "version", KTRACER_VERSION);
+		json_end(out);
 	} else {
 		output_string(out, "ktrace-report " KTRACER_VERSION "\n");
 	}
@@ -41,7 +44,7 @@ int main(int argc, char **argv)
 	console_start("ktrace-report");
 	status = request_parse(&request, argc, argv, &error);
 	if (!status)
-		status = (request.report ? request.report->run : describe)(&request, &error);
+		status = (request.report ? request_run : describe)(&request, &error);
 	filter_release(&request.filter);
 	return console_exit_status(status, &error);
 }

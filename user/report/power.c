@@ -3,8 +3,7 @@
 
 #include "analysis/resources/power.h"
 #include "base/number.h"
-#include "base/units.h"
-#include "report/table.h"
+#include "report/page.h"
 
 #define MICROJOULES_PER_JOULE 1e6
 
@@ -38,18 +37,7 @@ static const struct column energy_columns[] = {
 	{},
 };
 
-static void write_real(struct table *table, double value, int decimals)
-{
-	char text[48];
-
-	snprintf(text, sizeof(text), "%.*f", decimals, value);
-	if (!table->request->json)
-		table_text(table, text);
-	else if (table_json_value(table))
-		output_string(table->out, text);
-}
-
-static void write_residencies(struct table *table, const struct power *power, bool is_idle)
+static void write_residencies(struct page *page, const struct power *power, bool is_idle)
 {
 	const struct map *rows = is_idle ? &power->idle : &power->frequencies;
 
@@ -57,45 +45,38 @@ static void write_residencies(struct table *table, const struct power *power, bo
 		const struct power_cpu *cpu = &power->cpus[row->key.stream];
 		uint64_t known = is_idle ? cpu->idle_known : cpu->frequency_known;
 
-		if (!table_row(table))
+		if (!table_row(page))
 			continue;
-		table_number(table, row->key.cpu);
-		table_number(table, row->key.level);
-		table_number(table, row->entries);
-		table_duration(table, row->time);
-		if (known)
-			table_share(table, (double)row->time / known);
-		else
-			table_none(table);
+		cell_number(page, row->key.cpu);
+		cell_number(page, row->key.level);
+		cell_number(page, row->entries);
+		cell_duration(page, row->time);
+		cell_share(page, row->time, known);
 	}
-	table_end(table);
+	table_end(page);
 }
 
-static void write_wakeups(struct table *table, const struct power *power)
+static void write_wakeups(struct page *page, const struct power *power)
 {
 	map_for_each(const struct wakeup, row, &power->wakeups) {
 		const struct idle_cause *cause = &row->key;
 
-		if (!table_row(table))
+		if (!table_row(page))
 			continue;
-		table_number(table, row->count);
-		if (power->time)
-			write_real(table, (double)row->count * NSEC_PER_SEC / power->time, 1);
-		else
-			table_none(table);
-		table_text(table, cause->interrupt[0] ? cause->interrupt : NULL);
-		table_text(table, cause->timer[0] ? cause->timer : NULL);
-		if (cause->serial)
-			table_number(table, cause->tid);
-		else
-			table_none(table);
-		table_text(table, cause->comm[0] ? cause->comm : NULL);
+		cell_number(page, row->count);
+		if (cell_known(page, power->time))
+			cell_real(page, (double)row->count * NSEC_PER_SEC / power->time, 1);
+		cell_text(page, cause->interrupt[0] ? cause->interrupt : NULL);
+		cell_text(page, cause->timer[0] ? cause->timer : NULL);
+		if (cell_known(page, cause->serial))
+			cell_number(page, cause->tid);
+		cell_text(page, cause->comm[0] ? cause->comm : NULL);
 	}
-	table_end(table);
+	table_end(page);
 }
 
 /* @line is one of energy_describe()'s; anything else makes no row. */
-static void write_zone(struct table *table, const char *line)
+static void write_zone(struct page *page, const char *line)
 {
 	char text[256], *rest = text, *words[5];
 	uint64_t used, time;
@@ -104,81 +85,66 @@ static void write_zone(struct table *table, const char *line)
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
 		words[i] = strsep(&rest, " ");
 	if (!words[4] || number_parse(words[2], 10, &used) || number_parse(words[3], 10, &time) ||
-	    !time || !table_row(table))
+	    !time || !table_row(page))
 		return;
-	table_text(table, words[0]);
-	table_text(table, words[1]);
-	write_real(table, used / MICROJOULES_PER_JOULE, table->request->json ? 6 : 3);
-	table_duration(table, time);
-	write_real(table, used / MICROJOULES_PER_JOULE * NSEC_PER_SEC / time, 2);
-	section_flag(table, !strcmp(words[4], "1"));
+	cell_text(page, words[0]);
+	cell_text(page, words[1]);
+	cell_real(page, used / MICROJOULES_PER_JOULE, page->json ? 6 : 3);
+	cell_duration(page, time);
+	cell_real(page, used / MICROJOULES_PER_JOULE * NSEC_PER_SEC / time, 2);
+	cell_flag(page, !strcmp(words[4], "1"));
 }
 
-static void write_energy(struct sections *sections, const struct note *note)
+static void write_energy(struct page *page, const struct note *note)
 {
 	const char *lack = "no powercap (RAPL) counter was read while recording";
-	struct table table;
 
-	if (!section_open(sections, &table, "energy", "Energy, over the whole recording",
-			  energy_columns, note ? NULL : lack))
+	if (!table_begin_unless(page, "energy", "Energy, over the whole recording", energy_columns,
+				note ? NULL : lack))
 		return;
 	for (const char *line = note ? note->text : NULL; line; line = strchr(line, '\n')) {
 		line += *line == '\n';
-		write_zone(&table, line);
+		write_zone(page, line);
 	}
-	table_end(&table);
+	table_end(page);
 }
 
-static void write_tables(struct sections *sections, const struct power *power)
+static void show(struct page *page, const struct power *power)
 {
 	const struct pass *pass = power->pass;
 	const char *lack = pass->counts[EVENT_IDLE] ? NULL : "no power:cpu_idle events";
-	struct table table;
 
-	if (section_open(sections, &table, "idle", "Idle states", idle_columns, lack))
-		write_residencies(&table, power, true);
+	page_open(page);
+	if (table_begin_unless(page, "idle", "Idle states", idle_columns, lack))
+		write_residencies(page, power, true);
 
 	if (!lack && !pass->counts[EVENT_VECTOR_ENTRY] && !pass->counts[EVENT_IRQ_ENTRY] &&
 	    !pass->counts[EVENT_SWITCH])
 		lack = "no irq or sched events";
-	if (section_open(sections, &table, "rows", "Wake-ups from idle", wakeup_columns, lack))
-		write_wakeups(&table, power);
+	if (table_begin_unless(page, "rows", "Wake-ups from idle", wakeup_columns, lack))
+		write_wakeups(page, power);
 
 	lack = pass->counts[EVENT_FREQUENCY] ? NULL : "no power:cpu_frequency events";
-	if (section_open(sections, &table, "frequencies", "Frequencies", frequency_columns, lack))
-		write_residencies(&table, power, false);
+	if (table_begin_unless(page, "frequencies", "Frequencies", frequency_columns, lack))
+		write_residencies(page, power, false);
 
-	write_energy(sections, notes_find(&pass->source->notes, "energy"));
+	write_energy(page, notes_find(&pass->source->notes, "energy"));
+	page_list_missing(page);
 }
 
-static int write_report(const struct request *request, const struct power *power,
-			struct error *error)
+static int power_run(struct page *page, struct error *error)
 {
-	const struct pass *pass = power->pass;
-	struct terminal terminal;
-	struct sections sections = { .out = &terminal.out, .request = request };
-
-	if (!section_has_type(pass, "power", "cpu_idle") &&
-	    !section_has_type(pass, "power", "cpu_frequency"))
-		return pass_lacks(pass, "power:cpu_idle or power:cpu_frequency events", "power",
-				  error);
-	report_begin(&terminal, request, pass);
-	write_tables(&sections, power);
-	sections_end(&sections);
-	return report_end(&terminal, request, pass, error);
-}
-
-static int power_run(const struct request *request, struct error *error)
-{
+	struct pass *pass = page->pass;
 	struct power power;
-	struct pass pass;
-	int err = pass_open(&pass, request->file, &request->filter, error);
+	int err = power_analyse(&power, pass, error);
 
-	if (err)
-		return err;
-	err = power_analyse(&power, &pass, error) ?: write_report(request, &power, error);
+	if (!err && !pass_has_type(pass, "power", "cpu_idle") &&
+	    !pass_has_type(pass, "power", "cpu_frequency"))
+		err = pass_lacks(pass, "power:cpu_idle or power:cpu_frequency events", "power",
+				 error);
+	if (!err)
+		show(page, &power);
 	power_release(&power);
-	pass_close(&pass);
 	return err;
 }
 

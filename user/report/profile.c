@@ -1,15 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* ktrace-report profile: where the CPUs' time went, or whatever else was sampled. */
 #include "analysis/profile/profile.h"
-#include "base/console.h"
-#include "base/json.h"
-#include "export/folded.h"
 #include "report/stacks.h"
-
-static const char *unit_of(const struct profile_counter *counter)
-{
-	return counter->is_clock ? NULL : counter->name.text;
-}
 
 static void list_counters(const struct profile *profile, const struct profile_counter *but,
 			  char *text, size_t size)
@@ -22,7 +14,7 @@ static void list_counters(const struct profile *profile, const struct profile_co
 					 profile->counters[i]->name.text);
 }
 
-static int choose(const struct profile_counter **result, const struct profile *profile,
+static int choose(struct profile_counter **result, const struct profile *profile,
 		  const struct request *request, struct error *error)
 {
 	char names[512] = "";
@@ -43,49 +35,32 @@ static int choose(const struct profile_counter **result, const struct profile *p
 			 request->counter, request->file, names);
 }
 
-static int write_table(struct output *out, const struct request *request,
-		       const struct profile_counter *counter, const char *summary)
+static int show(struct page *page, struct profile_counter *counter, struct error *error)
 {
-	const struct stack_tree *tree = &counter->tree;
-
-	if (request->json) {
-		json_string(out, "counter", counter->name.text);
-		json_unsigned(out, "samples", tree->charges);
-		json_unsigned(out, counter->is_clock ? "total_ns" : "total", tree->root.total);
-		stacks_json_share(out, "cut_share", stacks_cut_share(tree));
-	} else {
-		output_string(out, counter->name.text);
-		output_string(out, ": ");
-		output_string(out, summary);
-		output_string(out, "\n\n");
-	}
-	return stacks_write_functions(out, request, tree, unit_of(counter));
-}
-
-static int show(const struct request *request, const struct pass *pass,
-		const struct profile_counter *counter, struct error *error)
-{
-	const char *unit = unit_of(counter);
-	const struct stacks_summary summary = stacks_summarize(&counter->tree, "samples", unit);
+	const char *unit = counter->is_clock ? NULL : counter->name.text;
+	struct stack_tree *tree = &counter->tree;
+	const struct stacks_summary summary = stacks_summarize(tree, "samples", unit);
 	const struct flame flame = {
-		.tree = &counter->tree,
+		.tree = tree,
 		.title = unit ?: "Time on a CPU",
 		.subtitle = summary.text,
 		.unit = unit,
 		.color = flame_warm,
 	};
-	struct terminal terminal;
-	int err = stacks_draw(request, pass, &flame, error), ended;
+	int err = stacks_open(page, flame, error);
 
-	if (err)
+	if (err || page->request->folded)
 		return err;
-	report_begin(&terminal, request, pass);
-	if (request->folded)
-		folded_write(&terminal.out, &counter->tree);
-	else
-		err = write_table(&terminal.out, request, counter, summary.text);
-	ended = report_end(&terminal, request, pass, error);
-	return err ? error_no_memory(error) : ended;
+	if (page->json) {
+		json_string(page->out, "counter", counter->name.text);
+		json_unsigned(page->out, "samples", tree->charges);
+		json_unsigned(page->out, unit ? "total" : "total_ns", tree->root.total);
+		json_real(page->out, "cut_share", stacks_cut_share(tree), 6);
+	} else {
+		output_format(page->out, "%s: %s\n\n", counter->name.text, summary.text);
+	}
+	stacks_write_functions(page, tree, unit);
+	return 0;
 }
 
 static int explain_lack(const struct pass *pass, struct error *error)
@@ -97,23 +72,18 @@ static int explain_lack(const struct pass *pass, struct error *error)
 			 "record for longer, raise the rate (-e sample:999), or see offcpu");
 }
 
-static int profile_run(const struct request *request, struct error *error)
+static int profile_run(struct page *page, struct error *error)
 {
-	const struct profile_counter *counter = NULL;
+	struct profile_counter *counter = NULL;
 	struct profile profile = {};
-	struct pass pass;
-	int err = pass_open(&pass, request->file, &request->filter, error);
+	int err = profile_read(&profile, page->pass, error);
 
-	if (err)
-		return err;
-	err = profile_read(&profile, &pass, error);
 	if (!err)
-		err = profile.count ? choose(&counter, &profile, request, error) :
-				      explain_lack(&pass, error);
+		err = profile.count ? choose(&counter, &profile, page->request, error) :
+				      explain_lack(page->pass, error);
 	if (counter)
-		err = show(request, &pass, counter, error);
+		err = show(page, counter, error);
 	profile_release(&profile);
-	pass_close(&pass);
 	return err;
 }
 

@@ -4,38 +4,17 @@
 #define REPORT_REPORT_H
 
 #include "analysis/pass.h"
-#include "base/console.h"
 
 struct exporter;
+struct page;
 struct report;
 
-/**
- * struct request - the command line
- * @report: what to do
- * @words: the operands between the report's name and @file
- * @word_count: how many
- * @file: the last operand
- * @json: whether results are for programs
- * @no_pager: whether to write straight to a terminal
- * @wants_help: whether --help was given
- * @wants_version: whether --version was
- * @folded: whether --folded was
- * @histograms: whether --histograms was
- * @svg: the picture to write, or NULL
- * @counter: the perf event whose samples count, or NULL
- * @exporter: the format to convert to, or NULL
- * @output: the file to convert into, or NULL
- * @top: the most rows of a table for people; 0 for all
- * @has_top: whether that was given
- * @at: the time to explain, in ns
- * @has_at: whether there is one
- * @filter: which events count
- */
+/* The command line. Most members are the options of the same names. */
 struct request {
 	const struct report *report;
-	char **words;
+	char **words; /* the operands between the report's name and @file */
 	int word_count;
-	const char *file;
+	const char *file; /* the last operand */
 	bool json;
 	bool no_pager;
 	bool wants_help;
@@ -44,11 +23,11 @@ struct request {
 	bool histograms;
 	const char *svg;
 	const char *counter;
-	const struct exporter *exporter;
+	const struct exporter *exporter; /* from --format */
 	const char *output;
 	uint64_t top;
 	bool has_top;
-	uint64_t at;
+	uint64_t at; /* in ns */
 	bool has_at;
 	struct filter filter;
 };
@@ -62,34 +41,22 @@ enum report_takes {
 	REPORT_AT = 1 << 4,
 	REPORT_HISTOGRAMS = 1 << 5,
 	REPORT_EXPORT = 1 << 6,
+	REPORT_OPENS_FILES = 1 << 7, /* the page comes without a pass */
 };
 
-/**
- * struct report - one thing to do
- * @name: its first operand
- * @operands: what --help shows after that; NULL for "FILE"
- * @summary: its line in --help
- * @takes: bits of enum report_takes
- * @run: does it, and returns the exit status or a negative errno
- */
 struct report {
 	const char *name;
-	const char *operands;
-	const char *summary;
-	unsigned int takes;
-	int (*run)(const struct request *request, struct error *error);
+	const char *operands; /* what --help shows after the name; NULL for "FILE" */
+	const char *summary; /* its line in --help */
+	unsigned int takes; /* bits of enum report_takes */
+	/* If set, may refuse a request before any file is opened. */
+	int (*check)(const struct request *request, struct error *error);
+	/* Reads the pass and fills the page; returns the exit status or a negative errno. */
+	int (*run)(struct page *page, struct error *error);
 };
 
 int request_parse(struct request *request, int argc, char **argv, struct error *error);
 void request_describe(struct output *out);
-
-/* Between these, a report writes members of its JSON object, or its text. */
-void report_begin(struct terminal *terminal, const struct request *request,
-		  const struct pass *pass);
-int report_end(struct terminal *terminal, const struct request *request, const struct pass *pass,
-	       struct error *error);
-void report_note_loss(const struct pass *pass);
-void report_note_source(const struct pass *pass);
-void report_heading(struct output *out, const char *heading);
+int request_run(const struct request *request, struct error *error);
 
 #endif

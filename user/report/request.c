@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The command line of ktrace-report. */
 #include "base/number.h"
-#include "base/units.h"
 #include "export/exporter.h"
 #include "report/destination.h"
-#include "report/report.h"
+#include "report/page.h"
 
 #define SEE_HELP "; see ktrace-report --help"
 #define DEFAULT_TOP 20
@@ -139,15 +138,7 @@ static int take_operands(struct request *request, const struct operands *operand
 	return 0;
 }
 
-/**
- * request_parse() - read the command line
- * @request: receives it; its filter needs releasing, even after a failure
- * @argc: as for main()
- * @argv: as for main()
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
- */
+/* The request's filter needs releasing, even after a failure. */
 int request_parse(struct request *request, int argc, char **argv, struct error *error)
 {
 	struct option_group groups[] = {
@@ -172,15 +163,30 @@ void request_describe(struct output *out)
 	for (const struct report *const *report = reports; *report; report++) {
 		const char *operands = (*report)->operands ?: "FILE";
 
-		output_string(out, "  ");
-		output_string(out, (*report)->name);
-		output_char(out, ' ');
-		output_string(out, operands);
-		output_spaces(out, 25 - (int)(strlen((*report)->name) + strlen(operands)));
-		output_string(out, (*report)->summary);
-		output_char(out, '\n');
+		output_format(out, "  %s %-*s%s\n", (*report)->name,
+			      25 - (int)strlen((*report)->name), operands, (*report)->summary);
 	}
 	output_char(out, '\n');
 	option_describe_group(out, &(struct option_group){ "Options", specs, NULL, NULL });
 	option_describe_group(out, &(struct option_group){ "Filters", filter_specs, NULL, NULL });
+}
+
+/* Returns the exit status or a negative errno. */
+int request_run(const struct request *request, struct error *error)
+{
+	const struct report *report = request->report;
+	struct page page = { .request = request, .json = request->json, .top = request->top };
+	int status = report->check ? report->check(request, error) : 0;
+	struct pass pass;
+
+	if (!status && !(report->takes & REPORT_OPENS_FILES)) {
+		page.pass = &pass;
+		status = pass_open(&pass, request->file, &request->filter, error);
+	}
+	if (status)
+		return status;
+	status = page_close(&page, report->run(&page, error), error);
+	if (page.pass)
+		pass_close(&pass);
+	return status;
 }

@@ -1,18 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
 
-#include "base/json.h"
-#include "base/units.h"
+#include "export/folded.h"
 #include "report/stacks.h"
-
-static double share_of(uint64_t part, uint64_t whole)
-{
-	return whole ? (double)part / whole : 0;
-}
 
 double stacks_cut_share(const struct stack_tree *tree)
 {
-	return share_of(tree->cut_charges, tree->charges);
+	return tree->charges ? (double)tree->cut_charges / tree->charges : 0;
 }
 
 /* @charges is what the stacks are of, in the plural; @unit is what they weigh, or NULL for ns. */
@@ -33,27 +27,17 @@ struct stacks_summary stacks_summarize(const struct stack_tree *tree, const char
 	return summary;
 }
 
-void stacks_json_share(struct output *out, const char *key, double share)
+static void write_weight(struct page *page, uint64_t weight, uint64_t whole, const char *unit)
 {
-	char text[32];
-
-	snprintf(text, sizeof(text), "%.6g", share);
-	json_key(out, key);
-	output_string(out, text);
-}
-
-static void write_weight(struct table *table, uint64_t weight, uint64_t whole, const char *unit)
-{
-	table_share(table, share_of(weight, whole));
+	cell_share(page, weight, whole);
 	if (unit)
-		table_number(table, weight);
+		cell_number(page, weight);
 	else
-		table_duration(table, weight);
+		cell_duration(page, weight);
 }
 
-/* Writes the table "rows" of each function's self and total weight. Returns 0 or -ENOMEM. */
-int stacks_write_functions(struct output *out, const struct request *request,
-			   const struct stack_tree *tree, const char *unit)
+/* Writes the table "rows" of each function's self and total weight. */
+void stacks_write_functions(struct page *page, struct stack_tree *tree, const char *unit)
 {
 	const struct column columns[] = {
 		{ "SELF", "self_share", 6 },
@@ -65,45 +49,41 @@ int stacks_write_functions(struct output *out, const struct request *request,
 		{ NULL, "file", 0 },
 		{}
 	};
-	struct table table;
-	size_t count;
-	struct stack_function **functions = stack_tree_functions(tree, &count);
 
-	if (!functions)
-		return -ENOMEM;
-	table_begin(&table, out, request, "rows", columns);
-	for (size_t i = 0; i < count; i++) {
-		const struct stack_function *function = functions[i];
-
-		if (!function->total || !table_row(&table))
+	stack_tree_rank_functions(tree);
+	table_begin(page, "rows", NULL, columns);
+	map_for_each(const struct stack_function, function, &tree->functions) {
+		if (function->kind == FRAME_KIND_TASK || function->kind == FRAME_KIND_CUT ||
+		    !function->total || !table_row(page))
 			continue;
-		write_weight(&table, function->self, tree->root.total, unit);
-		write_weight(&table, function->total, tree->root.total, unit);
-		table_text(&table, function->name);
-		table_text(&table, *function->file ? basename(function->file) : NULL);
-		table_text(&table, function->file);
+		write_weight(page, function->self, tree->root.total, unit);
+		write_weight(page, function->total, tree->root.total, unit);
+		cell_text(page, function->name);
+		cell_text(page, *function->file ? basename(function->file) : NULL);
+		cell_text(page, function->file);
 	}
-	table_end(&table);
-	free(functions);
-	return 0;
+	table_end(page);
 }
 
-/* Writes the picture that --svg asks for, if any, with the loss after its subtitle. */
-int stacks_draw(const struct request *request, const struct pass *pass, const struct flame *flame,
-		struct error *error)
+/* Draws the picture for --svg, opens the page, and fills it if --folded was given. */
+int stacks_open(struct page *page, struct flame flame, struct error *error)
 {
-	const uint64_t lost = pass_totals(pass)->lost;
-	struct flame whole = *flame;
+	const struct timeline_totals *totals = pass_totals(page->pass);
 	char subtitle[320];
+	int err;
 
-	if (!request->svg)
-		return 0;
-	if (lost) {
+	if (totals->lost) {
 		snprintf(subtitle, sizeof(subtitle), "%s; %s%" PRIu64 " events were lost",
-			 flame->subtitle, timeline_lost_bound(pass_totals(pass)), lost);
-		whole.subtitle = subtitle;
+			 flame.subtitle, timeline_lost_bound(totals), totals->lost);
+		flame.subtitle = subtitle;
 	}
-	return flame_write(&whole, request->svg, error);
+	err = page->request->svg ? flame_write(&flame, page->request->svg, error) : 0;
+	if (err)
+		return err;
+	page_open(page);
+	if (page->request->folded)
+		folded_write(page->out, flame.tree);
+	return 0;
 }
 
 bool stacks_were_asked(const struct pass *pass, enum item_kind kind)

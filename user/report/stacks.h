@@ -5,12 +5,9 @@
 
 #include "base/item.h"
 #include "picture/flame.h"
-#include "report/table.h"
+#include "report/page.h"
 
-/**
- * struct stacks_summary - a line about a tree
- * @text: such as "297 samples, 3.0 s in all; 1.0% of the stacks are cut"
- */
+/* A line such as "297 samples, 3.0 s in all; 1.0% of the stacks are cut". */
 struct stacks_summary {
 	char text[256];
 };
@@ -18,11 +15,8 @@ struct stacks_summary {
 struct stacks_summary stacks_summarize(const struct stack_tree *tree, const char *charges,
 				       const char *unit);
 double stacks_cut_share(const struct stack_tree *tree);
-void stacks_json_share(struct output *out, const char *key, double share);
-int stacks_write_functions(struct output *out, const struct request *request,
-			   const struct stack_tree *tree, const char *unit);
-int stacks_draw(const struct request *request, const struct pass *pass, const struct flame *flame,
-		struct error *error);
+int stacks_open(struct page *page, struct flame flame, struct error *error);
+void stacks_write_functions(struct page *page, struct stack_tree *tree, const char *unit);
 bool stacks_were_asked(const struct pass *pass, enum item_kind kind);
 
 #endif

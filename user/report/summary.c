@@ -6,27 +6,20 @@
 
 #include "analysis/pass.h"
 #include "analysis/resources/overview.h"
-#include "base/json.h"
 #include "base/shell.h"
-#include "base/units.h"
 #include "cost/text.h"
 #include "report/latency.h"
-#include "report/table.h"
+#include "report/page.h"
 
+#define SUMMARY_TOP 5
 #define SUMMARY_LACKS_SWITCHES "no switches; record with -e sched"
 
-/**
- * struct memory_sign - a trace event whose count tells something about memory
- * @system: its system
- * @name: its name
- * @aspect: what it is a sign of
- * @label: what its count is of
- */
+/* A trace event whose count tells something about memory. */
 struct memory_sign {
 	const char *system;
 	const char *name;
-	const char *aspect;
-	const char *label;
+	const char *aspect; /* what it is a sign of */
+	const char *label; /* what its count is of */
 };
 
 static const struct memory_sign memory_signs[] = {
@@ -40,23 +33,10 @@ static const struct memory_sign memory_signs[] = {
 	{ "kmem", "mm_page_free", "utilisation", "releases of pages" },
 };
 
-static void write_share(struct table *table, uint64_t part, uint64_t whole)
+static void write_mean(struct page *page, double sum, uint64_t over)
 {
-	if (whole)
-		table_share(table, (double)part / whole);
-	else
-		table_none(table);
-}
-
-static void write_mean(struct table *table, double sum, uint64_t over)
-{
-	char text[48];
-
-	snprintf(text, sizeof(text), "%.2f", over ? sum / over : 0);
-	if (!over || !table->request->json)
-		table_text(table, over ? text : NULL);
-	else if (table_json_value(table))
-		output_string(table->out, text);
+	if (cell_known(page, over))
+		cell_real(page, sum / over, 2);
 }
 
 static int compare_cpus(const void *left, const void *right)
@@ -67,28 +47,28 @@ static int compare_cpus(const void *left, const void *right)
 	return cmp_int(b->busy + b->queued, a->busy + a->queued) ?: (a > b) - (a < b);
 }
 
-static void write_cpu(struct table *table, const struct overview *overview, size_t stream)
+static void write_cpu(struct page *page, const struct overview *overview, size_t stream)
 {
 	const struct cpu_times *cpu = &overview->statistics.threads.cpus[stream];
-	const struct pass *pass = overview->statistics.pass;
+	const struct pass *pass = page->pass;
 	const uint64_t window = window_length(pass), known = cpu->busy + cpu->idle;
 	const uint64_t offline = window_offline(pass, stream);
 	const uint32_t number = pass->source->streams[stream].cpu;
 
-	if (!filter_numbers_pass(&pass->filter.filter->cpus, number) || !table_row(table))
+	if (!filter_numbers_pass(&pass->filter.filter->cpus, number) || !table_row(page))
 		return;
-	table_number(table, number);
-	write_share(table, cpu->busy, known);
-	write_share(table, overview->interrupts.cpus[stream].total,
-		    interrupts_are_recorded(pass) ? known : 0);
-	write_mean(table, cpu->queued,
+	cell_number(page, number);
+	cell_share(page, cpu->busy, known);
+	cell_share(page, overview->interrupts.cpus[stream].total,
+		   interrupts_are_recorded(pass) ? known : 0);
+	write_mean(page, cpu->queued,
 		   threads_have_wakes(pass) || pass->source->tracer->gives_wakeups ? known : 0);
-	table_number(table, cpu->switches);
-	write_share(table, window - MIN(known + offline, window), window);
-	write_share(table, offline, window);
+	cell_number(page, cpu->switches);
+	cell_share(page, window - MIN(known + offline, window), window);
+	cell_share(page, offline, window);
 }
 
-static int write_cpus(struct sections *sections, const struct overview *overview)
+static int write_cpus(struct page *page, const struct overview *overview)
 {
 	struct column columns[] = { { "CPU", "cpu", 3 },
 				    { "BUSY", "busy_share", 6 },
@@ -99,16 +79,15 @@ static int write_cpus(struct sections *sections, const struct overview *overview
 				    { NULL, "offline_share", 7 },
 				    {} };
 	const struct cpu_times *cpus = overview->statistics.threads.cpus, **order;
-	const struct pass *pass = overview->statistics.pass;
+	const struct pass *pass = page->pass;
 	const size_t count = pass->source->stream_count;
-	struct table table;
 
 	/* Most machines never need that column. */
 	for (size_t i = 0; i < count; i++)
 		if (window_offline(pass, i))
 			columns[ARRAY_SIZE(columns) - 2].title = "OFFLINE";
-	if (!section_open(sections, &table, "cpus", "CPUs, the most loaded first", columns,
-			  pass->counts[EVENT_SWITCH] ? NULL : SUMMARY_LACKS_SWITCHES))
+	if (!table_begin_unless(page, "cpus", "CPUs, the most loaded first", columns,
+				pass->counts[EVENT_SWITCH] ? NULL : SUMMARY_LACKS_SWITCHES))
 		return 0;
 	order = calloc(count + 1, sizeof(struct cpu_times *));
 	if (!order)
@@ -117,13 +96,13 @@ static int write_cpus(struct sections *sections, const struct overview *overview
 		order[i] = &cpus[i];
 	qsort(order, count, sizeof(struct cpu_times *), compare_cpus);
 	for (size_t i = 0; i < count; i++)
-		write_cpu(&table, overview, order[i] - cpus);
-	table_end(&table);
+		write_cpu(page, overview, order[i] - cpus);
+	table_end(page);
 	free(order);
 	return 0;
 }
 
-static void write_interrupts(struct sections *sections, const struct overview *overview)
+static void write_interrupts(struct page *page, const struct overview *overview)
 {
 	static const struct column columns[] = {
 		{ "SOURCE", "name", -22 },
@@ -135,23 +114,22 @@ static void write_interrupts(struct sections *sections, const struct overview *o
 		{},
 	};
 	const struct map *sources = &overview->interrupts.sources;
-	const bool is_recorded = interrupts_are_recorded(overview->statistics.pass);
-	struct table table;
+	const bool is_recorded = interrupts_are_recorded(page->pass);
 
-	if (!section_open(sections, &table, "interrupts", "Interrupts", columns,
-			  is_recorded ? NULL : "no interrupts; record with -e irq"))
+	if (!table_begin_unless(page, "interrupts", "Interrupts", columns,
+				is_recorded ? NULL : "no interrupts; record with -e irq"))
 		return;
 	map_for_each(const struct interrupt_source, source, sources) {
-		if (!source->count || !table_row(&table))
+		if (!source->count || !table_row(page))
 			continue;
-		table_text(&table, source->key);
-		table_number(&table, source->count);
-		table_duration(&table, source->total);
-		table_duration(&table, source->max);
-		table_number(&table, source->deferred);
-		table_number(&table, source->unhandled);
+		cell_text(page, source->key);
+		cell_number(page, source->count);
+		cell_duration(page, source->total);
+		cell_duration(page, source->max);
+		cell_number(page, source->deferred);
+		cell_number(page, source->unhandled);
 	}
-	table_end(&table);
+	table_end(page);
 }
 
 /* Returns NULL if the recording did not ask for it. */
@@ -166,16 +144,16 @@ static const struct event_type *find_sign(const struct pass *pass, const struct 
 	return NULL;
 }
 
-static void write_sign(struct table *table, const char *label, const char *aspect, uint64_t count)
+static void write_sign(struct page *page, const char *label, const char *aspect, uint64_t count)
 {
-	if (!table_row(table))
+	if (!table_row(page))
 		return;
-	table_text(table, label);
-	table_text(table, aspect);
-	table_number(table, count);
+	cell_text(page, label);
+	cell_text(page, aspect);
+	cell_number(page, count);
 }
 
-static void write_memory(struct sections *sections, const struct overview *overview)
+static void write_memory(struct page *page, const struct overview *overview)
 {
 	static const struct column columns[] = {
 		{ "WHAT", "name", -26 },
@@ -183,55 +161,50 @@ static void write_memory(struct sections *sections, const struct overview *overv
 		{ "COUNT", "count", 8 },
 		{},
 	};
-	const struct pass *pass = overview->statistics.pass;
+	const struct pass *pass = page->pass;
 	const bool has_allocations = pass->counts[EVENT_ALLOCATE] ||
 				     pass->counts[EVENT_PAGE_ALLOCATE];
-	static char advice[128];
+	char advice[128];
 	const char *lack = advice;
-	struct table table;
 
 	snprintf(advice, sizeof(advice), "no memory events; record with %s",
 		 tracer_options(pass->source->tracer, "'memory,vmscan:*,oom:mark_victim'").text);
 	for (size_t i = 0; i < ARRAY_SIZE(memory_signs); i++)
 		if (has_allocations || find_sign(pass, &memory_signs[i]))
 			lack = NULL;
-	if (!section_open(sections, &table, "memory", "Memory", columns, lack))
+	if (!table_begin_unless(page, "memory", "Memory", columns, lack))
 		return;
 	if (has_allocations)
-		write_sign(&table, "failed allocations", "errors", overview->failed_allocations);
+		write_sign(page, "failed allocations", "errors", overview->failed_allocations);
 	for (const struct memory_sign *sign = memory_signs;
 	     sign < memory_signs + ARRAY_SIZE(memory_signs); sign++) {
 		const struct event_type *type = find_sign(pass, sign);
 
 		if (type)
-			write_sign(&table, sign->label, sign->aspect,
+			write_sign(page, sign->label, sign->aspect,
 				   overview->statistics.counts[type->index]);
 	}
-	table_end(&table);
+	table_end(page);
 }
 
-static void write_disk(struct table *table, const struct disk *disk, uint64_t window)
+static void write_disk(struct page *page, const struct disk *disk, uint64_t window)
 {
-	static const double percents[] = { 50, 99, 100 };
 	char name[48];
 
 	snprintf(name, sizeof(name), "%" PRIu64 ":%" PRIu64, disk->key >> DISK_MINOR_BITS,
 		 disk->key & ((1U << DISK_MINOR_BITS) - 1));
-	table_text(table, name);
-	table_number(table, disk->requests.count);
-	table_number(table, disk->bytes);
-	write_share(table, disk->busy, window);
-	write_mean(table, disk->queued, window);
-	for (size_t i = 0; i < ARRAY_SIZE(percents); i++) {
-		if (disk->requests.count)
-			table_duration(table, histogram_percentile(&disk->requests, percents[i]));
-		else
-			table_none(table);
-	}
-	table_number(table, disk->errors);
+	cell_text(page, name);
+	cell_number(page, disk->requests.count);
+	cell_number(page, disk->bytes);
+	cell_share(page, disk->busy, window);
+	write_mean(page, disk->queued, window);
+	latency_cell(page, &disk->requests, 50);
+	latency_cell(page, &disk->requests, 99);
+	latency_cell(page, &disk->requests, 100);
+	cell_number(page, disk->errors);
 }
 
-static void write_disks(struct sections *sections, const struct overview *overview)
+static void write_disks(struct page *page, const struct overview *overview)
 {
 	static const struct column columns[] = {
 		{ "DEVICE", "device", -7 },
@@ -245,45 +218,30 @@ static void write_disks(struct sections *sections, const struct overview *overvi
 		{ "ERRORS", "errors", 6 },
 		{},
 	};
-	const struct pass *pass = overview->statistics.pass;
-	const bool is_recorded = section_has_type(pass, "block", "block_rq_issue") &&
-				 section_has_type(pass, "block", "block_rq_complete");
-	struct table table;
+	const struct pass *pass = page->pass;
+	const bool is_recorded = pass_has_type(pass, "block", "block_rq_issue") &&
+				 pass_has_type(pass, "block", "block_rq_complete");
 
-	if (!section_open(sections, &table, "disks", "Block I/O", columns,
-			  is_recorded ? NULL : "no block requests; record with -e 'block:*'"))
+	if (!table_begin_unless(page, "disks", "Block I/O", columns,
+				is_recorded ? NULL : "no block requests; record with -e 'block:*'"))
 		return;
 	map_for_each(const struct disk, disk, &overview->disks.disks)
-		if (table_row(&table))
-			write_disk(&table, disk, window_length(pass));
-	table_end(&table);
+		if (table_row(page))
+			write_disk(page, disk, window_length(pass));
+	table_end(page);
 }
 
-/* Returns 0 or -ENOMEM. */
-static int summary_write_resources(struct sections *sections, const struct overview *overview)
+static void write_extent(struct page *page)
 {
-	if (write_cpus(sections, overview))
-		return -ENOMEM;
-	write_interrupts(sections, overview);
-	write_memory(sections, overview);
-	write_disks(sections, overview);
-	return 0;
-}
+	const uint64_t ns = window_length(page->pass), events = pass_totals(page->pass)->events;
 
-#define SUMMARY_TOP 5
-#define TAIL_KINDS (~(1U << LATENCY_TASK_RUNQUEUE))
-
-static void write_extent(struct output *out, const struct request *request, const struct pass *pass)
-{
-	if (request->json) {
-		json_unsigned(out, "duration_ns", window_length(pass));
-		json_unsigned(out, "events", pass_totals(pass)->events);
-		return;
+	if (page->json) {
+		json_unsigned(page->out, "duration_ns", ns);
+		json_unsigned(page->out, "events", events);
+	} else {
+		output_format(page->out, "%s of a recording with %" PRIu64 " events\n\n",
+			      units_duration(ns).text, events);
 	}
-	units_write_duration(out, window_length(pass));
-	output_string(out, " of a recording with ");
-	output_unsigned(out, pass_totals(pass)->events);
-	output_string(out, " events\n\n");
 }
 
 static uint64_t time_off_cpu(const struct thread *thread)
@@ -308,18 +266,15 @@ static int compare_off_cpu(const void *left, const void *right)
 	return cmp_int(time_off_cpu(b), time_off_cpu(a)) ?: cmp_int(a->tid, b->tid);
 }
 
-static void write_threads(struct sections *sections, const struct threads *threads, const char *key,
+static void write_threads(struct page *page, const struct threads *threads, const char *key,
 			  const char *heading)
 {
-	const uint64_t top = sections->request->top;
-	struct table table;
-
-	if (!section_open(sections, &table, key, heading, thread_table_columns,
-			  threads->pass->counts[EVENT_SWITCH] ? NULL : SUMMARY_LACKS_SWITCHES))
+	if (!table_begin_unless(page, key, heading, thread_table_columns,
+				page->pass->counts[EVENT_SWITCH] ? NULL : SUMMARY_LACKS_SWITCHES))
 		return;
-	for (size_t i = 0; i < threads->count && (i < top || !top); i++)
-		thread_table_row(&table, threads->pass, threads->rows[i]);
-	table_end(&table);
+	for (size_t i = 0; i < threads->count && (i < page->top || !page->top); i++)
+		thread_table_row(page, threads->rows[i]);
+	table_end(page);
 }
 
 /* A call that always takes long, such as a sleep, has no tail. */
@@ -333,49 +288,29 @@ static int compare_tails(const void *left, const void *right)
 	const struct latency *a = *(const struct latency *const *)left;
 	const struct latency *b = *(const struct latency *const *)right;
 
+	if ((a->kind == LATENCY_TASK_RUNQUEUE) != (b->kind == LATENCY_TASK_RUNQUEUE))
+		return a->kind == LATENCY_TASK_RUNQUEUE ? 1 : -1;
 	return cmp_int(tail_of(b), tail_of(a)) ?: strcmp(a->full_name, b->full_name);
 }
 
-static int write_tails(struct sections *sections, const struct latencies *latencies)
+/* The delays of single tasks are sorted last and left out, as the runqueue row has them all. */
+static void write_tails(struct page *page, struct latencies *latencies)
 {
-	const uint64_t top = sections->request->top;
-	struct latency_columns columns;
-	struct latency_list list;
-	struct table table;
+	struct latency **rows = latencies->rows;
+	size_t count = 0;
 
-	if (latency_choose(&list, latencies, TAIL_KINDS))
-		return -ENOMEM;
-	qsort(list.rows, list.count, sizeof(struct latency *), compare_tails);
-	if (top && list.count > top)
-		list.count = top;
-	columns = latency_columns(&list, sections->request);
-	section_open(sections, &table, "rows", "Worst tails, by the maximum's lead over the median",
-		     columns.columns, NULL);
-	latency_write_rows(&table, &list);
-	free(list.rows);
-	return 0;
+	if (latencies->count)
+		qsort(rows, latencies->count, sizeof(struct latency *), compare_tails);
+	while (count < MIN(latencies->count, page->top ?: SIZE_MAX) &&
+	       rows[count]->kind != LATENCY_TASK_RUNQUEUE)
+		count++;
+	latency_table(page, "rows", "Worst tails, by the maximum's lead over the median", rows,
+		      count);
 }
 
-static void write_cost(struct output *out, const struct request *request,
-		       const struct cost_estimate *cost)
-{
-	if (request->json) {
-		cost_write_json(out, cost);
-		return;
-	}
-	output_string(out, "\nEstimated cost of tracing: ");
-	output_string(out, cost->is_known ? cost_summarize(cost).text : "not known");
-	output_string(out, ".\n");
-}
-
-/**
- * struct advice - what to do next
- * @report: the one to run, or NULL to record again
- * @reason: what that will tell
- */
 struct advice {
-	const char *report;
-	const char *reason;
+	const char *report; /* the one to run next, or NULL to record again */
+	const char *reason; /* what that will tell */
 };
 
 static struct advice advise(const struct statistics *statistics)
@@ -406,8 +341,7 @@ static struct advice advise(const struct statistics *statistics)
 	return (struct advice){ "why", "follow the worst stalls to their causes" };
 }
 
-static void write_advice(struct output *out, const struct request *request,
-			 const struct statistics *statistics)
+static void write_advice(struct page *page, const struct statistics *statistics)
 {
 	const struct advice advice = advise(statistics);
 	char file[PATH_MAX], command[PATH_MAX + 32];
@@ -415,63 +349,53 @@ static void write_advice(struct output *out, const struct request *request,
 	strcpy(command, statistics->pass->source->tracer->usual_command);
 	if (advice.report)
 		snprintf(command, sizeof(command), "ktrace-report %s %s", advice.report,
-			 shell_quote(request->file, file, sizeof(file)));
-	if (request->json) {
-		json_string(out, "next", command);
+			 shell_quote(page->request->file, file, sizeof(file)));
+	if (page->json) {
+		json_string(page->out, "next", command);
 		return;
 	}
-	output_string(out, "Next, ");
-	output_string(out, advice.reason);
-	output_string(out, ": ");
-	escape_string(out, command);
-	output_char(out, '\n');
+	output_format(page->out, "Next, %s: ", advice.reason);
+	escape_string(page->out, command);
+	output_char(page->out, '\n');
 }
 
-static int write_sections(struct output *out, const struct request *request,
-			  struct overview *overview)
+static int show(struct page *page, struct overview *overview, struct error *error)
 {
+	const struct cost_estimate *cost = &overview->cost;
 	struct statistics *statistics = &overview->statistics;
 	struct threads *threads = &statistics->threads;
-	struct sections sections = { .out = out, .request = request };
 
-	write_extent(out, request, statistics->pass);
-	if (summary_write_resources(&sections, overview))
-		return -ENOMEM;
-	write_threads(&sections, threads, "on_cpu", "Most time on a CPU");
+	if (!page->request->has_top)
+		page->top = SUMMARY_TOP;
+	page_open(page);
+	write_extent(page);
+	if (write_cpus(page, overview))
+		return error_no_memory(error);
+	write_interrupts(page, overview);
+	write_memory(page, overview);
+	write_disks(page, overview);
+	write_threads(page, threads, "on_cpu", "Most time on a CPU");
 	if (threads->count)
 		qsort(threads->rows, threads->count, sizeof(struct thread *), compare_off_cpu);
-	write_threads(&sections, threads, "off_cpu",
-		      "Most time off a CPU, the traced programs first");
-	thread_table_caveat(out, request, statistics->pass);
-	if (write_tails(&sections, &statistics->latencies))
-		return -ENOMEM;
-	sections_end(&sections);
-	write_cost(out, request, &overview->cost);
-	write_advice(out, request, statistics);
+	write_threads(page, threads, "off_cpu", "Most time off a CPU, the traced programs first");
+	thread_table_caveat(page);
+	write_tails(page, &statistics->latencies);
+	page_list_missing(page);
+	if (page->json)
+		cost_write_json(page->out, cost);
+	else
+		output_format(page->out, "\nEstimated cost of tracing: %s.\n",
+			      cost->is_known ? cost_summarize(cost).text : "not known");
+	write_advice(page, statistics);
 	return 0;
 }
 
-static int summary_run(const struct request *request, struct error *error)
+static int summary_run(struct page *page, struct error *error)
 {
-	struct request brief = *request;
 	struct overview overview;
-	struct terminal terminal;
-	struct pass pass;
-	int err = pass_open(&pass, request->file, &request->filter, error), ended;
+	int err = overview_read(&overview, page->pass, error) ?: show(page, &overview, error);
 
-	if (err)
-		return err;
-	if (!request->has_top)
-		brief.top = SUMMARY_TOP;
-	err = overview_read(&overview, &pass, error);
-	if (!err) {
-		report_begin(&terminal, request, &pass);
-		err = write_sections(&terminal.out, &brief, &overview);
-		ended = report_end(&terminal, request, &pass, error);
-		err = err ? error_no_memory(error) : ended;
-	}
 	overview_release(&overview);
-	pass_close(&pass);
 	return err;
 }
 

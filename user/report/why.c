@@ -5,14 +5,12 @@
 #include <stdio.h>
 
 #include "analysis/why/stalls.h"
-#include "base/escape.h"
-#include "base/json.h"
 #include "base/shell.h"
-#include "base/units.h"
 #include "picture/chain.h"
-#include "report/report.h"
+#include "report/page.h"
 
 #define WHY_INFERENCES 4
+#define FINDINGS_SHOWN 5
 
 struct words {
 	char text[512];
@@ -451,13 +449,13 @@ static void write_parts(struct output *out, const struct chain *chain)
 	write_line(out, 0, &words, NULL);
 }
 
-static void why_write_firing_text(struct output *out, const struct request *request,
-				  const struct firing *firing)
+static void write_firing_text(struct output *out, const struct request *request,
+			      const struct firing *firing)
 {
 	struct words words = {}, kernel = {}, user = {};
 
 	words_add(&words, "Trigger: %s", firing->condition);
-	report_heading(out, words.text);
+	page_heading(out, words.text);
 	*words.text = '\0';
 	words_add(&words, "fired at %s on CPU %u, ", units_time(firing->time).text, firing->cpu);
 	if (firing->context != CONTEXT_TASK)
@@ -485,8 +483,8 @@ static void why_write_firing_text(struct output *out, const struct request *requ
 	output_char(out, '\n');
 }
 
-static void why_write_text(struct output *out, const struct request *request,
-			   const struct stalls *stalls, size_t index)
+static void write_text(struct output *out, const struct request *request,
+		       const struct stalls *stalls, size_t index)
 {
 	const struct stall *stall = stalls->groups.rows[index];
 	struct words inferences[WHY_INFERENCES], words = {};
@@ -494,7 +492,7 @@ static void why_write_text(struct output *out, const struct request *request,
 
 	output_string(out, index ? "\n" : "");
 	words_add(&words, "#%zu  %s", index + 1, why_title(stall).text);
-	report_heading(out, words.text);
+	page_heading(out, words.text);
 	write_hops(out, stalls->history.pass->source, stall->chain);
 	write_parts(out, stall->chain);
 	for (size_t i = 0; i < count; i++) {
@@ -506,21 +504,19 @@ static void why_write_text(struct output *out, const struct request *request,
 	write_line(out, 0, &words, NULL);
 }
 
-static void open_task(struct output *out, const struct task_history *task, bool is_first)
+static void open_task(struct output *out, const char *key, const struct task_history *task)
 {
-	output_string(out, is_first ? "{\"tid\":" : ",{\"tid\":");
-	output_signed(out, task->tid);
+	json_object(out, key);
+	json_signed(out, "tid", task->tid);
 	json_string(out, "comm", *task->comm ? task->comm : NULL);
 }
 
 static void write_stack(struct output *out, const struct stack_node *stack)
 {
-	output_string(out, ",\"stack\":[");
-	for (const struct stack_node *node = stack; node && node->function; node = node->parent) {
-		output_string(out, node == stack ? "" : ",");
+	json_array(out, "stack");
+	for (const struct stack_node *node = stack; node && node->function; node = node->parent)
 		json_string(out, NULL, node->function->name);
-	}
-	output_char(out, ']');
+	json_array_end(out);
 }
 
 static void write_policy(struct output *out, const struct task_history *task)
@@ -537,21 +533,21 @@ static void write_json_hops(struct output *out, const struct chain *chain)
 {
 	static const char *const states[] = { "unknown", "running", "queued", "blocked" };
 
-	output_string(out, ",\"chain\":[");
+	json_array(out, "chain");
 	for (size_t i = 0; i < chain->hop_count; i++) {
 		const struct segment *segment = &chain->hops[i].longest;
 
-		open_task(out, segment->task, !i);
+		open_task(out, NULL, segment->task);
 		json_string(out, "state", states[segment->activity]);
 		json_unsigned(out, "ns", chain->hops[i].ns);
 		json_string(out, "syscall", segment->syscall);
 		json_string(out, "file", segment->file);
 		write_stack(out, segment->stack);
 		write_policy(out, segment->task);
-		output_string(out, chain->hops[i].is_folded ? ",\"folded\":true}" :
-							      ",\"folded\":false}");
+		json_bool(out, "folded", chain->hops[i].is_folded);
+		json_object_end(out);
 	}
-	output_char(out, ']');
+	json_array_end(out);
 }
 
 static void write_cause(struct output *out, const struct source *source, const struct chain *chain)
@@ -566,32 +562,31 @@ static void write_cause(struct output *out, const struct source *source, const s
 	};
 	const struct step *end = chain_end(chain);
 
-	json_key(out, "cause");
-	open_task(out, end->longest.task, true);
+	open_task(out, "cause", end->longest.task);
 	json_string(out, "kind", kinds[end->cause]);
 	json_string(out, "syscall", end->longest.syscall);
 	json_string(out, "source",
 		    end->cause == CAUSE_INTERRUPT ? end->longest.waking.source : NULL);
-	output_string(out, "},\"holders\":[");
+	json_object_end(out);
+	json_array(out, "holders");
 	for (size_t i = 0; i < chain->holder_count; i++) {
-		open_task(out, chain->holders[i].task, !i);
+		open_task(out, NULL, chain->holders[i].task);
 		json_unsigned(out, "ns", chain->holders[i].ns);
 		write_policy(out, chain->holders[i].task);
-		output_char(out, '}');
+		json_object_end(out);
 	}
-	output_char(out, ']');
+	json_array_end(out);
 	if (chain->idle_ns)
 		json_unsigned(out, "idle_cpu", source->streams[chain->idle_stream].cpu);
 	else
-		json_string(out, "idle_cpu", NULL);
+		json_null(out, "idle_cpu");
 	json_unsigned(out, "idle_ns", chain->idle_ns);
 }
 
-static void why_write_firing_json(struct output *out, const struct request *request,
-				  const struct firing *firing)
+static void write_firing_json(struct output *out, const struct request *request,
+			      const struct firing *firing)
 {
-	json_key(out, "trigger");
-	open_task(out, firing->task, true);
+	open_task(out, "trigger", firing->task);
 	json_string(out, "condition", firing->condition);
 	json_unsigned(out, "ts", firing->time);
 	json_unsigned(out, "cpu", firing->cpu);
@@ -599,21 +594,21 @@ static void why_write_firing_json(struct output *out, const struct request *requ
 	json_string(out, "syscall", firing->syscall);
 	if (firing->duration)
 		json_unsigned(out, "duration_ns", firing->duration);
-	output_string(out, firing->is_cut ? ",\"spans_gap\":true" : ",\"spans_gap\":false");
+	json_bool(out, "spans_gap", firing->is_cut);
 	write_stack(out, firing->stack);
 	json_string(out, "replay", why_replay_firing(firing, request->file).text);
-	output_char(out, '}');
+	json_object_end(out);
 }
 
-static void why_write_json(struct output *out, const struct request *request,
-			   const struct stalls *stalls, size_t index)
+static void write_json(struct output *out, const struct request *request,
+		       const struct stalls *stalls, size_t index)
 {
 	const struct stall *stall = stalls->groups.rows[index];
 	const struct chain *chain = stall->chain;
 	struct words inferences[WHY_INFERENCES];
 	size_t count = why_inferences(chain, stall->purpose, inferences);
 
-	open_task(out, chain->hops->longest.task, !index);
+	open_task(out, NULL, chain->hops->longest.task);
 	json_unsigned(out, "rank", index + 1);
 	json_string(out, "title", why_title(stall).text);
 	json_string(out, "kind", why_kind(stall));
@@ -624,24 +619,21 @@ static void why_write_json(struct output *out, const struct request *request,
 	json_unsigned(out, "duration_ns", chain->to - chain->from);
 	write_json_hops(out, chain);
 	write_cause(out, stalls->history.pass->source, chain);
-	output_string(out, ",\"inferences\":[");
-	for (size_t i = 0; i < count; i++) {
-		output_string(out, i ? "," : "");
+	json_array(out, "inferences");
+	for (size_t i = 0; i < count; i++)
 		json_string(out, NULL, inferences[i].text);
-	}
-	output_string(out, "],\"parts\":[");
+	json_array_end(out);
+	json_array(out, "parts");
 	for (size_t i = 0; i < chain->part_count; i++) {
-		output_string(out, i ? ",{\"ns\":" : "{\"ns\":");
-		output_unsigned(out, chain->parts[i].ns);
+		json_object(out, NULL);
+		json_unsigned(out, "ns", chain->parts[i].ns);
 		json_string(out, "what", why_part(&chain->parts[i]).text);
-		output_char(out, '}');
+		json_object_end(out);
 	}
-	output_char(out, ']');
+	json_array_end(out);
 	json_string(out, "replay", why_replay(chain, request->file).text);
-	output_char(out, '}');
+	json_object_end(out);
 }
-
-#define FINDINGS_SHOWN 5
 
 static void write_closing(struct output *out, const struct stalls *stalls, size_t shown)
 {
@@ -664,29 +656,26 @@ static void write_closing(struct output *out, const struct stalls *stalls, size_
 	output_string(out, words.text);
 }
 
-static int present(const struct request *request, const struct stalls *stalls, struct error *error)
+static void show(struct page *page, const struct stalls *stalls)
 {
-	size_t most = request->has_top ? request->top : request->json ? 0 : FINDINGS_SHOWN;
+	const struct request *request = page->request;
+	size_t most = request->has_top ? request->top : page->json ? 0 : FINDINGS_SHOWN;
 	size_t shown = most && most < stalls->groups.count ? most : stalls->groups.count;
-	const struct pass *pass = stalls->history.pass;
-	struct terminal terminal;
-	struct output *out = &terminal.out;
+	struct output *out = &page->terminal.out;
 
-	report_begin(&terminal, request, pass);
+	page_open(page);
 	if (stalls->firing.task && !stalls->has_at)
-		(request->json ? why_write_firing_json : why_write_firing_text)(out, request,
-										&stalls->firing);
-	if (request->json) {
+		(page->json ? write_firing_json : write_firing_text)(out, request, &stalls->firing);
+	if (page->json) {
 		json_unsigned(out, "across_gaps", stalls->across_gaps);
-		output_string(out, ",\"rows\":[");
+		json_array(out, "rows");
 	}
 	for (size_t i = 0; i < shown; i++)
-		(request->json ? why_write_json : why_write_text)(out, request, stalls, i);
-	if (request->json)
-		output_char(out, ']');
+		(page->json ? write_json : write_text)(out, request, stalls, i);
+	if (page->json)
+		json_array_end(out);
 	else
 		write_closing(out, stalls, shown);
-	return report_end(&terminal, request, pass, error);
 }
 
 static int write_picture(const char *path, const struct stalls *stalls, struct error *error)
@@ -699,26 +688,26 @@ static int write_picture(const char *path, const struct stalls *stalls, struct e
 	return episode_draw(path, why_title(stall).text, stall->chain, error);
 }
 
-static int why_run(const struct request *request, struct error *error)
+static int why_check(const struct request *request, struct error *error)
 {
-	struct stalls stalls = { .has_at = request->has_at, .at = request->at };
-	struct pass pass;
-	int err;
+	if (!request->filter.failed)
+		return 0;
+	return error_set(error, -EINVAL, "--failed: a wait does not fail; try syscalls --failed");
+}
 
-	if (request->filter.failed)
-		return error_set(error, -EINVAL,
-				 "--failed: a wait does not fail; try syscalls --failed");
-	err = pass_open(&pass, request->file, &request->filter, error);
-	if (err)
-		return err;
-	err = stalls_find(&stalls, &pass, error);
-	if (!err && !pass.counts[EVENT_SWITCH])
-		err = pass_lacks(&pass, "context switches", "sched", error);
+static int why_run(struct page *page, struct error *error)
+{
+	const struct request *request = page->request;
+	struct stalls stalls = { .has_at = request->has_at, .at = request->at };
+	int err = stalls_find(&stalls, page->pass, error);
+
+	if (!err && !page->pass->counts[EVENT_SWITCH])
+		err = pass_lacks(page->pass, "context switches", "sched", error);
 	if (!err && request->svg)
 		err = write_picture(request->svg, &stalls, error);
-	err = err ?: present(request, &stalls, error);
+	if (!err)
+		show(page, &stalls);
 	stalls_release(&stalls);
-	pass_close(&pass);
 	return err;
 }
 
@@ -726,5 +715,6 @@ const struct report why_report = {
 	.name = "why",
 	.summary = "the worst stalls, each followed back to its cause",
 	.takes = REPORT_SVG | REPORT_AT,
+	.check = why_check,
 	.run = why_run,
 };

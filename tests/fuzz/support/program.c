@@ -93,7 +93,7 @@ static int run_report(int argc, char **argv, struct error *error)
 	int status;
 
 	require(!request_parse(&request, argc, argv, error));
-	status = request.report->run(&request, error);
+	status = request_run(&request, error);
 	filter_release(&request.filter);
 	return status;
 }
