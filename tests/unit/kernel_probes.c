@@ -8,7 +8,6 @@
 
 #include "base/file.h"
 #include "capture/events/list.h"
-#include "capture/events/refusal.h"
 #include "support/made_up_kernel.h"
 #include "support/suite.h"
 #include "symbols/inlined.h"

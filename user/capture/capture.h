@@ -3,12 +3,27 @@
 #ifndef CAPTURE_CAPTURE_H
 #define CAPTURE_CAPTURE_H
 
+#include <ktracer/capture.h>
+
+#include "base/error.h"
 #include "capture/command.h"
 #include "capture/energy.h"
 #include "capture/events/expansion.h"
 #include "capture/instance.h"
+#include "capture/settings.h"
 #include "capture/stacks/watch.h"
-#include "capture/target.h"
+
+/**
+ * struct target - what is held open of them
+ * @cgroup: the cgroup's folder, or -1
+ * @pidfds: the processes that have not been seen to end
+ * @count: how many
+ */
+struct target {
+	int cgroup;
+	int *pidfds;
+	size_t count;
+};
 
 /**
  * struct capture - a started capture

@@ -12,7 +12,6 @@
 #include "base/file.h"
 #include "capture/control.h"
 #include "capture/events/list.h"
-#include "capture/events/refusal.h"
 #include "source/debugfs/folder.h"
 
 #define TEXT_LIMIT (2 * KTRACER_FORMATS_MAX)

@@ -7,6 +7,8 @@
 #include "base/file.h"
 #include "base/units.h"
 #include "capture/recorder.h"
+#include "capture/stacks/resolver.h"
+#include "source/ktr/finish.h"
 #include "timeline/clock.h"
 
 /* A file that is cut short extrapolates its clock over at most this long. */
@@ -199,24 +201,24 @@ static int save_energy(const struct recorder *recorder, const struct energy *ene
 	return err;
 }
 
-static int save_roll_calls(const struct recorder *recorder, struct roll_call *start,
+static int save_task_lists(const struct recorder *recorder, struct task_list *start,
 			   struct error *error)
 {
-	struct roll_call end;
+	struct task_list end;
 	size_t size;
 	char *table;
 	int err;
 
-	roll_call_take(&end);
+	task_list_take(&end);
 	err = instance_load(recorder->instance, KTRACER_VIEW_TASKS, &table, &size, error);
 	if (!err) {
-		roll_call_narrow(start, (void *)table, size / sizeof(struct ktracer_task));
-		roll_call_narrow(&end, (void *)table, size / sizeof(struct ktracer_task));
+		task_list_narrow(start, (void *)table, size / sizeof(struct ktracer_task));
+		task_list_narrow(&end, (void *)table, size / sizeof(struct ktracer_task));
 		free(table);
 	}
-	err = err ?: roll_call_save(&end, true, recorder->writer, error);
-	err = err ?: roll_call_save(start, false, recorder->writer, error);
-	roll_call_release(&end);
+	err = err ?: task_list_save(&end, true, recorder->writer, error);
+	err = err ?: task_list_save(start, false, recorder->writer, error);
+	task_list_release(&end);
 	return err;
 }
 
@@ -229,7 +231,7 @@ static int save_roll_calls(const struct recorder *recorder, struct roll_call *st
  *
  * Return: 0 or a negative errno.
  */
-int recorder_save_surroundings(const struct recorder *recorder, struct roll_call *start,
+int recorder_save_surroundings(const struct recorder *recorder, struct task_list *start,
 			       const struct energy *energy, struct error *error)
 {
 	struct error cause;
@@ -237,6 +239,92 @@ int recorder_save_surroundings(const struct recorder *recorder, struct roll_call
 
 	if (err)
 		return error_set(error, err, "the energy counters were not saved: %s", cause.text);
-	err = save_roll_calls(recorder, start, &cause);
+	err = save_task_lists(recorder, start, &cause);
 	return err ? error_set(error, err, "the tasks' states were not saved: %s", cause.text) : 0;
+}
+
+struct finish {
+	struct ktr_stage stage;
+	struct type_table types;
+	struct resolver resolver;
+	struct cost cost; /* All zero if it cannot be known. */
+	struct cost_estimate *estimate;
+};
+
+/* A recording is worth keeping without an estimate, so nothing here fails. */
+static void start_cost(struct finish *finish)
+{
+	const struct ktr_buffer *part = &finish->stage.metadata->parts[KTR_STREAMS];
+	const struct ktr_stream *streams = (const void *)part->data;
+
+	if (cost_init(&finish->cost, finish->stage.status, &finish->types))
+		return;
+	for (size_t i = 0; i < part->size / sizeof(*streams); i++) {
+		const struct stream stream = {
+			.cpu = streams[i].cpu,
+			.end = streams[i].end,
+			.written = streams[i].written,
+		};
+
+		cost_add_cpu(&finish->cost, &stream);
+	}
+}
+
+static int finish_start(struct ktr_stage *stage, struct error *error)
+{
+	const struct ktr_buffer *clock = &stage->metadata->parts[KTR_CLOCK];
+	struct finish *finish = container_of(stage, struct finish, stage);
+	struct resolver *resolver = &finish->resolver;
+	int err;
+
+	resolver->types = &finish->types;
+	resolver->frames = stage->frames;
+	/* Without times, no mapping can be told from an earlier one at its address. */
+	if (clock_init(&resolver->clock, (const void *)clock->data,
+		       clock->size / sizeof(*resolver->clock.points), error))
+		resolver->mappings = NULL;
+	err = type_table_init(&finish->types, stage->tep, error);
+	if (!err)
+		start_cost(finish);
+	return err;
+}
+
+static int finish_see(struct ktr_stage *stage, struct ktr_records *event)
+{
+	struct finish *finish = container_of(stage, struct finish, stage);
+	int err = resolver_rewrite(&finish->resolver, event);
+	const struct event_type *type;
+	size_t size;
+
+	type = type_table_find(&finish->types, event->records->header.type);
+	if (err || !type || !finish->cost.tallies)
+		return err;
+	size = event->count > 1 ? event->records[1].extension.size : KTRACER_RECORD_SIZE;
+	size -= type->has_time ? 0 : sizeof(event->records->header.time);
+	cost_add_event(&finish->cost, type, size > type->size ? size : type->size);
+	return 0;
+}
+
+static void finish_end(struct ktr_stage *stage, int err)
+{
+	struct finish *finish = container_of(stage, struct finish, stage);
+
+	if (!err && finish->cost.tallies)
+		cost_estimate(&finish->cost, finish->estimate);
+	cost_release(&finish->cost);
+	type_table_release(&finish->types);
+}
+
+/* Frees @writer, as ktr_writer_finish() does. Without @mappings, every user stack is cut. */
+int finish_recording(struct ktr_writer *writer, const struct mappings *mappings,
+		     struct recording_totals *totals, struct error *error)
+{
+	struct finish finish = {
+		.stage = { finish_start, finish_see, finish_end },
+		.resolver.mappings = mappings,
+		.estimate = &totals->cost,
+	};
+
+	totals->cost = (struct cost_estimate){};
+	return ktr_writer_finish(writer, &finish.stage, &totals->file, error);
 }

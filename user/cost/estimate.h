@@ -14,6 +14,7 @@
 
 #include <ktracer/record.h>
 
+#include "base/output.h"
 #include "event/type.h"
 #include "source/source.h"
 
@@ -98,5 +99,12 @@ static inline void cost_add_event(struct cost *cost, const struct event_type *ty
 		tally->extensions += (size - KTRACER_RECORD_SIZE - 1) / KTRACER_EXTENSION_PAYLOAD +
 				     1;
 }
+
+struct cost_summary {
+	char text[160];
+};
+
+struct cost_summary cost_summarize(const struct cost_estimate *estimate);
+void cost_write_json(struct output *out, const struct cost_estimate *estimate);
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef READ_COST_H
 #define READ_COST_H
 
-#include "cost/text.h"
+#include "cost/estimate.h"
 
 void cost_warn(const struct cost_estimate *estimate);
 

@@ -5,7 +5,7 @@
 
 #include "base/console.h"
 #include "base/file.h"
-#include "capture/roll_call.h"
+#include "capture/task_list.h"
 #include "read/mode.h"
 #include "read/written.h"
 #include "source/debugfs/folder.h"
@@ -114,15 +114,15 @@ static int copy_stream(struct ktr_writer *writer, struct source *source, size_t 
 /* The flight recorder takes every task. A copy of its folder has nothing to do with today's. */
 static void save_tasks(struct ktr_writer *writer)
 {
-	struct roll_call end;
+	struct task_list end;
 	struct error error;
 
 	if (!folder_is_live())
 		return;
-	roll_call_take(&end);
-	if (roll_call_save(&end, true, writer, &error))
+	task_list_take(&end);
+	if (task_list_save(&end, true, writer, &error))
 		console_note("the tasks' states were not saved: %s", error.text);
-	roll_call_release(&end);
+	task_list_release(&end);
 }
 
 static int save(struct source *source, const struct options *options, struct error *error)

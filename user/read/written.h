@@ -3,7 +3,7 @@
 #ifndef READ_WRITTEN_H
 #define READ_WRITTEN_H
 
-#include "capture/finish.h"
+#include "capture/recorder.h"
 
 #define WRITTEN_DEFAULT_PATH "trace.ktr"
 

@@ -7,7 +7,7 @@
 #include "analysis/pass.h"
 #include "analysis/resources/overview.h"
 #include "base/shell.h"
-#include "cost/text.h"
+#include "cost/estimate.h"
 #include "report/latency.h"
 #include "report/page.h"
 

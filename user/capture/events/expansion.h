@@ -61,6 +61,9 @@ char *expansion_formats(const struct expansion *expansion);
 const char *expansion_label(const struct expansion *expansion, const char *text, size_t length);
 void expansion_release(struct expansion *expansion);
 
+void refusal_reword(const struct expansion *expansion, struct error *error);
+void refusal_note_skipped(struct expansion *expansion, char *skipped, bool in_full);
+
 /*
  * Adds one of the module's items, with "+stack" if @item has that. If the module refuses or skips
  * it, the message calls it @label. An item that is there already is not added again, and a watched

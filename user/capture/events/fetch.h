@@ -9,6 +9,7 @@
 #include <ktracer/capture.h>
 
 #include "base/error.h"
+#include "symbols/kernel_types.h"
 
 #define FETCH_OFFSETS_MAX 8
 #define FETCH_TEXT_SIZE 128
@@ -81,5 +82,11 @@ void fetch_list_append(struct fetch_list *list, const struct fetch *fetch);
 int fetch_parse_list(struct fetch_list *list, const char *text, fetch_resolve_fn *resolve,
 		     const void *context, struct error *error);
 const char *fetch_list_spell(const struct fetch_list *list, char text[FETCH_SPELLING_SIZE]);
+
+/* Its context is a struct prototype. */
+fetch_resolve_fn fetch_typed_resolve;
+
+void fetch_typed_arguments(struct fetch_list *list, const struct prototype *prototype);
+struct value_type fetch_typed_return(const struct prototype *prototype);
 
 #endif

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "capture/events/fetch_typed.h"
+#include "capture/events/fetch.h"
 #include "capture/events/kernel.h"
 #include "capture/events/probe_format.h"
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* SYSTEM:EVENT, with globs on both sides. */
+/*
+ * The kernel's own trace events: SYSTEM:EVENT with globs on both sides, and the groups that are
+ * made of them. No other file uses libtracefs to record.
+ */
 #include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
@@ -11,16 +14,133 @@
 #include <ktracer/capture.h>
 
 #include "base/file.h"
+#include "base/identifier.h"
 #include "base/nearest.h"
-#include "capture/events/trace_events.h"
-#include "capture/events/trace_format.h"
+#include "capture/events/expansion.h"
+#include "event/field.h"
 #include "source/debugfs/folder.h"
+#include "source/formats.h"
+
+#define ID_LINE "\nID: "
 
 #define FORMATS_MAX (64 << 20)
 #define FULL_NAME_SIZE (2 * NAME_MAX + 2)
 
 /* The records of the kernel's own tracers, which are no trace events though they have formats. */
 #define TRACERS_SYSTEM "ftrace"
+
+/**
+ * struct trace_format - a trace event whose format an expansion has
+ * @id: its ID in tracefs
+ * @type: its type in the recording
+ * @points_to_strings: whether it has a pointer that it may print with "%s"
+ */
+struct trace_format {
+	unsigned long id;
+	int type;
+	bool points_to_strings;
+};
+
+/* A reader refuses a whole recording for one format whose fields it cannot take. */
+static bool has_readable_fields(const char *system, const char *text)
+{
+	const char *end = strstr(text, "\nprint fmt: ");
+	struct tep_handle *tep = tep_alloc();
+	struct tep_event *format = NULL;
+	struct field field;
+	bool is_readable;
+
+	tep_set_loglevel(TEP_LOG_NONE);
+	if (tep && end)
+		tep_parse_format(tep, &format, text, end + 1 - text, system);
+	is_readable = format && identifier_is_valid(format->name);
+	for (const struct tep_format_field *each = is_readable ? format->format.fields : NULL; each;
+	     each = each->next)
+		is_readable &= !field_init(&field, each);
+	tep_free(tep);
+	return is_readable;
+}
+
+/**
+ * trace_format_define() - give an expansion the kernel's format of an event
+ * @format: receives the result
+ * @expansion: the expansion
+ * @system: the event's system
+ * @name: its name
+ * @error: describes a failure
+ *
+ * Return: 0, -ENOENT if there is no such event, -EBADMSG if its format is beyond libtraceevent, or
+ * another negative errno.
+ */
+static int trace_format_define(struct trace_format *format, struct expansion *expansion,
+			       const char *system, const char *name, struct error *error)
+{
+	char *text = tracefs_event_file_read(NULL, system, name, "format", NULL);
+	char *body = text ? strstr(text, ID_LINE) : NULL;
+
+	if (!text)
+		return error_set(error, -ENOENT, "%s:%s: tracefs has no format for it", system,
+				 name);
+	if (body && has_readable_fields(system, text)) {
+		format->id = strtoul(body + strlen(ID_LINE), &body, 10);
+		format->points_to_strings = strstr(body, "char * ");
+		format->type = expansion_define(expansion, system, name, body + 1, error);
+	} else {
+		format->type = error_set(error, -EBADMSG,
+					 "%s:%s: libtraceevent cannot parse its fields", system,
+					 name);
+	}
+	free(text);
+	return format->type < 0 ? format->type : 0;
+}
+
+/* A line is: 0xADDRESS : "TEXT". The kernel escapes quotes in it, but not backslashes. */
+static void write_string(FILE *out, const char *line)
+{
+	const char *text = strstr(line, " : \"");
+
+	if (text && !strstr(text, "\\\""))
+		fprintf(out, ", { %.*s, %s }", (int)(text - line), line, strchr(text, '"'));
+}
+
+/**
+ * trace_format_define_strings() - give an expansion the constant strings that events point to
+ * @expansion: the expansion
+ * @error: describes a failure
+ *
+ * They travel as a format, so that they are wherever the events' own are.
+ *
+ * Return: 0 or a negative errno.
+ */
+static int trace_format_define_strings(struct expansion *expansion, struct error *error)
+{
+	char *lines = tracefs_instance_file_read(NULL, "printk_formats", NULL), *body = NULL;
+	size_t size;
+	FILE *out;
+	int type;
+
+	if (!lines)
+		return 0;
+	out = open_memstream(&body, &size);
+	if (!out) {
+		free(lines);
+		return error_no_memory(error);
+	}
+	fputs("format:\n"
+	      "\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n"
+	      "\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n"
+	      "\tfield:u64 address;\toffset:8;\tsize:8;\tsigned:0;\n\n"
+	      "print fmt: \"%s\", __print_symbolic(REC->address, { 0, \"(null)\" }",
+	      out);
+	for (char *rest = lines; rest;)
+		write_string(out, strsep(&rest, "\n"));
+	fputs(")\n", out);
+	type = fclose(out) ? error_no_memory(error) :
+			     expansion_define(expansion, "ktracer", FORMATS_STRINGS, body, error);
+	free(body);
+	free(lines);
+	return type < 0 ? type : 0;
+}
 
 /**
  * struct selection - the events of one item
@@ -235,8 +355,9 @@ int expand_trace_events(struct expansion *expansion, const struct item *item, st
  *
  * Return: 1 if it was added, 0 if the kernel lacks it, or a negative errno.
  */
-int trace_events_add(struct expansion *expansion, const struct item *group, const char *system,
-		     const char *name, const char *flags, struct error *error)
+static int trace_events_add(struct expansion *expansion, const struct item *group,
+			    const char *system, const char *name, const char *flags,
+			    struct error *error)
 {
 	struct selection selection = {
 		.expansion = expansion,
@@ -251,4 +372,76 @@ int trace_events_add(struct expansion *expansion, const struct item *group, cons
 		return 0;
 	err = load_natives(&selection) ?: add_event(&selection, system, name);
 	return finish_selection(&selection, err) ?: 1;
+}
+
+/**
+ * struct member - one of a group's events; they end with an empty one
+ * @system: its system
+ * @name: its name
+ * @flags: those of its item for the module
+ */
+struct member {
+	const char *system;
+	const char *name;
+	const char *flags;
+};
+
+/* What a target allocates, anybody may free. */
+static const struct member memory_members[] = {
+	{ "exceptions", "page_fault_user", "+targets+stack" },
+	{ "exceptions", "page_fault_kernel", "+targets+stack" },
+	{ "kmem", "kmalloc", "+targets+stack+kernel" },
+	{ "kmem", "kmem_cache_alloc", "+targets+stack+kernel" },
+	{ "kmem", "mm_page_alloc", "+targets+stack+kernel" },
+	{ "kmem", "kfree", "" },
+	{ "kmem", "kmem_cache_free", "" },
+	{ "kmem", "mm_page_free", "" },
+	{},
+};
+
+static const struct member power_members[] = {
+	{ "power", "cpu_idle", "" },
+	{ "power", "cpu_frequency", "" },
+	{ "timer", "timer_expire_entry", "" },
+	{},
+};
+
+static int add_members(struct expansion *expansion, const struct item *item,
+		       const struct member *member, struct error *error)
+{
+	bool has_any = false;
+
+	if (item->wants_stack)
+		return error_set(error, -EINVAL, "%s: this group chooses its own stacks; write %s",
+				 item->text, item->name);
+	for (; member->name; member++) {
+		int added = trace_events_add(expansion, item, member->system, member->name,
+					     member->flags, error);
+
+		if (added < 0)
+			return added;
+		if (!added)
+			expansion_note(expansion, "%s: this kernel has no %s:%s", item->text,
+				       member->system, member->name);
+		has_any |= added;
+	}
+	if (has_any)
+		return 0;
+	return error_set(error, -ENOENT, "%s: tracefs lists none of its events; %s", item->text,
+			 "it needs root, CONFIG_EVENT_TRACING and no lockdown");
+}
+
+int expand_memory(struct expansion *expansion, const struct item *item, struct error *error)
+{
+	return add_members(expansion, item, memory_members, error);
+}
+
+/* Interrupts and wake-ups tell what ended each idle period. */
+int expand_power(struct expansion *expansion, const struct item *item, struct error *error)
+{
+	int err = add_members(expansion, item, power_members, error);
+
+	expansion->wants_energy = true;
+	err = err ?: expansion_add(expansion, item, item->text, error, "irq");
+	return err ?: expansion_add(expansion, item, item->text, error, "sched");
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The functions of a program that PATH:FUNC[+OFFSET][(ARGS)] stands for. */
-#ifndef CAPTURE_EVENTS_USER_FUNCTIONS_H
-#define CAPTURE_EVENTS_USER_FUNCTIONS_H
+#ifndef CAPTURE_EVENTS_USER_PROBES_H
+#define CAPTURE_EVENTS_USER_PROBES_H
 
 #include "symbols/program_types.h"
 

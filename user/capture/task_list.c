@@ -1,18 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <asm/ptrace.h>
 #include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/monotonic.h"
 #include "base/units.h"
-#include "capture/roll_call.h"
-#include "capture/stacks/blocked.h"
+#include "capture/stacks/mappings.h"
+#include "capture/task_list.h"
+#include "symbols/unwind.h"
 #include "timeline/proc_tasks.h"
+
+#define BLOCKED_STACK_SIZE 65536
+
+#define USER32_CS 0x23
+/* There is one moment, so any time will do. */
+#define NOW 1
 
 /* The kernel's PROC_PID_INIT_INO and PF_KTHREAD. */
 #define INITIAL_PID_NAMESPACE 0xeffffffcU
@@ -23,6 +32,79 @@
 /* Opening the files of every process on a large machine must not hold the recording up. */
 #define UNWINDING_TIME_MAX (2 * NSEC_PER_SEC)
 #define TEXT_SIZE 16384
+
+/**
+ * struct blocked_stack - a walk; all zero at first, and then good for one thread after another
+ * @mappings: those of the processes so far, which share their files
+ * @pid: the process of the latest thread
+ * @unwind: the next frame
+ * @result: whether there is one; if not, whether the stack was whole
+ * @memory: the top of the stack
+ */
+struct blocked_stack {
+	struct mappings mappings;
+	int32_t pid;
+	struct unwind unwind;
+	enum unwind_result result;
+	char memory[BLOCKED_STACK_SIZE];
+};
+
+/**
+ * blocked_stack_start() - stand in a thread's innermost frame
+ * @stack: the walk
+ * @pid: the thread's process
+ * @sp: its stack pointer
+ * @pc: its instruction pointer
+ *
+ * /proc gives no other register. A frame that is found through one, such as the frame pointer, cuts
+ * the stack unless an inner frame has saved that.
+ */
+static void blocked_stack_start(struct blocked_stack *stack, int32_t pid, uint64_t sp, uint64_t pc)
+{
+	const struct pt_regs registers = {
+		.rip = pc,
+		.rsp = sp,
+		.cs = (sp | pc) <= UINT32_MAX ? USER32_CS : 0,
+	};
+	const struct iovec local = { stack->memory, sizeof(stack->memory) };
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): it is never followed here. */
+	const struct iovec remote = { (void *)sp, sizeof(stack->memory) };
+	ssize_t size = process_vm_readv(pid, &local, 1, &remote, 1, 0);
+
+	if (stack->pid != pid)
+		mappings_scan(&stack->mappings, pid, NOW);
+	stack->pid = pid;
+	unwind_start(&stack->unwind, &registers, sizeof(registers), stack->memory,
+		     size > 0 ? size : 0);
+	stack->result = UNWIND_MORE;
+}
+
+/* Names a frame and moves outward, or returns false. @function is NULL without a symbol. */
+static bool blocked_stack_next(struct blocked_stack *stack, const char **function,
+			       const char **file)
+{
+	const uint64_t address = unwind_address(&stack->unwind);
+	const struct change *map;
+	const struct site *site;
+
+	if (stack->result != UNWIND_MORE)
+		return false;
+	map = mappings_find(&stack->mappings, stack->pid, NOW, address);
+	site = map ? image_find_site(map->image, address - map->start + map->offset) : NULL;
+	if (!site) {
+		stack->result = UNWIND_CUT;
+		return false;
+	}
+	*function = site->function;
+	*file = map->image->path;
+	stack->result = unwind_step(&stack->unwind, map->image, site);
+	return true;
+}
+
+static void blocked_stack_release(struct blocked_stack *stack)
+{
+	mappings_release(&stack->mappings);
+}
 
 /* The fields of /proc/TID/stat, as proc(5) numbers them. */
 enum stat_field {
@@ -85,7 +167,7 @@ static void write_status(FILE *line, const char *status)
 }
 
 /* The text is "running", or a number, maybe six arguments, and then the two pointers. */
-static long parse_syscall(struct roll_entry *entry, char *text)
+static long parse_syscall(struct listed_task *entry, char *text)
 {
 	char *rest;
 	long number = strtol(text, &rest, 10);
@@ -124,7 +206,7 @@ static char *parse_stat(char *text, char *fields[STAT_FIELDS])
 	return fields[STAT_FIELDS - 1] ? name + 1 : NULL;
 }
 
-static bool describe(struct roll_entry *entry, int threads, FILE *line)
+static bool describe(struct listed_task *entry, int threads, FILE *line)
 {
 	char stat[TEXT_SIZE], text[TEXT_SIZE], *fields[STAT_FIELDS];
 	const char *name = parse_stat(read_text(threads, entry->tid, "stat", stat), fields);
@@ -147,26 +229,26 @@ static bool describe(struct roll_entry *entry, int threads, FILE *line)
 	return true;
 }
 
-static void add_thread(struct roll_call *call, int threads, int32_t pid, int32_t tid)
+static void add_thread(struct task_list *list, int threads, int32_t pid, int32_t tid)
 {
-	struct roll_entry entry = { .tid = tid, .pid = pid, .is_target = true };
+	struct listed_task entry = { .tid = tid, .pid = pid, .is_target = true };
 	bool is_described;
 	size_t size;
 	FILE *line;
 
-	if (!(call->count & (call->count - 1))) {
-		void *larger = reallocarray(call->entries, 2 * call->count + 1, sizeof(entry));
+	if (!(list->count & (list->count - 1))) {
+		void *larger = reallocarray(list->entries, 2 * list->count + 1, sizeof(entry));
 
 		if (!larger)
 			return;
-		call->entries = larger;
+		list->entries = larger;
 	}
 	line = open_memstream(&entry.fields, &size);
 	if (!line)
 		return;
 	is_described = describe(&entry, threads, line);
 	if (!fclose(line) && is_described)
-		call->entries[call->count++] = entry;
+		list->entries[list->count++] = entry;
 	else
 		free(entry.fields);
 }
@@ -182,7 +264,7 @@ static int32_t next_id(DIR *folder)
 	return id;
 }
 
-static void add_process(struct roll_call *call, int32_t pid)
+static void add_process(struct task_list *list, int32_t pid)
 {
 	char path[32];
 	DIR *threads;
@@ -192,24 +274,24 @@ static void add_process(struct roll_call *call, int32_t pid)
 	if (!threads)
 		return;
 	for (int32_t tid; (tid = next_id(threads));)
-		add_thread(call, dirfd(threads), pid, tid);
+		add_thread(list, dirfd(threads), pid, tid);
 	closedir(threads);
 }
 
 /**
- * roll_call_take() - read every task but those of this process
- * @call: receives them
+ * task_list_take() - read every task but those of this process
+ * @list: receives them
  *
  * A recording is worth having without them, so nothing here fails. Inside a pid namespace none is
  * read: /proc would number them otherwise than the events do.
  */
-void roll_call_take(struct roll_call *call)
+void task_list_take(struct task_list *list)
 {
 	const int32_t self = getpid();
 	struct stat namespace;
 	DIR *processes;
 
-	*call = (struct roll_call){ .began = monotonic_now() };
+	*list = (struct task_list){ .began = monotonic_now() };
 	if (!stat("/proc/self/ns/pid", &namespace) && namespace.st_ino != INITIAL_PID_NAMESPACE)
 		return;
 	processes = opendir("/proc");
@@ -217,9 +299,9 @@ void roll_call_take(struct roll_call *call)
 		return;
 	for (int32_t pid; (pid = next_id(processes));)
 		if (pid != self)
-			add_process(call, pid);
+			add_process(list, pid);
 	closedir(processes);
-	call->ended = monotonic_now();
+	list->ended = monotonic_now();
 }
 
 static int compare_tids(const void *left, const void *right)
@@ -230,19 +312,19 @@ static int compare_tids(const void *left, const void *right)
 }
 
 /* Takes the module's word for who is a target, from its table of @tasks, which this sorts. */
-void roll_call_narrow(struct roll_call *call, struct ktracer_task *tasks, size_t count)
+void task_list_narrow(struct task_list *list, struct ktracer_task *tasks, size_t count)
 {
 	qsort(tasks, count, sizeof(*tasks), compare_tids);
-	for (size_t i = 0; i < call->count; i++) {
-		const struct ktracer_task key = { .tid = call->entries[i].tid }, *task;
+	for (size_t i = 0; i < list->count; i++) {
+		const struct ktracer_task key = { .tid = list->entries[i].tid }, *task;
 
 		task = bsearch(&key, tasks, count, sizeof(key), compare_tids);
-		call->entries[i].is_target = task && !(task->flags & KTRACER_TASK_BYSTANDER);
+		list->entries[i].is_target = task && !(task->flags & KTRACER_TASK_BYSTANDER);
 	}
 }
 
 static void write_user_stack(FILE *line, struct blocked_stack *stack,
-			     const struct roll_entry *entry)
+			     const struct listed_task *entry)
 {
 	char name[NAME_MAX + sizeof("[]")];
 	const char *function, *file;
@@ -256,13 +338,13 @@ static void write_user_stack(FILE *line, struct blocked_stack *stack,
 		write_frame(line, TASK_LIST_CUT, "");
 }
 
-static void write_lines(const struct roll_call *call, bool is_end, FILE *text)
+static void write_lines(const struct task_list *list, bool is_end, FILE *text)
 {
 	const uint64_t deadline = monotonic_now() + UNWINDING_TIME_MAX;
 	struct blocked_stack stack = {};
 
-	for (size_t i = 0; i < call->count; i++) {
-		const struct roll_entry *entry = &call->entries[i];
+	for (size_t i = 0; i < list->count; i++) {
+		const struct listed_task *entry = &list->entries[i];
 
 		fprintf(text, "%d\t%d\t%d\t%s", entry->tid, entry->pid, entry->is_target,
 			entry->fields);
@@ -278,45 +360,45 @@ static void write_lines(const struct roll_call *call, bool is_end, FILE *text)
 }
 
 /**
- * roll_call_save() - write a roll call as a note, unless it is empty
- * @call: the roll call
+ * task_list_save() - write a task list as a note, unless it is empty
+ * @list: the task list
  * @is_end: whether it is that after the recording, whose tasks are still as it found them
  * @writer: the recording
  * @error: describes a failure
  *
  * Return: 0 or a negative errno.
  */
-int roll_call_save(const struct roll_call *call, bool is_end, struct ktr_writer *writer,
+int task_list_save(const struct task_list *list, bool is_end, struct ktr_writer *writer,
 		   struct error *error)
 {
 	struct note note = {
 		.topic = is_end ? TASK_LIST_END : TASK_LIST_START,
-		.time = is_end ? call->began : call->ended,
+		.time = is_end ? list->began : list->ended,
 	};
 	char *data = NULL;
 	size_t size;
 	FILE *text;
 	int err;
 
-	if (!call->count)
+	if (!list->count)
 		return 0;
 	text = open_memstream(&data, &size);
 	if (!text)
 		return error_no_memory(error);
-	write_lines(call, is_end, text);
+	write_lines(list, is_end, text);
 	err = fclose(text) ? error_no_memory(error) : 0;
 	/* The two must leave room for other notes in what a reader accepts. */
 	if (!err && size > KTR_METADATA_MAX / 2 - (1U << 20))
-		err = error_set(error, -E2BIG, "%zu tasks are too many", call->count);
+		err = error_set(error, -E2BIG, "%zu tasks are too many", list->count);
 	note.text = data;
 	err = err ?: ktr_writer_note(writer, &note, error);
 	free(data);
 	return err;
 }
 
-void roll_call_release(struct roll_call *call)
+void task_list_release(struct task_list *list)
 {
-	for (size_t i = 0; i < call->count; i++)
-		free(call->entries[i].fields);
-	free(call->entries);
+	for (size_t i = 0; i < list->count; i++)
+		free(list->entries[i].fields);
+	free(list->entries);
 }

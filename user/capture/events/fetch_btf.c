@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/nearest.h"
-#include "capture/events/fetch_typed.h"
+#include "capture/events/fetch.h"
 
 #define WORD 8
 #define WORD_BITS 64
