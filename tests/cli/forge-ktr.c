@@ -13,8 +13,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "source/ktr/checksum.h"
 #include "source/ktr/file.h"
+#include "source/ktr/layout.h"
 #include "source/ktr/output.h"
 
 static struct ktr_output output = { .fd = STDOUT_FILENO };

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <zstd.h>
 
-#include "source/ktr/checksum.h"
 #include "source/ktr/codec.h"
+#include "source/ktr/layout.h"
 #include "support/program.h"
 
 #define CHUNKS_MAX 128
@@ -90,7 +90,7 @@ static bool put_together(struct draft *draft, const struct piece *spared)
 		if (chunk->kind == KTR_INDEX)
 			index = draft->size;
 		chunk->magic = KTR_CHUNK_MAGIC;
-		chunk->payload_checksum = ktr_checksum(0, piece->payload, chunk->size);
+		chunk->payload_checksum = crc32c(0, piece->payload, chunk->size);
 		chunk->checksum = ktr_chunk_checksum(chunk, draft->header.nonce);
 		entries[i] = (struct ktr_entry){ draft->size, *chunk };
 		if (!put(draft, chunk, sizeof(*chunk)) || !put(draft, piece->payload, chunk->size))

@@ -18,7 +18,7 @@ user_space_ignores=(
 macro_files='^module/(compat/|event/(definitions.h|format.c|sink.h|types.h))'
 macro_files+='|^module/hooks/(irq.c|plan.c|site_handlers.c|tracepoint.h)'
 macro_files+='|^user/(base/(array|compiler|map).[ch]|read/options.c|report/request.c|export/exporter.[ch])'
-macro_files+='|^user/syscalls/(constants|signature|numbers_.*).c'
+macro_files+='|^user/(syscalls/(constants|signature)|arch/syscalls_.*).c'
 macro_files+='|^tests/model/kernel.h|^tests/fuzz/module/shim.h'
 macro_ignores=(
 	COMPLEX_MACRO IS_ENABLED_CONFIG MACRO_ARG_PRECEDENCE MACRO_ARG_REUSE MACRO_ARG_UNUSED

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "source/ktr/checksum.h"
+#include "source/ktr/layout.h"
 #include "source/ktr/metadata.h"
 #include "source/ktr/output.h"
 #include "source/ktr/reader.h"
@@ -56,8 +56,8 @@ static size_t packed_size(const struct ktr_packed *packed)
 
 START_TEST(the_checksum_is_crc32c)
 {
-	ck_assert_uint_eq(ktr_checksum(0, "123456789", 9), 0xe3069283);
-	ck_assert_uint_eq(ktr_checksum(ktr_checksum(0, "1234", 4), "56789", 5), 0xe3069283);
+	ck_assert_uint_eq(crc32c(0, "123456789", 9), 0xe3069283);
+	ck_assert_uint_eq(crc32c(crc32c(0, "1234", 4), "56789", 5), 0xe3069283);
 }
 
 START_TEST(any_records_come_back_from_packing)

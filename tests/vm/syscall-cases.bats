@@ -165,7 +165,7 @@ signatures() {
 
 	for table; do
 		sed -n -E 's/^(CALL\(|ACTS\([A-Z_]+, )//; T; s/, NONE//; s/[,)]//g; p' \
-			"$vm/../../user/syscalls/signatures_$table.h"
+			"$vm/../../user/arch/signatures_$table.h"
 	done
 }
 

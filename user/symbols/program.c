@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "arch/x86.h"
 #include "symbols/demangle.h"
 #include "symbols/program.h"
 
@@ -236,9 +237,9 @@ static int check_header(struct program *program, struct error *error)
 		return refuse_other_file(program, error);
 	if (header.e_type != ET_EXEC && header.e_type != ET_DYN)
 		return error_set(error, -ENOEXEC, "%s is not a linked program or library", path);
-	if (header.e_machine != EM_X86_64 && header.e_machine != EM_386)
+	if (header.e_machine != ARCH_ELF_MACHINE && header.e_machine != ARCH_ELF_MACHINE_32)
 		return error_set(error, -ENOEXEC, "%s is for another architecture", path);
-	program->is_32_bit = header.e_machine == EM_386;
+	program->is_32_bit = header.e_machine == ARCH_ELF_MACHINE_32;
 	program->entry = header.e_entry;
 	return 0;
 }

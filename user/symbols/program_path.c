@@ -7,12 +7,12 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "arch/x86.h"
 #include "base/file.h"
 #include "symbols/program_path.h"
 
 #define CACHE_PATH "/etc/ld.so.cache"
 #define CACHE_MAGIC "glibc-ld.so.cache1.1"
-#define CACHE_X86_64 0x0303
 #define LARGEST_CACHE (16 << 20)
 
 /* What ldconfig writes. Strings are given by their offset in the file. */
@@ -85,8 +85,9 @@ static bool search_cache(const char *name, char *path)
 	for (uint32_t i = 0; !found && i < cache->count; i++) {
 		const struct cache_entry *entry = &cache->entries[i];
 
-		found = entry->flags == CACHE_X86_64 && !entry->hardware && entry->name < size &&
-			entry->path < size && is_short_for(name, data + entry->name);
+		found = entry->flags == ARCH_LDCONFIG_FLAGS && !entry->hardware &&
+			entry->name < size && entry->path < size &&
+			is_short_for(name, data + entry->name);
 		if (found)
 			snprintf(path, PATH_MAX, "%s", data + entry->path);
 	}

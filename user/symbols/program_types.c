@@ -2,14 +2,9 @@
 #include <dwarf.h>
 #include <string.h>
 
+#include "arch/registers.h"
 #include "symbols/demangle.h"
 #include "symbols/program_types.h"
-
-/* The registers that can carry arguments, by their DWARF numbers. */
-static const char *const registers_64[] = { NULL, "dx", "cx", NULL, "si",
-					    "di", NULL, NULL, "r8", "r9" };
-static const char *const registers_32[] = { "ax", "cx", "dx" };
-static const unsigned int argument_order[] = { 5, 4, 1, 2, 8, 9 };
 
 /**
  * struct convention - how far the ABI's way of passing arguments has been followed
@@ -115,17 +110,13 @@ static struct scalar type_of(Dwarf_Die *die, unsigned int word)
 static const char *stated_register(Dwarf_Die *die, Dwarf_Addr address, bool is_32_bit)
 {
 	Dwarf_Attribute location;
-	unsigned int number;
 	Dwarf_Op *operations;
 	size_t count;
 
 	if (!dwarf_attr(die, DW_AT_location, &location) ||
 	    dwarf_getlocation_addr(&location, address, &operations, &count, 1) != 1 || count != 1)
 		return NULL;
-	number = operations->atom - DW_OP_reg0;
-	if (is_32_bit)
-		return number < ARRAY_SIZE(registers_32) ? registers_32[number] : NULL;
-	return number < ARRAY_SIZE(registers_64) ? registers_64[number] : NULL;
+	return dwarf_argument_register(operations->atom - DW_OP_reg0, is_32_bit);
 }
 
 static void place_by_convention(struct convention *convention, struct parameter *parameter)
@@ -140,8 +131,8 @@ static void place_by_convention(struct convention *convention, struct parameter 
 	} else if (parameter->type.class == SCALAR_FLOAT) {
 		/* It has registers of its own, but would share the stack. */
 		convention->stack_offset = 0;
-	} else if (convention->registers < ARRAY_SIZE(argument_order)) {
-		parameter->reg = registers_64[argument_order[convention->registers++]];
+	} else if (dwarf_nth_argument(convention->registers)) {
+		parameter->reg = dwarf_nth_argument(convention->registers++);
 	} else if (convention->stack_offset) {
 		parameter->stack_offset = convention->stack_offset;
 		convention->stack_offset += 8;

@@ -4,42 +4,7 @@
 
 #include "symbols/unwind.h"
 
-/* The words of the kernel's struct pt_regs. */
-/* clang-format off */
-enum {
-	R15, R14, R13, R12, BP, BX, R11, R10, R9, R8, AX, CX, DX, SI, DI, ORIG_AX, IP, CS, FLAGS,
-	SP, SS, PT_REGS_WORDS
-};
-
-/* clang-format on */
-
-#define USER32_CS 0x23
 #define OPERANDS_MAX 16
-
-/**
- * struct unwind_abi - how DWARF numbers an architecture's registers
- * @word: the bytes of each
- * @bp: the number of the frame pointer
- * @sp: that of the stack pointer
- * @ip: that of the instruction pointer, which is the highest
- * @places: where each is in struct pt_regs
- */
-struct unwind_abi {
-	uint8_t word;
-	uint8_t bp;
-	uint8_t sp;
-	uint8_t ip;
-	uint8_t places[UNWIND_REGISTERS];
-};
-
-static const struct unwind_abi abi_64 = { 8,
-					  6,
-					  7,
-					  16,
-					  { AX, DX, CX, BX, SI, DI, BP, SP, R8, R9, R10, R11, R12,
-					    R13, R14, R15, IP } };
-
-static const struct unwind_abi abi_32 = { 4, 5, 4, 8, { AX, CX, DX, BX, SP, BP, SI, DI, IP } };
 
 static uint64_t to_word(const struct unwind *unwind, uint64_t value)
 {
@@ -59,16 +24,16 @@ static uint64_t to_word(const struct unwind *unwind, uint64_t value)
 bool unwind_start(struct unwind *unwind, const void *registers, size_t registers_size,
 		  const void *memory, size_t size)
 {
-	uint64_t words[PT_REGS_WORDS];
+	uint64_t words[PT_WORDS];
 
 	if (registers_size < sizeof(words))
 		return false;
 	memcpy(words, registers, sizeof(words));
 	*unwind = (struct unwind){
-		.abi = (uint16_t)words[CS] == USER32_CS ? &abi_32 : &abi_64,
+		.abi = dwarf_abi_of(words),
 		.memory = memory,
 		.size = size,
-		.base = words[SP],
+		.base = words[PT_SP],
 		.is_interrupted = true,
 	};
 	for (size_t i = 0; i <= unwind->abi->ip; i++)
@@ -200,7 +165,7 @@ static enum unwind_result follow_rules(const struct unwind *unwind, Dwarf_Frame 
 				       struct unwind *caller)
 {
 	int column = dwarf_frame_info(rules, NULL, NULL, &caller->is_interrupted);
-	const struct unwind_abi *abi = unwind->abi;
+	const struct dwarf_abi *abi = unwind->abi;
 	Dwarf_Op *ops;
 	uint64_t cfa;
 	size_t count;
@@ -216,7 +181,7 @@ static enum unwind_result follow_rules(const struct unwind *unwind, Dwarf_Frame 
 
 static enum unwind_result follow_frame_pointer(const struct unwind *unwind, struct unwind *caller)
 {
-	const struct unwind_abi *abi = unwind->abi;
+	const struct dwarf_abi *abi = unwind->abi;
 	uint64_t frame = unwind->registers[abi->bp];
 
 	caller->is_interrupted = false;
@@ -238,7 +203,7 @@ static enum unwind_result follow_frame_pointer(const struct unwind *unwind, stru
 enum unwind_result unwind_step(struct unwind *unwind, const struct image *image,
 			       const struct site *site)
 {
-	const struct unwind_abi *abi = unwind->abi;
+	const struct dwarf_abi *abi = unwind->abi;
 	enum unwind_result result = site->is_entry ? UNWIND_WHOLE : UNWIND_CUT;
 	struct unwind caller = *unwind;
 

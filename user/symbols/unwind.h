@@ -6,9 +6,8 @@
 #ifndef SYMBOLS_UNWIND_H
 #define SYMBOLS_UNWIND_H
 
+#include "arch/registers.h"
 #include "symbols/image.h"
-
-#define UNWIND_REGISTERS 17
 
 /**
  * struct unwind - one frame of a stack
@@ -20,8 +19,8 @@
  * @is_interrupted: whether the frame stopped at its instruction, and did not call from before it
  */
 struct unwind {
-	uint64_t registers[UNWIND_REGISTERS];
-	const struct unwind_abi *abi;
+	uint64_t registers[DWARF_REGISTERS];
+	const struct dwarf_abi *abi;
 	const char *memory;
 	size_t size;
 	uint64_t base;

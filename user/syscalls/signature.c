@@ -12,11 +12,11 @@
 #define CALL(name, ...) ACTS(NONE, name, __VA_ARGS__)
 
 static const struct signature common[] = {
-#include "syscalls/signatures_common.h"
+#include "arch/signatures_common.h"
 };
 
 static const struct signature compat[] = {
-#include "syscalls/signatures_i386.h"
+#include "arch/signatures_i386.h"
 };
 
 static const struct signature unknown = { .types = { TYPES(HEX, HEX, HEX, HEX, HEX, HEX) } };

@@ -2,17 +2,9 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include <ktracer/record.h>
-
 #include "base/identifier.h"
 #include "base/number.h"
 #include "syscalls/table.h"
-
-static const char *const abi_names[SYSCALL_ABIS] = {
-	[KTRACER_ABI_NATIVE] = "x86_64",
-	[KTRACER_ABI_COMPAT] = "i386",
-	[SYSCALL_ABI_OTHER] = "other",
-};
 
 static int parse_line(struct syscall_table *table, char *line)
 {
@@ -23,7 +15,7 @@ static int parse_line(struct syscall_table *table, char *line)
 	if (number_parse(number, 10, &nr) || !identifier_is_valid(name))
 		return -EBADMSG;
 	for (int i = 0; i < SYSCALL_ABIS; i++)
-		if (nr < SYSCALL_NUMBERS && !strcmp(abi, abi_names[i]))
+		if (nr < SYSCALL_NUMBERS && !strcmp(abi, syscall_abi_name(i)))
 			table->names[i][nr] = name;
 	return 0;
 }
@@ -53,15 +45,4 @@ int syscall_table_parse(struct syscall_table *table, char *text)
 void syscall_table_release(struct syscall_table *table)
 {
 	free(table->text);
-}
-
-/**
- * syscall_abi_name() - name a syscall ABI
- * @abi: an enum ktracer_syscall_abi, or any other number
- *
- * Return: "x86_64", "i386", "other" or "unknown".
- */
-const char *syscall_abi_name(uint64_t abi)
-{
-	return abi < SYSCALL_ABIS ? abi_names[abi] : "unknown";
 }

@@ -4,11 +4,9 @@
 #define SYSCALLS_TABLE_H
 
 #include <stddef.h>
-#include <stdint.h>
 
-/* After those of enum ktracer_syscall_abi: that of any architecture but x86. */
-#define SYSCALL_ABI_OTHER 2
-#define SYSCALL_ABIS 3
+#include "arch/syscalls.h"
+
 #define SYSCALL_NUMBERS 2048
 
 /**
@@ -23,7 +21,6 @@ struct syscall_table {
 
 int syscall_table_parse(struct syscall_table *table, char *text);
 void syscall_table_release(struct syscall_table *table);
-const char *syscall_abi_name(uint64_t abi);
 
 static inline const char *syscall_table_name(const struct syscall_table *table, uint64_t abi,
 					     uint64_t nr)

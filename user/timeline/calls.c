@@ -3,6 +3,7 @@
  * Nesting and pairing calls. Most functions of a graph give no event when they return, so one is
  * taken to have done so when another is entered at or above its place on the stack.
  */
+#include "arch/x86.h"
 #include "timeline/nesting.h"
 #include "timeline/probe.h"
 #include "timeline/tracker.h"
@@ -38,7 +39,7 @@ static bool shares_stack(const struct frame *frame, const struct frame *now)
 /* ftrace and kprobes may differ on whether a function starts before or after its ENDBR. */
 static bool is_same_call(const struct frame *a, const struct frame *b)
 {
-	uint64_t slack = probe_is_user(a->function) ? 0 : 4;
+	uint64_t slack = probe_is_user(a->function) ? 0 : ARCH_ENDBR_SIZE;
 
 	return a->sp == b->sp && a->function - b->function + slack <= 2 * slack;
 }

@@ -3,12 +3,13 @@
 #ifndef EXPORT_DAT_NAMES_H
 #define EXPORT_DAT_NAMES_H
 
+#include "arch/x86.h"
 #include "event/type.h"
 #include "export/dat/pages.h"
 #include "timeline/task.h"
 
 /* Tools know a mark by the function that wrote it, so that is given an address below all code. */
-#define DAT_MARK_ADDRESS 0xffffffff80000000ULL
+#define DAT_MARK_ADDRESS ARCH_TEXT_START
 
 /**
  * struct dat_names - what has been referred to so far

@@ -4,10 +4,10 @@
 
 #include <ktracer/record.h>
 
+#include "arch/syscalls.h"
 #include "base/identifier.h"
 #include "source/dat/types.h"
 #include "source/formats.h"
-#include "syscalls/numbers.h"
 
 /**
  * struct text - a string that is being built

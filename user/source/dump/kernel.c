@@ -5,10 +5,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "arch/x86.h"
 #include "source/dump/kernel.h"
-
-/* The kernel's image is mapped from here, in one piece. */
-#define IMAGE_START 0xffffffff80000000
 
 #define NAME_SIZE 512
 #define TOKENS 256
@@ -65,7 +63,7 @@ struct dump_tables dump_kernel_tables(const char *vmcoreinfo)
 	if (!root)
 		return (struct dump_tables){};
 	return (struct dump_tables){
-		.root = root - IMAGE_START + look_up(vmcoreinfo, "NUMBER", "phys_base"),
+		.root = root - ARCH_TEXT_START + look_up(vmcoreinfo, "NUMBER", "phys_base"),
 		.ignored = look_up(vmcoreinfo, "NUMBER", "sme_mask"),
 		.levels = look_up(vmcoreinfo, "NUMBER", "pgtable_l5_enabled") ? 5 : 4,
 	};
@@ -293,7 +291,7 @@ int dump_kernel_list_modules(const struct dump_memory *memory, const char *vmcor
 		uint64_t table = 0;
 
 		/* The list's head is in the image, and in no module. */
-		if (node - IMAGE_START >= image_size)
+		if (node - ARCH_TEXT_START >= image_size)
 			table = window_number(&window, node + anchor->module_symbols,
 					      sizeof(table));
 		if (table && !list_module(&window, table, &left, list))

@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "source/ktr/checksum.h"
 #include "source/ktr/file.h"
+#include "source/ktr/layout.h"
 
 #define SEARCH_SIZE 16384
 
@@ -118,7 +118,7 @@ int ktr_file_load(struct ktr_file *file, const struct ktr_entry *entry)
 	if (resize(buffer, chunk->size))
 		return -ENOMEM;
 	if (!read_at(file, entry->offset + sizeof(*chunk), buffer->data, buffer->size) ||
-	    ktr_checksum(0, buffer->data, buffer->size) != chunk->payload_checksum)
+	    crc32c(0, buffer->data, buffer->size) != chunk->payload_checksum)
 		return -EBADMSG;
 	return chunk->flags & KTR_ZSTD ? decompress(file, limit_of(chunk)) : 0;
 }

@@ -3,7 +3,7 @@
 #ifndef SOURCE_KTR_LAYOUT_H
 #define SOURCE_KTR_LAYOUT_H
 
-#include <stdint.h>
+#include "arch/crc32c.h"
 
 #define KTR_MAGIC "\x89KTR\r\n\x1a\n"
 #define KTR_VERSION 1
@@ -111,5 +111,15 @@ struct ktr_stream {
 	uint64_t overwritten;
 	uint64_t pending;
 };
+
+static inline uint32_t ktr_header_checksum(const struct ktr_header *header)
+{
+	return crc32c(0, header, offsetof(struct ktr_header, checksum));
+}
+
+static inline uint32_t ktr_chunk_checksum(const struct ktr_chunk *chunk, uint32_t nonce)
+{
+	return crc32c(nonce, chunk, offsetof(struct ktr_chunk, checksum));
+}
 
 #endif

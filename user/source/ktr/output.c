@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/number.h"
-#include "source/ktr/checksum.h"
+#include "source/ktr/layout.h"
 #include "source/ktr/output.h"
 
 static int write_parts(int fd, struct iovec *parts, int count)
@@ -64,8 +64,8 @@ int ktr_output_append(struct ktr_output *output, struct ktr_chunk *chunk, const 
 	for (int i = 0; i < count; i++) {
 		all[1 + i] = parts[i];
 		chunk->size += parts[i].iov_len;
-		chunk->payload_checksum = ktr_checksum(chunk->payload_checksum, parts[i].iov_base,
-						       parts[i].iov_len);
+		chunk->payload_checksum = crc32c(chunk->payload_checksum, parts[i].iov_base,
+						 parts[i].iov_len);
 	}
 	chunk->checksum = ktr_chunk_checksum(chunk, output->nonce);
 	err = write_parts(output->fd, all, 1 + count);

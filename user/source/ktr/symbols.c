@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 
+#include "arch/x86.h"
 #include "source/debugfs/folder.h"
 #include "source/ktr/symbols.h"
-
-/* Where x86-64 keeps the code of the kernel, its modules and BPF; above are small negatives. */
-#define TEXT_START 0xffffffff80000000ULL
-#define TEXT_END 0xffffffffff000000ULL
 
 static void note_address(struct ktr_symbols *symbols, uint64_t address)
 {
@@ -47,9 +44,9 @@ void ktr_symbols_note(struct ktr_symbols *symbols, const struct ktr_records *eve
 			uint64_t across = previous >> 32 | words[word] << 32;
 
 			previous = words[word];
-			if (unlikely(previous >= TEXT_START && previous < TEXT_END))
+			if (unlikely(arch_is_kernel_text(previous)))
 				note_address(symbols, previous);
-			if (unlikely(across >= TEXT_START && across < TEXT_END))
+			if (unlikely(arch_is_kernel_text(across)))
 				note_address(symbols, across);
 		}
 	}

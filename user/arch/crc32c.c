@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <string.h>
 
-#include "source/ktr/checksum.h"
+#include "arch/crc32c.h"
 
 #define CRC32C_POLYNOMIAL 0x82f63b78U
 
@@ -40,8 +40,7 @@ __attribute__((target("sse4.2"))) static uint32_t add_words(uint32_t crc, const 
 }
 #endif
 
-/* CRC32C, continued from @crc, which is 0 at the start. */
-uint32_t ktr_checksum(uint32_t crc, const void *data, size_t size)
+uint32_t crc32c(uint32_t crc, const void *data, size_t size)
 {
 #ifdef __x86_64__
 	if (__builtin_cpu_supports("sse4.2"))

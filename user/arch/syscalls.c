@@ -5,9 +5,14 @@
 
 #include <ktracer/record.h>
 
+#include "arch/syscalls.h"
 #include "base/compiler.h"
-#include "syscalls/numbers.h"
-#include "syscalls/table.h"
+
+static const char *const abi_names[SYSCALL_ABIS] = {
+	[KTRACER_ABI_NATIVE] = "x86_64",
+	[KTRACER_ABI_COMPAT] = "i386",
+	[SYSCALL_ABI_OTHER] = "other",
+};
 
 static const struct {
 	const char *machine;
@@ -22,14 +27,12 @@ static const struct {
 	{ "loongarch64", 8, SYSCALL_ABI_OTHER, syscall_numbers_generic },
 };
 
-/**
- * syscall_numbers_find() - find the syscalls of an architecture
- * @machine: as uname() gives it
- * @long_size: the bytes of its kernel's long
- * @abi: receives their ABI, if they are known
- *
- * Return: their list, or NULL.
- */
+const char *syscall_abi_name(uint64_t abi)
+{
+	return abi < SYSCALL_ABIS ? abi_names[abi] : "unknown";
+}
+
+/* Returns the list for uname()'s @machine and sets @abi, or returns NULL. */
 const char *syscall_numbers_find(const char *machine, unsigned int long_size, uint32_t *abi)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(machines); i++) {

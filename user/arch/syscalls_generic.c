@@ -7,11 +7,11 @@
 #define __ARCH_WANT_SYS_CLONE3
 #include <asm-generic/unistd.h>
 
-#include "syscalls/numbers.h"
+#include "arch/syscalls.h"
 
 #define CALL(name, ...) SYSCALL_LINE(#name, __NR_##name)
 #define ACTS(effect, name, ...) CALL(name)
 
 const char syscall_numbers_generic[] =
-#include "syscalls/signatures_common.h"
+#include "arch/signatures_common.h"
 	;
