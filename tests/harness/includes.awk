@@ -18,7 +18,7 @@ BEGIN {
 	layers("module", "debugfs instance hooks event ring compat")
 	layers("user", "read report export picture analysis check capture cost filter timeline " \
 		"event source syscalls symbols arch base")
-	layers("user/read", "list text")
+	layers("user/read", "text")
 	layers("user/export", "perfetto dat otlp pprof")
 	layers("user/analysis", "compare resources why profile latency")
 	layers("user/capture", "stacks events")

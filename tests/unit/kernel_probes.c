@@ -118,7 +118,7 @@ START_TEST(globs_leave_out_what_cannot_be_probed_and_wait_for_modules)
 	char skipped[] = "kprobe:vfs_read=0x1000+optional: busy\n";
 
 	gives("kprobe:vfs_*()", "kprobe:vfs_read=0x1000+optional,kprobe:vfs_*+later");
-	refusal_note_skipped(&list.expansion, skipped, false);
+	expansion_note_skipped(&list.expansion, skipped, false);
 	has(notes, "kprobe:vfs_banned: cannot be probed: it is on the kernel's kprobe blacklist");
 	has(notes, "kprobe:vfs_notrace: cannot be probed: it is notrace");
 	has(notes, "kprobe:vfs_init: cannot be probed: it is __init");

@@ -15,6 +15,9 @@ struct error {
 	char text[1024];
 };
 
+/* Tells the user something, on behalf of a layer that does not print. */
+typedef void(note_fn)(const char *format, ...) __printf(1, 2);
+
 __printf(3, 4) void error_format(struct error *error, int code, const char *format, ...);
 
 /* Describes a failure and yields @code, a negative errno that is also what "%m" prints. */

@@ -7,7 +7,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 #include <sys/vfs.h>
 #include <time.h>
@@ -20,6 +20,7 @@
 #include "capture/capture.h"
 #include "capture/events/list.h"
 #include "capture/interrupt.h"
+#include "capture/proc.h"
 
 #define FOLDER_FLAGS (O_RDONLY | O_DIRECTORY | O_CLOEXEC)
 
@@ -28,7 +29,7 @@
 #define RING_LEAST 2048
 #define RINGS_TOTAL (256 * 1024)
 
-/* A new file is opened at once, while its process lives; but many must not wake the reader each. */
+/* A mapped file is opened at once, while its process lives. After that the reader rests. */
 #define WATCH_REST (10 * NSEC_PER_MSEC)
 
 static int open_if_cgroup(int folder, const char *path)
@@ -57,39 +58,29 @@ static int open_cgroup_root(void)
 	return fd;
 }
 
-/* Takes a folder, or a name as /proc/PID/cgroup gives it. */
-static int open_cgroup(struct target *target, const char *path, struct error *error)
+/* Takes a folder, or a name as /proc/PID/cgroup gives it. Returns a descriptor, or -ENOENT. */
+static int open_cgroup(const char *path, struct error *error)
 {
-	int root;
+	int fd = open_if_cgroup(AT_FDCWD, path), root = fd < 0 ? open_cgroup_root() : -1;
+	const char *below = path + strspn(path, "/");
 
-	target->cgroup = open_if_cgroup(AT_FDCWD, path);
-	if (target->cgroup >= 0)
-		return 0;
-	root = open_cgroup_root();
 	if (root >= 0) {
-		const char *below = path + strspn(path, "/");
-
-		target->cgroup = open_if_cgroup(root, *below ? below : ".");
+		fd = open_if_cgroup(root, *below ? below : ".");
 		close(root);
 	}
-	if (target->cgroup >= 0)
-		return 0;
+	if (fd >= 0)
+		return fd;
 	return error_set(error, -ENOENT, "--cgroup %s: no such cgroup; %s", path,
 			 "name a cgroup2 folder, or a path from /proc/PID/cgroup");
 }
 
-static int open_processes(struct target *target, const struct settings *settings,
+static int open_processes(struct capture *capture, const struct settings *settings,
 			  struct error *error)
 {
-	struct rlimit files;
-
-	target->pidfds = calloc(settings->pid_count, sizeof(*target->pidfds));
-	if (!target->pidfds)
+	capture->pidfds = calloc(settings->pid_count, sizeof(*capture->pidfds));
+	if (!capture->pidfds)
 		return error_no_memory(error);
-	if (!getrlimit(RLIMIT_NOFILE, &files)) {
-		files.rlim_cur = files.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &files);
-	}
+	proc_raise_file_limit();
 	for (size_t i = 0; i < settings->pid_count; i++) {
 		int pid = settings->pids[i], fd = syscall(SYS_pidfd_open, pid, 0);
 
@@ -98,32 +89,25 @@ static int open_processes(struct target *target, const struct settings *settings
 					 "name its process, the Tgid in /proc/TID/status");
 		if (fd < 0)
 			return error_set(error, -errno, "-p %d: %m", pid);
-		target->pidfds[target->count++] = fd;
+		capture->pidfds[capture->pidfd_count++] = fd;
 	}
 	return 0;
 }
 
-/**
- * target_open() - find what the settings narrow a capture to
- * @target: receives it; to be closed even on failure
- * @settings: the settings
- * @start: receives the scope; its command must be set
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
- */
-static int target_open(struct target *target, const struct settings *settings,
+/* Fills in the scope of @start, from what the settings narrow the capture to. */
+static int open_target(struct capture *capture, const struct settings *settings,
 		       struct ktracer_start *start, struct error *error)
 {
 	int err = 0;
 
-	*target = (struct target){ .cgroup = -1 };
+	start->command = capture->command.pid;
 	if (settings->cgroup) {
-		err = open_cgroup(target, settings->cgroup, error);
+		capture->cgroup = open_cgroup(settings->cgroup, error);
+		err = MIN(capture->cgroup, 0);
 		start->scope = KTRACER_SCOPE_CGROUP;
-		start->cgroup = target->cgroup;
+		start->cgroup = capture->cgroup;
 	} else if (settings->pid_count) {
-		err = open_processes(target, settings, error);
+		err = open_processes(capture, settings, error);
 		start->scope = KTRACER_SCOPE_TASKS;
 		start->pids = (uintptr_t)settings->pids;
 		start->pid_count = settings->pid_count;
@@ -133,28 +117,6 @@ static int target_open(struct target *target, const struct settings *settings,
 	if (start->scope != KTRACER_SCOPE_TASKS)
 		start->command = 0;
 	return err;
-}
-
-/* Returns a descriptor that becomes readable when one of the processes ends, or -1. */
-static int target_next_process(const struct target *target)
-{
-	return target->count ? target->pidfds[target->count - 1] : -1;
-}
-
-/* Forgets the process of target_next_process(), and tells whether it was the last. */
-static bool target_drop_process(struct target *target)
-{
-	close(target->pidfds[--target->count]);
-	return !target->count;
-}
-
-static void target_close(struct target *target)
-{
-	while (target->count)
-		target_drop_process(target);
-	free(target->pidfds);
-	if (target->cgroup >= 0)
-		close(target->cgroup);
 }
 
 enum {
@@ -184,36 +146,20 @@ static int start_instance(struct capture *capture, struct ktracer_start *start,
 	size_t size;
 
 	if (err) {
-		refusal_reword(&list->expansion, error);
+		expansion_reword(&list->expansion, error);
 		return err;
 	}
 	err = instance_load(&capture->instance, KTRACER_VIEW_SKIPPED, &skipped, &size, error);
 	if (err)
 		return err;
-	refusal_note_skipped(&list->expansion, skipped, settings->verbose);
+	expansion_note_skipped(&list->expansion, skipped, settings->verbose);
 	free(skipped);
 	return 0;
 }
 
-/* The other events are worth having without user stacks, so this does not fail. */
-static void start_watch(struct capture *capture, const struct settings *settings,
-			struct error *missing)
-{
-	bool has_others = settings->all || settings->pid_count || settings->cgroup;
-
-	watch_open(&capture->watch, has_others ? 0 : capture->command.pid, missing);
-}
-
-/**
- * capture_open() - start recording, with the command held until capture_begin()
- * @capture: receives the capture; needs no closing after a failure
- * @settings: what to record
- * @default_events: the event list, if @settings have none
- * @command: the words of a program to run, or NULL
- * @note: takes what the user should know about the events
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
+/*
+ * Starts recording. @command may be NULL, and is held until capture_begin(). A failure leaves
+ * nothing to close.
  */
 int capture_open(struct capture *capture, const struct settings *settings,
 		 const char *default_events, char **command, note_fn *note, struct error *error)
@@ -222,13 +168,14 @@ int capture_open(struct capture *capture, const struct settings *settings,
 		.mode = settings->overwrite ? KTRACER_MODE_OVERWRITE : KTRACER_MODE_STREAM,
 		.buffer_kb = settings->buffer_kb ?: default_buffer_kb(),
 	};
+	bool has_others = settings->all || settings->pid_count || settings->cgroup;
 	struct event_list list = { .expansion.note = note };
 	struct error missing = {};
 	int err;
 
 	*capture = (struct capture){
 		.instance.fd = -1,
-		.target.cgroup = -1,
+		.cgroup = -1,
 		.note = note,
 		.signals = -1,
 		.output = -1,
@@ -241,10 +188,10 @@ int capture_open(struct capture *capture, const struct settings *settings,
 	if (!err && command)
 		err = command_prepare(&capture->command, command, error);
 	event_list_attach(&list, &start);
-	start.command = capture->command.pid;
-	err = err ?: target_open(&capture->target, settings, &start, error);
+	err = err ?: open_target(capture, settings, &start, error);
+	/* The other events are worth having without user stacks, so a failure is only noted. */
 	if (!err && list.expansion.wants_user_stacks)
-		start_watch(capture, settings, &missing);
+		watch_open(&capture->watch, has_others ? 0 : capture->command.pid, &missing);
 	if (!err) {
 		capture->signals = interrupt_open(error);
 		err = capture->signals < 0 ?
@@ -285,26 +232,25 @@ static bool ends_capture(struct capture *capture, const struct pollfd *ready)
 	}
 	if (interrupt_was_asked())
 		return true;
-	if (ready[WAIT_PROCESS].revents && target_drop_process(&capture->target) && !has_command)
-		return true;
+	if (ready[WAIT_PROCESS].revents) {
+		close(capture->pidfds[--capture->pidfd_count]);
+		if (!capture->pidfd_count && !has_command)
+			return true;
+	}
 	capture->is_unheard = ready[WAIT_OUTPUT].revents;
 	return capture->is_unheard || (capture->duration && monotonic_now() >= capture->deadline);
 }
 
-/**
- * capture_wait() - wait for a ring that is worth reading, the trigger, or the end
- * @capture: the capture, whose @has_fired and @is_over tell them apart
- * @timeout: the most ns to wait
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
+/*
+ * Waits up to @timeout ns for a ring that is worth reading, the trigger, or the end. @has_fired and
+ * @is_over then tell which it was.
  */
 int capture_wait(struct capture *capture, uint64_t timeout, struct error *error)
 {
 	struct pollfd ready[WAIT_COUNT] = {
 		[WAIT_RINGS] = { capture->instance.fd, POLLIN | POLLPRI | POLLRDBAND, 0 },
 		[WAIT_SIGNALS] = { capture->signals, POLLIN, 0 },
-		[WAIT_PROCESS] = { target_next_process(&capture->target), POLLIN, 0 },
+		[WAIT_PROCESS] = { -1, POLLIN, 0 },
 		[WAIT_OUTPUT] = { capture->output, 0, 0 },
 		[WAIT_WATCH] = { capture->watch.cpus ? capture->watch.fd : -1, POLLIN, 0 },
 	};
@@ -313,6 +259,10 @@ int capture_wait(struct capture *capture, uint64_t timeout, struct error *error)
 
 	if (capture->is_over)
 		return 0;
+	/* All of the processes must end, so it is enough to wait for one at a time. */
+	if (capture->pidfd_count)
+		ready[WAIT_PROCESS].fd = capture->pidfds[capture->pidfd_count - 1];
+	/* POLLPRI stays set until the trigger is armed again. POLLRDBAND tells of a new CPU. */
 	if (capture->has_fired)
 		ready[WAIT_RINGS].events = POLLRDBAND;
 	if (capture->duration) {
@@ -323,7 +273,7 @@ int capture_wait(struct capture *capture, uint64_t timeout, struct error *error)
 	}
 	if (capture->watch.cpus && monotonic_now() < capture->watch_rests_until) {
 		ready[WAIT_WATCH].fd = -1;
-		timeout = timeout < WATCH_REST ? timeout : WATCH_REST;
+		timeout = MIN(timeout, WATCH_REST);
 	}
 	limit = (struct timespec){ timeout / NSEC_PER_SEC, timeout % NSEC_PER_SEC };
 	if (ppoll(ready, WAIT_COUNT, &limit, NULL) < 0 && errno != EINTR)
@@ -368,12 +318,7 @@ void capture_dismiss(struct capture *capture)
 	watch_stop(&capture->watch);
 }
 
-/**
- * capture_close() - end a capture, and wait for its command; a signal that insists kills that
- * @capture: the capture
- *
- * Return: the command's status, or 0 if there was none.
- */
+/* Waits for the command, which a repeated Ctrl-C kills. Returns its status, or 0 without one. */
 int capture_close(struct capture *capture)
 {
 	struct pollfd signals = { capture->signals, POLLIN, 0 };
@@ -384,7 +329,11 @@ int capture_close(struct capture *capture)
 			kill(capture->command.pid, SIGKILL);
 	energy_close(&capture->energy);
 	watch_close(&capture->watch);
-	target_close(&capture->target);
+	while (capture->pidfd_count)
+		close(capture->pidfds[--capture->pidfd_count]);
+	free(capture->pidfds);
+	if (capture->cgroup >= 0)
+		close(capture->cgroup);
 	if (capture->signals >= 0)
 		close(capture->signals);
 	return capture->command.status;

@@ -3,61 +3,29 @@
 #ifndef CAPTURE_CAPTURE_H
 #define CAPTURE_CAPTURE_H
 
-#include <ktracer/capture.h>
-
-#include "base/error.h"
 #include "capture/command.h"
 #include "capture/energy.h"
-#include "capture/events/expansion.h"
 #include "capture/instance.h"
 #include "capture/settings.h"
 #include "capture/stacks/watch.h"
 
-/**
- * struct target - what is held open of them
- * @cgroup: the cgroup's folder, or -1
- * @pidfds: the processes that have not been seen to end
- * @count: how many
- */
-struct target {
-	int cgroup;
-	int *pidfds;
-	size_t count;
-};
-
-/**
- * struct capture - a started capture
- * @instance: its instance
- * @target: what it is narrowed to
- * @command: the program that it runs, or none
- * @energy: the counters that it reads while it waits, if its events call for those
- * @watch: the mappings of programs, if it takes their stacks
- * @watch_rests_until: before when no change to those may wake the reader
- * @note: takes what the user should know
- * @signals: from interrupt_open()
- * @output: a descriptor whose hang-up ends it, or -1
- * @duration: the ns that it may last, or 0
- * @deadline: when those are over, in CLOCK_MONOTONIC
- * @is_dismissed: whether the command has been asked to end
- * @is_unheard: whether @output has hung up
- * @has_fired: whether the trigger has, since the owner cleared this
- * @is_over: whether it is time to stop
- */
 struct capture {
 	struct instance instance;
-	struct target target;
 	struct command command;
 	struct energy energy;
-	struct watch watch;
-	uint64_t watch_rests_until;
+	struct watch watch; /* Open only if user stacks are taken. */
+	uint64_t watch_rests_until; /* Until then, no new mapping wakes the reader. */
 	note_fn *note;
-	int signals;
-	int output;
-	uint64_t duration;
+	int cgroup; /* The folder of --cgroup, or -1. */
+	int *pidfds; /* The processes of -p that have not been seen to end. */
+	size_t pidfd_count;
+	int signals; /* From interrupt_open(). */
+	int output; /* A descriptor whose hang-up ends the capture, or -1. */
+	uint64_t duration; /* In ns, or 0 for no limit. */
 	uint64_t deadline;
-	bool is_dismissed;
-	bool is_unheard;
-	bool has_fired;
+	bool is_dismissed; /* The command has been asked to end. */
+	bool is_unheard; /* The output has hung up. */
+	bool has_fired; /* The trigger has, since the owner last cleared this. */
 	bool is_over;
 };
 

@@ -63,15 +63,9 @@ static void run_when_released(int gate, const char *path, char **words)
 	_exit(EXIT_FAILURE);
 }
 
-/**
- * command_prepare() - find a program, and fork the process that will run it
- * @command: an empty command
- * @words: its name and arguments, ended by NULL
- * @error: describes a failure
- *
- * The program inherits this process's signal handling, limits and priority as they are now.
- *
- * Return: 0 or a negative errno.
+/*
+ * Finds a program, and forks the process that will run it. That inherits this process's signal
+ * handling, limits and priority as they are now.
  */
 int command_prepare(struct command *command, char **words, struct error *error)
 {
@@ -112,13 +106,7 @@ static void reap(struct command *command, int flags)
 	command->pid = 0;
 }
 
-/**
- * command_release() - let a held command run, and wait for its execve
- * @command: the command, or none
- * @error: describes a failure
- *
- * Return: 0, or the negative errno with which execve failed.
- */
+/* Lets a held command run. Returns 0, or the negative errno with which its execve failed. */
 int command_release(struct command *command, struct error *error)
 {
 	const char *advice = "";
@@ -126,6 +114,7 @@ int command_release(struct command *command, struct error *error)
 
 	if (!command->is_held)
 		return 0;
+	/* The socket closes at a successful execve, so only a failure sends anything back. */
 	if (send(command->gate, "", 1, MSG_NOSIGNAL) == 1)
 		file_read(command->gate, &err, sizeof(err));
 	close(command->gate);

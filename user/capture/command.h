@@ -8,20 +8,13 @@
 
 #include "base/error.h"
 
-/**
- * struct command - all zero is none
- * @name: what the user called it
- * @pid: its process, or 0 if there is none to wait for
- * @gate: a socket to that process while it is held
- * @is_held: whether it has yet to be released
- * @status: once it has ended, its exit status, or 128 plus the signal that killed it
- */
+/* All zero is no command. */
 struct command {
 	const char *name;
-	pid_t pid;
-	int gate;
+	pid_t pid; /* 0 if there is nothing to wait for. */
+	int gate; /* A socket to the process while it is held. */
 	bool is_held;
-	int status;
+	int status; /* Its exit status, or 128 plus the signal that killed it. */
 };
 
 int command_prepare(struct command *command, char **words, struct error *error);

@@ -9,7 +9,6 @@
 #include <ktracer/record.h>
 #include <ktracer/ring.h>
 
-#include "base/file.h"
 #include "capture/control.h"
 #include "capture/events/list.h"
 #include "source/debugfs/folder.h"
@@ -17,14 +16,7 @@
 #define TEXT_LIMIT (2 * KTRACER_FORMATS_MAX)
 #define SET_ATTEMPTS 32
 
-/**
- * control_open() - open one of the module's files
- * @name: the file
- * @flags: as for open()
- * @error: describes a failure
- *
- * Return: a file descriptor, or a negative errno.
- */
+/* Returns a descriptor for one of the module's files, or a negative errno. */
 int control_open(const char *name, int flags, struct error *error)
 {
 	int folder = folder_open(error), fd, err;
@@ -45,25 +37,6 @@ int control_open(const char *name, int flags, struct error *error)
 	return folder_explain(err, name, error);
 }
 
-static int write_once(int fd, const char *text)
-{
-	int err = write(fd, text, strlen(text)) < 0 ? -errno : 0;
-
-	close(fd);
-	return err;
-}
-
-static int load(const char *name, char **text, size_t *size, struct error *error)
-{
-	int fd = control_open(name, O_RDONLY, error), err;
-
-	if (fd < 0)
-		return fd;
-	err = file_load_open(fd, TEXT_LIMIT, text, size);
-	close(fd);
-	return err ? folder_explain(err, name, error) : 0;
-}
-
 /* Events of earlier lists are still in the rings, so their types must keep their meaning. */
 static int expand_for_recorder(struct event_list *list, const struct settings *settings,
 			       struct ktracer_start *start, struct error *error)
@@ -73,8 +46,8 @@ static int expand_for_recorder(struct event_list *list, const struct settings *s
 	size_t size = 0;
 	int err = 0;
 
-	/* Whatever hides the file fails the change too, but a fault in the list is told first. */
-	if (!load("formats", &formats, &size, &unread))
+	/* If this fails, so will the change; but a mistake in the list should be reported first. */
+	if (!folder_load("formats", TEXT_LIMIT, &formats, &size, &unread))
 		err = expansion_inherit(&list->expansion, formats, error);
 	free(formats);
 	err = err ?: event_list_expand(list, settings, NULL, error);
@@ -97,7 +70,7 @@ static int send_settings(struct ktracer_start *start, const struct event_list *l
 	if (!start->error[0])
 		return folder_explain(err, "capture", error);
 	error_format(error, err, "%s", start->error);
-	refusal_reword(&list->expansion, error);
+	expansion_reword(&list->expansion, error);
 	return err;
 }
 
@@ -112,23 +85,16 @@ static int try_set(const struct settings *settings, struct event_list *list, not
 	err = err ?: send_settings(&start, list, error);
 	if (err || !settings->list_count)
 		return err;
-	err = load("skipped", &skipped, &size, error);
+	err = folder_load("skipped", TEXT_LIMIT, &skipped, &size, error);
 	if (err)
 		return err;
 	list->expansion.note = note;
-	refusal_note_skipped(&list->expansion, skipped, settings->verbose);
+	expansion_note_skipped(&list->expansion, skipped, settings->verbose);
 	free(skipped);
 	return 0;
 }
 
-/**
- * control_set() - change the flight recorder's settings, all or none of them
- * @settings: its new event lists and size of ring; what they lack stays as it is
- * @note: takes what the user should know about the events
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
- */
+/* Changes the flight recorder's events and size of ring, both or neither. What is unset stays. */
 int control_set(const struct settings *settings, note_fn *note, struct error *error)
 {
 	int err = -EAGAIN;
@@ -143,20 +109,14 @@ int control_set(const struct settings *settings, note_fn *note, struct error *er
 	return err;
 }
 
-/**
- * control_mark() - put a mark in the flight recorder and in every capture
- * @text: what it says
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
- */
 int control_mark(const char *text, struct error *error)
 {
 	int fd = control_open("mark", O_WRONLY, error), err;
 
 	if (fd < 0)
 		return fd;
-	err = write_once(fd, text);
+	err = write(fd, text, strlen(text)) < 0 ? -errno : 0;
+	close(fd);
 	if (err == -EMSGSIZE)
 		return error_set(error, err,
 				 "--mark: %zu bytes are too long for a mark; shorten it",

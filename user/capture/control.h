@@ -3,7 +3,6 @@
 #ifndef CAPTURE_CONTROL_H
 #define CAPTURE_CONTROL_H
 
-#include "capture/events/expansion.h"
 #include "capture/settings.h"
 
 int control_open(const char *name, int flags, struct error *error);

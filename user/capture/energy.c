@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/number.h"
@@ -97,8 +98,7 @@ void energy_read(struct energy *energy, uint64_t now)
 			continue;
 		zone->used += value - zone->value + (value < zone->value ? zone->range : 0);
 		zone->value = value;
-		if (zone->longest < now - zone->last)
-			zone->longest = now - zone->last;
+		zone->longest = MAX(zone->longest, now - zone->last);
 		zone->last = now;
 	}
 }

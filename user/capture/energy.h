@@ -9,35 +9,19 @@
 #define ENERGY_FOLDER "/sys/class/powercap"
 #define ENERGY_ZONES_MAX 64
 
-/**
- * struct energy_zone - one counter
- * @id: its folder, such as "intel-rapl:0"
- * @name: what it measures, such as "package-0"
- * @fd: its file
- * @range: the microjoules at which it wraps
- * @value: its latest reading
- * @used: microjoules since its first
- * @first: the time of that
- * @last: the time of the latest
- * @longest: the most time between two readings
- */
 struct energy_zone {
-	char id[64];
-	char name[64];
+	char id[64]; /* Its folder, such as "intel-rapl:0". */
+	char name[64]; /* What it measures, such as "package-0". */
 	int fd;
-	uint64_t range;
-	uint64_t value;
-	uint64_t used;
-	uint64_t first;
+	uint64_t range; /* The microjoules at which it wraps. */
+	uint64_t value; /* Its latest reading. */
+	uint64_t used; /* Microjoules since its first reading. */
+	uint64_t first; /* The time of the first reading. */
 	uint64_t last;
-	uint64_t longest;
+	uint64_t longest; /* The most time between two readings. */
 };
 
-/**
- * struct energy - all zero has no counters
- * @zones: those that can be read
- * @count: how many
- */
+/* All zero has no counters. */
 struct energy {
 	struct energy_zone zones[ENERGY_ZONES_MAX];
 	size_t count;

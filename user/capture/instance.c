@@ -22,14 +22,7 @@ static int failed(int err, const char *what, struct error *error)
 	return error_set(error, err, "%s/capture: cannot %s: %m", folder_path(), what);
 }
 
-/**
- * instance_start() - make an instance, which records from then on
- * @instance: receives it; needs no closing after a failure
- * @start: its settings, but for the ABI
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
- */
+/* The instance records from then on. A failure leaves nothing to close. */
 int instance_start(struct instance *instance, struct ktracer_start *start, struct error *error)
 {
 	int err;
@@ -59,7 +52,7 @@ close:
 	return err;
 }
 
-/* Gives the rings back all that was taken from them, and learns what they hold now. */
+/* Gives the space of all that was taken back to the rings, and reads their new positions. */
 int instance_sync(struct instance *instance, struct error *error)
 {
 	struct ktracer_cursors request = {
@@ -73,14 +66,9 @@ int instance_sync(struct instance *instance, struct error *error)
 	return 0;
 }
 
-/**
- * instance_take() - take the whole events that the last instance_sync() found in a ring
- * @instance: an instance in stream mode
- * @cpu: whose ring
- * @records: receives them, in place; valid until the next instance_sync(), and may be empty
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
+/*
+ * Takes the whole events that the last instance_sync() found in a ring in stream mode. @records may
+ * be empty. They are not copied, and are valid until the next instance_sync().
  */
 int instance_take(struct instance *instance, uint32_t cpu, struct iovec *records,
 		  struct error *error)
@@ -91,7 +79,7 @@ int instance_take(struct instance *instance, uint32_t cpu, struct iovec *records
 	*records = (struct iovec){ .iov_len = cursor->head - cursor->tail };
 	if (!records->iov_len)
 		return 0;
-	/* Not at the start: a CPU has no ring until it comes online. */
+	/* A CPU has no ring until it comes online. It is mapped twice, so that no event wraps. */
 	if (!instance->rings[cpu]) {
 		void *ring = mmap(NULL, length, PROT_READ, MAP_SHARED, instance->fd, cpu * length);
 
@@ -144,7 +132,7 @@ uint64_t instance_count(struct instance *instance, const char *key)
 	return count;
 }
 
-/* Lets the rings give up the history of a trigger that has fired, and has that wait again. */
+/* Releases the history that a fired trigger holds in the rings, and arms the trigger again. */
 int instance_rearm(struct instance *instance, struct error *error)
 {
 	return ioctl(instance->fd, KTRACER_IOC_REARM) ? failed(-errno, "arm the trigger", error) :

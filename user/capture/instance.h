@@ -11,24 +11,14 @@
 
 #include "base/error.h"
 
-/**
- * struct instance - a started instance
- * @fd: its capture file
- * @cpus: the highest CPU, plus one
- * @ring_size: bytes in each ring
- * @overwrites: whether they keep the newest events, so that nobody need empty them
- * @cursors: by CPU, as of the last instance_sync()
- * @rings: by CPU; NULL until that ring has held something
- * @time: when @cursors were read
- */
 struct instance {
-	int fd;
-	uint32_t cpus;
-	size_t ring_size;
-	bool overwrites;
-	struct ktracer_cursor *cursors;
-	void **rings;
-	uint64_t time;
+	int fd; /* Its capture file. */
+	uint32_t cpus; /* The highest CPU, plus one. */
+	size_t ring_size; /* In bytes. */
+	bool overwrites; /* The rings keep the newest events, so nobody need empty them. */
+	struct ktracer_cursor *cursors; /* By CPU, as of the last instance_sync(). */
+	void **rings; /* By CPU; NULL until that ring has held something. */
+	uint64_t time; /* When the cursors were read. */
 };
 
 int instance_start(struct instance *instance, struct ktracer_start *start, struct error *error);

@@ -1,42 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <signal.h>
 #include <sys/signalfd.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/monotonic.h"
 #include "capture/interrupt.h"
 
 /* timeout(1) signals its child and then the process group, which is one request. */
-#define ECHO_MS 300
+#define ECHO (300 * NSEC_PER_MSEC)
 
 static sigset_t requests;
-static struct timespec first_time;
+static uint64_t first_time;
 static bool wants_snapshot;
 static volatile sig_atomic_t was_asked, farewell = SIGTERM;
 
 /* Returns whether the request repeats an earlier one. */
 static bool note_request(int number, int code)
 {
-	struct timespec time;
-	long ms;
+	const uint64_t time = monotonic_now();
 
-	clock_gettime(CLOCK_MONOTONIC, &time);
 	if (!was_asked) {
-		/* Ctrl-C has reached the command too, to which a second may mean more. */
+		/* Ctrl-C has reached the command too, which may take a second one as "abort". */
 		farewell = number == SIGINT && code == SI_KERNEL ? 0 : number;
 		first_time = time;
 		was_asked = true;
 	}
-	ms = (time.tv_sec - first_time.tv_sec) * 1000 +
-	     (time.tv_nsec - first_time.tv_nsec) / 1000000;
-	return ms > ECHO_MS;
+	return time - first_time > ECHO;
 }
 
-/**
- * interrupt_open() - block the requests, so that none cuts the finishing of a file short
- * @error: describes a failure
- *
- * Return: a descriptor that is readable after a request, SIGCHLD or SIGUSR1, or a negative errno.
+/*
+ * Blocks the requests, so that none cuts the finishing of a file short. Returns a descriptor that
+ * is readable after a request, SIGCHLD or SIGUSR1; or a negative errno.
  */
 int interrupt_open(struct error *error)
 {
@@ -91,9 +85,9 @@ static void handle_request(int number, siginfo_t *info, void *context)
 	raise(number);
 }
 
-/**
- * interrupt_allow_abort() - choose whether a request that insists ends the program at once
- * @is_allowed: true while output may block, or take long, and there is no file to finish
+/*
+ * Chooses whether a repeated request ends the program at once. Allow that while output may block
+ * and there is no file to finish.
  */
 void interrupt_allow_abort(bool is_allowed)
 {

@@ -2,20 +2,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/units.h"
 #include "capture/live.h"
 #include "capture/stacks/resolver.h"
 #include "source/debugfs/folder.h"
 #include "source/formats.h"
 
-/* For a writer that had read the clock, and was held up before it claimed its records. */
+/* Events are shown this late: a writer may be held up between reading the clock and writing. */
 #define MARGIN (100 * NSEC_PER_MSEC)
 #define ROUND (50 * NSEC_PER_MSEC)
 
 struct batch {
 	char *records;
 	size_t size;
-	size_t capacity;
 };
 
 /*
@@ -36,20 +36,12 @@ struct live {
 	struct resolver resolver;
 };
 
-static int batch_append(struct batch *batch, const struct iovec *records)
+static int batch_append(struct batch *batch, const void *records, size_t size)
 {
-	size_t size = batch->size + records->iov_len;
-
-	if (size > batch->capacity) {
-		char *larger = realloc(batch->records, size + size / 2);
-
-		if (!larger)
-			return -ENOMEM;
-		batch->records = larger;
-		batch->capacity = size + size / 2;
-	}
-	memcpy(batch->records + batch->size, records->iov_base, records->iov_len);
-	batch->size = size;
+	if (array_reserve(batch->records, batch->size + size))
+		return -ENOMEM;
+	memcpy(batch->records + batch->size, records, size);
+	batch->size += size;
 	return 0;
 }
 
@@ -60,15 +52,14 @@ static int take_records(struct live *live, struct batch *batch, const struct iov
 	size_t left = records->iov_len / sizeof(*record);
 
 	if (!live->capture->watch.cpus)
-		return batch_append(batch, records);
+		return batch_append(batch, record, records->iov_len);
 	while (left) {
 		struct ktr_records event = { record, ktr_event_length(record, left) };
 
 		record += event.count;
 		left -= event.count;
 		if (resolver_rewrite(&live->resolver, &event) ||
-		    batch_append(batch,
-				 &(struct iovec){ event.records, event.count * sizeof(*record) }))
+		    batch_append(batch, event.records, event.count * sizeof(*record)))
 			return -ENOMEM;
 	}
 	return 0;
@@ -144,16 +135,11 @@ static int live_read(struct source *source, size_t stream, struct block *block, 
 	return 1;
 }
 
-static uint64_t count_module_changes(struct live *live)
-{
-	return instance_count(&live->capture->instance, "module_changes");
-}
-
 static int live_load_symbols(struct source *source)
 {
 	struct live *live = source->private;
 
-	live->module_changes = count_module_changes(live);
+	live->module_changes = instance_count(&live->capture->instance, "module_changes");
 	return folder_load_symbols(&source->symbols, status_get(&source->status, "events"));
 }
 
@@ -199,14 +185,7 @@ static int attach(struct source *source, struct capture *capture, struct error *
 		       type_table_init(&live->types, source->tep, error);
 }
 
-/**
- * live_open() - make a source of a capture; it is empty until live_wait()
- * @result: receives the source
- * @capture: a capture in stream mode, which must outlive the source
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
- */
+/* The source is empty until live_wait(). @capture must be in stream mode, and outlive it. */
 int live_open(struct source **result, struct capture *capture, struct error *error)
 {
 	int err = source_open_as(result, &live_source, NULL, error);
@@ -241,12 +220,9 @@ static int drain(struct source *source, struct instance *instance, struct error 
 	return has_taken ? instance_sync(instance, error) : 0;
 }
 
-/**
- * live_wait() - wait a moment, and add what has been recorded since to a source
- * @data: the source, which ceases to be live when its capture is over
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
+/*
+ * Waits a moment, and adds what has been recorded since to the source @data. That ceases to be live
+ * when its capture is over.
  */
 int live_wait(void *data, struct error *error)
 {
@@ -272,7 +248,8 @@ int live_wait(void *data, struct error *error)
 		source->streams[i].end = time;
 	watch_drain(&capture->watch);
 	err = drain(source, instance, error);
-	if (source->symbols_tried && count_module_changes(live) != live->module_changes)
+	if (source->symbols_tried &&
+	    instance_count(instance, "module_changes") != live->module_changes)
 		source_forget_symbols(source);
 	/* The calibration must reach past the events that are about to be shown. */
 	if (err || (source->is_live && source->horizon < live->calibrated))

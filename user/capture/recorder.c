@@ -50,13 +50,7 @@ int recorder_begin(struct recorder *recorder, struct error *error)
 	return err;
 }
 
-/**
- * recorder_drain() - write all that the rings hold, straight from their mappings
- * @recorder: that of an instance in stream mode
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
- */
+/* Writes all that the rings of an instance in stream mode hold, straight from their mappings. */
 int recorder_drain(struct recorder *recorder, struct error *error)
 {
 	struct instance *instance = recorder->instance;
@@ -74,6 +68,7 @@ int recorder_drain(struct recorder *recorder, struct error *error)
 	}
 	if (err || !has_written)
 		return err;
+	/* This gives the rings their room back now, and not at the next round. */
 	err = instance_sync(instance, error);
 	if (err || instance->time - recorder->calibrated < CALIBRATION_PERIOD)
 		return err;
@@ -165,14 +160,7 @@ int recorder_snapshot(struct recorder *recorder, struct error *error)
 	return save_rest(recorder, instance_sync(recorder->instance, error), error);
 }
 
-/**
- * recorder_end() - stop the instance, and write the rest, even after a failure
- * @recorder: the recorder
- * @err: how the recording has fared so far
- * @error: describes the first failure
- *
- * Return: @err, or else 0 or a negative errno.
- */
+/* Stops the instance and writes the rest, even after the failure @err. Returns the first one. */
 int recorder_end(struct recorder *recorder, int err, struct error *error)
 {
 	struct error later;
@@ -222,14 +210,9 @@ static int save_task_lists(const struct recorder *recorder, struct task_list *st
 	return err;
 }
 
-/**
- * recorder_save_surroundings() - write what no event tells; the events are worth having without it
- * @recorder: one that has written its last events
- * @start: the tasks before the first; they are listed once more now
- * @energy: the counters, if any were read
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
+/*
+ * Writes the energy and the task lists, after the last events. @start is the list from before the
+ * first. The recording is worth keeping if this fails.
  */
 int recorder_save_surroundings(const struct recorder *recorder, struct task_list *start,
 			       const struct energy *energy, struct error *error)
@@ -315,7 +298,10 @@ static void finish_end(struct ktr_stage *stage, int err)
 	type_table_release(&finish->types);
 }
 
-/* Frees @writer, as ktr_writer_finish() does. Without @mappings, every user stack is cut. */
+/*
+ * Unwinds the user stacks and adds up the cost. Frees @writer, as ktr_writer_finish() does. Without
+ * @mappings, every user stack is cut.
+ */
 int finish_recording(struct ktr_writer *writer, const struct mappings *mappings,
 		     struct recording_totals *totals, struct error *error)
 {

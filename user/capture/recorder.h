@@ -10,16 +10,10 @@
 #include "cost/estimate.h"
 #include "source/ktr/writer.h"
 
-/**
- * struct recorder - zero but for @instance and @writer at first
- * @instance: where the records come from
- * @writer: where they go
- * @calibrated: when the clock was last saved
- */
 struct recorder {
 	struct instance *instance;
 	struct ktr_writer *writer;
-	uint64_t calibrated;
+	uint64_t calibrated; /* When the clock was last saved. */
 };
 
 int recorder_begin(struct recorder *recorder, struct error *error);

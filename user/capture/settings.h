@@ -9,34 +9,20 @@
 
 #include "capture/events/trigger.h"
 
-/**
- * struct settings - all zero asks for the defaults
- * @lists: the event lists, as they were typed
- * @list_count: how many
- * @buffer_kb: KiB of ring per CPU, or 0
- * @all: whether to trace every task, even if there is a command
- * @pids: the processes to trace
- * @pid_count: how many
- * @cgroup: the cgroup to trace, or NULL
- * @duration: the ns after which to stop, or 0
- * @overwrite: whether to keep only the newest events
- * @trigger: what to save them for, or NULL
- * @count: how often, or 0 for once
- * @verbose: whether to name everything that is skipped
- */
+/* All zero asks for the defaults. */
 struct settings {
-	const char **lists;
+	const char **lists; /* The event lists, as they were typed. */
 	size_t list_count;
-	uint64_t buffer_kb;
-	bool all;
+	uint64_t buffer_kb; /* For each CPU. */
+	bool all; /* Trace every task, even if there is a command. */
 	int32_t *pids;
 	size_t pid_count;
 	const char *cgroup;
-	uint64_t duration;
-	bool overwrite;
+	uint64_t duration; /* In ns. */
+	bool overwrite; /* Keep only the newest events. */
 	struct trigger *trigger;
-	uint64_t count;
-	bool verbose;
+	uint64_t count; /* How often the trigger is to fire; 0 means once. */
+	bool verbose; /* Name everything that is skipped. */
 };
 
 #endif

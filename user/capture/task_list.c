@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <asm/ptrace.h>
-#include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <sys/stat.h>
 #include <sys/uio.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "arch/calls.h"
+#include "base/array.h"
 #include "base/file.h"
 #include "base/monotonic.h"
 #include "base/units.h"
+#include "capture/proc.h"
 #include "capture/stacks/mappings.h"
 #include "capture/task_list.h"
 #include "symbols/unwind.h"
@@ -19,13 +18,10 @@
 
 #define BLOCKED_STACK_SIZE 65536
 
-#define USER32_CS 0x23
-/* There is one moment, so any time will do. */
+/* The mappings are read only once, so any time will do for them. */
 #define NOW 1
 
-/* The kernel's PROC_PID_INIT_INO and PF_KTHREAD. */
-#define INITIAL_PID_NAMESPACE 0xeffffffcU
-#define FLAG_KERNEL_THREAD 0x00200000
+#define PF_KTHREAD 0x00200000
 /* /proc/TID/stack shows no more. */
 #define KERNEL_FRAMES_MAX 64
 #define USER_FRAMES_MAX 256
@@ -33,78 +29,12 @@
 #define UNWINDING_TIME_MAX (2 * NSEC_PER_SEC)
 #define TEXT_SIZE 16384
 
-/**
- * struct blocked_stack - a walk; all zero at first, and then good for one thread after another
- * @mappings: those of the processes so far, which share their files
- * @pid: the process of the latest thread
- * @unwind: the next frame
- * @result: whether there is one; if not, whether the stack was whole
- * @memory: the top of the stack
- */
-struct blocked_stack {
-	struct mappings mappings;
-	int32_t pid;
-	struct unwind unwind;
-	enum unwind_result result;
+/* For the user stacks of blocked threads, which are read without stopping them. */
+struct unwinder {
+	struct mappings mappings; /* Of all processes so far, so that they share their files. */
+	int32_t pid; /* The last one that was scanned. */
 	char memory[BLOCKED_STACK_SIZE];
 };
-
-/**
- * blocked_stack_start() - stand in a thread's innermost frame
- * @stack: the walk
- * @pid: the thread's process
- * @sp: its stack pointer
- * @pc: its instruction pointer
- *
- * /proc gives no other register. A frame that is found through one, such as the frame pointer, cuts
- * the stack unless an inner frame has saved that.
- */
-static void blocked_stack_start(struct blocked_stack *stack, int32_t pid, uint64_t sp, uint64_t pc)
-{
-	const struct pt_regs registers = {
-		.rip = pc,
-		.rsp = sp,
-		.cs = (sp | pc) <= UINT32_MAX ? USER32_CS : 0,
-	};
-	const struct iovec local = { stack->memory, sizeof(stack->memory) };
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr): it is never followed here. */
-	const struct iovec remote = { (void *)sp, sizeof(stack->memory) };
-	ssize_t size = process_vm_readv(pid, &local, 1, &remote, 1, 0);
-
-	if (stack->pid != pid)
-		mappings_scan(&stack->mappings, pid, NOW);
-	stack->pid = pid;
-	unwind_start(&stack->unwind, &registers, sizeof(registers), stack->memory,
-		     size > 0 ? size : 0);
-	stack->result = UNWIND_MORE;
-}
-
-/* Names a frame and moves outward, or returns false. @function is NULL without a symbol. */
-static bool blocked_stack_next(struct blocked_stack *stack, const char **function,
-			       const char **file)
-{
-	const uint64_t address = unwind_address(&stack->unwind);
-	const struct change *map;
-	const struct site *site;
-
-	if (stack->result != UNWIND_MORE)
-		return false;
-	map = mappings_find(&stack->mappings, stack->pid, NOW, address);
-	site = map ? image_find_site(map->image, address - map->start + map->offset) : NULL;
-	if (!site) {
-		stack->result = UNWIND_CUT;
-		return false;
-	}
-	*function = site->function;
-	*file = map->image->path;
-	stack->result = unwind_step(&stack->unwind, map->image, site);
-	return true;
-}
-
-static void blocked_stack_release(struct blocked_stack *stack)
-{
-	mappings_release(&stack->mappings);
-}
 
 /* The fields of /proc/TID/stat, as proc(5) numbers them. */
 enum stat_field {
@@ -215,7 +145,7 @@ static bool describe(struct listed_task *entry, int threads, FILE *line)
 
 	if (!name)
 		return false;
-	is_kernel = strtoul(fields[STAT_FLAGS], NULL, 10) & FLAG_KERNEL_THREAD;
+	is_kernel = strtoul(fields[STAT_FLAGS], NULL, 10) & PF_KTHREAD;
 	is_blocked = proc_task_is_blocked(*fields[STAT_STATE]);
 	fprintf(line, "%d\t%s\t%s\t%s\t%s\t%s", is_kernel, fields[STAT_STATE], fields[STAT_CPU],
 		fields[STAT_POLICY], fields[STAT_PRIORITY], fields[STAT_NICE]);
@@ -236,13 +166,8 @@ static void add_thread(struct task_list *list, int threads, int32_t pid, int32_t
 	size_t size;
 	FILE *line;
 
-	if (!(list->count & (list->count - 1))) {
-		void *larger = reallocarray(list->entries, 2 * list->count + 1, sizeof(entry));
-
-		if (!larger)
-			return;
-		list->entries = larger;
-	}
+	if (array_reserve(list->entries, list->count + 1))
+		return;
 	line = open_memstream(&entry.fields, &size);
 	if (!line)
 		return;
@@ -253,51 +178,31 @@ static void add_thread(struct task_list *list, int threads, int32_t pid, int32_t
 		free(entry.fields);
 }
 
-/* Returns the next entry of a folder that is a number, or 0. */
-static int32_t next_id(DIR *folder)
-{
-	const struct dirent *entry;
-	int32_t id = 0;
-
-	while (id <= 0 && (entry = readdir(folder)))
-		id = strtol(entry->d_name, NULL, 10);
-	return id;
-}
-
 static void add_process(struct task_list *list, int32_t pid)
 {
-	char path[32];
-	DIR *threads;
+	DIR *threads = proc_open_threads(pid);
 
-	snprintf(path, sizeof(path), "/proc/%d/task", pid);
-	threads = opendir(path);
 	if (!threads)
 		return;
-	for (int32_t tid; (tid = next_id(threads));)
+	for (int32_t tid; (tid = proc_next_id(threads));)
 		add_thread(list, dirfd(threads), pid, tid);
 	closedir(threads);
 }
 
-/**
- * task_list_take() - read every task but those of this process
- * @list: receives them
- *
- * A recording is worth having without them, so nothing here fails. Inside a pid namespace none is
- * read: /proc would number them otherwise than the events do.
+/*
+ * Reads every task but this process's own. A recording is worth having without them, so nothing
+ * here fails.
  */
 void task_list_take(struct task_list *list)
 {
 	const int32_t self = getpid();
-	struct stat namespace;
 	DIR *processes;
 
 	*list = (struct task_list){ .began = monotonic_now() };
-	if (!stat("/proc/self/ns/pid", &namespace) && namespace.st_ino != INITIAL_PID_NAMESPACE)
-		return;
-	processes = opendir("/proc");
+	processes = proc_is_in_pid_namespace() ? NULL : opendir("/proc");
 	if (!processes)
 		return;
-	for (int32_t pid; (pid = next_id(processes));)
+	for (int32_t pid; (pid = proc_next_id(processes));)
 		if (pid != self)
 			add_process(list, pid);
 	closedir(processes);
@@ -308,10 +213,10 @@ static int compare_tids(const void *left, const void *right)
 {
 	const struct ktracer_task *a = left, *b = right;
 
-	return (a->tid > b->tid) - (a->tid < b->tid);
+	return cmp_int(a->tid, b->tid);
 }
 
-/* Takes the module's word for who is a target, from its table of @tasks, which this sorts. */
+/* Marks the targets, as the module's table of @tasks has them. This sorts that table. */
 void task_list_narrow(struct task_list *list, struct ktracer_task *tasks, size_t count)
 {
 	qsort(tasks, count, sizeof(*tasks), compare_tids);
@@ -323,25 +228,48 @@ void task_list_narrow(struct task_list *list, struct ktracer_task *tasks, size_t
 	}
 }
 
-static void write_user_stack(FILE *line, struct blocked_stack *stack,
-			     const struct listed_task *entry)
+/*
+ * /proc gives no registers but these two. A frame that is found through another, such as the frame
+ * pointer, cuts the stack unless an inner frame has saved that register.
+ */
+static void write_user_stack(FILE *line, struct unwinder *unwinder, const struct listed_task *task)
 {
+	const struct call_registers registers = call_user_registers(task->sp, task->pc);
+	const struct iovec local = { unwinder->memory, sizeof(unwinder->memory) };
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): it is never followed here. */
+	const struct iovec remote = { (void *)task->sp, sizeof(unwinder->memory) };
+	const ssize_t size = process_vm_readv(task->pid, &local, 1, &remote, 1, 0);
+	enum unwind_result result = UNWIND_MORE;
 	char name[NAME_MAX + sizeof("[]")];
-	const char *function, *file;
+	struct unwind unwind;
 
-	blocked_stack_start(stack, entry->pid, entry->sp, entry->pc);
-	for (int i = 0; i < USER_FRAMES_MAX && blocked_stack_next(stack, &function, &file); i++) {
+	if (unwinder->pid != task->pid)
+		mappings_scan(&unwinder->mappings, task->pid, NOW);
+	unwinder->pid = task->pid;
+	unwind_start(&unwind, &registers, sizeof(registers), unwinder->memory, size > 0 ? size : 0);
+	for (int i = 0; i < USER_FRAMES_MAX && result == UNWIND_MORE; i++) {
+		const uint64_t address = unwind_address(&unwind);
+		const struct change *map = mappings_find(&unwinder->mappings, task->pid, NOW,
+							 address);
+		const struct site *site;
+		const char *file;
+
+		site = map ? image_find_site(map->image, address - map->start + map->offset) : NULL;
+		if (!site)
+			break;
+		file = map->image->path;
 		snprintf(name, sizeof(name), *file == '[' ? "%s" : "[%s]", basename(file));
-		write_frame(line, function ?: name, *file ? file : STACK_UNKNOWN);
+		write_frame(line, site->function ?: name, *file ? file : STACK_UNKNOWN);
+		result = unwind_step(&unwind, map->image, site);
 	}
-	if (stack->result != UNWIND_WHOLE)
+	if (result != UNWIND_WHOLE)
 		write_frame(line, TASK_LIST_CUT, "");
 }
 
 static void write_lines(const struct task_list *list, bool is_end, FILE *text)
 {
 	const uint64_t deadline = monotonic_now() + UNWINDING_TIME_MAX;
-	struct blocked_stack stack = {};
+	struct unwinder unwinder = {};
 
 	for (size_t i = 0; i < list->count; i++) {
 		const struct listed_task *entry = &list->entries[i];
@@ -350,23 +278,18 @@ static void write_lines(const struct task_list *list, bool is_end, FILE *text)
 			entry->fields);
 		if (is_end && entry->is_target && entry->sp) {
 			if (monotonic_now() < deadline)
-				write_user_stack(text, &stack, entry);
+				write_user_stack(text, &unwinder, entry);
 			else
 				write_frame(text, TASK_LIST_CUT, "");
 		}
 		fputc('\n', text);
 	}
-	blocked_stack_release(&stack);
+	mappings_release(&unwinder.mappings);
 }
 
-/**
- * task_list_save() - write a task list as a note, unless it is empty
- * @list: the task list
- * @is_end: whether it is that after the recording, whose tasks are still as it found them
- * @writer: the recording
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
+/*
+ * Writes a list as a note, unless it is empty. With @is_end, it is the list from after the
+ * recording: its tasks are still as it found them, so their user stacks are added.
  */
 int task_list_save(const struct task_list *list, bool is_end, struct ktr_writer *writer,
 		   struct error *error)

@@ -5,35 +5,20 @@
 
 #include "source/ktr/writer.h"
 
-/**
- * struct listed_task - one thread
- * @tid: its id
- * @pid: its process
- * @is_target: whether the recording is of it; true until task_list_narrow()
- * @sp: its user's stack pointer if it is blocked, else 0
- * @pc: likewise, where it will go on
- * @fields: its line, from the field that says whether it is a kernel thread
- */
 struct listed_task {
 	int32_t tid;
 	int32_t pid;
-	bool is_target;
-	uint64_t sp;
+	bool is_target; /* True until task_list_narrow(). */
+	uint64_t sp; /* In user space, if it is blocked; else 0. */
 	uint64_t pc;
-	char *fields;
+	char *fields; /* Its line, from the field that says whether it is a kernel thread. */
 };
 
-/**
- * struct task_list - all zero is one that was not taken
- * @began: when, in ns of CLOCK_MONOTONIC
- * @ended: when the last task had been read
- * @entries: with the threads of a process together
- * @count: how many
- */
+/* All zero is a list that was not taken. */
 struct task_list {
-	uint64_t began;
+	uint64_t began; /* In ns of CLOCK_MONOTONIC. */
 	uint64_t ended;
-	struct listed_task *entries;
+	struct listed_task *entries; /* The threads of a process are together. */
 	size_t count;
 };
 

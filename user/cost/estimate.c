@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/json.h"
 #include "base/number.h"
@@ -66,14 +67,7 @@ static const struct price {
 	[EVENT_OFFCPU] = { 2500 + USER_STACK_PRICE, "offcpu" },
 };
 
-/**
- * cost_init() - prepare to count a recording's events
- * @cost: to be released even on failure
- * @status: the recording's status, which must outlive @cost
- * @types: its types, likewise
- *
- * Return: 0 or -ENOMEM.
- */
+/* Returns 0 or -ENOMEM. @cost needs releasing after a failure too. */
 int cost_init(struct cost *cost, const struct status *status, const struct type_table *types)
 {
 	*cost = (struct cost){ .status = status, .types = types };
@@ -81,21 +75,15 @@ int cost_init(struct cost *cost, const struct status *status, const struct type_
 	return cost->tallies ? 0 : -ENOMEM;
 }
 
-/**
- * cost_add_cpu() - count a CPU's time, and the events that it made
- * @cost: the counts
- * @stream: that CPU's final counters
- */
+/* @stream has a CPU's final counters. */
 void cost_add_cpu(struct cost *cost, const struct stream *stream)
 {
 	if (!stream->written && status_says_offline(cost->status, stream->cpu))
 		return;
 	cost->cpus++;
 	cost->written += stream->written;
-	if (cost->most_written < stream->written)
-		cost->most_written = stream->written;
-	if (cost->end < stream->end)
-		cost->end = stream->end;
+	cost->most_written = MAX(cost->most_written, stream->written);
+	cost->end = MAX(cost->end, stream->end);
 }
 
 /* A key that is missing reads as zero. */
@@ -143,9 +131,7 @@ static int compare_shares(const void *left, const void *right)
 {
 	const struct cost_item *a = left, *b = right;
 
-	if (a->share != b->share)
-		return a->share > b->share ? -1 : 1;
-	return compare_names(left, right);
+	return cmp_int(b->share, a->share) ?: compare_names(left, right);
 }
 
 /* @items hold instructions as yet, and @scale makes shares of those. */
@@ -155,6 +141,7 @@ static void choose_drops(struct cost_estimate *estimate, struct cost_item *items
 	double left = estimate->share;
 
 	qsort(items, count, sizeof(*items), compare_names);
+	/* Several types may belong to one item. The last of them collects the sum. */
 	for (size_t i = 1; i < count; i++) {
 		if (compare_names(&items[i - 1], &items[i]))
 			continue;
@@ -178,15 +165,9 @@ static uint64_t round_ns(double ns)
 	return ns < (double)INT64_MAX ? (uint64_t)(ns + 0.5) : INT64_MAX;
 }
 
-/**
- * cost_estimate() - price what has been counted
- * @cost: the counts
- * @estimate: receives the result
- *
+/*
  * Events that were overwritten or lost are taken to be like those that were kept, so the estimate
- * covers all the time since the rings were started.
- *
- * Return: 0 or -ENOMEM.
+ * covers all the time since the rings were started. Returns 0 or -ENOMEM.
  */
 int cost_estimate(const struct cost *cost, struct cost_estimate *estimate)
 {
@@ -240,10 +221,6 @@ int cost_estimate(const struct cost *cost, struct cost_estimate *estimate)
 	return 0;
 }
 
-/**
- * cost_release() - free what the counts hold
- * @cost: the counts; all zero will do
- */
 void cost_release(struct cost *cost)
 {
 	free(cost->tallies);
@@ -260,37 +237,42 @@ struct cost_summary cost_summarize(const struct cost_estimate *estimate)
 	return summary;
 }
 
-static void write_share(struct output *out, const char *key, double share)
+/* Says nothing of a low cost. */
+void cost_warn(const struct cost_estimate *estimate, note_fn *note)
 {
-	char text[32];
+	char list[COST_ITEMS_MAX * (sizeof(estimate->drop->name) + 64)] = "";
+	size_t used = 0;
 
-	snprintf(text, sizeof(text), "%.4g", share);
-	json_key(out, key);
-	output_string(out, text);
+	if (estimate->share <= COST_WARNING_SHARE)
+		return;
+	for (size_t i = 0; i < estimate->drop_count && used < sizeof(list); i++)
+		used += snprintf(list + used, sizeof(list) - used, "%s%s (%.1f%%)",
+				 i ? ", " : "; drop or narrow ", estimate->drop[i].name,
+				 100 * estimate->drop[i].share);
+	note("warning: tracing took about %.1f%% of CPU time%s", 100 * estimate->share, list);
 }
 
 /* Writes the member "cost" of an object. */
 void cost_write_json(struct output *out, const struct cost_estimate *estimate)
 {
-	json_key(out, "cost");
 	if (!estimate->is_known) {
-		output_string(out, "null");
+		json_null(out, "cost");
 		return;
 	}
-	output_string(out, "{\"ns\":");
-	output_unsigned(out, estimate->hooks_ns + estimate->reader_ns);
+	json_object(out, "cost");
+	json_unsigned(out, "ns", estimate->hooks_ns + estimate->reader_ns);
 	json_unsigned(out, "hooks_ns", estimate->hooks_ns);
 	json_unsigned(out, "reader_ns", estimate->reader_ns);
-	write_share(out, "share", estimate->share);
-	write_share(out, "busiest_share", estimate->busiest_share);
-	json_key(out, "omits_others");
-	output_string(out, estimate->omits_others ? "true" : "false");
-	output_string(out, ",\"drop\":[");
+	json_real(out, "share", estimate->share, 4);
+	json_real(out, "busiest_share", estimate->busiest_share, 4);
+	json_bool(out, "omits_others", estimate->omits_others);
+	json_array(out, "drop");
 	for (size_t i = 0; i < estimate->drop_count; i++) {
-		output_string(out, i ? ",{\"name\":" : "{\"name\":");
-		json_string(out, NULL, estimate->drop[i].name);
-		write_share(out, "share", estimate->drop[i].share);
-		output_char(out, '}');
+		json_object(out, NULL);
+		json_string(out, "name", estimate->drop[i].name);
+		json_real(out, "share", estimate->drop[i].share, 4);
+		json_object_end(out);
 	}
-	output_string(out, "]}");
+	json_array_end(out);
+	json_object_end(out);
 }

@@ -21,66 +21,37 @@
 #define COST_WARNING_SHARE 0.05
 #define COST_ITEMS_MAX 8
 
-/**
- * struct cost_item - a part of the event list
- * @name: as the user would write it; untrusted bytes
- * @share: what it took, of the time of all CPUs
- */
 struct cost_item {
-	char name[96];
-	double share;
+	char name[96]; /* An item of the event list, as the user would write it; untrusted bytes. */
+	double share; /* Of the time of all CPUs. */
 };
 
-/**
- * struct cost_estimate - all zero if the recording does not tell enough
- * @is_known: whether it does
- * @hooks_ns: the time spent making events
- * @reader_ns: the time spent moving them to a file meanwhile
- * @share: their sum, as a part of the time of all CPUs
- * @busiest_share: the same for the CPU with the most events
- * @omits_others: whether there was a target, so that hooks also ran for tasks that left no event
- * @drop: above COST_WARNING_SHARE, the dearest items, as many as it takes to come below it
- * @drop_count: how many
- */
+/* All zero if the recording does not tell enough. */
 struct cost_estimate {
 	bool is_known;
-	uint64_t hooks_ns;
-	uint64_t reader_ns;
-	double share;
-	double busiest_share;
-	bool omits_others;
-	struct cost_item drop[COST_ITEMS_MAX];
+	uint64_t hooks_ns; /* Spent making events. */
+	uint64_t reader_ns; /* Spent moving them to a file meanwhile. */
+	double share; /* Their sum, as a part of the time of all CPUs. */
+	double busiest_share; /* The same for the CPU with the most events. */
+	bool omits_others; /* There was a target, so hooks also ran for tasks that left no event. */
+	struct cost_item drop[COST_ITEMS_MAX]; /* The dearest, enough to end the warning. */
 	size_t drop_count;
 };
 
-/**
- * struct cost_tally - the events of one type
- * @events: how many
- * @extensions: their records, but for the first of each
- */
 struct cost_tally {
 	uint64_t events;
-	uint64_t extensions;
+	uint64_t extensions; /* Their records, but for the first of each. */
 };
 
-/**
- * struct cost - the counts behind an estimate
- * @status: the recording's status
- * @types: its types
- * @tallies: one for each of those
- * @written: the events that all CPUs made, kept or not
- * @most_written: the most that one did
- * @cpus: the CPUs that were online, or made any
- * @end: when the last of them was cut off, in ns
- */
+/* The counts behind an estimate. The status and the types must outlive them. */
 struct cost {
 	const struct status *status;
 	const struct type_table *types;
-	struct cost_tally *tallies;
-	double written;
-	uint64_t most_written;
-	size_t cpus;
-	uint64_t end;
+	struct cost_tally *tallies; /* One for each type. */
+	double written; /* The events that all CPUs made, kept or not. */
+	uint64_t most_written; /* The most that one CPU made. */
+	size_t cpus; /* Those that were online, or made any event. */
+	uint64_t end; /* When the last of them was cut off, in ns. */
 };
 
 int cost_init(struct cost *cost, const struct status *status, const struct type_table *types);
@@ -105,6 +76,7 @@ struct cost_summary {
 };
 
 struct cost_summary cost_summarize(const struct cost_estimate *estimate);
+void cost_warn(const struct cost_estimate *estimate, note_fn *note);
 void cost_write_json(struct output *out, const struct cost_estimate *estimate);
 
 #endif

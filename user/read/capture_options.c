@@ -3,33 +3,26 @@
 
 #include <ktracer/capture.h>
 
+#include "base/array.h"
 #include "base/number.h"
 #include "base/units.h"
 #include "read/capture_options.h"
 
-static struct settings *settings_of(void *target)
-{
-	return &((struct capture_options *)target)->settings;
-}
-
 static int add_events(void *target, const char *value, struct error *error)
 {
-	struct settings *settings = settings_of(target);
-	const char **lists;
+	struct settings *settings = target;
 
 	if (!*value)
 		return error_set(error, -EINVAL, "an empty list; name events, such as syscalls");
-	lists = reallocarray(settings->lists, settings->list_count + 1, sizeof(*lists));
-	if (!lists)
+	if (array_reserve(settings->lists, settings->list_count + 1))
 		return error_no_memory(error);
-	lists[settings->list_count++] = value;
-	settings->lists = lists;
+	settings->lists[settings->list_count++] = value;
 	return 0;
 }
 
 static int set_buffer(void *target, const char *value, struct error *error)
 {
-	uint64_t *size = &settings_of(target)->buffer_kb;
+	uint64_t *size = &((struct settings *)target)->buffer_kb;
 	int err = units_parse_size(value, size, error);
 
 	return err || *size ? err : error_set(error, -EINVAL, "too small; a ring needs some KiB");
@@ -44,13 +37,12 @@ static int check_one_target(const struct settings *settings, struct error *error
 
 static int set_all(void *target, const char *value, struct error *error)
 {
-	settings_of(target)->all = true;
-	return check_one_target(settings_of(target), error);
+	((struct settings *)target)->all = true;
+	return check_one_target(target, error);
 }
 
 static int add_pid(struct settings *settings, const char *word, struct error *error)
 {
-	int32_t *pids;
 	uint64_t pid;
 
 	if (number_parse(word, 10, &pid) || !pid || pid > INT32_MAX)
@@ -58,11 +50,9 @@ static int add_pid(struct settings *settings, const char *word, struct error *er
 	if (settings->pid_count == KTRACER_PIDS_MAX)
 		return error_set(error, -E2BIG, "more than %d processes; use --cgroup or -a",
 				 KTRACER_PIDS_MAX);
-	pids = reallocarray(settings->pids, settings->pid_count + 1, sizeof(*pids));
-	if (!pids)
+	if (array_reserve(settings->pids, settings->pid_count + 1))
 		return error_no_memory(error);
-	pids[settings->pid_count++] = pid;
-	settings->pids = pids;
+	settings->pids[settings->pid_count++] = pid;
 	return 0;
 }
 
@@ -76,14 +66,14 @@ static int add_pids(void *target, const char *value, struct error *error)
 	if (!copy)
 		return error_no_memory(error);
 	while (!err && (word = strsep(&rest, " ,\n")))
-		err = add_pid(settings_of(target), word, error);
+		err = add_pid(target, word, error);
 	free(copy);
-	return err ?: check_one_target(settings_of(target), error);
+	return err ?: check_one_target(target, error);
 }
 
 static int set_cgroup(void *target, const char *value, struct error *error)
 {
-	struct settings *settings = settings_of(target);
+	struct settings *settings = target;
 
 	if (settings->cgroup || !*value)
 		return error_set(error, -EINVAL, "name one cgroup; those below it are traced too");
@@ -93,7 +83,7 @@ static int set_cgroup(void *target, const char *value, struct error *error)
 
 static int set_duration(void *target, const char *value, struct error *error)
 {
-	uint64_t *ns = &settings_of(target)->duration;
+	uint64_t *ns = &((struct settings *)target)->duration;
 	int err = units_parse_time(value, ns, error);
 
 	return err || *ns ? err : error_set(error, -EINVAL, "too short; leave it out for no limit");
@@ -101,13 +91,13 @@ static int set_duration(void *target, const char *value, struct error *error)
 
 static int set_overwrite(void *target, const char *value, struct error *error)
 {
-	settings_of(target)->overwrite = true;
+	((struct settings *)target)->overwrite = true;
 	return 0;
 }
 
 static int set_trigger(void *target, const char *value, struct error *error)
 {
-	struct settings *settings = settings_of(target);
+	struct settings *settings = target;
 
 	if (settings->trigger)
 		return error_set(error, -EINVAL, "one for each capture; run several side by side");
@@ -120,7 +110,7 @@ static int set_trigger(void *target, const char *value, struct error *error)
 
 static int set_count(void *target, const char *value, struct error *error)
 {
-	uint64_t *count = &settings_of(target)->count;
+	uint64_t *count = &((struct settings *)target)->count;
 
 	if (number_parse(value, 10, count) || !*count || *count > UINT32_MAX)
 		return error_set(error, -EINVAL, "not a number of files, such as 5");
@@ -129,7 +119,7 @@ static int set_count(void *target, const char *value, struct error *error)
 
 static int set_verbose(void *target, const char *value, struct error *error)
 {
-	settings_of(target)->verbose = true;
+	((struct settings *)target)->verbose = true;
 	return 0;
 }
 
@@ -153,9 +143,9 @@ const struct option_spec capture_specs[] = {
 	{}
 };
 
-void capture_options_release(struct capture_options *options)
+void settings_release(struct settings *settings)
 {
-	free(options->settings.lists);
-	free(options->settings.pids);
-	free(options->settings.trigger);
+	free(settings->lists);
+	free(settings->pids);
+	free(settings->trigger);
 }

@@ -6,12 +6,9 @@
 #include "base/option.h"
 #include "capture/settings.h"
 
-struct capture_options {
-	struct settings settings;
-};
-
+/* Their target is a struct settings. */
 extern const struct option_spec settings_specs[], capture_specs[];
 
-void capture_options_release(struct capture_options *options);
+void settings_release(struct settings *settings);
 
 #endif

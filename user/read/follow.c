@@ -29,7 +29,7 @@ static int follow(struct capture *capture, const struct options *options, struct
 
 static int follow_run(const struct options *options, struct error *error)
 {
-	const struct settings *settings = &options->capture.settings;
+	const struct settings *settings = &options->settings;
 	struct capture capture;
 	int err, status;
 

@@ -5,7 +5,7 @@
 #include "base/json.h"
 #include "base/number.h"
 #include "base/units.h"
-#include "read/cost.h"
+#include "cost/estimate.h"
 #include "read/mode.h"
 #include "timeline/stack.h"
 #include "timeline/timeline.h"
@@ -319,7 +319,7 @@ static int info_run(const struct options *options, struct error *error)
 		goto release;
 	console_warn(&source->caveat);
 	console_warn(&source->warning);
-	cost_warn(&info.estimate);
+	cost_warn(&info.estimate, console_note);
 release:
 	cost_release(&info.cost);
 	free(info.types);

@@ -1,63 +1,43 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* --list: what can be traced on this machine. */
-#include <fcntl.h>
 #include <fnmatch.h>
 #include <glob.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <tracefs.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "base/console.h"
 #include "base/error.h"
 #include "base/escape.h"
-#include "base/file.h"
 #include "base/item.h"
 #include "base/json.h"
 #include "base/output.h"
 #include "capture/events/kernel.h"
 #include "capture/events/pmu.h"
+#include "capture/events/trace_events.h"
 #include "capture/events/user_probes.h"
 #include "read/mode.h"
 #include "source/debugfs/folder.h"
 #include "syscalls/table.h"
 
 #define LISTING_WARNINGS 4
-
 #define NAME_WIDTH 40
-
 #define LARGEST_FILE (16 << 20)
 #define LINE_WIDTH 80
-
 #define TRIAL_PERIOD 1000000
 
-#define KALLSYMS "/proc/kallsyms"
-#define BLACKLIST "/sys/kernel/debug/kprobes/blacklist"
-
-/**
- * struct listing - a list being printed
- * @out: the output
- * @json: whether it is for programs
- * @rows: how many have been printed
- * @unread: why parts of it are missing
- * @unread_count: how many
- */
 struct listing {
 	struct output *out;
 	bool json;
 	size_t rows;
-	struct error unread[LISTING_WARNINGS];
+	struct error unread[LISTING_WARNINGS]; /* Why parts of the list are missing. */
 	size_t unread_count;
 };
 
-/**
- * listing_start_row() - print a row, but leave its JSON object open for more members
- * @listing: the list
- * @kind: what the row is, for JSON
- * @name: as -e takes it
- * @key: what JSON calls @detail
- * @detail: the second column, or NULL
+/*
+ * Prints a row, but leaves its JSON object open for more members. @name is as -e takes it. @detail,
+ * which JSON calls @key, is the second column and may be NULL.
  */
 static void listing_start_row(struct listing *listing, const char *kind, const char *name,
 			      const char *key, const char *detail)
@@ -66,8 +46,15 @@ static void listing_start_row(struct listing *listing, const char *kind, const c
 	int width;
 
 	if (listing->json) {
-		output_string(out, listing->rows ? ",\n{\"kind\":" : "{\"rows\":[\n{\"kind\":");
-		json_string(out, NULL, kind);
+		if (!listing->rows) {
+			json_object(out, NULL);
+			json_array(out, "rows");
+		}
+		/* Each row has a line of its own, after the comma. */
+		json_key(out, NULL);
+		output_char(out, '\n');
+		json_object(out, NULL);
+		json_string(out, "kind", kind);
 		json_string(out, "name", name);
 		if (detail)
 			json_string(out, key, detail);
@@ -82,7 +69,10 @@ static void listing_start_row(struct listing *listing, const char *kind, const c
 
 static void listing_end_row(struct listing *listing)
 {
-	output_char(listing->out, listing->json ? '}' : '\n');
+	if (listing->json)
+		json_object_end(listing->out);
+	else
+		output_char(listing->out, '\n');
 	listing->rows++;
 }
 
@@ -105,22 +95,18 @@ static void listing_finish(struct listing *listing)
 {
 	if (!listing->json || !listing->rows)
 		return;
-	output_string(listing->out, "\n],\"unread\":[");
-	for (size_t i = 0; i < listing->unread_count; i++) {
-		output_string(listing->out, i ? "," : "");
+	output_char(listing->out, '\n');
+	json_array_end(listing->out);
+	json_array(listing->out, "unread");
+	for (size_t i = 0; i < listing->unread_count; i++)
 		json_string(listing->out, NULL, listing->unread[i].text);
-	}
-	output_string(listing->out, "]}\n");
+	json_array_end(listing->out);
+	json_end(listing->out);
 }
 
-/**
- * struct names - a sorted list
- * @text: their storage
- * @names: the names
- * @count: how many
- */
+/* A sorted list. */
 struct names {
-	char *text;
+	char *text; /* Holds the names. */
 	const char **names;
 	size_t count;
 };
@@ -139,15 +125,13 @@ static void list_groups(struct listing *listing, const char *glob)
 
 static int load_syscalls(struct syscall_table *table, struct error *error)
 {
-	int folder = folder_open(error), err;
 	size_t size;
 	char *text;
+	int err = folder_load("syscalls", LARGEST_FILE, &text, &size, error);
 
-	if (folder < 0)
-		return folder;
-	err = file_load(folder, "syscalls", LARGEST_FILE, &text, &size) ?:
-		      syscall_table_parse(table, text);
-	close(folder);
+	if (err)
+		return err;
+	err = syscall_table_parse(table, text);
 	return err ? folder_explain(err, "syscalls", error) : 0;
 }
 
@@ -176,44 +160,23 @@ static void list_syscalls(struct listing *listing, const char *glob)
 	syscall_table_release(&table);
 }
 
-static int load_trace_events(struct names *events, struct error *error)
+static struct names find_trace_events(struct listing *listing)
 {
-	const char *folder = tracefs_tracing_dir();
-	char path[PATH_MAX];
-	size_t size;
-	int err = -ENOENT;
+	struct names events = {};
+	struct error error;
+	int err = trace_events_available(&events.text, &error);
 
-	if (folder) {
-		snprintf(path, sizeof(path), "%s/available_events", folder);
-		err = file_load(AT_FDCWD, path, LARGEST_FILE, &events->text, &size);
+	for (char *rest = events.text, *line; !err && (line = strsep(&rest, "\n"));) {
+		if (array_reserve(events.names, events.count + 1))
+			err = error_no_memory(&error);
+		else if (strchr(line, ':'))
+			events.names[events.count++] = line;
 	}
 	if (err)
-		return error_set(error, err, "tracefs: %m; %s",
-				 geteuid() ? "only root may read it: run this with sudo" :
-					     "it needs CONFIG_EVENT_TRACING and no lockdown");
-	events->names = calloc(size / 2 + 1, sizeof(*events->names));
-	if (!events->names)
-		return error_no_memory(error);
-	for (char *rest = events->text, *line; (line = strsep(&rest, "\n"));)
-		if (strchr(line, ':'))
-			events->names[events->count++] = line;
-	qsort(events->names, events->count, sizeof(*events->names), compare_strings);
-	return 0;
-}
-
-static void find_trace_events(struct listing *listing, struct names *events)
-{
-	struct error error;
-
-	*events = (struct names){};
-	if (load_trace_events(events, &error))
 		listing_miss(listing, "trace events", error.text);
-}
-
-static void release_names(struct names *names)
-{
-	free(names->names);
-	free(names->text);
+	else if (events.count)
+		qsort(events.names, events.count, sizeof(*events.names), compare_strings);
+	return events;
 }
 
 /* A glob without a colon may match either the system or the event. */
@@ -230,22 +193,20 @@ static bool event_matches(const char *name, const char *glob)
 
 static void list_trace_events(struct listing *listing, const char *glob)
 {
-	struct names events;
+	struct names events = find_trace_events(listing);
 
-	find_trace_events(listing, &events);
 	for (size_t i = 0; i < events.count; i++)
 		if (event_matches(events.names[i], glob))
 			listing_row(listing, "event", events.names[i], NULL, NULL);
-	release_names(&events);
+	free(events.names);
+	free(events.text);
 }
 
 static void write_systems(struct output *out, const struct names *events)
 {
 	size_t column = LINE_WIDTH;
 
-	output_string(out, "\nSystems of the ");
-	output_unsigned(out, events->count);
-	output_string(out, " trace events");
+	output_format(out, "\nSystems of the %zu trace events", events->count);
 	for (size_t i = 0; i < events->count; i++) {
 		size_t length = strcspn(events->names[i], ":");
 
@@ -282,7 +243,7 @@ static void write_alike(struct output *out, enum item_kind first)
 static void list_overview(struct listing *listing)
 {
 	struct output *out = listing->out;
-	struct names events;
+	struct names events = find_trace_events(listing);
 
 	output_string(out, "Groups\n");
 	for (const struct item_traits *kind = item_traits; kind < item_traits + ITEM_KINDS; kind++)
@@ -298,10 +259,10 @@ static void list_overview(struct listing *listing)
 	write_alike(out, ITEM_UPROBE);
 	output_string(out, "  sample:COUNTER/PERIOD         ktrace-read --list 'sample:*'\n"
 			   "  any of the kernel's           ktrace-read --list '*fsync*'\n");
-	find_trace_events(listing, &events);
 	if (events.count)
 		write_systems(out, &events);
-	release_names(&events);
+	free(events.names);
+	free(events.text);
 }
 
 /* Returns false if there is no use in trying others. */
@@ -342,7 +303,7 @@ static void list_counters(struct listing *listing, const char *pattern)
 
 		snprintf(name, sizeof(name), "%.*s%s", (int)strcspn(pmu, "/"), pmu,
 			 strrchr(pmu, '/'));
-		/* The others give an event's unit and scale. */
+		/* Files with a dot in their name give an event's unit and scale. */
 		if (!strchr(name, '.'))
 			list_counter(listing, name, pattern);
 	}
@@ -415,20 +376,11 @@ static void list_kernel_functions(struct listing *listing, const char *kind, con
 {
 	struct kernel kernel = {};
 	struct expansion expansion = { .kernel = &kernel };
-	int err = kernel_functions_load(&kernel.table, KALLSYMS);
 	struct error error;
 
-	if (err == -ENODATA)
-		error_format(&error, err, KALLSYMS " hides its addresses; %s",
-			     geteuid() ? "run this with sudo" :
-					 "set sysctl kernel.kptr_restrict to 1");
-	else if (err)
-		error_format(&error, err, KALLSYMS ": %m");
-	if (err) {
+	if (kernel_load(&kernel, geteuid() ? "run this with sudo" : NULL, &error)) {
 		listing_miss(listing, "kernel functions", error.text);
 	} else {
-		/* Without these, the list only has a few functions that a probe is refused on. */
-		kernel_functions_mark_blacklisted(&kernel.table, BLACKLIST);
 		kernel_learn_traceable(&expansion);
 		list_table(listing, kind, glob, &kernel);
 	}
@@ -439,32 +391,17 @@ static void list_kernel_functions(struct listing *listing, const char *kind, con
 static int compare_program_functions(const void *left, const void *right)
 {
 	const struct program_function *a = left, *b = right;
+	int order = strcmp(a->name, b->name) ?: a->is_superseded - b->is_superseded;
 
-	return strcmp(a->name, b->name)			   ?:
-		       a->is_superseded - b->is_superseded ?:
-							     strcmp(a->symbol, b->symbol);
-}
-
-static void spell_arguments(const struct user_functions *functions,
-			    const struct program_function *function, char *text)
-{
-	struct program_prototype prototype;
-
-	*text = '\0';
-	program_types_find(functions->dwarf, &functions->program, function, &prototype);
-	for (unsigned int i = 0; i < prototype.count; i++) {
-		if (i)
-			*text++ = ',';
-		user_argument_spell(&prototype.parameters[i], text);
-		text += strlen(text);
-	}
+	return order ?: strcmp(a->symbol, b->symbol);
 }
 
 static int list_program_function(struct listing *listing, const char *kind,
 				 const struct user_functions *functions,
 				 const struct program_function *function)
 {
-	char arguments[PROTOTYPE_PARAMETERS * USER_ARGUMENT_SIZE], *name;
+	char arguments[USER_ARGUMENTS_SIZE], *name;
+	struct program_prototype prototype;
 	bool is_old = function->is_superseded;
 	uint64_t offset;
 
@@ -474,7 +411,8 @@ static int list_program_function(struct listing *listing, const char *kind,
 	/* These would end the item in an event list. */
 	for (char *at = strchr(strchr(name, ':') + 1, ':'); (at = strpbrk(at, ", "));)
 		*at = '?';
-	spell_arguments(functions, function, arguments);
+	program_types_find(functions->dwarf, &functions->program, function, &prototype);
+	user_arguments_spell(&prototype, arguments);
 	listing_start_row(listing, "user_function", name, "arguments", arguments);
 	if (listing->json) {
 		json_string(listing->out, "symbol", function->symbol);

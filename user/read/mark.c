@@ -15,9 +15,9 @@ static int mark_run(const struct options *options, struct error *error)
 	if (err || !options->json)
 		return err;
 	terminal_open(&terminal, false);
-	output_string(&terminal.out, "{\"text\":");
-	json_string(&terminal.out, NULL, options->value);
-	output_string(&terminal.out, "}\n");
+	json_object(&terminal.out, NULL);
+	json_string(&terminal.out, "text", options->value);
+	json_end(&terminal.out);
 	return console_finish(&terminal, 0, error);
 }
 

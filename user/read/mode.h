@@ -30,7 +30,7 @@ struct mode;
  * @output: the file to write, or NULL
  * @json: whether results are for programs
  * @no_pager: whether to write straight to a terminal
- * @capture: what to record
+ * @settings: what to record
  * @filter: which events to show
  * @replay: how to show them
  */
@@ -42,7 +42,7 @@ struct options {
 	const char *output;
 	bool json;
 	bool no_pager;
-	struct capture_options capture;
+	struct settings settings;
 	struct filter filter;
 	struct replay_options replay;
 };

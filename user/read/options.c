@@ -121,9 +121,9 @@ static void list_options(struct tables *tables, struct options *options)
 					   { "Modes", tables->modes, options, NULL },
 					   { "Options", common_specs, options, NULL },
 					   { "Output", output_specs, options, NULL },
-					   { "What to record", settings_specs, &options->capture,
+					   { "What to record", settings_specs, &options->settings,
 					     NULL },
-					   { "Captures", capture_specs, &options->capture, NULL },
+					   { "Captures", capture_specs, &options->settings, NULL },
 					   { "Filters", filter_specs, &options->filter, NULL },
 					   { "Replay", replay_specs, &options->replay, NULL },
 				   } };
@@ -193,7 +193,7 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 
 void options_release(struct options *options)
 {
-	capture_options_release(&options->capture);
+	settings_release(&options->settings);
 	filter_release(&options->filter);
 }
 

@@ -4,9 +4,6 @@
 #include <libgen.h>
 #include <limits.h>
 #include <poll.h>
-#include <stdarg.h>
-#include <stdbool.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -14,7 +11,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/compiler.h"
 #include "base/console.h"
 #include "base/monotonic.h"
 #include "base/shell.h"
@@ -27,14 +23,14 @@
 #include "read/mode.h"
 #include "read/written.h"
 
-#define PERIOD (200 * NSEC_PER_MSEC)
+#define PROGRESS_PERIOD (200 * NSEC_PER_MSEC)
 #define DEFAULT_COLUMNS 80
-#define WIDTH 48
+#define PROGRESS_WIDTH 48
 
 #define SUFFIX ".ktr"
 /* How long the recording goes on after the trigger. */
 #define AFTERMATH (100 * NSEC_PER_MSEC)
-/* A reader that could not be woken looks this often. */
+/* If the module could not wake the reader, that still checks the trigger this often. */
 #define TRIGGER_ROUND NSEC_PER_SEC
 
 #define EVENTS_WITHOUT_PERF "sched,syscalls,irq,offcpu"
@@ -43,23 +39,14 @@
 /* The longest that an event waits in a quiet ring, and so the most that kill -9 takes away. */
 #define ROUND (250 * NSEC_PER_MSEC)
 
-/**
- * struct progress - the line
- * @column: where it starts, from 1; 0 if there is no terminal to draw it on
- * @width: the columns that it may take
- * @drawn: when it was last drawn, or 0
- */
+/* A line on the terminal that is redrawn while a recording grows. */
 struct progress {
-	int column;
+	int column; /* Where it starts, from 1; 0 if there is no terminal. */
 	int width;
-	uint64_t drawn;
+	uint64_t drawn; /* When it was last drawn, or 0. */
 };
 
-/**
- * progress_init() - find a place for the line, if stderr is a terminal
- * @progress: the line
- * @is_shared: whether another program writes there too; the line then keeps to the right margin
- */
+/* If a command shares the terminal, the line keeps to the right margin. */
 static void progress_init(struct progress *progress, bool is_shared)
 {
 	const char *terminal = getenv("TERM");
@@ -70,76 +57,32 @@ static void progress_init(struct progress *progress, bool is_shared)
 	if (!terminal || !strcmp(terminal, "dumb") || ioctl(STDERR_FILENO, TIOCGWINSZ, &size))
 		return;
 	columns = size.ws_col ?: DEFAULT_COLUMNS;
-	progress->width = columns > WIDTH ? WIDTH : columns - 1;
+	progress->width = columns > PROGRESS_WIDTH ? PROGRESS_WIDTH : columns - 1;
 	progress->column = is_shared ? columns - progress->width : 1;
 }
 
-static bool progress_is_due(struct progress *progress, uint64_t now)
-{
-	if (!progress->column || now - progress->drawn < PERIOD)
-		return false;
-	progress->drawn = now;
-	return true;
-}
-
-/* A terminal that Ctrl-S has stopped must not hold up the recording. */
-static bool can_draw(void)
+/* An empty @text erases the line. */
+static void progress_draw(const struct progress *progress, const char *text)
 {
 	struct pollfd terminal = { STDERR_FILENO, POLLOUT, 0 };
 
-	return tcgetpgrp(STDERR_FILENO) == getpgrp() && poll(&terminal, 1, 0) == 1;
+	/* A terminal that Ctrl-S has stopped must not hold up the recording. */
+	if (!progress->drawn || tcgetpgrp(STDERR_FILENO) != getpgrp() || poll(&terminal, 1, 0) != 1)
+		return;
+	/* The cursor is put back, so that whoever shares the terminal goes on where they were. */
+	dprintf(STDERR_FILENO, "\0337\033[%dG%.*s\033[K\0338", progress->column, progress->width,
+		text);
 }
 
-/* The cursor is put back, so that whoever shares the terminal goes on where they were. */
-static void put(const struct progress *progress, const char *text)
-{
-	if (can_draw())
-		dprintf(STDERR_FILENO, "\0337\033[%dG%.*s\033[K\0338", progress->column,
-			progress->width, text);
-}
-
-static __printf(2, 3) void progress_draw(const struct progress *progress, const char *format, ...)
-{
-	char text[WIDTH + 1];
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
-	put(progress, text);
-}
-
-static void progress_erase(const struct progress *progress)
-{
-	if (progress->drawn)
-		put(progress, "");
-}
-
-/**
- * struct catcher - zero at first, but for the first three
- * @capture: the capture
- * @start: the tasks as they were when it began
- * @options: the user's
- * @triggers: how many files the trigger has caused
- * @snapshots: how many SIGUSR1 has
- */
-struct catcher {
-	struct capture *capture;
-	struct task_list *start;
+struct recording {
 	const struct options *options;
-	uint64_t triggers;
-	uint64_t snapshots;
+	const char *path;
+	struct capture capture;
+	struct task_list start; /* The tasks as they were when it began. */
+	uint64_t wanted; /* How often the trigger is to fire. */
+	uint64_t triggers; /* How many files the trigger has caused. */
+	uint64_t snapshots; /* How many SIGUSR1 has caused. */
 };
-
-static const char *path_of(const struct catcher *catcher)
-{
-	return catcher->options->output ?: WRITTEN_DEFAULT_PATH;
-}
-
-static uint64_t wanted_count(const struct catcher *catcher)
-{
-	return catcher->options->capture.settings.count ?: 1;
-}
 
 /* Makes "trace.2.ktr" of "trace.ktr". */
 static void number_path(char path[PATH_MAX], const char *plain, const char *word, uint64_t number)
@@ -153,11 +96,11 @@ static void number_path(char path[PATH_MAX], const char *plain, const char *word
 }
 
 /* The rings go on while the file is being finished, which takes far longer than copying them. */
-static int write_file(struct catcher *catcher, const char *path, bool rearms, struct error *error)
+static int write_file(struct recording *recording, const char *path, bool rearms,
+		      struct error *error)
 {
-	struct capture *capture = catcher->capture;
+	struct capture *capture = &recording->capture;
 	struct recorder recorder = { .instance = &capture->instance };
-	struct recording_totals totals;
 	struct error later;
 	int err = ktr_writer_create(&recorder.writer, path, error);
 
@@ -171,45 +114,44 @@ static int write_file(struct catcher *catcher, const char *path, bool rearms, st
 		return err;
 	}
 	watch_drain(&capture->watch);
-	if (recorder_save_surroundings(&recorder, catcher->start, &capture->energy, &later))
+	if (recorder_save_surroundings(&recorder, &recording->start, &capture->energy, &later))
 		console_note("%s", later.text);
-	if (finish_recording(recorder.writer, &capture->watch.mappings, &totals, &later))
-		console_note("%s", later.text);
-	if (written_announce(path, &totals, catcher->options->json, &later))
+	if (written_announce(recorder.writer, path, &capture->watch.mappings, recording->options,
+			     false, &later))
 		console_note("%s", later.text);
 	return 0;
 }
 
-/* Saves the rings as they are now, in a file beside the capture's own. It goes on regardless. */
-static void catcher_save_snapshot(struct catcher *catcher)
+/* Saves the rings as they are now, beside the capture's own file. A failure is only noted. */
+static void save_snapshot(struct recording *recording)
 {
 	char path[PATH_MAX];
 	struct error error;
 
-	if (!catcher->capture->instance.overwrites) {
+	if (!recording->capture.instance.overwrites) {
 		console_note("SIGUSR1: no snapshot is needed; every event goes to %s",
-			     path_of(catcher));
+			     recording->path);
 		return;
 	}
-	number_path(path, path_of(catcher), "snapshot-", ++catcher->snapshots);
-	if (write_file(catcher, path, false, &error))
+	number_path(path, recording->path, "snapshot-", ++recording->snapshots);
+	if (write_file(recording, path, false, &error))
 		console_note("%s", error.text);
 }
 
-static int wait_round(struct catcher *catcher, uint64_t timeout, struct error *error)
+static int wait_round(struct recording *recording, uint64_t timeout, struct error *error)
 {
-	int err = capture_wait(catcher->capture, timeout, error);
+	int err = capture_wait(&recording->capture, timeout, error);
 
 	if (!err && interrupt_take_snapshot_request())
-		catcher_save_snapshot(catcher);
+		save_snapshot(recording);
 	return err;
 }
 
-/* What took a night to catch is not given up for a disk that has filled meanwhile. */
-static int write_file_somewhere(struct catcher *catcher, char path[PATH_MAX], bool rearms,
+/* If the disk is full, save to TMPDIR: the trigger may not fire again. */
+static int write_file_somewhere(struct recording *recording, char path[PATH_MAX], bool rearms,
 				struct error *error)
 {
-	int err = write_file(catcher, path, rearms, error);
+	int err = write_file(recording, path, rearms, error);
 	char folder[PATH_MAX / 2];
 
 	if (!err)
@@ -221,43 +163,43 @@ static int write_file_somewhere(struct catcher *catcher, char path[PATH_MAX], bo
 	/* The file itself is for its owner alone. */
 	chmod(folder, 0711);
 	snprintf(path, PATH_MAX, "%s/" WRITTEN_DEFAULT_PATH, folder);
-	return write_file(catcher, path, rearms, error);
+	return write_file(recording, path, rearms, error);
 }
 
-static int save_trigger(struct catcher *catcher, struct error *error)
+static int save_trigger(struct recording *recording, struct error *error)
 {
-	struct capture *capture = catcher->capture;
+	struct capture *capture = &recording->capture;
 	uint64_t end = monotonic_now() + AFTERMATH, now;
 	char path[PATH_MAX], quoted[PATH_MAX];
 	bool is_last;
 	int err = 0;
 
 	while (!err && !capture->is_over && (now = monotonic_now()) < end)
-		err = wait_round(catcher, end - now, error);
-	is_last = ++catcher->triggers == wanted_count(catcher) || capture->is_over;
+		err = wait_round(recording, end - now, error);
+	is_last = ++recording->triggers == recording->wanted || capture->is_over;
 	if (!err && is_last)
 		err = instance_stop(&capture->instance, error);
 	if (err)
 		return err;
-	if (wanted_count(catcher) > 1)
-		number_path(path, path_of(catcher), "", catcher->triggers);
+	if (recording->wanted > 1)
+		number_path(path, recording->path, "", recording->triggers);
 	else
-		snprintf(path, sizeof(path), "%s", path_of(catcher));
-	console_note("triggered (%" PRIu64 " of %" PRIu64 ")", catcher->triggers,
-		     wanted_count(catcher));
+		snprintf(path, sizeof(path), "%s", recording->path);
+	console_note("triggered (%" PRIu64 " of %" PRIu64 ")", recording->triggers,
+		     recording->wanted);
 	capture->is_over = is_last;
 	capture->has_fired = false;
-	err = write_file_somewhere(catcher, path, !is_last, error) ?: written_verify(path, error);
+	err = write_file_somewhere(recording, path, !is_last, error) ?: written_verify(path, error);
 	if (!err)
 		console_note("explain it with: ktrace-report why %s%s", *path == '-' ? "./" : "",
 			     shell_quote(path, quoted, sizeof(quoted)));
 	return err;
 }
 
-/* Nothing is written until it is too late to choose another place. */
-static int check_output(const struct catcher *catcher, struct error *error)
+/* Checks the path now: by the time that the trigger fires, it is too late to choose another. */
+static int check_output(const struct recording *recording, struct error *error)
 {
-	const char *path = path_of(catcher);
+	const char *path = recording->path;
 	char folder[PATH_MAX];
 	struct stat status;
 
@@ -273,9 +215,9 @@ static int check_output(const struct catcher *catcher, struct error *error)
 	return 0;
 }
 
-static void note_outcome(const struct catcher *catcher)
+static void note_outcome(struct recording *recording)
 {
-	struct instance *instance = &catcher->capture->instance;
+	struct instance *instance = &recording->capture.instance;
 	uint64_t matches = instance_count(instance, "trigger_matches");
 	uint64_t missed = instance_count(instance, "missed");
 	uint64_t untracked = instance_count(instance, "tasks_untracked");
@@ -286,26 +228,20 @@ static void note_outcome(const struct catcher *catcher)
 	if (untracked)
 		console_note("%" PRIu64 " tasks found no room in the task table, %s", untracked,
 			     "so their calls and waits were not timed");
-	if (!catcher->triggers)
+	if (!recording->triggers)
 		console_note("the trigger did not fire%s",
-			     catcher->snapshots ? "" : ", so nothing was written");
-	else if (matches > catcher->triggers)
+			     recording->snapshots ? "" : ", so nothing was written");
+	else if (matches > recording->triggers)
 		console_note("the condition held at least %" PRIu64 " times; %s", matches,
 			     "the trigger does not fire while its last file is being taken");
 }
 
-/**
- * trigger_loop_run() - run a capture with a trigger, until that has fired often enough or it is over
- * @catcher: the catcher
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
- */
-static int trigger_loop_run(struct catcher *catcher, struct error *error)
+/* Writes a file each time that the trigger fires, until it has often enough or the capture ends. */
+static int trigger_loop(struct recording *recording, struct error *error)
 {
-	const struct trigger *trigger = catcher->options->capture.settings.trigger;
-	struct capture *capture = catcher->capture;
-	int err = check_output(catcher, error);
+	const struct trigger *trigger = recording->options->settings.trigger;
+	struct capture *capture = &recording->capture;
+	int err = check_output(recording, error);
 
 	if (err)
 		return err;
@@ -313,39 +249,45 @@ static int trigger_loop_run(struct catcher *catcher, struct error *error)
 		     trigger->condition.text, getpid());
 	err = capture_begin(capture, error);
 	while (!err && !capture->is_over) {
-		err = wait_round(catcher, TRIGGER_ROUND, error);
+		err = wait_round(recording, TRIGGER_ROUND, error);
 		if (!err && capture->has_fired)
-			err = save_trigger(catcher, error);
+			err = save_trigger(recording, error);
 	}
 	/* It may have fired since the last look. */
 	err = err ?: instance_stop(&capture->instance, error);
-	if (!err && instance_count(&capture->instance, "triggered") > catcher->triggers)
-		err = save_trigger(catcher, error);
+	if (!err && instance_count(&capture->instance, "triggered") > recording->triggers)
+		err = save_trigger(recording, error);
 	if (!err)
-		note_outcome(catcher);
+		note_outcome(recording);
 	return err;
 }
 
-static void show_progress(const struct progress *progress, const struct recorder *recorder)
+static void show_progress(struct progress *progress, const struct recorder *recorder)
 {
 	const struct instance *instance = recorder->instance;
 	struct ktr_totals totals = *ktr_writer_totals(recorder->writer);
+	struct written_summary line;
 	uint64_t written = 0;
 
+	if (!progress->column || instance->time - progress->drawn < PROGRESS_PERIOD)
+		return;
+	progress->drawn = instance->time;
 	for (uint32_t cpu = 0; cpu < instance->cpus; cpu++) {
 		written += instance->cursors[cpu].events;
 		totals.lost += instance->cursors[cpu].pending;
 	}
 	if (instance->overwrites)
-		progress_draw(progress, "%" PRIu64 " events, the newest kept in memory", written);
+		snprintf(line.text, sizeof(line.text),
+			 "%" PRIu64 " events, the newest kept in memory", written);
 	else
-		progress_draw(progress, "%s", written_summarize(&totals).text);
+		line = written_summarize(&totals);
+	progress_draw(progress, line.text);
 }
 
-static int record_until_over(struct catcher *catcher, struct recorder *recorder,
+static int record_until_over(struct recording *recording, struct recorder *recorder,
 			     struct error *error)
 {
-	struct capture *capture = catcher->capture;
+	struct capture *capture = &recording->capture;
 	struct instance *instance = &capture->instance;
 	struct progress progress;
 	int err;
@@ -357,51 +299,25 @@ static int record_until_over(struct catcher *catcher, struct recorder *recorder,
 		if (err)
 			break;
 		if (interrupt_take_snapshot_request()) {
-			progress_erase(&progress);
-			catcher_save_snapshot(catcher);
+			progress_draw(&progress, "");
+			save_snapshot(recording);
 		}
-		if (progress_is_due(&progress, instance->time))
-			show_progress(&progress, recorder);
+		show_progress(&progress, recorder);
 	}
-	progress_erase(&progress);
+	progress_draw(&progress, "");
 	return err;
 }
 
-/* Whatever ended the recording, the file keeps what it has. @err is the failure that did, or 0. */
-static int finish(const struct catcher *catcher, struct ktr_writer *writer, const char *path,
-		  int err, struct error *error)
+static int record(struct recording *recording, struct error *error)
 {
-	const struct options *options = catcher->options;
-	struct recording_totals totals;
-	struct error later;
-	int step;
-
-	if (err && !ktr_writer_totals(writer)->events) {
-		ktr_writer_abandon(writer);
-		return err;
-	}
-	if (err)
-		console_note("the recording was cut short; keeping what was written");
-	/* The raw file is whole, so this is no failure of the capture. */
-	if (finish_recording(writer, &catcher->capture->watch.mappings, &totals, &later))
-		console_note("%s", later.text);
-	if (!err && totals.file.lost && !options->capture.settings.overwrite)
-		console_note("events were lost; try larger rings (-b) or fewer events (-e)");
-	step = written_announce(path, &totals, options->json, err ? &later : error);
-	return err ?: step ?: written_verify(path, error);
-}
-
-static int record(struct catcher *catcher, struct error *error)
-{
-	struct capture *capture = catcher->capture;
-	const char *path = catcher->options->output ?: WRITTEN_DEFAULT_PATH;
+	struct capture *capture = &recording->capture;
 	struct recorder recorder = { .instance = &capture->instance };
 	int priority = getpriority(PRIO_PROCESS, 0), err;
 	struct error unsaved;
 
 	/* Opening a FIFO waits for its reader. */
 	interrupt_allow_abort(true);
-	err = ktr_writer_create(&recorder.writer, path, error);
+	err = ktr_writer_create(&recorder.writer, recording->path, error);
 	interrupt_allow_abort(false);
 	if (err)
 		return err;
@@ -409,13 +325,17 @@ static int record(struct catcher *catcher, struct error *error)
 	setpriority(PRIO_PROCESS, 0, PRIO_MIN);
 	err = recorder_begin(&recorder, error) ?: capture_begin(capture, error);
 	if (!err)
-		err = recorder_end(&recorder, record_until_over(catcher, &recorder, error), error);
+		err = recorder_end(&recorder, record_until_over(recording, &recorder, error),
+				   error);
 	if (!err &&
-	    recorder_save_surroundings(&recorder, catcher->start, &capture->energy, &unsaved))
+	    recorder_save_surroundings(&recorder, &recording->start, &capture->energy, &unsaved))
 		console_note("%s", unsaved.text);
 	setpriority(PRIO_PROCESS, 0, priority);
 	capture_dismiss(capture);
-	return finish(catcher, recorder.writer, path, err, error);
+	if (err && ktr_writer_totals(recorder.writer)->events)
+		console_note("the recording was cut short; keeping what was written");
+	return written_finish(recorder.writer, recording->path, &capture->watch.mappings,
+			      recording->options, err, error);
 }
 
 static const char *default_events(const struct settings *settings)
@@ -428,23 +348,25 @@ static const char *default_events(const struct settings *settings)
 
 static int record_run(const struct options *options, struct error *error)
 {
-	const struct settings *settings = &options->capture.settings;
-	struct capture capture;
-	struct task_list start;
-	struct catcher catcher = { .capture = &capture, .start = &start, .options = options };
+	const struct settings *settings = &options->settings;
+	struct recording recording = {
+		.options = options,
+		.path = options->output ?: WRITTEN_DEFAULT_PATH,
+		.wanted = settings->count ?: 1,
+	};
 	int err, status;
 
-	task_list_take(&start);
-	/* First, so that settings which the module refuses displace no earlier recording. */
-	err = capture_open(&capture, settings, default_events(settings), options->command,
+	task_list_take(&recording.start);
+	/* This comes first, so that settings which the module refuses replace no earlier file. */
+	err = capture_open(&recording.capture, settings, default_events(settings), options->command,
 			   console_note, error);
 	if (err) {
-		task_list_release(&start);
+		task_list_release(&recording.start);
 		return err;
 	}
-	err = settings->trigger ? trigger_loop_run(&catcher, error) : record(&catcher, error);
-	task_list_release(&start);
-	status = capture_close(&capture);
+	err = settings->trigger ? trigger_loop(&recording, error) : record(&recording, error);
+	task_list_release(&recording.start);
+	status = capture_close(&recording.capture);
 	/* A closed pipe ends a replay quietly, but here it has cost a recording. */
 	return err == -EPIPE ? -EIO : err ?: status;
 }

@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <fcntl.h>
-#include <stdlib.h>
-#include <unistd.h>
+#include <inttypes.h>
 
 #include "base/console.h"
-#include "base/file.h"
 #include "base/json.h"
 #include "base/number.h"
 #include "capture/control.h"
@@ -13,21 +10,6 @@
 #include "source/status.h"
 
 #define STATUS_LIMIT (16 * 1024 * 1024)
-
-static int load_status(struct status *status, struct error *error)
-{
-	int folder = folder_open(error), err;
-	size_t size;
-	char *text;
-
-	if (folder < 0)
-		return folder;
-	err = file_load(folder, "status", STATUS_LIMIT, &text, &size);
-	close(folder);
-	if (err)
-		return folder_explain(err, "status", error);
-	return status_parse(status, text) ? error_no_memory(error) : 0;
-}
 
 static int show(const struct status *status, bool json, struct error *error)
 {
@@ -40,30 +22,33 @@ static int show(const struct status *status, bool json, struct error *error)
 		return error_set(error, -EBADMSG, "%s/status: states no settings", folder_path());
 	terminal_open(&terminal, false);
 	if (json) {
-		output_string(out, "{\"events\":");
-		json_string(out, NULL, events);
+		json_object(out, NULL);
+		json_string(out, "events", events);
 		json_unsigned(out, "buffer_kb", buffer_kb);
-		output_char(out, '}');
+		json_end(out);
 	} else {
 		output_string(out, "events=");
 		escape_string(out, events);
-		output_string(out, " buffer_kb=");
-		output_unsigned(out, buffer_kb);
+		output_format(out, " buffer_kb=%" PRIu64 "\n", buffer_kb);
 	}
-	output_char(out, '\n');
 	return console_finish(&terminal, 0, error);
 }
 
 static int set_run(const struct options *options, struct error *error)
 {
-	const struct settings *settings = &options->capture.settings;
+	const struct settings *settings = &options->settings;
 	struct status status = {};
+	size_t size;
+	char *text;
 	int err = 0;
 
 	if (settings->list_count || settings->buffer_kb)
 		err = control_set(settings, console_note, error);
-	err = err ?: load_status(&status, error);
-	err = err ?: show(&status, options->json, error);
+	err = err ?: folder_load("status", STATUS_LIMIT, &text, &size, error);
+	if (err)
+		return err;
+	err = status_parse(&status, text) ? error_no_memory(error) :
+					    show(&status, options->json, error);
 	status_release(&status);
 	return err;
 }

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <signal.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/console.h"
-#include "base/file.h"
 #include "capture/task_list.h"
 #include "read/mode.h"
 #include "read/written.h"
@@ -14,16 +12,12 @@
 static int copy_file(struct ktr_writer *writer, enum ktr_kind kind, const char *name,
 		     struct error *error)
 {
-	int folder = folder_open(error), err;
 	size_t size;
 	char *text;
+	int err = folder_load(name, KTR_METADATA_MAX, &text, &size, error);
 
-	if (folder < 0)
-		return folder;
-	err = file_load(folder, name, KTR_METADATA_MAX, &text, &size);
-	close(folder);
 	if (err)
-		return folder_explain(err, name, error);
+		return err;
 	err = ktr_writer_add(writer, kind, text, size, error);
 	free(text);
 	return err;
@@ -129,26 +123,16 @@ static int save(struct source *source, const struct options *options, struct err
 {
 	const char *path = options->output ?: WRITTEN_DEFAULT_PATH;
 	struct ktr_writer *writer;
-	struct recording_totals totals;
-	struct error later;
-	int err, reported;
+	int err = ktr_writer_create(&writer, path, error);
 
-	err = ktr_writer_create(&writer, path, error);
 	if (err)
 		return err;
 	err = copy_metadata(writer, source, error);
 	for (size_t i = 0; !err && i < source->stream_count; i++)
 		err = copy_stream(writer, source, i, error);
-	if (err && !ktr_writer_totals(writer)->events) {
-		ktr_writer_abandon(writer);
-		return err;
-	}
 	if (!err)
 		save_tasks(writer);
-	if (finish_recording(writer, NULL, &totals, &later))
-		console_note("%s", later.text);
-	reported = written_announce(path, &totals, options->json, err ? &later : error);
-	return err ?: reported ?: written_verify(path, error);
+	return written_finish(writer, path, NULL, options, err, error);
 }
 
 static int snapshot_run(const struct options *options, struct error *error)

@@ -7,7 +7,7 @@
 #include "base/console.h"
 #include "base/json.h"
 #include "base/shell.h"
-#include "read/cost.h"
+#include "cost/estimate.h"
 #include "read/written.h"
 #include "timeline/timeline.h"
 
@@ -32,13 +32,13 @@ static int write_json(const char *path, const struct recording_totals *totals, s
 	struct output *out = &terminal.out;
 
 	terminal_open(&terminal, false);
-	output_string(out, "{\"file\":");
-	json_string(out, NULL, path);
+	json_object(out, NULL);
+	json_string(out, "file", path);
 	json_unsigned(out, "recorded", totals->file.events);
 	json_unsigned(out, "lost", totals->file.lost);
 	json_unsigned(out, "bytes", totals->file.bytes);
 	cost_write_json(out, &totals->cost);
-	output_string(out, "}\n");
+	json_end(out);
 	return console_finish(&terminal, 0, error);
 }
 
@@ -66,26 +66,45 @@ int written_verify(const char *path, struct error *error)
 	return 0;
 }
 
-/**
- * written_announce() - print a recording's totals, and the command that replays it
- * @path: the recording
- * @totals: what it holds
- * @json: whether to print them on stdout too, as an object
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
+/*
+ * Finishes the file, which frees @writer, and prints its totals and the command that replays it.
+ * @mappings are the capture's, or NULL for the flight recorder.
  */
-int written_announce(const char *path, const struct recording_totals *totals, bool json,
-		     struct error *error)
+int written_announce(struct ktr_writer *writer, const char *path, const struct mappings *mappings,
+		     const struct options *options, bool was_cut_short, struct error *error)
 {
 	char program[PATH_MAX], file[PATH_MAX];
+	struct recording_totals totals;
+	struct error unfinished;
 
-	console_note("%s: %s", path, written_summarize(&totals->file).text);
-	if (totals->cost.is_known)
-		console_note("estimated cost: %s", cost_summarize(&totals->cost).text);
-	cost_warn(&totals->cost);
+	/* The raw file is whole, so this is no failure of the recording. */
+	if (finish_recording(writer, mappings, &totals, &unfinished))
+		console_note("%s", unfinished.text);
+	/* Only a capture that streams is meant to lose nothing. */
+	if (totals.file.lost && mappings && !options->settings.overwrite && !was_cut_short)
+		console_note("events were lost; try larger rings (-b) or fewer events (-e)");
+	console_note("%s: %s", path, written_summarize(&totals.file).text);
+	if (totals.cost.is_known)
+		console_note("estimated cost: %s", cost_summarize(&totals.cost).text);
+	cost_warn(&totals.cost, console_note);
 	console_note("see it with: %s --replay %s%s",
 		     shell_quote(program_invocation_name, program, sizeof(program)),
 		     *path == '-' ? "./" : "", shell_quote(path, file, sizeof(file)));
-	return json ? write_json(path, totals, error) : 0;
+	return options->json ? write_json(path, &totals, error) : 0;
+}
+
+/* Announces and verifies a file. After the failure @err, it is kept only if it has any events. */
+int written_finish(struct ktr_writer *writer, const char *path, const struct mappings *mappings,
+		   const struct options *options, int err, struct error *error)
+{
+	struct error later;
+
+	if (!err)
+		return written_announce(writer, path, mappings, options, false, error) ?:
+			       written_verify(path, error);
+	if (ktr_writer_totals(writer)->events)
+		written_announce(writer, path, mappings, options, true, &later);
+	else
+		ktr_writer_abandon(writer);
+	return err;
 }

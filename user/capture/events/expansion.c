@@ -3,10 +3,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <uthash.h>
+#include <sys/param.h>
 
 #include <ktracer/capture.h>
 
+#include "base/array.h"
 #include "capture/events/expansion.h"
 #include "capture/events/fetch.h"
 
@@ -17,28 +18,18 @@
 #define CAUSES_MAX 32
 #define EXAMPLES_MAX 3
 
-struct expansion_entry {
-	UT_hash_handle hh;
-	char *text;
-	char *label;
+/* Its key is the module's item. */
+struct entry {
 	bool is_watched;
+	char label[];
 };
 
-/* @content is the format without its ID line, which belongs after @head_size bytes. */
-struct expansion_definition {
-	UT_hash_handle hh;
-	char *content;
+/* Its key is the format without its ID line, which belongs after @head_size bytes. */
+struct definition {
 	int head_size;
 	unsigned int type;
-	bool is_new;
+	bool is_new; /* The module does not have it yet. */
 };
-
-static void free_entry(struct expansion_entry *entry)
-{
-	free(entry->text);
-	free(entry->label);
-	free(entry);
-}
 
 /* The bytes of one of the module's items that say where its hook is, and not what it records. */
 static size_t hook_length(const char *text)
@@ -68,8 +59,8 @@ static bool watch_entries(struct expansion *expansion, const char *text)
 {
 	bool has_any = false;
 
-	for (struct expansion_entry *entry = expansion->entries; entry; entry = entry->hh.next)
-		if (has_hook(entry->text, text))
+	map_for_each(struct entry, entry, &expansion->entries)
+		if (has_hook(map_key(entry), text))
 			has_any = entry->is_watched = true;
 	return has_any;
 }
@@ -78,7 +69,7 @@ int expansion_add(struct expansion *expansion, const struct item *item, const ch
 		  struct error *error, const char *format, ...)
 {
 	const char *stack = item->wants_stack ? ITEM_STACK_FLAG : "";
-	struct expansion_entry *entry;
+	struct entry *entry;
 	char text[ITEM_MAX + 1];
 	va_list arguments;
 	size_t length;
@@ -94,56 +85,48 @@ int expansion_add(struct expansion *expansion, const struct item *item, const ch
 					item_has_stack_flag(text);
 	if (item->is_watched && watch_entries(expansion, text))
 		return 0;
-	HASH_FIND_STR(expansion->entries, text, entry);
-	if (entry)
+	if (map_find(&expansion->entries, text, strlen(text)))
 		return 0;
-	entry = calloc(1, sizeof(*entry));
+	entry = map_get(&expansion->entries, text, strlen(text),
+			sizeof(*entry) + strlen(label) + 1);
 	if (!entry)
 		return error_no_memory(error);
 	entry->is_watched = item->is_watched;
-	entry->text = strdup(text);
-	entry->label = strdup(label);
-	if (!entry->text || !entry->label) {
-		free_entry(entry);
-		return error_no_memory(error);
-	}
-	HASH_ADD_KEYPTR(hh, expansion->entries, entry->text, strlen(text), entry);
+	memcpy(entry->label, label, strlen(label));
 	return 0;
 }
 
-/* Takes over the content of @wanted. */
-static int keep_definition(struct expansion *expansion, const struct expansion_definition *wanted,
+/* Frees @content. Returns the type that it has from now on, or a negative errno. */
+static int keep_definition(struct expansion *expansion, char *content, struct definition wanted,
 			   struct error *error)
 {
-	struct expansion_definition *definition = malloc(sizeof(*definition));
+	struct definition *kept = map_get(&expansion->definitions, content, strlen(content),
+					  sizeof(*kept));
 
-	if (!definition) {
-		free(wanted->content);
+	free(content);
+	if (!kept)
 		return error_no_memory(error);
+	if (!kept->type || !wanted.is_new) {
+		*kept = wanted;
+		expansion->last_type = MAX(expansion->last_type, wanted.type);
 	}
-	*definition = *wanted;
-	HASH_ADD_KEYPTR(hh, expansion->definitions, definition->content,
-			strlen(definition->content), definition);
-	if (definition->type > expansion->last_type)
-		expansion->last_type = definition->type;
-	return 0;
+	return kept->type;
 }
 
 int expansion_define(struct expansion *expansion, const char *system, const char *name,
 		     const char *body, struct error *error)
 {
-	struct expansion_definition wanted = { .is_new = true }, *known;
+	struct definition wanted = { .is_new = true };
+	char *content;
 
-	if (asprintf(&wanted.content, "system: %s\nname: %s\n%s", system, name, body) < 0)
+	if (asprintf(&content, "system: %s\nname: %s\n%s", system, name, body) < 0)
 		return error_no_memory(error);
-	wanted.head_size = strlen(wanted.content) - strlen(body);
+	wanted.head_size = strlen(content) - strlen(body);
 	wanted.type = expansion->last_type ? expansion->last_type + 1 : KTRACER_DEFINED_TYPE_MIN;
-	HASH_FIND_STR(expansion->definitions, wanted.content, known);
-	if (!known && wanted.type <= KTRACER_DEFINED_TYPE_MAX)
-		return keep_definition(expansion, &wanted, error) ?: (int)wanted.type;
-	free(wanted.content);
-	if (known)
-		return known->type;
+	if (wanted.type <= KTRACER_DEFINED_TYPE_MAX ||
+	    map_find(&expansion->definitions, content, strlen(content)))
+		return keep_definition(expansion, content, wanted, error);
+	free(content);
 	return error_set(error, -ENOSPC, "%s:%s: every type of event is taken; %s", system, name,
 			 "ask for fewer, or reload the module");
 }
@@ -152,8 +135,8 @@ static int inherit_one(struct expansion *expansion, const char *start, const cha
 		       struct error *error)
 {
 	const char *id = memmem(start, end - start, "\nID: ", 5), *body;
-	struct expansion_definition known = {};
 	unsigned long type;
+	char *content;
 
 	body = id ? memchr(id + 1, '\n', end - id - 1) : NULL;
 	if (!body++)
@@ -161,31 +144,22 @@ static int inherit_one(struct expansion *expansion, const char *start, const cha
 	type = strtoul(id + 5, NULL, 10);
 	if (type < KTRACER_DEFINED_TYPE_MIN || type > KTRACER_DEFINED_TYPE_MAX)
 		return 0;
-	known.type = type;
-	if (asprintf(&known.content, "%.*s\n%.*s", (int)(id - start), start, (int)(end - body),
-		     body) < 0)
+	if (asprintf(&content, "%.*s\n%.*s", (int)(id - start), start, (int)(end - body), body) < 0)
 		return error_no_memory(error);
-	return keep_definition(expansion, &known, error);
+	return keep_definition(expansion, content, (struct definition){ .type = type }, error);
 }
 
-/**
- * expansion_inherit() - learn the types that events in the flight recorder may already have
- * @expansion: an empty expansion
- * @formats: the recorder's file of that name
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
- */
+/* Teaches an empty expansion the types in the flight recorder's file of formats. */
 int expansion_inherit(struct expansion *expansion, const char *formats, struct error *error)
 {
 	int err = 0;
 
-	for (const char *end; *formats && !err; formats = end) {
+	for (const char *end; *formats && err >= 0; formats = end) {
 		end = strstr(formats, "\nsystem: ");
 		end = end ? end + 1 : strchr(formats, '\0');
 		err = inherit_one(expansion, formats, end, error);
 	}
-	return err;
+	return MIN(err, 0);
 }
 
 void expansion_note_result(struct expansion *expansion, const struct item *item,
@@ -197,6 +171,7 @@ void expansion_note_result(struct expansion *expansion, const struct item *item,
 
 	if (!item->is_watched)
 		return;
+	/* The module compares only results of 1, 2, 4 or 8 bytes. */
 	if (size & (size - 1))
 		size = 0;
 	if (!results->count++) {
@@ -210,15 +185,12 @@ void expansion_note_result(struct expansion *expansion, const struct item *item,
 int expansion_skip(struct expansion *expansion, const char *label, const char *cause,
 		   struct error *error)
 {
-	size_t size = expansion->skipped_size + strlen(label) + strlen(cause) + strlen(": ") +
-		      sizeof("\n");
-	char *text = realloc(expansion->skipped, size);
+	size_t size = expansion->skipped_size + strlen(label) + strlen(cause) + sizeof(": \n");
 
-	if (!text)
+	if (array_reserve(expansion->skipped, size))
 		return error_no_memory(error);
-	expansion->skipped = text;
-	expansion->skipped_size += sprintf(text + expansion->skipped_size, "%s: %s\n", label,
-					   cause);
+	expansion->skipped_size += sprintf(expansion->skipped + expansion->skipped_size, "%s: %s\n",
+					   label, cause);
 	return 0;
 }
 
@@ -245,11 +217,10 @@ char *expansion_list(const struct expansion *expansion)
 		return NULL;
 	/* Of the probes that match a function in an arriving module, only the first is armed. */
 	for (int watched = 1; watched >= 0; watched--)
-		for (const struct expansion_entry *entry = expansion->entries; entry;
-		     entry = entry->hh.next)
+		map_for_each(const struct entry, entry, &expansion->entries)
 			if (entry->is_watched == watched)
-				fprintf(out, "%s%s%s", ftell(out) ? "," : "", entry->text,
-					watched ? TRIGGER_FLAG : "");
+				fprintf(out, "%s%s%s", ftell(out) ? "," : "",
+					(const char *)map_key(entry), watched ? TRIGGER_FLAG : "");
 	fclose(out);
 	return text;
 }
@@ -263,28 +234,30 @@ char *expansion_formats(const struct expansion *expansion)
 
 	if (!out)
 		return NULL;
-	for (const struct expansion_definition *each = expansion->definitions; each;
-	     each = each->hh.next)
+	map_for_each(const struct definition, each, &expansion->definitions) {
+		const char *content = map_key(each);
+
 		if (each->is_new)
-			fprintf(out, "%.*sID: %u\n%s", each->head_size, each->content, each->type,
-				each->content + each->head_size);
+			fprintf(out, "%.*sID: %u\n%s", each->head_size, content, each->type,
+				content + each->head_size);
+	}
 	fclose(out);
 	return text;
 }
 
 /* Returns the label of the item that the module quoted, whole or only its start; or NULL. */
-const char *expansion_label(const struct expansion *expansion, const char *text, size_t length)
+static const char *find_label(const struct expansion *expansion, const char *text, size_t length)
 {
 	const size_t flag = strlen(TRIGGER_FLAG);
-	const struct expansion_entry *entry;
+	const struct entry *whole;
 
 	if (length > flag && !memcmp(text + length - flag, TRIGGER_FLAG, flag))
 		length -= flag;
-	HASH_FIND(hh, expansion->entries, text, length, entry);
-	if (entry)
-		return entry->label;
-	for (entry = expansion->entries; entry && length; entry = entry->hh.next)
-		if (!strncmp(entry->text, text, length))
+	whole = map_find(&expansion->entries, text, length);
+	if (whole)
+		return whole->label;
+	map_for_each(const struct entry, entry, &expansion->entries)
+		if (length && !strncmp(map_key(entry), text, length))
 			return entry->label;
 	return NULL;
 }
@@ -292,21 +265,9 @@ const char *expansion_label(const struct expansion *expansion, const char *text,
 /* Frees all but @kernel. */
 void expansion_release(struct expansion *expansion)
 {
-	struct expansion_definition *definition = expansion->definitions, *next_definition;
-	struct expansion_entry *entry = expansion->entries, *next_entry;
-
 	free(expansion->skipped);
-	HASH_CLEAR(hh, expansion->entries);
-	for (; entry; entry = next_entry) {
-		next_entry = entry->hh.next;
-		free_entry(entry);
-	}
-	HASH_CLEAR(hh, expansion->definitions);
-	for (; definition; definition = next_definition) {
-		next_definition = definition->hh.next;
-		free(definition->content);
-		free(definition);
-	}
+	map_release(&expansion->entries);
+	map_release(&expansion->definitions);
 }
 
 struct cause {
@@ -327,11 +288,11 @@ static const char *split(const struct expansion *expansion, char *line, const ch
 	if (!expansion)
 		return line;
 	cut = strstr(line, "...");
-	return expansion_label(expansion, line, (cut ?: colon) - line) ?: line;
+	return find_label(expansion, line, (cut ?: colon) - line) ?: line;
 }
 
-/* Rewrites a sentence of the module's that starts with one of the items. */
-void refusal_reword(const struct expansion *expansion, struct error *error)
+/* Puts the user's name for an item into a sentence of the module's that starts with it. */
+void expansion_reword(const struct expansion *expansion, struct error *error)
 {
 	struct error original = *error;
 	const char *cause, *label = split(expansion, original.text, &cause);
@@ -382,13 +343,11 @@ static void note_lines(struct expansion *expansion, char *skipped, bool has_labe
 		expansion_note(expansion, "--verbose names all %zu of those", lines);
 }
 
-/**
- * refusal_note_skipped() - tell the user what was left out
- * @expansion: the list that the module took
- * @skipped: the module's file of that name, which is cut up
- * @in_full: whether to name every item, however many there are
+/*
+ * Tells the user what was left out. @skipped is the module's file of that name, and is cut up.
+ * Unless @in_full, a long list is summed up by cause.
  */
-void refusal_note_skipped(struct expansion *expansion, char *skipped, bool in_full)
+void expansion_note_skipped(struct expansion *expansion, char *skipped, bool in_full)
 {
 	if (expansion->skipped)
 		note_lines(expansion, expansion->skipped, true, in_full);

@@ -5,64 +5,41 @@
 
 #include "base/error.h"
 #include "base/item.h"
+#include "base/map.h"
 
 struct value_type;
 
-/* Tells the user something, on behalf of a layer that does not print. */
-typedef void(note_fn)(const char *format, ...) __printf(1, 2);
-
-/**
- * struct watched_results - what some functions return
- * @count: how many they are
- * @size: the bytes of the first one's result; 0 if that is unknown
- * @is_signed: whether it has a sign
- * @is_mixed: whether another's differs
- * @has_void: whether any is known to return nothing
- */
+/* What the functions that the trigger watches return. */
 struct watched_results {
 	size_t count;
-	unsigned int size;
+	unsigned int size; /* Of the first one's result, in bytes; 0 if that is unknown. */
 	bool is_signed;
-	bool is_mixed;
+	bool is_mixed; /* Another's result differs from the first. */
 	bool has_void;
 };
 
-/**
- * struct expansion - a list being expanded; all zero is an empty one
- * @note: takes the notes, or NULL
- * @entries: the module's items, by their text and in their order
- * @definitions: the formats, by their content
- * @skipped: a line "LABEL: CAUSE" for each thing that an expander has left out, or NULL
- * @skipped_size: their bytes
- * @last_type: the highest type in use
- * @return_probes: how many of @entries take a return probe at once
- * @wants_user_stacks: whether any of @entries takes the stacks of programs
- * @wants_energy: whether the energy counters should be read too
- * @results: those of the functions that the trigger watches
- * @kernel: what is known of the kernel's functions, once an item has needed that
- */
+/* All zero is an empty one. */
 struct expansion {
-	note_fn *note;
-	struct expansion_entry *entries;
-	struct expansion_definition *definitions;
-	char *skipped;
+	note_fn *note; /* May be NULL. */
+	struct map entries; /* The module's items, by their text. */
+	struct map definitions; /* The formats, by their content. */
+	char *skipped; /* A line "LABEL: CAUSE" for each thing that was left out, or NULL. */
 	size_t skipped_size;
-	unsigned int last_type;
-	size_t return_probes;
+	unsigned int last_type; /* The highest in use. */
+	size_t return_probes; /* How many of the entries take one at once. */
 	bool wants_user_stacks;
 	bool wants_energy;
 	struct watched_results results;
-	struct kernel *kernel;
+	struct kernel *kernel; /* NULL until an item needs the kernel's functions. */
 };
 
 int expansion_inherit(struct expansion *expansion, const char *formats, struct error *error);
 char *expansion_list(const struct expansion *expansion);
 char *expansion_formats(const struct expansion *expansion);
-const char *expansion_label(const struct expansion *expansion, const char *text, size_t length);
 void expansion_release(struct expansion *expansion);
 
-void refusal_reword(const struct expansion *expansion, struct error *error);
-void refusal_note_skipped(struct expansion *expansion, char *skipped, bool in_full);
+void expansion_reword(const struct expansion *expansion, struct error *error);
+void expansion_note_skipped(struct expansion *expansion, char *skipped, bool in_full);
 
 /*
  * Adds one of the module's items, with "+stack" if @item has that. If the module refuses or skips

@@ -5,43 +5,26 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "arch/calls.h"
 #include "base/identifier.h"
 #include "base/number.h"
 #include "capture/events/fetch.h"
 
-#define WORD 8
 #define TYPE_NAMES "u8 to u64, s8 to s64, x8 to x64, char, string, ustring and bW@S/BITS"
-
-/* In the order of x86-64's struct pt_regs. */
-static const char *const registers[] = {
-	"r15", "r14", "r13", "r12", "bp",      "bx", "r11", "r10",   "r9", "r8", "ax",
-	"cx",  "dx",  "si",  "di",  "orig_ax", "ip", "cs",  "flags", "sp", "ss",
-};
-
-static const char *const argument_registers[] = { "di", "si", "dx", "cx", "r8", "r9" };
-
-static int find_register(const char *name)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(registers); i++)
-		if (!strcmp(registers[i], name) ||
-		    (name[0] == 'r' && !strcmp(registers[i], name + 1)))
-			return i * WORD;
-	return -ENOENT;
-}
 
 static void fetch_stack(struct fetch *fetch, unsigned int word)
 {
-	fetch->base = FETCH_STACK_POINTER;
-	fetch->offsets[fetch->depth++] = (int64_t)word * WORD;
+	fetch->base = CALL_STACK_POINTER;
+	fetch->offsets[fetch->depth++] = (int64_t)word * CALL_WORD;
 }
 
 /* Starts an empty fetch at a word of the arguments, counted from 0, as they are at entry. */
 void fetch_argument(struct fetch *fetch, unsigned int slot)
 {
-	if (slot < FETCH_REGISTER_ARGUMENTS)
-		fetch->base = find_register(argument_registers[slot]);
+	if (slot < CALL_ARGUMENT_REGISTERS)
+		fetch->base = call_argument_register(slot);
 	else
-		fetch_stack(fetch, slot - FETCH_REGISTER_ARGUMENTS + 1);
+		fetch_stack(fetch, slot - CALL_ARGUMENT_REGISTERS + CALL_FIRST_STACKED);
 }
 
 /* Makes a fetch load what lies @offset bytes past its value so far. */
@@ -65,17 +48,17 @@ static int parse_start(char *text, struct fetch *fetch, struct error *error)
 {
 	uint64_t number;
 
-	if (text[0] == '%' && find_register(text + 1) < 0)
+	if (text[0] == '%' && call_find_register(text + 1) < 0)
 		return error_set(error, -EINVAL, "%s is no register; there are %s", text,
-				 "%ax %bx %cx %dx %si %di %bp %sp %ip %flags and %r8 to %r15");
+				 CALL_REGISTER_NAMES);
 	if (text[0] == '%')
-		fetch->base = find_register(text + 1);
+		fetch->base = call_find_register(text + 1);
 	else if (has_number(text, "$arg", &number) && number)
 		fetch_argument(fetch, number - 1);
 	else if (has_number(text, "$stack", &number))
 		fetch_stack(fetch, number);
 	else if (!strcmp(text, "$stack"))
-		fetch->base = FETCH_STACK_POINTER;
+		fetch->base = CALL_STACK_POINTER;
 	else
 		return error_set(error, -EINVAL, "expected %s, not \"%s\"",
 				 "%REGISTER, $argN (from 1), $stackN or +OFFSET(...)", text);
@@ -175,7 +158,7 @@ static int parse_one(char *text, struct fetch *fetch, fetch_resolve_fn *resolve,
 		is_in_place = fetch->type.kind == VALUE_STRING || fetch->type.kind == VALUE_CHARS;
 	} else {
 		is_in_place = expression[0] == '+' || expression[0] == '-';
-		fetch->type = (struct value_type){ .kind = VALUE_HEX, .size = WORD };
+		fetch->type = (struct value_type){ .kind = VALUE_HEX, .size = CALL_WORD };
 		err = parse_place(expression, fetch, error);
 	}
 	if (name)
@@ -239,15 +222,9 @@ static int parse_word(struct fetch_list *list, const char *word, size_t length,
 	return 0;
 }
 
-/**
- * fetch_parse_list() - read the arguments of a probe
- * @list: receives them
- * @text: what stood between the parentheses; may be empty
- * @resolve: takes the expressions that start with a name, or NULL if there can be none
- * @context: for @resolve
- * @error: describes a failure, without naming the probe
- *
- * Return: 0 or a negative errno.
+/*
+ * Reads what stood between a probe's parentheses. @resolve takes the expressions that start with a
+ * name, and may be NULL. An error does not name the probe.
  */
 int fetch_parse_list(struct fetch_list *list, const char *text, fetch_resolve_fn *resolve,
 		     const void *context, struct error *error)

@@ -14,8 +14,6 @@
 #define FETCH_OFFSETS_MAX 8
 #define FETCH_TEXT_SIZE 128
 #define FETCH_SPELLING_SIZE 1024
-#define FETCH_REGISTER_ARGUMENTS 6
-#define FETCH_STACK_POINTER 152
 
 enum value_kind {
 	VALUE_VOID,
@@ -26,44 +24,30 @@ enum value_kind {
 	VALUE_POINTER,
 	VALUE_ENUM,
 	VALUE_STRING,
-	VALUE_CHARS,
+	VALUE_CHARS, /* Text of up to 8 bytes, in place. */
 };
 
-/**
- * struct value_type - how to show a value
- * @kind: what it is; VALUE_CHARS is text of up to 8 bytes, in place
- * @size: its bytes, or for a string those of the pointer to it, if it was reached through one
- * @btf: for VALUE_ENUM, the BTF that has its names
- * @id: its type there
- */
+/* How to show a value. */
 struct value_type {
 	enum value_kind kind;
-	unsigned int size;
+	unsigned int
+		size; /* For a string, that of the pointer through which it was reached, or 0. */
+	/* For VALUE_ENUM: */
+	bool is_signed;
 	const struct btf *btf;
 	uint32_t id;
 };
 
-/**
- * struct fetch - one value
- * @label: what the text calls it
- * @key: what JSON calls it
- * @base: the byte in struct pt_regs of the register that it starts from
- * @offsets: each is added to the value so far, to give the address of the next
- * @depth: how many
- * @load_size: with a @width, the bytes that hold the bits, if not those of @type
- * @shift: the lowest of its bits
- * @width: how many bits, or 0 for all
- * @type: what it is
- */
+/* One value that a probe records. */
 struct fetch {
-	char label[FETCH_TEXT_SIZE];
-	char key[FETCH_TEXT_SIZE];
-	unsigned int base;
-	int64_t offsets[FETCH_OFFSETS_MAX];
+	char label[FETCH_TEXT_SIZE]; /* What the text calls it. */
+	char key[FETCH_TEXT_SIZE]; /* What JSON calls it. */
+	unsigned int base; /* The register that it starts from. */
+	int64_t offsets[FETCH_OFFSETS_MAX]; /* Each, added to the value so far, gives an address. */
 	unsigned int depth;
-	unsigned int load_size;
-	unsigned int shift;
-	unsigned int width;
+	unsigned int load_size; /* With a width: the bytes to load, if not those of the type. */
+	unsigned int shift; /* The lowest of its bits. */
+	unsigned int width; /* In bits, or 0 for all. */
 	struct value_type type;
 };
 
@@ -83,9 +67,10 @@ int fetch_parse_list(struct fetch_list *list, const char *text, fetch_resolve_fn
 		     const void *context, struct error *error);
 const char *fetch_list_spell(const struct fetch_list *list, char text[FETCH_SPELLING_SIZE]);
 
-/* Its context is a struct prototype. */
+/* The rest is in fetch_btf.c, which alone uses libbpf. This one's context is a struct prototype. */
 fetch_resolve_fn fetch_typed_resolve;
 
+const char *fetch_typed_enumerator(const struct value_type *type, int index, uint64_t *value);
 void fetch_typed_arguments(struct fetch_list *list, const struct prototype *prototype);
 struct value_type fetch_typed_return(const struct prototype *prototype);
 

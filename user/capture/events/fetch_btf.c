@@ -1,35 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Fetches by the names and types of a prototype in BTF. */
 #include <bpf/btf.h>
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "arch/calls.h"
 #include "base/nearest.h"
 #include "capture/events/fetch.h"
 
-#define WORD 8
-#define WORD_BITS 64
+#define WORD_BITS (8 * CALL_WORD)
 #define NESTING_MAX 32
 
-/**
- * struct place - a C object that an expression has led to
- * @btf: describes it
- * @id: its type
- * @fetch: leads to the address that @bit counts from, unless @in_registers
- * @in_registers: whether it is in the argument that starts at @slot
- * @slot: as for fetch_argument()
- * @bit: where it starts
- * @width: its bits if it is a bit field, else 0
- */
+/* A C object that an expression has led to. */
 struct place {
 	const struct btf *btf;
-	uint32_t id;
-	struct fetch *fetch;
-	bool in_registers;
+	uint32_t id; /* Its type. */
+	struct fetch *fetch; /* Leads to the address that @bit counts from, if it is in memory. */
+	bool in_registers; /* It is in the argument that starts at @slot. */
 	unsigned int slot;
-	uint64_t bit;
-	unsigned int width;
+	uint64_t bit; /* Where it starts. */
+	unsigned int width; /* Its bits if it is a bit field, else 0. */
 };
 
 static const char *name_at(const struct btf *btf, uint32_t offset)
@@ -79,7 +71,7 @@ static bool points_to_text(const struct btf *btf, const struct btf_type *pointer
 
 static bool is_loadable(uint64_t size)
 {
-	return size == 1 || size == 2 || size == 4 || size == WORD;
+	return size == 1 || size == 2 || size == 4 || size == CALL_WORD;
 }
 
 /* Gives VALUE_VOID for what is not one value. kuid_t, atomic_t and their like count as one. */
@@ -97,6 +89,7 @@ static struct value_type scalar_type(const struct btf *btf, uint32_t id)
 	if (!is_loadable(size_of(btf, id)))
 		return value;
 	value.id = id;
+	value.is_signed = btf_kflag(type);
 	value.size = size_of(btf, id);
 	if (btf_is_ptr(type))
 		value.kind = VALUE_POINTER;
@@ -110,31 +103,35 @@ static struct value_type scalar_type(const struct btf *btf, uint32_t id)
 	return value;
 }
 
-/* What has more than two words, or no longer fits in the registers, goes whole on the stack. */
 static struct place place_parameter(const struct prototype *prototype, int index,
 				    struct fetch *fetch)
 {
 	const struct btf *btf = prototype->btf;
 	const struct btf_type *function = btf__type_by_id(btf, prototype->id);
-	/* A large result is written through a hidden first argument. */
-	unsigned int used = size_of(btf, function->type) > 2 * WORD;
+	struct call_layout layout = call_layout_start(size_of(btf, function->type));
 	struct place place = { .btf = btf, .fetch = fetch };
-	uint64_t stacked = 1;
+	uint64_t word = 0;
 
 	for (int i = 0; i <= index; i++) {
-		uint64_t words = (size_of(btf, btf_params(function)[i].type) + WORD - 1) / WORD;
-
 		place.id = btf_params(function)[i].type;
-		place.in_registers = words <= 2 && used + words <= FETCH_REGISTER_ARGUMENTS;
-		place.slot = used;
-		place.bit = place.in_registers ? 0 : stacked * WORD_BITS;
-		if (place.in_registers)
-			used += words;
-		else
-			stacked += words;
+		place.in_registers = call_layout_add(&layout, size_of(btf, place.id), &word);
 	}
-	fetch->base = FETCH_STACK_POINTER;
+	if (place.in_registers)
+		place.slot = word;
+	else
+		place.bit = word * WORD_BITS;
+	fetch->base = CALL_STACK_POINTER;
 	return place;
+}
+
+/* Returns "" for a parameter without a name, and past the last. */
+static const char *parameter_name(const struct prototype *prototype, int index)
+{
+	const struct btf_type *function = btf__type_by_id(prototype->btf, prototype->id);
+
+	if (index >= btf_vlen(function))
+		return "";
+	return name_at(prototype->btf, btf_params(function)[index].name_off);
 }
 
 /* Makes the fetch give the @size bytes of the place, or its bits. */
@@ -146,7 +143,8 @@ static int load(struct place *place, unsigned int size, struct error *error)
 	fetch->shift = place->bit % unit;
 	fetch->width = place->width ?: fetch->shift ? size * 8 : 0;
 	fetch->type.size = size;
-	while (size < WORD && fetch->shift + fetch->width > size * 8)
+	/* Bits that straddle the end of their own type need a wider load. */
+	while (size < CALL_WORD && fetch->shift + fetch->width > size * 8)
 		size *= 2;
 	if (fetch->shift + fetch->width > WORD_BITS)
 		return error_set(error, -ERANGE, "it is spread over more than 8 bytes");
@@ -159,7 +157,7 @@ static int load(struct place *place, unsigned int size, struct error *error)
 
 static int dereference(struct place *place, uint32_t target, struct error *error)
 {
-	int err = load(place, WORD, error);
+	int err = load(place, CALL_WORD, error);
 
 	*place = (struct place){ .btf = place->btf, .id = target, .fetch = place->fetch };
 	return err;
@@ -173,6 +171,7 @@ static bool enter_member(struct place *place, uint32_t id, struct nearest *neare
 		const struct btf_member *member = btf_members(type) + i;
 		const char *name = name_at(place->btf, member->name_off);
 
+		/* A member without a name is a structure whose members count as this one's. */
 		if (*name && strcmp(name, nearest->wanted) != 0) {
 			nearest_offer(nearest, name);
 			continue;
@@ -291,38 +290,35 @@ static int finish(struct place *place, bool wants_string, struct error *error)
 	return fetch_follow(fetch, 0, error);
 }
 
-static int explain_parameter(const struct prototype *prototype, const char *name,
-			     struct error *error)
+/* Returns the index of the parameter, or -ENOENT. */
+static int find_parameter(const struct prototype *prototype, const char *name, struct error *error)
 {
-	const struct btf_type *function = btf__type_by_id(prototype->btf, prototype->id);
-	char *declaration = kernel_types_spell(prototype, "");
 	struct nearest nearest = { .wanted = name };
+	char *declaration;
 
-	for (int i = 0; i < btf_vlen(function); i++)
-		if (btf_params(function)[i].name_off)
-			nearest_offer(&nearest,
-				      name_at(prototype->btf, btf_params(function)[i].name_off));
+	for (int i = 0; i < btf_vlen(btf__type_by_id(prototype->btf, prototype->id)); i++) {
+		if (!strcmp(parameter_name(prototype, i), name))
+			return i;
+		if (*parameter_name(prototype, i))
+			nearest_offer(&nearest, parameter_name(prototype, i));
+	}
+	declaration = kernel_types_spell(prototype, "");
 	error_format(error, 0, "no argument %s in %s%s", name, declaration ?: "the function",
 		     nearest_hint(&nearest));
 	free(declaration);
 	return -ENOENT;
 }
 
-int fetch_typed_resolve(const void *context, const char *expression, struct fetch *fetch,
+int fetch_typed_resolve(const void *prototype, const char *expression, struct fetch *fetch,
 			struct error *error)
 {
-	const struct prototype *prototype = context;
-	const struct btf_type *function = btf__type_by_id(prototype->btf, prototype->id);
 	struct place place;
-	int index = 0, err = 0;
+	int index, err = 0;
 
 	take_name(&expression, fetch);
-	while (index < btf_vlen(function) &&
-	       strcmp(name_at(prototype->btf, btf_params(function)[index].name_off), fetch->key) !=
-		       0)
-		index++;
-	if (index == btf_vlen(function))
-		return explain_parameter(prototype, fetch->key, error);
+	index = find_parameter(prototype, fetch->key, error);
+	if (index < 0)
+		return index;
 	place = place_parameter(prototype, index, fetch);
 	while (*expression && !err) {
 		bool is_arrow = !strncmp(expression, "->", 2);
@@ -340,19 +336,15 @@ int fetch_typed_resolve(const void *context, const char *expression, struct fetc
 }
 
 /* A "char *" may be yet to be filled, and one that comes with a length need not end in a NUL. */
-static bool looks_like_string(const struct btf *btf, const struct btf_type *function, int index)
+static bool looks_like_string(const struct btf *btf, uint32_t id, const char *next)
 {
-	uint32_t id = btf_params(function)[index].type;
 	const struct btf_type *type = bare(btf, &id);
-	const char *next = "";
 
 	if (!btf_is_ptr(type))
 		return false;
 	do
 		type = btf__type_by_id(btf, type->type);
 	while (type && btf_is_mod(type) && !btf_is_const(type));
-	if (index + 1 < btf_vlen(function))
-		next = name_at(btf, btf_params(function)[index + 1].name_off);
 	return type && btf_is_const(type) && !strstr(next, "len") && !strstr(next, "size") &&
 	       strcmp(next, "count") != 0 && strcmp(next, "cnt") != 0 && strcmp(next, "n") != 0;
 }
@@ -365,10 +357,11 @@ void fetch_typed_arguments(struct fetch_list *list, const struct prototype *prot
 
 	list->count = 0;
 	for (int i = 0; i < btf_vlen(function) && list->count < KTRACER_FETCHES_MAX; i++) {
-		const char *name = name_at(btf, btf_params(function)[i].name_off);
+		const char *name = parameter_name(prototype, i);
 		struct fetch fetch = {};
 		struct place place = place_parameter(prototype, i, &fetch);
 		uint64_t size = size_of(btf, place.id);
+		bool is_string = looks_like_string(btf, place.id, parameter_name(prototype, i + 1));
 		struct error unused;
 
 		if (!size)
@@ -378,9 +371,9 @@ void fetch_typed_arguments(struct fetch_list *list, const struct prototype *prot
 		else
 			snprintf(fetch.key, sizeof(fetch.key), "arg%d", i + 1);
 		memcpy(fetch.label, fetch.key, sizeof(fetch.label));
-		if (finish(&place, looks_like_string(btf, function, i), &unused)) {
+		if (finish(&place, is_string, &unused)) {
 			fetch.type.kind = VALUE_HEX;
-			load(&place, is_loadable(size) ? size : WORD, &unused);
+			load(&place, is_loadable(size) ? size : CALL_WORD, &unused);
 		}
 		fetch_list_append(list, &fetch);
 	}
@@ -393,6 +386,21 @@ struct value_type fetch_typed_return(const struct prototype *prototype)
 	struct value_type type = scalar_type(prototype->btf, id);
 
 	if (type.kind == VALUE_VOID && size_of(prototype->btf, id))
-		return (struct value_type){ .kind = VALUE_HEX, .size = WORD };
+		return (struct value_type){ .kind = VALUE_HEX, .size = CALL_WORD };
 	return type;
+}
+
+/* Returns the name of one of an enum's values, or NULL past the last. */
+const char *fetch_typed_enumerator(const struct value_type *type, int index, uint64_t *value)
+{
+	const struct btf_type *names = btf__type_by_id(type->btf, type->id);
+
+	if (index >= btf_vlen(names))
+		return NULL;
+	if (btf_is_enum64(names)) {
+		*value = btf_enum64_value(btf_enum64(names) + index);
+		return name_at(type->btf, btf_enum64(names)[index].name_off);
+	}
+	*value = (uint64_t)btf_enum(names)[index].val;
+	return name_at(type->btf, btf_enum(names)[index].name_off);
 }

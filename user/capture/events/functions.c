@@ -12,33 +12,22 @@
 
 #define BATCH_SIZE 960
 
-/**
- * struct selection - an item being expanded
- * @expansion: the list
- * @item: the item
- * @selector: what it names
- * @by_name: how many functions ftrace will find
- * @by_address: how many others there are
- * @obstacle: why the last of the rest cannot be traced
- * @used: the bytes in @batch
- * @batch: addresses that are yet to be added
- */
 struct selection {
 	struct expansion *expansion;
 	const struct item *item;
 	struct selector selector;
-	size_t by_name;
-	size_t by_address;
-	enum obstacle obstacle;
+	size_t by_name; /* How many functions ftrace will find. */
+	size_t by_address; /* How many others can be traced. */
+	enum obstacle obstacle; /* Why the last of the rest cannot. */
 	size_t used;
-	char batch[BATCH_SIZE + 32];
+	char batch[BATCH_SIZE + 32]; /* Addresses that are yet to be added. */
 };
 
 static bool ftrace_finds(const struct selection *selection, const struct match *match)
 {
 	const struct kernel_function *names = selection->expansion->kernel->table.functions;
 
-	/* It cannot be told to look in one module, or in none. */
+	/* ftrace cannot be told to look in one module, or in none. */
 	if (selection->selector.module)
 		return false;
 	for (size_t i = 0; i < match->count; i++)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
 #include <fnmatch.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,6 +15,7 @@
 #include "symbols/inlined.h"
 
 #define KALLSYMS "/proc/kallsyms"
+#define BLACKLIST "kprobes/blacklist"
 #define TRACEABLE "available_filter_functions"
 
 static bool is_name(const char *text)
@@ -67,6 +69,8 @@ int selector_parse(struct selector *selector, const struct item *item, struct er
 	if (place && (number_parse(place, 0, &selector->offset) || selector->offset > INT32_MAX))
 		return error_set(error, -EINVAL, "%s: +%s is neither an offset nor +stack",
 				 item->text, place);
+	if (selector->offset)
+		sprintf(selector->suffix, "+%" PRIu64, selector->offset);
 	return 0;
 }
 
@@ -78,16 +82,34 @@ bool selector_may_come(const struct selector *selector)
 	return *selector->module && strcmp(selector->module, "ktracer") != 0;
 }
 
+/* @advice is the way out if the addresses are hidden; NULL for that of a user who is root. */
+int kernel_load(struct kernel *kernel, const char *advice, struct error *error)
+{
+	int err = kernel_functions_load(&kernel->table, KALLSYMS);
+	char path[PATH_MAX];
+
+	if (err == -ENODATA)
+		return error_set(error, err, KALLSYMS " hides its addresses; %s",
+				 advice ?: "set sysctl kernel.kptr_restrict to 1");
+	if (err)
+		return error_set(error, err, KALLSYMS ": %m");
+	/* Without this file, the module still refuses what is on it. */
+	snprintf(path, sizeof(path), "%s/../" BLACKLIST, folder_path());
+	if (kernel_functions_mark_blacklisted(&kernel->table, path))
+		kernel_functions_mark_blacklisted(&kernel->table, "/sys/kernel/debug/" BLACKLIST);
+	return 0;
+}
+
 /* Reads the kernel's functions, unless an earlier item has. */
 int kernel_open(struct expansion *expansion, const struct item *item, struct error *error)
 {
 	struct kernel *kernel;
-	char path[PATH_MAX];
+	struct error cause;
 	int err;
 
 	if (expansion->kernel)
 		return 0;
-	/* Whoever is not root learns that here, and not from the addresses that are hidden. */
+	/* A user who is not root should be told that, and not that addresses are hidden. */
 	err = folder_open(error);
 	if (err < 0)
 		return err;
@@ -96,15 +118,9 @@ int kernel_open(struct expansion *expansion, const struct item *item, struct err
 	if (!kernel)
 		return error_no_memory(error);
 	expansion->kernel = kernel;
-	err = kernel_functions_load(&kernel->table, KALLSYMS);
-	if (err == -ENODATA)
-		return error_set(error, err, "%s: %s hides its addresses; %s", item->text, KALLSYMS,
-				 "set sysctl kernel.kptr_restrict to 1");
+	err = kernel_load(kernel, NULL, &cause);
 	if (err)
-		return error_set(error, err, "%s: %s: %m", item->text, KALLSYMS);
-	/* Without this file, the module still refuses what is on it. */
-	snprintf(path, sizeof(path), "%s/../kprobes/blacklist", folder_path());
-	kernel_functions_mark_blacklisted(&kernel->table, path);
+		return error_set(error, err, "%s: %s", item->text, cause.text);
 	kernel->claims = calloc(kernel->table.count, sizeof(*kernel->claims));
 	return kernel->claims ? 0 : error_no_memory(error);
 }
@@ -207,14 +223,9 @@ static bool has_module(const struct kernel *kernel, const char *glob, struct nea
 	return false;
 }
 
-/**
- * kernel_explain_absence() - deal with a selector that matches nothing
- * @expansion: gets a note, if the function is worth waiting for
- * @item: the user's item
- * @selector: made from it
- * @error: says why not, otherwise
- *
- * Return: 0 to wait for a module, or -ENOENT.
+/*
+ * For a selector that matches nothing. Returns 0, after a note, if a module may yet bring the
+ * function; else -ENOENT.
  */
 int kernel_explain_absence(struct expansion *expansion, const struct item *item,
 			   const struct selector *selector, struct error *error)

@@ -11,55 +11,37 @@
 #define CLAIM(kind) (1U << (kind))
 #define CLAIM_FUNCTION_STACK CLAIM(ITEM_KINDS)
 
-/**
- * struct kernel - the running kernel, as of the start of an expansion
- * @table: its functions
- * @types: their prototypes
- * @claims: for the first name of each function in @table, the hooks that the list has on it
- * @has_read_traceable: whether kernel_learn_traceable() has been called
- */
+/* The running kernel, as of the start of an expansion. */
 struct kernel {
 	struct kernel_functions table;
 	struct kernel_types types;
-	uint32_t *claims;
+	uint32_t *claims; /* By the index of a function's first name, the hooks that it has. */
 	bool has_read_traceable;
 };
 
-/**
- * struct selector - "[MODULE:]NAME[+OFFSET][(ARGUMENTS)]"
- * @module: a glob; "" for "vmlinux:", and NULL if none was given
- * @name: a glob
- * @offset: bytes into the function
- * @arguments: NULL without parentheses
- * @is_glob: whether @name has wildcards
- * @prefix: "MODULE:" or "", for the module's items
- * @text: holds the rest
- */
+/* "[MODULE:]NAME[+OFFSET][(ARGUMENTS)]" */
 struct selector {
-	const char *module;
+	const char *module; /* A glob; "" for "vmlinux:", and NULL if none was given. */
 	const char *name;
 	uint64_t offset;
-	const char *arguments;
+	const char *arguments; /* NULL without parentheses. */
 	bool is_glob;
-	char prefix[64];
-	char text[4096];
+	char prefix[64]; /* "MODULE:" or "", for the module's items. */
+	char suffix[24]; /* Likewise, "+OFFSET" or "". */
+	char text[4096]; /* Holds the other strings. */
 };
 
-/**
- * struct match - a function that a selector names; all zero starts a search
- * @function: the name by which it does
- * @first: the index of its first name
- * @count: how many names it has
- */
+/* A function that a selector names. All zero starts a search. */
 struct match {
-	const struct kernel_function *function;
-	size_t first;
-	size_t count;
+	const struct kernel_function *function; /* The name that matched. */
+	size_t first; /* The index of its first name. */
+	size_t count; /* How many names it has. */
 };
 
 int selector_parse(struct selector *selector, const struct item *item, struct error *error);
 bool selector_may_come(const struct selector *selector);
 
+int kernel_load(struct kernel *kernel, const char *advice, struct error *error);
 int kernel_open(struct expansion *expansion, const struct item *item, struct error *error);
 void kernel_learn_traceable(struct expansion *expansion);
 bool kernel_next_match(const struct kernel *kernel, const struct selector *selector,

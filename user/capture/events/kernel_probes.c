@@ -10,26 +10,16 @@
 
 #define TAIL_SIZE (FETCH_SPELLING_SIZE + 32)
 
-/**
- * struct request - an item being expanded
- * @expansion: the list
- * @item: the item
- * @kind: its kind
- * @selector: the rest of it
- * @matched: the functions that it names
- * @taken: those of them that have a probe, from this item or an earlier one
- * @clone: one of those that is a clone and has values recorded, or NULL
- * @cause: why the first of the others has none
- */
+/* An item being expanded. */
 struct request {
 	struct expansion *expansion;
 	const struct item *item;
 	const struct item_traits *kind;
 	struct selector selector;
-	size_t matched;
-	size_t taken;
-	const char *clone;
-	struct error cause;
+	size_t matched; /* The functions that it names. */
+	size_t taken; /* Those of them that have a probe, from this item or an earlier one. */
+	const char *clone; /* One of those that is a clone and has values recorded, or NULL. */
+	struct error cause; /* Why the first of the others has no probe. */
 };
 
 /* Its context says why names cannot be resolved. */
@@ -51,21 +41,16 @@ static int describe(const struct request *request, const struct prototype *proto
 	const struct item_traits *kind = request->kind;
 	struct fetch_list list;
 	struct value_type result;
-	int err = 0, type = 0;
+	int err, type = 0;
 	bool is_typed;
 
-	list.count = 0;
-	if (arguments)
-		err = fetch_parse_list(&list, arguments, refuse_name, lack, error);
+	/* Registers and offsets need no types, and so still hold after their module is rebuilt. */
+	err = fetch_parse_list(&list, arguments ?: "", refuse_name, lack, error);
 	is_typed = prototype && kind->entry && (err || !arguments);
-	if (is_typed) {
-		list.count = 0;
-		if (arguments)
-			err = fetch_parse_list(&list, arguments, fetch_typed_resolve, prototype,
-					       error);
-		else
-			fetch_typed_arguments(&list, prototype);
-	}
+	if (is_typed && arguments)
+		err = fetch_parse_list(&list, arguments, fetch_typed_resolve, prototype, error);
+	else if (is_typed)
+		fetch_typed_arguments(&list, prototype);
 	if (!err && list.count)
 		type = probe_format_entry(request->expansion, PROBE_SYSTEM, kind->entry, &list,
 					  error);
@@ -117,7 +102,7 @@ static int describe_match(const struct request *request, const struct match *mat
 	return describe(request, &prototype, "", tail, error);
 }
 
-/* By its name, a user may still try one that ftrace does not know, such as a .cold part. */
+/* A function that ftrace does not know, such as a .cold part, may still be probed by name. */
 static enum obstacle obstacle_of(const struct request *request, const struct match *match)
 {
 	enum obstacle obstacle = match->function->obstacle;
@@ -164,14 +149,13 @@ static int add_match(struct request *request, const struct match *match, struct 
 	const struct kernel_function *function = match->function;
 	const struct selector *selector = &request->selector;
 	struct expansion *expansion = request->expansion;
-	char label[1024], tail[TAIL_SIZE], offset[24] = "";
+	char label[1024], tail[TAIL_SIZE];
 	struct error cause;
+	bool is_typed;
 	int err;
 
-	if (selector->offset)
-		sprintf(offset, "+%" PRIu64, selector->offset);
 	snprintf(label, sizeof(label), "%s:%s%s%s%s", request->kind->name, function->module,
-		 *function->module ? ":" : "", function->name, offset);
+		 *function->module ? ":" : "", function->name, selector->suffix);
 	if (obstacle_of(request, match)) {
 		error_format(&cause, 0, "cannot be probed: %s",
 			     kernel_obstacle_text(function->obstacle));
@@ -189,6 +173,7 @@ static int add_match(struct request *request, const struct match *match, struct 
 		return error_set(error, err, "%s", cause.text);
 	if (err < 0)
 		return leave_out(request, label, cause.text, error);
+	is_typed = err && *function->module;
 	expansion->return_probes += request->kind->exit && !is_covered(request, match);
 	if (!selector->offset)
 		expansion->kernel->claims[match->first] |= CLAIM(request->item->kind) |
@@ -200,15 +185,14 @@ static int add_match(struct request *request, const struct match *match, struct 
 			     selector->is_glob || request->matched > 1 ? label :
 									 request->item->text,
 			     error, "%s=0x%" PRIx64 "%s%s%s", label, function->address, tail,
-			     err && *function->module ? "+typed" : "",
-			     selector->is_glob ? "+optional" : "");
+			     is_typed ? "+typed" : "", selector->is_glob ? "+optional" : "");
 }
 
 /* For the functions of modules that are yet to come, whose types nobody knows. */
 static int add_later(const struct request *request, struct error *error)
 {
 	const struct selector *selector = &request->selector;
-	char tail[TAIL_SIZE], offset[24] = "";
+	char tail[TAIL_SIZE];
 	struct error cause;
 	int err = describe(request, NULL, "a module has no BTF until it is loaded", tail, &cause);
 
@@ -216,11 +200,9 @@ static int add_later(const struct request *request, struct error *error)
 		return 0;
 	if (err)
 		return error_set(error, err, "%s: %s", request->item->text, cause.text);
-	if (selector->offset)
-		sprintf(offset, "+%" PRIu64, selector->offset);
 	return expansion_add(request->expansion, request->item, request->item->text, error,
 			     "%s:%s%s%s%s+later", request->kind->name, selector->prefix,
-			     selector->name, offset, tail);
+			     selector->name, selector->suffix, tail);
 }
 
 static int check_form(const struct request *request, struct error *error)

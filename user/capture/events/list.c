@@ -120,7 +120,7 @@ static int expand_trigger(struct event_list *list, const struct trigger *trigger
 	return err ?: fit_condition(&list->condition, expansion, trigger, error);
 }
 
-/* The status is made of words, so the spaces that arguments may have are left out. */
+/* The label goes into the status, which is made of words, so spaces in arguments are left out. */
 static char *join(const char *const *lists, size_t count, const char *last)
 {
 	size_t size = strlen(last) + 1;
@@ -140,15 +140,7 @@ static char *join(const char *const *lists, size_t count, const char *last)
 	return text;
 }
 
-/**
- * event_list_expand() - make the module's event list
- * @list: an empty list, which needs releasing after a failure too
- * @settings: the user's lists
- * @fallback: the list to take if there are none
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
- */
+/* @list must be empty, and needs releasing after a failure too. @fallback stands in for no -e. */
 int event_list_expand(struct event_list *list, const struct settings *settings,
 		      const char *fallback, struct error *error)
 {

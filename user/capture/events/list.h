@@ -8,20 +8,12 @@
 #include "capture/events/expansion.h"
 #include "capture/settings.h"
 
-/**
- * struct event_list - what the module is sent; all zero is an empty one
- * @expansion: its items, with the user's names for them
- * @label: the user's lists, joined
- * @events: the module's list
- * @formats: those that @events need and the module lacks
- * @has_trigger: whether there is a @condition
- * @condition: that of the trigger
- */
+/* What the module is sent. All zero is an empty one. */
 struct event_list {
 	struct expansion expansion;
-	char *label;
-	char *events;
-	char *formats;
+	char *label; /* The user's lists, joined. */
+	char *events; /* The module's list. */
+	char *formats; /* Those that the events need and the module lacks. */
 	bool has_trigger;
 	struct ktracer_condition condition;
 };

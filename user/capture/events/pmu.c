@@ -87,15 +87,7 @@ static int read_event(char *path, struct counter *counter, struct error *error)
 	return err;
 }
 
-/**
- * pmu_find() - look a counter up by name
- * @folder: PMU_FOLDER, or a copy of it
- * @name: what counter_parse() takes, or [PMU/]EVENT from @folder
- * @counter: receives it
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
- */
+/* @name is what counter_parse() takes, or [PMU/]EVENT from @folder, which is like PMU_FOLDER. */
 int pmu_find(const char *folder, const char *name, struct counter *counter, struct error *error)
 {
 	const char *slash = strchr(name, '/'), *event = slash ? slash + 1 : name;

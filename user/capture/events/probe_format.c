@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <bpf/btf.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -72,8 +71,7 @@ static void write_value_field(FILE *out, const struct value_type *type, const ch
 		write_field(out, "bool", key, offset, type->size, false);
 		break;
 	case VALUE_ENUM:
-		write_field(out, "enum", key, offset, type->size,
-			    btf_kflag(btf__type_by_id(type->btf, type->id)));
+		write_field(out, "enum", key, offset, type->size, type->is_signed);
 		break;
 	case VALUE_SIGNED:
 		/* To a reader, "s64 ret" is the module's own field, whose real type is unknown. */
@@ -103,20 +101,13 @@ static void write_conversion(FILE *out, const struct value_type *type)
 
 static void write_enum(FILE *out, const struct value_type *type, const char *key)
 {
-	const struct btf_type *names = btf__type_by_id(type->btf, type->id);
 	unsigned long long mask = ~0ULL >> (64 - type->size * 8);
+	const char *name;
+	uint64_t value;
 
 	fprintf(out, ", __print_symbolic(REC->%s", key);
-	for (int i = 0; i < btf_vlen(names) && i < ENUM_NAMES_MAX; i++) {
-		bool is_wide = btf_is_enum64(names);
-		uint64_t value = is_wide ? btf_enum64_value(btf_enum64(names) + i) :
-					   (uint64_t)btf_enum(names)[i].val;
-		uint32_t name = is_wide ? btf_enum64(names)[i].name_off :
-					  btf_enum(names)[i].name_off;
-
-		fprintf(out, ", { %llu, \"%s\" }", value & mask,
-			btf__name_by_offset(type->btf, name));
-	}
+	for (int i = 0; i < ENUM_NAMES_MAX && (name = fetch_typed_enumerator(type, i, &value)); i++)
+		fprintf(out, ", { %llu, \"%s\" }", value & mask, name);
 	fputc(')', out);
 }
 

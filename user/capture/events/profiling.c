@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The items sample and offcpu. */
+/* "sample" and "offcpu". Both have a stack in any case, so "+stack" is dropped. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -39,7 +39,6 @@ int expand_sample(struct expansion *expansion, const struct item *item, struct e
 
 	if (!item->argument)
 		return expand_plain(expansion, item, error);
-	/* It has a stack in any case. */
 	plain.wants_stack = false;
 	if (!pmu_has_perf())
 		return error_set(error, -EOPNOTSUPP, "%s: the kernel needs CONFIG_PERF_EVENTS",

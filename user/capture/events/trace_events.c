@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The kernel's own trace events: SYSTEM:EVENT with globs on both sides, and the groups that are
- * made of them. No other file uses libtracefs to record.
+ * made of them. No other file uses libtracefs.
  */
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
@@ -17,6 +18,7 @@
 #include "base/identifier.h"
 #include "base/nearest.h"
 #include "capture/events/expansion.h"
+#include "capture/events/trace_events.h"
 #include "event/field.h"
 #include "source/debugfs/folder.h"
 #include "source/formats.h"
@@ -28,18 +30,6 @@
 
 /* The records of the kernel's own tracers, which are no trace events though they have formats. */
 #define TRACERS_SYSTEM "ftrace"
-
-/**
- * struct trace_format - a trace event whose format an expansion has
- * @id: its ID in tracefs
- * @type: its type in the recording
- * @points_to_strings: whether it has a pointer that it may print with "%s"
- */
-struct trace_format {
-	unsigned long id;
-	int type;
-	bool points_to_strings;
-};
 
 /* A reader refuses a whole recording for one format whose fields it cannot take. */
 static bool has_readable_fields(const char *system, const char *text)
@@ -61,39 +51,6 @@ static bool has_readable_fields(const char *system, const char *text)
 	return is_readable;
 }
 
-/**
- * trace_format_define() - give an expansion the kernel's format of an event
- * @format: receives the result
- * @expansion: the expansion
- * @system: the event's system
- * @name: its name
- * @error: describes a failure
- *
- * Return: 0, -ENOENT if there is no such event, -EBADMSG if its format is beyond libtraceevent, or
- * another negative errno.
- */
-static int trace_format_define(struct trace_format *format, struct expansion *expansion,
-			       const char *system, const char *name, struct error *error)
-{
-	char *text = tracefs_event_file_read(NULL, system, name, "format", NULL);
-	char *body = text ? strstr(text, ID_LINE) : NULL;
-
-	if (!text)
-		return error_set(error, -ENOENT, "%s:%s: tracefs has no format for it", system,
-				 name);
-	if (body && has_readable_fields(system, text)) {
-		format->id = strtoul(body + strlen(ID_LINE), &body, 10);
-		format->points_to_strings = strstr(body, "char * ");
-		format->type = expansion_define(expansion, system, name, body + 1, error);
-	} else {
-		format->type = error_set(error, -EBADMSG,
-					 "%s:%s: libtraceevent cannot parse its fields", system,
-					 name);
-	}
-	free(text);
-	return format->type < 0 ? format->type : 0;
-}
-
 /* A line is: 0xADDRESS : "TEXT". The kernel escapes quotes in it, but not backslashes. */
 static void write_string(FILE *out, const char *line)
 {
@@ -103,16 +60,11 @@ static void write_string(FILE *out, const char *line)
 		fprintf(out, ", { %.*s, %s }", (int)(text - line), line, strchr(text, '"'));
 }
 
-/**
- * trace_format_define_strings() - give an expansion the constant strings that events point to
- * @expansion: the expansion
- * @error: describes a failure
- *
- * They travel as a format, so that they are wherever the events' own are.
- *
- * Return: 0 or a negative errno.
+/*
+ * Adds the constant strings that events point to. They travel as a format, so that every recording
+ * which has the events' formats has them too.
  */
-static int trace_format_define_strings(struct expansion *expansion, struct error *error)
+static int define_strings(struct expansion *expansion, struct error *error)
 {
 	char *lines = tracefs_instance_file_read(NULL, "printk_formats", NULL), *body = NULL;
 	size_t size;
@@ -142,41 +94,27 @@ static int trace_format_define_strings(struct expansion *expansion, struct error
 	return type < 0 ? type : 0;
 }
 
-/**
- * struct selection - the events of one item
- * @expansion: takes them
- * @item: the item
- * @error: describes a failure
- * @natives: the module's formats file, up to the first format that a reader defined
- * @flags: more flags for the module's items, or NULL
- * @is_optional: whether an event that is refused is only left out
- * @needs_strings: whether any points to constant strings of the kernel
- * @count: how many there are
- */
+/* The events of one item. */
 struct selection {
 	struct expansion *expansion;
 	const struct item *item;
 	struct error *error;
-	char *natives;
-	const char *flags;
-	bool is_optional;
-	bool needs_strings;
+	char *natives; /* The module's own formats, without those that readers defined. */
+	const char *flags; /* More flags for the module's items, or NULL. */
+	bool is_optional; /* An event that is refused is only left out. */
+	bool needs_strings; /* An event has a pointer that it may print with "%s". */
 	size_t count;
 };
 
 static int load_natives(struct selection *selection)
 {
-	int folder = folder_open(selection->error), err;
 	size_t size;
+	int err = folder_load("formats", FORMATS_MAX, &selection->natives, &size, selection->error);
 
-	if (folder < 0)
-		return folder;
-	err = file_load(folder, "formats", FORMATS_MAX, &selection->natives, &size);
-	close(folder);
 	if (err)
-		return folder_explain(err, "formats", selection->error);
-	for (char *at = selection->natives; (at = strstr(at, "\nID: ")); at++) {
-		unsigned long id = strtoul(at + strlen("\nID: "), NULL, 10);
+		return err;
+	for (char *at = selection->natives; (at = strstr(at, ID_LINE)); at++) {
+		unsigned long id = strtoul(at + strlen(ID_LINE), NULL, 10);
 
 		if (id >= KTRACER_DEFINED_TYPE_MIN && id <= KTRACER_DEFINED_TYPE_MAX) {
 			*at = '\0';
@@ -194,35 +132,52 @@ static bool is_native(const struct selection *selection, const char *system, con
 	return strstr(selection->natives, head);
 }
 
-static int add_counter(struct selection *selection, const char *system, const char *name,
-		       const char *label)
+/* Returns the type that the event has in the recording, or a negative errno. @id is tracefs's. */
+static int define_event(struct selection *selection, const char *system, const char *name,
+			unsigned long *id)
 {
-	struct expansion *expansion = selection->expansion;
-	struct trace_format format;
-	int err = trace_format_define(&format, expansion, system, name, selection->error);
+	char *text = tracefs_event_file_read(NULL, system, name, "format", NULL);
+	char *body = text ? strstr(text, ID_LINE) : NULL;
+	struct error *error = selection->error;
+	int type;
 
-	if (selection->is_optional && (err == -ENOENT || err == -EBADMSG))
-		return expansion_skip(expansion, label, "its format cannot be read",
-				      selection->error);
-	if (err)
-		return err;
-	selection->needs_strings |= format.points_to_strings;
-	return expansion_add(expansion, selection->item, label, selection->error,
-			     "event:%lu@%d%s%s%s", format.id, format.type,
-			     strcmp(system, "syscalls") ? "" : "+targets",
-			     selection->is_optional ? "+optional" : "", selection->flags ?: "");
+	if (!text)
+		return error_set(error, -ENOENT, "%s:%s: tracefs has no format for it", system,
+				 name);
+	if (body && has_readable_fields(system, text)) {
+		*id = strtoul(body + strlen(ID_LINE), &body, 10);
+		selection->needs_strings |= !!strstr(body, "char * ");
+		type = expansion_define(selection->expansion, system, name, body + 1, error);
+	} else {
+		type = error_set(error, -EBADMSG, "%s:%s: libtraceevent cannot parse its fields",
+				 system, name);
+	}
+	free(text);
+	return type;
 }
 
 static int add_event(struct selection *selection, const char *system, const char *name)
 {
+	struct expansion *expansion = selection->expansion;
 	char label[FULL_NAME_SIZE];
+	unsigned long id = 0;
+	int type;
 
 	snprintf(label, sizeof(label), "%s:%s", system, name);
 	selection->count++;
-	if (!is_native(selection, system, name))
-		return add_counter(selection, system, name, label);
-	return expansion_add(selection->expansion, selection->item, label, selection->error, "%s",
-			     strcmp(system, "raw_syscalls") ? label : "syscalls");
+	if (is_native(selection, system, name))
+		return expansion_add(expansion, selection->item, label, selection->error, "%s",
+				     strcmp(system, "raw_syscalls") ? label : "syscalls");
+	type = define_event(selection, system, name, &id);
+	if (selection->is_optional && (type == -ENOENT || type == -EBADMSG))
+		return expansion_skip(expansion, label, "its format cannot be read",
+				      selection->error);
+	if (type < 0)
+		return type;
+	return expansion_add(expansion, selection->item, label, selection->error,
+			     "event:%lu@%d%s%s%s", id, type,
+			     strcmp(system, "syscalls") ? "" : "+targets",
+			     selection->is_optional ? "+optional" : "", selection->flags ?: "");
 }
 
 static int add_system(struct selection *selection, const char *system)
@@ -306,17 +261,13 @@ static int finish_selection(struct selection *selection, int err)
 	free(selection->natives);
 	if (err || !selection->needs_strings)
 		return err;
-	return trace_format_define_strings(selection->expansion, selection->error);
+	return define_strings(selection->expansion, selection->error);
 }
 
 int expand_trace_events(struct expansion *expansion, const struct item *item, struct error *error)
 {
-	struct selection selection = {
-		.expansion = expansion,
-		.item = item,
-		.error = error,
-		.is_optional = strpbrk(item->text, "*?["),
-	};
+	struct selection selection = { expansion, item, error,
+				       .is_optional = strpbrk(item->text, "*?[") };
 	char **systems;
 	int err;
 
@@ -327,7 +278,7 @@ int expand_trace_events(struct expansion *expansion, const struct item *item, st
 	err = load_natives(&selection);
 	if (err)
 		return err;
-	/* These need no tracefs. The module's events that it does not hook by name, it refuses. */
+	/* The module's own events need no tracefs. It refuses those that have no hook by name. */
 	if (is_native(&selection, item->name, item->argument))
 		return finish_selection(&selection,
 					add_event(&selection, item->name, item->argument));
@@ -342,51 +293,14 @@ int expand_trace_events(struct expansion *expansion, const struct item *item, st
 	return finish_selection(&selection, err);
 }
 
-/**
- * trace_events_add() - add a trace event to a list, if this kernel has it
- * @expansion: the list
- * @group: the user's item that stands for it
- * @system: the event's system
- * @name: its name
- * @flags: those of its item, such as "+targets+stack", unless the module has a hook of its own
- * @error: describes a failure
- *
- * If the kernel has the event but refuses it, it is skipped with a note.
- *
- * Return: 1 if it was added, 0 if the kernel lacks it, or a negative errno.
- */
-static int trace_events_add(struct expansion *expansion, const struct item *group,
-			    const char *system, const char *name, const char *flags,
-			    struct error *error)
-{
-	struct selection selection = {
-		.expansion = expansion,
-		.item = group,
-		.error = error,
-		.flags = flags,
-		.is_optional = true,
-	};
-	int err;
-
-	if (!tracefs_event_file_exists(NULL, system, name, "format"))
-		return 0;
-	err = load_natives(&selection) ?: add_event(&selection, system, name);
-	return finish_selection(&selection, err) ?: 1;
-}
-
-/**
- * struct member - one of a group's events; they end with an empty one
- * @system: its system
- * @name: its name
- * @flags: those of its item for the module
- */
+/* One of a group's events. @flags are for its item, unless the module has a hook of its own. */
 struct member {
 	const char *system;
 	const char *name;
 	const char *flags;
 };
 
-/* What a target allocates, anybody may free. */
+/* Frees are taken from all tasks, since any task may free what a target allocated. */
 static const struct member memory_members[] = {
 	{ "exceptions", "page_fault_user", "+targets+stack" },
 	{ "exceptions", "page_fault_kernel", "+targets+stack" },
@@ -415,15 +329,21 @@ static int add_members(struct expansion *expansion, const struct item *item,
 		return error_set(error, -EINVAL, "%s: this group chooses its own stacks; write %s",
 				 item->text, item->name);
 	for (; member->name; member++) {
-		int added = trace_events_add(expansion, item, member->system, member->name,
-					     member->flags, error);
+		struct selection selection = { expansion, item, error, .flags = member->flags,
+					       .is_optional = true };
+		int err;
 
-		if (added < 0)
-			return added;
-		if (!added)
+		if (!tracefs_event_file_exists(NULL, member->system, member->name, "format")) {
 			expansion_note(expansion, "%s: this kernel has no %s:%s", item->text,
 				       member->system, member->name);
-		has_any |= added;
+			continue;
+		}
+		err = load_natives(&selection);
+		err = err ?: add_event(&selection, member->system, member->name);
+		err = finish_selection(&selection, err);
+		if (err)
+			return err;
+		has_any = true;
 	}
 	if (has_any)
 		return 0;
@@ -444,4 +364,22 @@ int expand_power(struct expansion *expansion, const struct item *item, struct er
 	expansion->wants_energy = true;
 	err = err ?: expansion_add(expansion, item, item->text, error, "irq");
 	return err ?: expansion_add(expansion, item, item->text, error, "sched");
+}
+
+int trace_events_available(char **text, struct error *error)
+{
+	const char *folder = tracefs_tracing_dir();
+	char path[PATH_MAX];
+	size_t size;
+	int err = -ENOENT;
+
+	if (folder) {
+		snprintf(path, sizeof(path), "%s/available_events", folder);
+		err = file_load(AT_FDCWD, path, FORMATS_MAX, text, &size);
+	}
+	if (!err)
+		return 0;
+	return error_set(error, err, "tracefs: %m; %s",
+			 geteuid() ? "only root may read it: run this with sudo" :
+				     "it needs CONFIG_EVENT_TRACING and no lockdown");
 }

@@ -78,7 +78,7 @@ static char *find_outside(char *text, const char *bytes)
 	return text;
 }
 
-/* An error may be named with or without its minus. */
+/* An error such as ENOSPC may be named with or without its minus. */
 static bool parse_result(const char *text, __s64 *result)
 {
 	bool is_negative = *text == '-';
@@ -182,14 +182,7 @@ static int parse_plain(struct trigger *trigger, char *text, struct error *error)
 	return err ?: take_subject(trigger, text, error);
 }
 
-/**
- * trigger_parse() - read "SUBJECT", "SUBJECT > TIME" or "SUBJECT ret == VALUE"
- * @trigger: receives it
- * @text: what was typed; any bytes
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
- */
+/* Reads "SUBJECT", "SUBJECT > TIME" or "SUBJECT ret == VALUE". @text may hold any bytes. */
 int trigger_parse(struct trigger *trigger, const char *text, struct error *error)
 {
 	char plain[KTRACER_CONDITION_SIZE];

@@ -7,16 +7,10 @@
 
 #include "base/error.h"
 
-/**
- * struct trigger - what to watch, and when it counts
- * @events: an item of a user's event list, which is recorded and watched; or empty
- * @watches: the module's items that only watch, or NULL
- * @condition: for the module; the type of a function's result is not known yet
- */
 struct trigger {
-	char events[KTRACER_CONDITION_SIZE];
-	const char *watches;
-	struct ktracer_condition condition;
+	char events[KTRACER_CONDITION_SIZE]; /* A user's item to record and watch, or empty. */
+	const char *watches; /* The module's items that only watch, or NULL. */
+	struct ktracer_condition condition; /* The type of a function's result is not filled in. */
 };
 
 int trigger_parse(struct trigger *trigger, const char *text, struct error *error);

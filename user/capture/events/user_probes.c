@@ -118,13 +118,9 @@ static int check_matches(const struct user_functions *functions, struct error *e
 	return found ? 0 : explain_absence(functions, error);
 }
 
-/**
- * user_functions_open() - read a probe's text and its file
- * @functions: receives them; needs user_functions_close() after a failure too
- * @text: PATH:FUNC[+OFFSET][(ARGS)]
- * @error: describes a failure, without naming the probe
- *
- * Return: 0 if at least one function matches, or a negative errno.
+/*
+ * Fails unless a function matches, with an error that does not name the probe. @functions needs
+ * closing after a failure too.
  */
 int user_functions_open(struct user_functions *functions, const char *text, struct error *error)
 {
@@ -149,7 +145,7 @@ void user_functions_close(struct user_functions *functions)
 }
 
 /* Writes a parameter as a user would in ARGS, as in "count=%dx:u64". */
-void user_argument_spell(const struct parameter *parameter, char text[USER_ARGUMENT_SIZE])
+static void spell_argument(const struct parameter *parameter, char text[USER_ARGUMENT_SIZE])
 {
 	const char *name = parameter->name;
 	struct scalar type = parameter->type;
@@ -169,20 +165,23 @@ void user_argument_spell(const struct parameter *parameter, char text[USER_ARGUM
 			 type.size * 8);
 }
 
-/**
- * struct request - one item being expanded
- * @expansion: the list
- * @item: the item
- * @kind: its kind
- * @functions: what it names
- * @path: the file, as the module takes it
- */
+/* Writes all the parameters as ARGS. Returns @text. */
+const char *user_arguments_spell(const struct program_prototype *prototype,
+				 char text[USER_ARGUMENTS_SIZE])
+{
+	*text = '\0';
+	for (unsigned int i = 0; i < prototype->count; i++)
+		spell_argument(&prototype->parameters[i], stpcpy(strchr(text, '\0'), i ? "," : ""));
+	return text;
+}
+
+/* An item being expanded. */
 struct request {
 	struct expansion *expansion;
 	const struct item *item;
 	const struct item_traits *kind;
 	struct user_functions functions;
-	char path[3 * PATH_MAX];
+	char path[3 * PATH_MAX]; /* Escaped for the module. */
 };
 
 static void encode_path(const char *path, char *text)
@@ -231,7 +230,7 @@ static int resolve_parameter(const void *context, const char *name, struct fetch
 	for (unsigned int i = 0; i < prototype->count; i++) {
 		if (strcmp(prototype->parameters[i].name, name) != 0)
 			continue;
-		user_argument_spell(&prototype->parameters[i], text);
+		spell_argument(&prototype->parameters[i], text);
 		err = fetch_parse_list(&list, text, NULL, NULL, error);
 		if (!err)
 			*fetch = list.fetches[0];
@@ -239,20 +238,6 @@ static int resolve_parameter(const void *context, const char *name, struct fetch
 	}
 	return error_set(error, -ENOENT, "DWARF gives no such argument here; %s",
 			 "use a register or an offset, as in %di or +8(%si):u32");
-}
-
-static int list_fetches(const char *arguments, const struct program_prototype *prototype,
-			struct fetch_list *list, struct error *error)
-{
-	char text[PROTOTYPE_PARAMETERS * USER_ARGUMENT_SIZE] = "", *end = text;
-
-	for (unsigned int i = 0; !arguments && i < prototype->count; i++) {
-		if (i)
-			*end++ = ',';
-		user_argument_spell(&prototype->parameters[i], end);
-		end += strlen(end);
-	}
-	return fetch_parse_list(list, arguments ?: text, resolve_parameter, prototype, error);
 }
 
 static struct value_type result_type(const struct program *program, struct scalar result)
@@ -294,6 +279,7 @@ static int add_probe(struct request *request, const struct program_function *fun
 	const struct user_functions *functions = &request->functions;
 	char system[NAME_SIZE], label[2 * NAME_SIZE], fetches[FETCH_SPELLING_SIZE], types[32];
 	struct program_prototype prototype;
+	char all[USER_ARGUMENTS_SIZE];
 	struct value_type result;
 	struct fetch_list list;
 	int entry, exit, err;
@@ -310,7 +296,8 @@ static int add_probe(struct request *request, const struct program_function *fun
 	/* Past the first instruction, the arguments may be anywhere. */
 	program_types_find(functions->offset ? NULL : functions->dwarf, &functions->program,
 			   function, &prototype);
-	err = list_fetches(functions->arguments, &prototype, &list, error);
+	err = fetch_parse_list(&list, functions->arguments ?: user_arguments_spell(&prototype, all),
+			       resolve_parameter, &prototype, error);
 	if (err)
 		return err;
 	name_system(function, functions->offset, system);
@@ -363,6 +350,7 @@ static int add_probes(struct request *request, struct error *error)
 	for (size_t i = 0; !err && i < program->count; i++) {
 		const struct program_function *function = &program->functions[i];
 
+		/* The names of one function follow each other, and it gets one probe. */
 		if ((last && last->address == function->address) ||
 		    !user_functions_include(&request->functions, function))
 			continue;

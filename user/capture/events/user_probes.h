@@ -6,31 +6,23 @@
 #include "symbols/program_types.h"
 
 #define USER_ARGUMENT_SIZE 96
+#define USER_ARGUMENTS_SIZE (PROTOTYPE_PARAMETERS * USER_ARGUMENT_SIZE)
 
-/**
- * struct user_functions - what a user asked for, and the file that has it
- * @file: PATH as it was typed; owns the other strings
- * @pattern: FUNC
- * @offset: OFFSET, or 0
- * @arguments: ARGS, or NULL
- * @is_glob: whether @pattern has wildcards
- * @program: the file
- * @dwarf: its DWARF, or NULL
- */
 struct user_functions {
-	char *file;
-	const char *pattern;
+	char *file; /* PATH as it was typed. It owns the other strings. */
+	const char *pattern; /* FUNC */
 	uint64_t offset;
-	const char *arguments;
+	const char *arguments; /* NULL without parentheses. */
 	bool is_glob;
 	struct program program;
-	Dwarf *dwarf;
+	Dwarf *dwarf; /* May be NULL. */
 };
 
 int user_functions_open(struct user_functions *functions, const char *text, struct error *error);
 void user_functions_close(struct user_functions *functions);
 bool user_functions_include(const struct user_functions *functions,
 			    const struct program_function *function);
-void user_argument_spell(const struct parameter *parameter, char text[USER_ARGUMENT_SIZE]);
+const char *user_arguments_spell(const struct program_prototype *prototype,
+				 char text[USER_ARGUMENTS_SIZE]);
 
 #endif

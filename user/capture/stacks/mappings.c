@@ -15,12 +15,10 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/number.h"
+#include "base/array.h"
 #include "base/units.h"
+#include "capture/proc.h"
 #include "capture/stacks/mappings.h"
-
-#define HASH_NONFATAL_OOM 1
-#include <uthash.h>
 
 #define VDSO "[vdso]"
 #define VDSO_MAX (64 << 10)
@@ -45,12 +43,6 @@ struct image_key {
 	uint64_t origin;
 	uint64_t device;
 	uint64_t inode;
-};
-
-struct image_entry {
-	struct image_key key;
-	struct image *image;
-	UT_hash_handle hh;
 };
 
 static int64_t to_ns(const struct timespec *time)
@@ -146,6 +138,7 @@ static int open_region(const struct region *region, enum origin origin)
 	case ORIGIN_FILE:
 		return open_file(region);
 	case ORIGIN_VDSO:
+		/* All 64-bit processes have the same one, and this process cannot exit first. */
 		return copy_vdso(getpid(), getauxval(AT_SYSINFO_EHDR), region->end - region->start);
 	case ORIGIN_VDSO_32:
 		return copy_vdso(region->pid, region->start, region->end - region->start);
@@ -163,40 +156,20 @@ static struct image_key key_of(const struct region *region)
 	return (struct image_key){ .origin = region->start >> 32 ? ORIGIN_VDSO : ORIGIN_VDSO_32 };
 }
 
-static struct image_entry *find_entry(struct images *images, const struct image_key *key)
-{
-	struct image_entry *entry;
-
-	HASH_FIND(hh, images->latest, key, sizeof(*key), entry);
-	if (entry)
-		return entry;
-	entry = calloc(1, sizeof(*entry));
-	if (!entry)
-		return NULL;
-	entry->key = *key;
-	HASH_ADD(hh, images->latest, key, sizeof(*key), entry);
-	if (entry->hh.tbl)
-		return entry;
-	free(entry);
-	return NULL;
-}
-
-/**
- * images_get() - find the image of a region, and open its file if it is new or has been rewritten
- * @images: the set
- * @region: the region
- *
- * Return: the image, which may lack its file; NULL for want of memory.
+/*
+ * Opens the region's file if it is new or has been rewritten. Returns its image, which may lack
+ * the file; or NULL for want of memory.
  */
-struct image *images_get(struct images *images, const struct region *region)
+static struct image *get_image(struct mappings *mappings, const struct region *region)
 {
 	const struct image_key key = key_of(region);
-	struct image_entry *entry = find_entry(images, &key);
-	struct image *image = entry ? entry->image : NULL;
+	struct image **latest = map_get(&mappings->latest_images, &key, sizeof(key),
+					sizeof(void *));
+	struct image *image = latest ? *latest : NULL;
 	char path[PATH_MAX], *suffix;
 	int fd;
 
-	if (!entry)
+	if (!latest)
 		return NULL;
 	if (image && image_is_intact(image) && !was_written_since(&image->status, region->mapped))
 		return image;
@@ -212,35 +185,16 @@ struct image *images_get(struct images *images, const struct region *region)
 	if (!image)
 		return NULL;
 	image->is_anonymous = key.origin == ORIGIN_ANONYMOUS;
-	image->next = images->all;
-	images->all = image;
-	entry->image = image;
+	image->next = mappings->images;
+	mappings->images = image;
+	*latest = image;
 	return image;
-}
-
-void images_release(struct images *images)
-{
-	struct image_entry *entry = images->latest, *next;
-
-	HASH_CLEAR(hh, images->latest);
-	for (; entry; entry = next) {
-		next = entry->hh.next;
-		free(entry);
-	}
-	while (images->all) {
-		struct image *image = images->all;
-
-		images->all = image->next;
-		image_free(image);
-	}
 }
 
 /* The changes of all the tasks that have had one tid, by rising time. */
 struct history {
-	int32_t tid;
 	struct change *changes;
 	size_t count;
-	UT_hash_handle hh;
 };
 
 struct gap {
@@ -254,39 +208,6 @@ static void go_blind(struct mappings *mappings, uint64_t time)
 		mappings->blind_from = time ?: 1;
 }
 
-static struct history *find_history(const struct mappings *mappings, int32_t tid)
-{
-	struct history *history;
-
-	HASH_FIND(hh, mappings->histories, &tid, sizeof(tid), history);
-	return history;
-}
-
-static struct history *history_with_room(struct mappings *mappings, int32_t tid)
-{
-	struct history *history = find_history(mappings, tid);
-	struct change *changes;
-
-	if (!history) {
-		history = calloc(1, sizeof(*history));
-		if (!history)
-			return NULL;
-		history->tid = tid;
-		HASH_ADD(hh, mappings->histories, tid, sizeof(tid), history);
-		if (!history->hh.tbl) {
-			free(history);
-			return NULL;
-		}
-	}
-	if (history->count & (history->count - 1))
-		return history;
-	changes = reallocarray(history->changes, 2 * history->count ?: 1, sizeof(*changes));
-	if (!changes)
-		return NULL;
-	history->changes = changes;
-	return history;
-}
-
 /* A change that cannot be kept costs the stacks that follow it, but not the recording. */
 void mappings_add(struct mappings *mappings, int32_t tid, const struct change *change)
 {
@@ -294,8 +215,8 @@ void mappings_add(struct mappings *mappings, int32_t tid, const struct change *c
 	size_t at;
 
 	if (mappings->change_count < CHANGES_MAX)
-		history = history_with_room(mappings, tid);
-	if (!history) {
+		history = map_get(&mappings->histories, &tid, sizeof(tid), sizeof(*history));
+	if (!history || array_reserve(history->changes, history->count + 1)) {
 		go_blind(mappings, change->time);
 		return;
 	}
@@ -315,7 +236,7 @@ void mappings_add_region(struct mappings *mappings, const struct region *region,
 		.start = region->start,
 		.end = region->end,
 		.offset = region->offset,
-		.image = images_get(&mappings->images, region),
+		.image = get_image(mappings, region),
 	};
 
 	if (change.image)
@@ -327,43 +248,36 @@ void mappings_add_region(struct mappings *mappings, const struct region *region,
 /* Notes that changes were missed. From @from on, nothing is trusted that is older than @to. */
 void mappings_add_gap(struct mappings *mappings, uint64_t from, uint64_t to)
 {
-	struct gap *gaps = reallocarray(mappings->gaps, mappings->gap_count + 1, sizeof(*gaps));
+	struct gap *gap = array_append(mappings->gaps, mappings->gap_count);
 
-	if (!gaps) {
+	if (gap)
+		*gap = (struct gap){ from, to };
+	else
 		go_blind(mappings, from);
-		return;
-	}
-	gaps[mappings->gap_count++] = (struct gap){ from, to };
-	mappings->gaps = gaps;
 }
 
 static void forget_before(struct mappings *mappings, uint64_t time)
 {
-	struct history *history, *next;
-
-	HASH_ITER(hh, mappings->histories, history, next) {
+	map_for_each(struct history, history, &mappings->histories) {
 		size_t old = 0;
 
 		while (old < history->count && history->changes[old].time < time)
 			old++;
 		history->count -= old;
 		mappings->change_count -= old;
-		memmove(history->changes, history->changes + old,
-			history->count * sizeof(*history->changes));
-		if (history->count)
-			continue;
-		HASH_DEL(mappings->histories, history); /* NOLINT(clang-analyzer-unix.Malloc) */
-		free(history->changes);
-		free(history);
+		if (history->count) {
+			memmove(history->changes, history->changes + old,
+				history->count * sizeof(*history->changes));
+		} else {
+			free(history->changes);
+			map_remove(&mappings->histories, history);
+		}
 	}
 }
 
-/**
- * mappings_age() - bound the memory of a capture that keeps only its newest events
- * @mappings: the mappings
- * @now: the time
- *
- * Now and then, this lists every process anew and forgets what came before the last such list.
+/*
+ * Bounds the memory of a capture that keeps only its newest events. Now and then, this lists every
+ * process anew, and forgets what came before the last such list.
  */
 void mappings_age(struct mappings *mappings, uint64_t now)
 {
@@ -416,13 +330,14 @@ static const struct change *find_map(const struct mappings *mappings, int32_t ti
 				     uint64_t address, uint64_t since)
 {
 	for (size_t i = 0; i < ANCESTORS_MAX; i++) {
-		const struct change *change = find_change(find_history(mappings, tid), time,
-							  address);
+		const struct history *history = map_find(&mappings->histories, &tid, sizeof(tid));
+		const struct change *change = find_change(history, time, address);
 
 		if (!change || change->time < since || change->kind == CHANGE_RESET)
 			break;
 		if (change->kind == CHANGE_MAP)
 			return change;
+		/* A child has what its parent had at the fork; a thread sees later maps too. */
 		if (change->kind == CHANGE_FORK)
 			time = change->time;
 		tid = change->other;
@@ -430,16 +345,11 @@ static const struct change *find_map(const struct mappings *mappings, int32_t ti
 	return NULL;
 }
 
-/**
- * mappings_find() - find the code that a task had at an address
- * @mappings: all the changes up to @time
- * @tid: the task
- * @time: when
- * @address: the address
+/*
+ * Finds the code that a task had at an address. Returns a CHANGE_MAP, valid until another is added;
+ * or NULL if none is known for certain.
  *
  * The kernel reports no unmapping. None is needed: code that runs there later was mapped later.
- *
- * Return: a CHANGE_MAP, valid until another is added; NULL if none is known for certain.
  */
 const struct change *mappings_find(const struct mappings *mappings, int32_t tid, uint64_t time,
 				   uint64_t address)
@@ -459,29 +369,16 @@ const struct change *mappings_find(const struct mappings *mappings, int32_t tid,
 
 void mappings_release(struct mappings *mappings)
 {
-	struct history *history = mappings->histories, *next;
-
-	HASH_CLEAR(hh, mappings->histories);
-	for (; history; history = next) {
-		next = history->hh.next;
+	map_for_each(struct history, history, &mappings->histories)
 		free(history->changes);
-		free(history);
+	map_release(&mappings->histories);
+	map_release(&mappings->latest_images);
+	for (struct image *image = mappings->images, *next; image; image = next) {
+		next = image->next;
+		image_free(image);
 	}
 	free(mappings->gaps);
-	images_release(&mappings->images);
 	*mappings = (struct mappings){};
-}
-
-/* Returns the next entry that is a number, or 0 at the end. */
-static int32_t next_id(DIR *folder)
-{
-	const struct dirent *entry;
-	uint64_t id;
-
-	while ((entry = readdir(folder)))
-		if (!number_parse(entry->d_name, 10, &id))
-			return id;
-	return 0;
 }
 
 /* Takes a number, and the one character after it. */
@@ -534,25 +431,17 @@ static bool scan_regions(struct mappings *mappings, int32_t pid, int32_t tid, ui
 	return has_any;
 }
 
-/**
- * mappings_scan() - add what a process has mapped now, and its threads
- * @mappings: the mappings
- * @pid: the process
- * @time: from when that holds; each later change must be added too
- */
+/* Adds what a process has mapped now, and its threads, as true from @time on. */
 void mappings_scan(struct mappings *mappings, int32_t pid, uint64_t time)
 {
 	const struct change thread = { .time = time, .kind = CHANGE_THREAD, .other = pid };
+	DIR *threads = proc_open_threads(pid);
 	bool is_read = false;
-	char path[32];
-	DIR *threads;
 
-	snprintf(path, sizeof(path), "/proc/%d/task", pid);
-	threads = opendir(path);
 	if (!threads)
 		return;
 	mappings_add(mappings, pid, &(struct change){ .time = time, .kind = CHANGE_RESET });
-	for (int32_t tid; (tid = next_id(threads));) {
+	for (int32_t tid; (tid = proc_next_id(threads));) {
 		/* A leader that has exited before the other threads shows no memory. */
 		is_read = is_read || scan_regions(mappings, pid, tid, time);
 		if (tid != pid)

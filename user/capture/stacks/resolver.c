@@ -98,12 +98,9 @@ static size_t place(struct resolver *resolver, size_t size, const struct field *
 	return size;
 }
 
-/**
- * resolver_rewrite() - resolve an event's user stack, if it has one
- * @resolver: the resolver
- * @event: one event; is then pointed at records that last until the next call
- *
- * Return: 0 or -ENOMEM.
+/*
+ * If @event has a user stack, points it at resolved records, which last until the next call.
+ * Returns 0 or -ENOMEM.
  */
 int resolver_rewrite(struct resolver *resolver, struct ktr_records *event)
 {

@@ -12,23 +12,14 @@
 #define RESOLVER_DEPTH_MAX 512
 #define RESOLVER_EVENT_SIZE (KTRACER_EVENT_MAX + KTRACER_RECORD_SIZE)
 
-/**
- * struct resolver - its user sets the first four
- * @types: the recording's
- * @clock: the recording's
- * @mappings: the tasks'; no other resolver may use them. Without any, each user stack is cut.
- * @frames: receives the functions
- * @joined: the event as it came
- * @resolved: as it leaves
- * @records: the same, in records
- */
+/* Its user sets the first four members. */
 struct resolver {
 	const struct type_table *types;
 	struct clock clock;
-	const struct mappings *mappings;
-	struct frame_table *frames;
-	char joined[RESOLVER_EVENT_SIZE];
-	char resolved[RESOLVER_EVENT_SIZE];
+	const struct mappings *mappings; /* For this resolver alone. NULL cuts each user stack. */
+	struct frame_table *frames; /* Receives the functions. */
+	char joined[RESOLVER_EVENT_SIZE]; /* The event as it came. */
+	char resolved[RESOLVER_EVENT_SIZE]; /* The event as it leaves. */
 	union ktracer_record records[RESOLVER_EVENT_SIZE / KTRACER_EXTENSION_PAYLOAD + 1];
 };
 

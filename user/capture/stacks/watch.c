@@ -5,31 +5,25 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/monotonic.h"
 #include "base/units.h"
 #include "capture/events/pmu.h"
+#include "capture/proc.h"
 #include "capture/stacks/watch.h"
 
 #define RING_SIZE (512UL << 10)
 #define RECORD_MAX (PATH_MAX + 256)
-#define INITIAL_PID_NAMESPACE 0xeffffffcU
 
-/**
- * struct watched_cpu - one perf event
- * @fd: the event
- * @page: its control page, which the ring follows; NULL for a CPU that is not watched
- * @latest: the time of the last record that was taken
- */
 struct watched_cpu {
-	int fd;
-	struct perf_event_mmap_page *page;
-	uint64_t latest;
+	int fd; /* The perf event. */
+	struct perf_event_mmap_page
+		*page; /* The ring follows it. NULL if the CPU is not watched. */
+	uint64_t latest; /* The time of the last record that was taken. */
 };
 
 /* The records of <linux/perf_event.h>. Each ends with its time. */
@@ -86,9 +80,7 @@ static int open_cpu(struct watch *watch, size_t cpu)
 		return err;
 	}
 	watch->cpus[cpu] = (struct watched_cpu){ fd, page, monotonic_now() };
-	if (epoll_ctl(watch->fd, EPOLL_CTL_ADD, fd, &readable))
-		return -errno;
-	return 0;
+	return epoll_ctl(watch->fd, EPOLL_CTL_ADD, fd, &readable) ? -errno : 0;
 }
 
 static int open_cpus(struct watch *watch)
@@ -111,30 +103,18 @@ static int open_cpus(struct watch *watch)
 	return err;
 }
 
-/**
- * watch_open() - learn the present mappings, and start to follow their changes
- * @watch: a closed watch; it knows of no mapping after a failure
- * @only: the one present process that matters, or 0
- * @error: describes a failure
- *
- * Each mapped file is kept open, so this raises the limit on descriptors.
- *
- * Return: 0 or a negative errno.
+/*
+ * Learns the present mappings, of the process @only unless that is 0, and starts to follow their
+ * changes. After a failure, the watch is closed and knows of no mapping.
  */
 int watch_open(struct watch *watch, int32_t only, struct error *error)
 {
-	struct stat namespace;
-	struct rlimit limit;
 	int err;
 
-	/* Perf and /proc would give other numbers to the tasks than the module does. */
-	if (!stat("/proc/self/ns/pid", &namespace) && namespace.st_ino != INITIAL_PID_NAMESPACE)
+	if (proc_is_in_pid_namespace())
 		return error_set(error, -EXDEV, "this is not the initial pid namespace; %s",
 				 "record from outside the container");
-	if (!getrlimit(RLIMIT_NOFILE, &limit)) {
-		limit.rlim_cur = limit.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &limit);
-	}
+	proc_raise_file_limit();
 	err = open_cpus(watch);
 	if (err) {
 		watch_stop(watch);
@@ -181,7 +161,7 @@ static void take_record(struct mappings *mappings, const union record *record, u
 static void copy_out(const struct watched_cpu *cpu, uint64_t position, void *to, size_t size)
 {
 	const char *ring = (const char *)cpu->page + cpu->page->data_offset;
-	size_t at = position % RING_SIZE, first = size < RING_SIZE - at ? size : RING_SIZE - at;
+	size_t at = position % RING_SIZE, first = MIN(size, RING_SIZE - at);
 
 	memcpy(to, ring + at, first);
 	memcpy((char *)to + first, ring, size - first);
@@ -221,7 +201,7 @@ static void close_cpu(struct watched_cpu *cpu)
 
 /*
  * The kernel turns a CPU's perf events off for good when it goes offline, as all but one do for a
- * suspend. This one came back at @since, and may have seen changes that nobody did.
+ * suspend. This one came back at @since, so changes made on it since then were missed.
  */
 void watch_renew(struct watch *watch, size_t cpu, uint64_t since)
 {
@@ -244,12 +224,7 @@ void watch_adopt(struct watch *watch)
 			watch->blind_since = watch->opened;
 }
 
-/**
- * watch_drain() - take in all that has happened so far
- * @watch: the watch
- *
- * Return: whether anything has.
- */
+/* Takes in all that has happened so far. Returns whether anything has. */
 bool watch_drain(struct watch *watch)
 {
 	size_t gaps = watch->mappings.gap_count;

@@ -5,22 +5,14 @@
 
 #include "capture/stacks/mappings.h"
 
-/**
- * struct watch - all zero is one that is closed
- * @mappings: what it has learnt
- * @cpus: by CPU; NULL if it is not watching
- * @cpu_count: how many
- * @opened: when it began to watch
- * @blind_since: when a CPU that it has had to renew came online, until it has caught up; or 0
- * @fd: while it is watching, polls as readable once after news has come
- */
+/* All zero is a closed one. */
 struct watch {
 	struct mappings mappings;
-	struct watched_cpu *cpus;
+	struct watched_cpu *cpus; /* NULL unless it is watching. */
 	size_t cpu_count;
-	uint64_t opened;
-	uint64_t blind_since;
-	int fd;
+	uint64_t opened; /* When it began to. */
+	uint64_t blind_since; /* When a CPU came online unwatched, until the next scan; or 0. */
+	int fd; /* Polls as readable once after each piece of news. */
 };
 
 int watch_open(struct watch *watch, int32_t only, struct error *error);

@@ -86,6 +86,18 @@ int folder_open(struct error *error)
 			 "sudo insmod ktracer.ko, or if it is installed, sudo modprobe ktracer");
 }
 
+/* Reads one of the module's files as file_load() does. */
+int folder_load(const char *name, size_t limit, char **data, size_t *size, struct error *error)
+{
+	int folder = folder_open(error), err;
+
+	if (folder < 0)
+		return folder;
+	err = file_load(folder, name, limit, data, size);
+	close(folder);
+	return err ? folder_explain(err, name, error) : 0;
+}
+
 /**
  * folder_check_abi() - refuse a module whose binary layouts are not this program's
  * @abi: the version that the module states

@@ -13,6 +13,7 @@ const char *folder_path(void);
 bool folder_is_live(void);
 int folder_open(struct error *error);
 int folder_explain(int err, const char *name, struct error *error);
+int folder_load(const char *name, size_t limit, char **data, size_t *size, struct error *error);
 int folder_check_abi(uint64_t abi, struct error *error);
 int folder_load_symbols(struct kallsyms *table, const char *events);
 
