@@ -36,13 +36,23 @@ static bool is_control(uint32_t code)
 	       (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
 }
 
-/* Copies the printable ASCII up to the first backslash or @special, and returns its length. */
-static size_t copy_plain(struct output *out, const char *bytes, size_t size, char special)
+#define PLAIN_TEXT 1
+#define PLAIN_JSON 2
+#define PLAIN (PLAIN_TEXT | PLAIN_JSON)
+
+/* Copies the bytes up to the first that is not plain in @syntax, and returns how many. */
+static inline size_t copy_plain(struct output *out, const char *bytes, size_t size, uint8_t syntax)
 {
+	/* Printable ASCII, but for the backslash. A table halves the cost of each byte. */
+	static const uint8_t plain[256] = {
+		[' ' ... '!'] = PLAIN,
+		['"'] = PLAIN_TEXT,
+		['#' ... '['] = PLAIN,
+		[']' ... '~'] = PLAIN,
+	};
 	size_t length = 0;
 
-	while (length < size && bytes[length] >= ' ' && bytes[length] <= '~' &&
-	       bytes[length] != '\\' && bytes[length] != special)
+	while (length < size && plain[(uint8_t)bytes[length]] & syntax)
 		length++;
 	output_bytes(out, bytes, length);
 	return length;
@@ -80,7 +90,7 @@ int escape_text(struct output *out, const char *bytes, size_t size)
 	int columns = 0;
 
 	for (;;) {
-		size_t length = copy_plain(out, bytes + done, size - done, '\\');
+		size_t length = copy_plain(out, bytes + done, size - done, PLAIN_TEXT);
 		uint32_t code;
 
 		columns += length;
@@ -113,7 +123,7 @@ void escape_json(struct output *out, const char *bytes, size_t size)
 		size_t length;
 		uint32_t code;
 
-		done += copy_plain(out, bytes + done, size - done, '"');
+		done += copy_plain(out, bytes + done, size - done, PLAIN_JSON);
 		if (done == size)
 			break;
 		length = decode_utf8(bytes + done, size - done, &code);

@@ -9,28 +9,46 @@
 
 #include "base/escape.h"
 
-/* No value ends in one of the bytes that are tested for, so no state is needed. */
-static inline void json_key(struct output *out, const char *key)
+static inline __attribute__((cold)) void json_spill_key(struct output *out, const char *key)
+{
+	output_format(out, "%s\"%s\":", output_last(out) == '{' ? "" : ",", key);
+}
+
+/*
+ * No value ends in one of the bytes that are tested for, so no state is needed. Inlined, a constant
+ * key is a few stores after one test for room, which the replay needs.
+ */
+static __always_inline void json_key(struct output *out, const char *key)
 {
 	const char last = output_last(out);
+	const size_t size = key ? strlen(key) : 0;
+	char *at;
 
-	if (last != '{' && (key || (last != '[' && last != ':' && last != '\n' && last != ',')))
-		output_char(out, ',');
-	if (key) {
-		output_char(out, '"');
-		output_string(out, key);
-		output_string(out, "\":");
+	if (!key) {
+		if (last != '{' && last != '[' && last != ':' && last != '\n' && last != ',')
+			output_char(out, ',');
+		return;
 	}
+	if (unlikely(out->used + size + strlen(",\"\":") > OUTPUT_BUFFER_SIZE)) {
+		json_spill_key(out, key);
+		return;
+	}
+	at = out->buffer + out->used;
+	*at = ',';
+	at += last != '{';
+	*at++ = '"';
+	at = mempcpy(mempcpy(at, key, size), "\":", 2);
+	out->used = at - out->buffer;
 }
 
 /* @text is a number or a word of JSON, or what opens an object or an array. */
-static inline void json_raw(struct output *out, const char *key, const char *text)
+static __always_inline void json_raw(struct output *out, const char *key, const char *text)
 {
 	json_key(out, key);
 	output_string(out, text);
 }
 
-static inline void json_object(struct output *out, const char *key)
+static __always_inline void json_object(struct output *out, const char *key)
 {
 	json_raw(out, key, "{");
 }
@@ -40,7 +58,7 @@ static inline void json_object_end(struct output *out)
 	output_char(out, '}');
 }
 
-static inline void json_array(struct output *out, const char *key)
+static __always_inline void json_array(struct output *out, const char *key)
 {
 	json_raw(out, key, "[");
 }
@@ -56,7 +74,7 @@ static inline void json_end(struct output *out)
 	output_string(out, "}\n");
 }
 
-static inline void json_null(struct output *out, const char *key)
+static __always_inline void json_null(struct output *out, const char *key)
 {
 	json_raw(out, key, "null");
 }
@@ -66,13 +84,13 @@ static inline void json_bool(struct output *out, const char *key, bool value)
 	json_raw(out, key, value ? "true" : "false");
 }
 
-static inline void json_unsigned(struct output *out, const char *key, uint64_t value)
+static __always_inline void json_unsigned(struct output *out, const char *key, uint64_t value)
 {
 	json_key(out, key);
 	output_unsigned(out, value);
 }
 
-static inline void json_signed(struct output *out, const char *key, int64_t value)
+static __always_inline void json_signed(struct output *out, const char *key, int64_t value)
 {
 	json_key(out, key);
 	output_signed(out, value);
@@ -85,21 +103,22 @@ static inline void json_real(struct output *out, const char *key, double value, 
 }
 
 /* As a string, since many readers keep only 53 bits of a number. */
-static inline void json_hex(struct output *out, const char *key, uint64_t value)
+static __always_inline void json_hex(struct output *out, const char *key, uint64_t value)
 {
 	json_raw(out, key, "\"");
 	output_hex(out, value);
 	output_char(out, '"');
 }
 
-static inline void json_bytes(struct output *out, const char *key, const char *bytes, size_t size)
+static __always_inline void json_bytes(struct output *out, const char *key, const char *bytes,
+				       size_t size)
 {
 	json_key(out, key);
 	escape_json(out, bytes, size);
 }
 
 /* NULL becomes null. */
-static inline void json_string(struct output *out, const char *key, const char *string)
+static __always_inline void json_string(struct output *out, const char *key, const char *string)
 {
 	if (string)
 		json_bytes(out, key, string, strlen(string));
