@@ -21,13 +21,7 @@ static bool is_text(const struct tep_format_field *format)
 	       !strstr(format->type, "unsigned") && !strchr(format->type, '*');
 }
 
-/**
- * field_init() - check a field of a format, and note how to read it
- * @field: receives the result
- * @format: the field as libtraceevent parsed it, which must outlive @field
- *
- * Return: 0, or -EBADMSG if no event could hold it.
- */
+/* @format must outlive @field. Returns 0, or -EBADMSG if no event could hold such a field. */
 int field_init(struct field *field, const struct tep_format_field *format)
 {
 	struct tep_handle *tep = format->event->tep;
@@ -63,14 +57,9 @@ int field_init(struct field *field, const struct tep_format_field *format)
 	return 0;
 }
 
-/**
- * field_locate() - find the content of a field; for a string, up to its NUL
- * @field: the field
- * @event: the event, padded to the size of its type
- * @size: its bytes
- * @content: receives the content, or nothing on failure
- *
- * Return: false if the field points outside the event.
+/*
+ * Finds a field's content, which for a string ends before its NUL. @event is padded to the size of
+ * its type. Returns false, with empty content, if the field points outside the event.
  */
 bool field_locate(const struct field *field, const char *event, size_t size, struct bytes *content)
 {
@@ -94,4 +83,15 @@ bool field_locate(const struct field *field, const char *event, size_t size, str
 	content->data = event + offset;
 	content->size = field->is_string ? strnlen(content->data, length) : length;
 	return true;
+}
+
+/* Unlike field_locate(), this keeps a string's NUL, which tells that it is whole. */
+struct bytes field_stored(const struct field *field, const char *event, size_t size)
+{
+	struct field raw = *field;
+	struct bytes content;
+
+	raw.is_string = false;
+	field_locate(&raw, event, size, &content);
+	return content;
 }

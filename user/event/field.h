@@ -10,46 +10,41 @@
 
 #include <traceevent/event-parse.h>
 
-/**
- * struct field - one field of a type of event; all zero is one that the type lacks
- * @name: a C identifier
- * @offset: where it lies in the event
- * @size: its bytes there
- * @width: the bytes of each number in it: 1, 2, 4 or 8
- * @is_signed: whether those have a sign
- * @is_swapped: whether their byte order is not this machine's
- * @is_address: whether they are pointers
- * @is_array: whether there may be more or less than one
- * @is_string: whether they are characters
- * @is_dynamic: whether the field only says where in the event its content is
- * @is_relative: whether it says so counting from its own end
- */
+/* All zero is a field that the type lacks. */
 struct field {
-	const char *name;
+	const char *name; /* a C identifier */
 	uint16_t offset;
 	uint16_t size;
-	uint8_t width;
+	uint8_t width; /* of each number in it: 1, 2, 4 or 8 bytes */
 	bool is_signed;
-	bool is_swapped;
+	bool is_swapped; /* its byte order is not this machine's */
 	bool is_address;
 	bool is_array;
 	bool is_string;
-	bool is_dynamic;
-	bool is_relative;
+	bool is_dynamic; /* it only says where in the event its content is */
+	bool is_relative; /* that place counts from the end of the field */
 };
 
-/**
- * struct bytes - part of an event
- * @data: its start
- * @size: its length
- */
 struct bytes {
 	const char *data;
 	size_t size;
 };
 
+static inline struct bytes bytes_of(const char *string)
+{
+	return (struct bytes){ string, strlen(string) };
+}
+
+/* Drops the newline that echo and the kernel's trace_marker add. */
+static inline struct bytes bytes_chomp(struct bytes text)
+{
+	text.size -= text.size && text.data[text.size - 1] == '\n';
+	return text;
+}
+
 int field_init(struct field *field, const struct tep_format_field *format);
 bool field_locate(const struct field *field, const char *event, size_t size, struct bytes *content);
+struct bytes field_stored(const struct field *field, const char *event, size_t size);
 
 /* Reads one of the field's numbers at @at, extending its sign. A missing field reads as zero. */
 static inline int64_t field_load(const struct field *field, const char *at)

@@ -72,7 +72,8 @@ static void write_json(struct output *out, const struct check *check, const stru
 {
 	const struct findings *findings = &check->findings;
 
-	output_string(out, has_passed(check, source) ? "{\"passed\":true" : "{\"passed\":false");
+	json_object(out, NULL);
+	json_bool(out, "passed", has_passed(check, source));
 	json_unsigned(out, "events", totals->events);
 	json_unsigned(out, "switches", check->switches);
 	json_unsigned(out, "pairs", check->pairs);
@@ -82,16 +83,17 @@ static void write_json(struct output *out, const struct check *check, const stru
 	json_unsigned(out, "lost", totals->lost);
 	if (totals->uncounted)
 		json_unsigned(out, "uncounted_losses", totals->uncounted);
-	output_string(out, ",\"rows\":[");
+	json_array(out, "rows");
 	for (size_t i = 0; i < findings->count; i++) {
-		output_string(out, i ? ",{\"ts\":" : "{\"ts\":");
-		output_unsigned(out, findings->kept[i].time);
+		json_object(out, NULL);
+		json_unsigned(out, "ts", findings->kept[i].time);
 		json_unsigned(out, "cpu", findings->kept[i].cpu);
 		json_string(out, "kind", finding_kind_name(findings->kept[i].kind));
 		json_string(out, "text", findings->kept[i].text);
-		output_char(out, '}');
+		json_object_end(out);
 	}
-	output_string(out, "]}\n");
+	json_array_end(out);
+	json_end(out);
 }
 
 static int check_source(struct source *source, const struct options *options, struct error *error)

@@ -239,21 +239,19 @@ static void write_json_totals(struct output *out, const struct timeline_totals *
 	json_unsigned(out, "lost", totals->lost);
 	if (totals->uncounted)
 		json_unsigned(out, "uncounted_losses", totals->uncounted);
-	json_key(out, "lost_by_cause");
-	output_string(out, "{\"unknown\":");
-	output_unsigned(out, totals->lost_by_cause[LOST_UNKNOWN]);
-	for (unsigned int cause = LOST_UNKNOWN + 1; cause < LOST_CAUSES; cause++)
+	json_object(out, "lost_by_cause");
+	for (unsigned int cause = 0; cause < LOST_CAUSES; cause++)
 		if (cause <= KTRACER_LOST_DAMAGED || totals->lost_by_cause[cause])
 			json_unsigned(out, event_cause_name(cause), totals->lost_by_cause[cause]);
-	output_char(out, '}');
+	json_object_end(out);
 }
 
 static void write_json(struct output *out, const struct info *info)
 {
 	const struct source *source = info->source;
 
-	output_string(out, "{\"source\":");
-	json_string(out, NULL, source->name);
+	json_object(out, NULL);
+	json_string(out, "source", source->name);
 	for (size_t i = 0; i < ARRAY_SIZE(facts); i++) {
 		const char *value = status_get(&source->status, facts[i].key);
 		uint64_t number;
@@ -269,25 +267,27 @@ static void write_json(struct output *out, const struct info *info)
 	cost_write_json(out, &info->estimate);
 	json_string(out, "warning", source->warning.text[0] ? source->warning.text : NULL);
 
-	output_string(out, ",\"cpus\":[");
+	json_array(out, "cpus");
 	for (size_t i = 0; i < source->stream_count; i++) {
-		output_string(out, i ? ",{\"cpu\":" : "{\"cpu\":");
-		output_unsigned(out, source->streams[i].cpu);
+		json_object(out, NULL);
+		json_unsigned(out, "cpu", source->streams[i].cpu);
 		json_unsigned(out, "written", source->streams[i].written);
 		json_unsigned(out, "recorded", info->cpus[i].events);
 		json_unsigned(out, "lost", info->cpus[i].lost);
 		if (info->cpus[i].events)
 			json_unsigned(out, "first_ns", info->cpus[i].first);
-		output_char(out, '}');
+		json_object_end(out);
 	}
-	output_string(out, "],\"rows\":[");
+	json_array_end(out);
+	json_array(out, "rows");
 	for (const struct type_info *row = info->types; row->events; row++) {
-		output_string(out, row > info->types ? ",{\"name\":" : "{\"name\":");
-		json_string(out, NULL, row->type->name);
+		json_object(out, NULL);
+		json_string(out, "name", row->type->name);
 		json_unsigned(out, "count", row->events);
-		output_char(out, '}');
+		json_object_end(out);
 	}
-	output_string(out, "]}\n");
+	json_array_end(out);
+	json_end(out);
 }
 
 static int info_run(const struct options *options, struct error *error)

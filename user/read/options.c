@@ -248,13 +248,12 @@ static int version_run(const struct options *options, struct error *error)
 
 	terminal_open(&terminal, false);
 	if (options->json) {
-		output_string(out, "{\"version\":\"" KTRACER_VERSION "\"");
+		json_object(out, NULL);
+		json_string(out, "version", KTRACER_VERSION);
 		json_unsigned(out, "abi", KTRACER_ABI);
-		output_string(out, "}\n");
+		json_end(out);
 	} else {
-		output_string(out, "ktrace-read " KTRACER_VERSION " (ABI ");
-		output_unsigned(out, KTRACER_ABI);
-		output_string(out, ")\n");
+		output_format(out, "ktrace-read %s (ABI %d)\n", KTRACER_VERSION, KTRACER_ABI);
 	}
 	return console_finish(&terminal, 0, error);
 }

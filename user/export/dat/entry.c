@@ -197,11 +197,6 @@ static void append(struct dat_entry *entry, struct bytes content)
 	entry->size += size;
 }
 
-static void append_string(struct dat_entry *entry, const char *text)
-{
-	append(entry, (struct bytes){ text, strlen(text) });
-}
-
 /* Other readers take a string to its NUL whatever its length, so one follows what was cut too. */
 static void terminate(struct dat_entry *entry)
 {
@@ -227,13 +222,13 @@ static void append_stack(struct dat_entry *entry, const struct event *event, boo
 	for (size_t i = with_kernel ? 0 : stack.kernel_count; i <= stack.count; i++) {
 		if ((with_kernel && i == stack.kernel_count && stack.is_kernel_cut) ||
 		    (i == stack.count && stack.is_user_cut)) {
-			append_string(entry, separator);
-			append_string(entry, FRAMES_CUT);
+			append(entry, bytes_of(separator));
+			append(entry, bytes_of(FRAMES_CUT));
 			separator = FRAME_SEPARATOR;
 		}
 		if (i < stack.count) {
-			append_string(entry, separator);
-			append_string(entry, stack_frame(&stack, i).function);
+			append(entry, bytes_of(separator));
+			append(entry, bytes_of(stack_frame(&stack, i).function));
 			separator = FRAME_SEPARATOR;
 		}
 	}
@@ -264,18 +259,9 @@ static void put_comm(char *at, const struct task *task)
 	memcpy(at, comm, strnlen(comm, KTRACER_COMM_SIZE));
 }
 
-/* Unlike field_locate(), this keeps a string's NUL, which tells that it is whole. */
 static struct bytes whole_content(const struct field *field, const struct event *event)
 {
-	struct bytes content = { "", 0 };
-
-	if (field) {
-		struct field raw = *field;
-
-		raw.is_string = false;
-		field_locate(&raw, event->data, event->size, &content);
-	}
-	return content;
+	return field ? field_stored(field, event->data, event->size) : bytes_of("");
 }
 
 static uint64_t number_of(enum dat_content content, const struct field *origin,

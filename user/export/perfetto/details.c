@@ -3,28 +3,28 @@
 #include <stdio.h>
 
 #include "analysis/resources/interrupts.h"
+#include "base/array.h"
 #include "base/escape.h"
 #include "export/perfetto/details.h"
 #include "syscalls/socket_address.h"
 #include "timeline/probe.h"
 #include "timeline/stack.h"
+#include "timeline/value.h"
 
 static void add(struct details *details, const char *key, Perfetto__DebugAnnotation value)
 {
-	Perfetto__DebugAnnotation **items, *item = malloc(sizeof(*item));
+	Perfetto__DebugAnnotation *item = malloc(sizeof(*item));
 
-	items = reallocarray(details->items, details->count + 1, sizeof(void *));
-	details->items = items ?: details->items;
-	if (!items || !item) {
+	if (!item || array_reserve(details->items, details->count + 1)) {
 		if (value.value_case == PERFETTO__DEBUG_ANNOTATION__VALUE_STRING_VALUE)
 			free(value.string_value);
 		free(item);
-		details->is_short = true;
+		details->out_of_memory = true;
 		return;
 	}
 	*item = value;
 	item->name = (char *)key;
-	items[details->count++] = item;
+	details->items[details->count++] = item;
 }
 
 static void add_number(struct details *details, const char *key, uint64_t number, bool is_signed,
@@ -48,7 +48,7 @@ static void add_bytes(struct details *details, const char *key, struct bytes tex
 	if (value.string_value)
 		add(details, key, value);
 	else
-		details->is_short = true;
+		details->out_of_memory = true;
 }
 
 void details_add_unsigned(struct details *details, const char *key, uint64_t value)
@@ -60,7 +60,7 @@ void details_add_unsigned(struct details *details, const char *key, uint64_t val
 void details_add_string(struct details *details, const char *key, const char *string)
 {
 	if (string)
-		add_bytes(details, key, (struct bytes){ string, strlen(string) });
+		add_bytes(details, key, bytes_of(string));
 }
 
 /* Adds a text that was put together, and frees it. */
@@ -69,7 +69,7 @@ static void add_sequence(struct details *details, const char *key, struct trace_
 	if (text->state == TRACE_SEQ__GOOD)
 		add_bytes(details, key, (struct bytes){ text->buffer, text->len });
 	else
-		details->is_short = true;
+		details->out_of_memory = true;
 	trace_seq_destroy(text);
 }
 
@@ -86,26 +86,30 @@ static void add_text(struct details *details, const char *key, struct bytes byte
 	add_sequence(details, key, &text);
 }
 
-static void add_field(struct details *details, const struct event *event, const struct field *field)
+static void add_value(struct details *details, struct value *value)
 {
+	const struct field *field = value->field;
 	struct trace_seq text;
-	struct bytes content;
+	struct value element;
 
-	if (!field->is_array) {
-		add_number(details, field->name, field_number(field, event->data), field->is_signed,
-			   field->is_address);
-		return;
+	switch (value->type) {
+	case VALUE_MISSING:
+		details_add_string(details, field->name, "?");
+		break;
+	case VALUE_STRING:
+		add_text(details, field->name, value->bytes, value->is_cut);
+		break;
+	case VALUE_ARRAY:
+		trace_seq_init(&text);
+		while (value_take_element(&element, value))
+			trace_seq_printf(&text, field->is_signed ? "%s%" PRId64 : "%s%" PRIu64,
+					 text.len ? "," : "", element.number);
+		add_sequence(details, field->name, &text);
+		break;
+	default:
+		add_number(details, field->name, value->number, field->is_signed,
+			   value->type == VALUE_HEX);
 	}
-	field_locate(field, event->data, event->size, &content);
-	if (field->is_string) {
-		add_bytes(details, field->name, content);
-		return;
-	}
-	trace_seq_init(&text);
-	for (size_t at = 0; at + field->width <= content.size; at += field->width)
-		trace_seq_printf(&text, field->is_signed ? "%s%" PRId64 : "%s%" PRIu64,
-				 at ? "," : "", field_load(field, content.data + at));
-	add_sequence(details, field->name, &text);
 }
 
 static void add_code(struct details *details, struct source *source, const char *key,
@@ -121,21 +125,17 @@ static void add_code(struct details *details, struct source *source, const char 
 
 static void add_fields(struct details *details, struct source *source, const struct event *event)
 {
-	const struct event_type *type = event->type;
-	const struct field *roles = type->roles;
+	const struct field *roles = event->type->roles;
 
-	for (size_t i = 0; i < type->field_count; i++) {
-		const char *name = type->fields[i].name;
+	event_for_each_value(value, event) {
+		const char *name = value.field->name;
 
-		if (type->kind == EVENT_SWITCH && name == roles[ROLE_STATE].name)
-			details_add_string(details, name, event->prev.state);
-		else if (name == roles[ROLE_HANDLER].name || name == roles[ROLE_CALLER].name)
-			add_code(details, source, name,
-				 field_number(&type->fields[i], event->data));
+		if (name == roles[ROLE_HANDLER].name || name == roles[ROLE_CALLER].name)
+			add_code(details, source, name, value.number);
 		else
-			add_field(details, event, &type->fields[i]);
+			add_value(details, &value);
 	}
-	if (event->subject && !type_has(type, ROLE_COMM))
+	if (event->subject && !type_has(event->type, ROLE_COMM))
 		details_add_string(details, "comm", task_name(event->subject));
 }
 
@@ -199,26 +199,15 @@ static void add_sys_enter(struct details *details, const struct event *event)
 	add_copies(details, event);
 }
 
-static void add_argument(struct details *details, const char *key, const struct argument *argument)
-{
-	if (argument->is_missing)
-		details_add_string(details, key, "?");
-	else if (argument->field->is_string)
-		add_text(details, key, argument->text, argument->is_cut);
-	else
-		add_number(details, key, argument->number, argument->field->is_signed,
-			   argument->spelling->is_hex);
-}
-
 static void add_return(struct details *details, const struct event *event)
 {
-	struct argument result;
+	struct value result;
 
 	if (event->type->kind == EVENT_SYS_EXIT) {
 		add_number(details, "ret", event_result(event), true, false);
 		add_copies(details, event);
-	} else if (probe_result(event, &result)) {
-		add_argument(details, "ret", &result);
+	} else if (value_read_result(&result, event)) {
+		add_value(details, &result);
 	}
 	details_add_string(details, "errno", errno_name(event_result(event)));
 }
@@ -243,18 +232,11 @@ static void add_stack(struct details *details, struct source *source, const stru
 /* Adds an event's fields, by the names that the JSON replay gives them where it can. */
 void details_add_event(struct details *details, struct source *source, const struct event *event)
 {
-	struct argument argument;
-	size_t position = 0;
+	struct value value;
 
 	switch (event->type->kind) {
 	case EVENT_SYS_ENTER:
 		add_sys_enter(details, event);
-		break;
-	case EVENT_KPROBE:
-	case EVENT_UPROBE:
-	case EVENT_CALL_ENTER:
-		while (probe_next_argument(event, &position, &argument))
-			add_argument(details, argument.field->name, &argument);
 		break;
 	case EVENT_SYS_EXIT:
 	case EVENT_KRETPROBE:
@@ -271,7 +253,8 @@ void details_add_event(struct details *details, struct source *source, const str
 		add_stack(details, source, event);
 		break;
 	case EVENT_IRQ_EXIT:
-		add_field(details, event, &event->type->roles[ROLE_RESULT]);
+		value_read(&value, event, &event->type->roles[ROLE_RESULT]);
+		add_value(details, &value);
 		break;
 	case EVENT_MARK:
 	case EVENT_VECTOR_EXIT:
@@ -294,32 +277,25 @@ void details_release(struct details *details)
 	*details = (struct details){};
 }
 
-static void name_function(struct source *source, const struct event *event, char *name, size_t size)
-{
-	const char *function = probe_name(source, event);
-
-	if (function)
-		snprintf(name, size, "%s", function);
-	else
-		snprintf(name, size, "%#" PRIx64, event_number(event, ROLE_FUNCTION));
-}
-
 /* Returns the name of an event or of its slice, for free(); NULL for want of memory. */
 char *details_name(struct source *source, const struct event *event)
 {
 	const enum event_kind kind = event->type->kind;
-	struct bytes text = event_bytes(event, ROLE_TEXT);
+	const char *function = probe_name(source, event);
 	char name[1024];
 
-	if (kind == EVENT_MARK && !event->span.name)
-		return escape_utf8(text.data,
-				   text.size - (text.size && text.data[text.size - 1] == '\n'));
-	if (kind == EVENT_MARK)
-		return escape_utf8(event->span.name, strlen(event->span.name));
+	if (kind == EVENT_MARK) {
+		struct bytes text = function ? bytes_of(function) :
+					       bytes_chomp(event_bytes(event, ROLE_TEXT));
+
+		return escape_utf8(text.data, text.size);
+	}
 	if (kind == EVENT_IRQ_ENTRY || kind == EVENT_VECTOR_ENTRY || kind == EVENT_SOFTIRQ_ENTRY)
 		interrupts_name(event, name, sizeof(name));
+	else if (function)
+		snprintf(name, sizeof(name), "%s", function);
 	else if (type_has(event->type, ROLE_FUNCTION))
-		name_function(source, event, name, sizeof(name));
+		snprintf(name, sizeof(name), "%#" PRIx64, event_number(event, ROLE_FUNCTION));
 	else if (kind != EVENT_SYS_ENTER && kind != EVENT_SYS_EXIT)
 		snprintf(name, sizeof(name), "%s", event->type->name);
 	else if (event->syscall.name)

@@ -7,16 +7,11 @@
 
 #include "timeline/event.h"
 
-/**
- * struct details - all zero is an empty list
- * @items: they own their strings, but not their keys, which must outlive them
- * @count: how many
- * @is_short: whether any is missing for want of memory
- */
+/* All zero is an empty list. The items own their strings; their keys must outlive them. */
 struct details {
 	Perfetto__DebugAnnotation **items;
 	size_t count;
-	bool is_short;
+	bool out_of_memory;
 };
 
 void details_add_unsigned(struct details *details, const char *key, uint64_t value);

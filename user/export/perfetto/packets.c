@@ -184,7 +184,7 @@ void perfetto_put_event(struct perfetto *perfetto, struct lane *lane, uint64_t t
 	event.n_debug_annotations = details->count;
 	packet.track_event = &event;
 	put_packet(perfetto, time, &packet);
-	perfetto->is_short |= details->is_short;
+	perfetto->is_short |= details->out_of_memory;
 	details_release(details);
 }
 

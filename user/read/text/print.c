@@ -7,6 +7,7 @@
 #include "read/text/print.h"
 #include "timeline/probe.h"
 #include "timeline/stack.h"
+#include "timeline/value.h"
 
 /**
  * print_task() - write a task as NAME/TID, or as "idle"
@@ -318,22 +319,14 @@ static void print_name(struct view *view, const struct event *event)
 		output_hex(view->out, event_number(event, ROLE_FUNCTION));
 }
 
-static void print_number(struct view *view, const struct argument *argument)
+static void print_number(struct view *view, const struct value *value)
 {
-	const struct spelling *spelling = argument->spelling;
-	int64_t value = argument->number;
-	const char *name = spelling_find_name(spelling, argument->field, value);
+	const char *name = spelling_find_name(value->spelling, value->field, value->number);
 
 	if (name)
 		output_string(view->out, name);
-	else if (spelling->is_bool)
-		output_string(view->out, value ? "true" : "false");
-	else if (spelling->is_hex)
-		output_hex(view->out, value);
-	else if (argument->field->is_signed)
-		output_signed(view->out, value);
 	else
-		output_unsigned(view->out, value);
+		value_write_number(view->out, value);
 }
 
 static void print_error(struct view *view, int64_t value)
@@ -356,17 +349,17 @@ static void print_label(struct view *view, struct bytes label)
 	print_bytes(view, label);
 }
 
-static void print_argument(struct view *view, const struct argument *argument)
+static void print_argument(struct view *view, const struct value *argument)
 {
 	struct output *out = view->out;
 
 	print_label(view, argument->spelling->label);
 	output_char(out, '=');
-	if (argument->is_missing) {
+	if (argument->type == VALUE_MISSING) {
 		output_char(out, '?');
-	} else if (argument->field->is_string) {
+	} else if (argument->type == VALUE_STRING) {
 		output_char(out, '"');
-		print_bytes(view, argument->text);
+		print_bytes(view, argument->bytes);
 		output_string(out, argument->is_cut ? "\"..." : "\"");
 	} else if (argument->field->is_address && errno_name(argument->number)) {
 		print_error(view, argument->number);
@@ -377,20 +370,15 @@ static void print_argument(struct view *view, const struct argument *argument)
 
 bool print_has_arguments(const struct event *event)
 {
-	struct argument argument;
-	size_t position = 0;
-
-	return probe_next_argument(event, &position, &argument);
+	return value_next(&(struct value){}, event);
 }
 
 /* Writes nothing if the probe fetched nothing, as "()" would say that the function takes none. */
 void print_probe_arguments(struct view *view, const struct event *event)
 {
-	struct argument argument;
-	size_t position = 0;
 	bool is_first = true;
 
-	while (probe_next_argument(event, &position, &argument)) {
+	event_for_each_value(argument, event) {
 		output_string(view->out, is_first ? "(" : ", ");
 		print_argument(view, &argument);
 		is_first = false;
@@ -434,8 +422,8 @@ static void print_kprobe(struct view *view, const struct event *event)
 /* Ends a line with what a function returned, and how long it took. */
 void print_return(struct view *view, const struct event *event)
 {
-	struct argument result;
-	bool has_result = probe_result(event, &result);
+	struct value result;
+	bool has_result = value_read_result(&result, event);
 
 	output_string(view->out, has_result ? " = " : " returns");
 	if (has_result && !result.spelling->names && errno_name(result.number))
@@ -716,30 +704,23 @@ static void print_lost(struct view *view, const struct event *event)
 
 /* Events that have no printer of their own. */
 
-static void print_field(struct view *view, const struct event *event, const struct field *field)
+static void print_field(struct view *view, struct value *value)
 {
 	struct output *out = view->out;
-	struct bytes content;
+	struct value element;
 
-	field_locate(field, event->data, event->size, &content);
 	output_char(out, ' ');
-	output_string(out, field->name);
+	output_string(out, value->field->name);
 	output_char(out, '=');
-	if (field->is_string) {
-		print_bytes(view, content);
-		return;
-	}
-	for (size_t at = 0; at + field->width <= content.size; at += field->width) {
-		int64_t value = field_load(field, content.data + at);
-
-		if (at)
-			output_char(out, ',');
-		if (field->is_address)
-			output_hex(out, value);
-		else if (field->is_signed)
-			output_signed(out, value);
-		else
-			output_unsigned(out, value);
+	if (value->type == VALUE_STRING) {
+		print_bytes(view, value->bytes);
+	} else if (value->type == VALUE_ARRAY) {
+		for (const char *comma = ""; value_take_element(&element, value); comma = ",") {
+			output_string(out, comma);
+			value_write_number(out, &element);
+		}
+	} else {
+		value_write_number(out, value);
 	}
 }
 
@@ -750,9 +731,7 @@ static void print_field(struct view *view, const struct event *event, const stru
  */
 static void print_other(struct view *view, const struct event *event)
 {
-	const struct event_type *type = event->type;
-
-	output_string(view->out, type->name);
+	output_string(view->out, event->type->name);
 	output_char(view->out, ':');
 	if (event_describe(event, &view->scratch)) {
 		output_char(view->out, ' ');
@@ -760,8 +739,8 @@ static void print_other(struct view *view, const struct event *event)
 		return;
 	}
 	output_string(view->out, " [fields]");
-	for (size_t i = 0; i < type->field_count; i++)
-		print_field(view, event, &type->fields[i]);
+	event_for_each_value(value, event)
+		print_field(view, &value);
 }
 
 static const struct printer {
