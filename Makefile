@@ -17,13 +17,17 @@ kernel-headers:
 module: kernel-headers
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
 
+USER_CFLAGS := -std=gnu11 -Wall -Wextra -Werror -Wshadow -Wvla -Wmissing-prototypes \
+	-Wstrict-prototypes -Wdeclaration-after-statement -Wno-unused-parameter
+
 # These goals need no libraries, or install what the others need, so they must not look for any.
-PLAIN_GOALS := demo check fuzz torture bench lint format clean deb module %-module %-dkms
-PLAIN_GOALS += uninstall uninstall-user
+PLAIN_GOALS := demo check check-all fuzz torture bench lint format clean deb module %-module %-dkms
+PLAIN_GOALS += uninstall uninstall-user small
 ifneq ($(filter-out $(PLAIN_GOALS),$(or $(MAKECMDGOALS),all)),)
 -include user/build.mk
 -include tests/fuzz/build.mk
 endif
+-include user/small/build.mk
 
 # One program per file. Give one its own flags with: build/workloads/NAME: WORKLOAD_FLAGS += ...
 WORKLOAD_FLAGS := -std=gnu11 -D_GNU_SOURCE= -O2 -g -Wall -Wextra -Werror -pthread -Iinclude/uapi

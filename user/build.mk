@@ -10,12 +10,10 @@ USER_PACKAGES := libbpf libdw libelf libprotobuf-c libtracecmd libtraceevent lib
 # As system headers, the libraries' and the generated ones are exempt from our warnings.
 USER_CPPFLAGS := -D_GNU_SOURCE= -Iuser -Iinclude/uapi -isystem build/generated \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(USER_PACKAGES)))
-USER_CFLAGS := -std=gnu11 -Wall -Wextra -Werror -Wshadow -Wvla -Wmissing-prototypes \
-	-Wstrict-prototypes -Wdeclaration-after-statement -Wno-unused-parameter
 USER_LIBS := $(shell pkg-config --libs $(USER_PACKAGES)) -liberty
 SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
-USER_SOURCES := $(wildcard user/*/*.c user/*/*/*.c)
+USER_SOURCES := $(filter-out user/small/%,$(wildcard user/*/*.c user/*/*/*.c))
 USER_MAINS := $(filter %/main.c,$(USER_SOURCES))
 USER_PROTOS := $(wildcard user/export/*/*.proto)
 USER_GENERATED := $(patsubst %.proto,build/generated/%.pb-c.c,$(notdir $(USER_PROTOS)))

@@ -16,8 +16,9 @@ function complain(text) {
 # may include each other.
 BEGIN {
 	layers("module", "debugfs instance hooks event ring compat")
-	layers("user", "read report export picture analysis check capture cost filter timeline " \
+	layers("user", "small read report export picture analysis check capture cost filter timeline " \
 		"event source syscalls symbols arch base")
+	layers("user/small", "elfutils")
 	layers("user/read", "text")
 	layers("user/export", "perfetto dat otlp pprof")
 	layers("user/analysis", "compare resources why profile latency")

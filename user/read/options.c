@@ -241,6 +241,9 @@ const struct mode help_mode = {
 	.run = help_run,
 };
 
+/* The small reader has a definition of its own, in small/absent.c. */
+__attribute__((weak)) const char *built_without;
+
 static int version_run(const struct options *options, struct error *error)
 {
 	struct terminal terminal;
@@ -251,9 +254,13 @@ static int version_run(const struct options *options, struct error *error)
 		json_object(out, NULL);
 		json_string(out, "version", KTRACER_VERSION);
 		json_unsigned(out, "abi", KTRACER_ABI);
+		if (built_without)
+			json_string(out, "built_without", built_without);
 		json_end(out);
 	} else {
 		output_format(out, "ktrace-read %s (ABI %d)\n", KTRACER_VERSION, KTRACER_ABI);
+		if (built_without)
+			output_format(out, "built without: %s\n", built_without);
 	}
 	return console_finish(&terminal, 0, error);
 }
