@@ -21,59 +21,64 @@ void otlp_json_init(struct otlp_json *json, struct output *out, const struct sou
 	json->has_offset = !number_parse(offset, 10, &json->offset);
 }
 
-static void write_text(struct output *out, const char *text)
+static void write_text(struct output *out, const char *key, const char *text)
 {
-	escape_json(out, text, strnlen(text, TEXT_MAX));
+	json_bytes(out, key, text, strnlen(text, TEXT_MAX));
 }
 
-/* @before is "[" for the first of a list of attributes, and "," for the others. */
-static void begin_attribute(struct output *out, const char *before, const char *key,
-			    const char *type)
+static void begin_attribute(struct output *out, const char *key)
 {
-	output_string(out, before);
-	output_string(out, "{\"key\":\"");
-	output_string(out, key);
-	output_string(out, "\",\"value\":{\"");
-	output_string(out, type);
-	output_string(out, "\":");
+	json_object(out, NULL);
+	json_string(out, "key", key);
+	json_object(out, "value");
 }
 
-static void write_string(struct output *out, const char *before, const char *key, const char *text)
+static void write_string(struct output *out, const char *key, const char *text)
 {
-	begin_attribute(out, before, key, "stringValue");
-	write_text(out, text);
-	output_string(out, "}}");
+	begin_attribute(out, key);
+	write_text(out, "stringValue", text);
+	json_object_end(out);
+	json_object_end(out);
 }
 
-/* An integer of 64 bits is a string. This one has a sign. */
-static void write_integer(struct output *out, const char *before, const char *key, int64_t value)
+/* OTLP/JSON has integers of 64 bits as strings. */
+static void write_integer(struct output *out, const char *key, int64_t value)
 {
-	begin_attribute(out, before, key, "intValue");
-	output_char(out, '"');
+	begin_attribute(out, key);
+	json_raw(out, "intValue", "\"");
 	output_signed(out, value);
-	output_string(out, "\"}}");
+	output_char(out, '"');
+	json_object_end(out);
+	json_object_end(out);
 }
 
 static void write_time(const struct otlp_json *json, const char *key, uint64_t time)
 {
 	uint64_t sum;
 
-	json_key(json->out, key);
-	output_char(json->out, '"');
+	json_raw(json->out, key, "\"");
 	output_unsigned(json->out,
 			__builtin_add_overflow(time, json->offset, &sum) ? UINT64_MAX : sum);
 	output_char(json->out, '"');
 }
 
+/* Ends an array, and the object whose last member it is. */
+static void end_list(struct output *out)
+{
+	json_array_end(out);
+	json_object_end(out);
+}
+
 /* Opens the object of a span or of a link. */
 static void begin_ids(struct output *out, const struct traceparent *ids)
 {
-	char text[96];
+	char text[33];
 
-	snprintf(text, sizeof(text),
-		 "{\"traceId\":\"%016" PRIx64 "%016" PRIx64 "\",\"spanId\":\"%016" PRIx64 "\"",
-		 ids->trace[0], ids->trace[1], ids->span);
-	output_string(out, text);
+	json_object(out, NULL);
+	snprintf(text, sizeof(text), "%016" PRIx64 "%016" PRIx64, ids->trace[0], ids->trace[1]);
+	json_string(out, "traceId", text);
+	snprintf(text, sizeof(text), "%016" PRIx64, ids->span);
+	json_string(out, "spanId", text);
 	json_unsigned(out, "flags", ids->flags);
 }
 
@@ -82,25 +87,40 @@ static void begin_resource(const struct otlp_json *json, const struct otlp_owner
 	const char *kernel = status_get(&json->source->status, "kernel");
 	struct output *out = json->out;
 
-	output_string(out, "{\"resource\":{\"attributes\":");
-	write_string(out, "[", "service.name",
-		     *owner->process ? owner->process : "unknown_service");
+	json_object(out, NULL);
+	json_object(out, "resource");
+	json_array(out, "attributes");
+	write_string(out, "service.name", *owner->process ? owner->process : "unknown_service");
 	if (owner->pid != TASK_PID_UNKNOWN)
-		write_integer(out, ",", "process.pid", owner->pid);
-	write_string(out, ",", "os.type", "linux");
+		write_integer(out, "process.pid", owner->pid);
+	write_string(out, "os.type", "linux");
 	if (kernel)
-		write_string(out, ",", "os.version", kernel);
-	write_string(out, ",", "ktracer.clock", json->has_offset ? "realtime" : "monotonic");
-	output_string(out, "]},\"scopeSpans\":[{\"scope\":{\"name\":\"ktracer\"");
+		write_string(out, "os.version", kernel);
+	write_string(out, "ktracer.clock", json->has_offset ? "realtime" : "monotonic");
+	end_list(out);
+	json_array(out, "scopeSpans");
+	json_object(out, NULL);
+	json_object(out, "scope");
+	json_string(out, "name", "ktracer");
 	json_string(out, "version", KTRACER_VERSION);
-	output_string(out, "},\"spans\":[");
+	json_object_end(out);
+	json_array(out, "spans");
+}
+
+static void end_resource(struct output *out)
+{
+	end_list(out);
+	end_list(out);
 }
 
 /* Ends the open line, if there is one. */
 void otlp_json_finish(struct otlp_json *json)
 {
-	if (json->line_spans)
-		output_string(json->out, "]}]}]}\n");
+	if (!json->line_spans)
+		return;
+	end_resource(json->out);
+	json_array_end(json->out);
+	json_end(json->out);
 	json->line_spans = 0;
 }
 
@@ -109,11 +129,13 @@ static void make_room(struct otlp_json *json, const struct otlp_owner *owner)
 {
 	if (json->line_spans == LINE_SPANS)
 		otlp_json_finish(json);
-	if (json->line_spans && owner->pid == json->owner.pid &&
-	    !strcmp(owner->process, json->owner.process)) {
-		output_char(json->out, ',');
-	} else {
-		output_string(json->out, json->line_spans ? "]}]}," : "{\"resourceSpans\":[");
+	if (!json->line_spans) {
+		json_object(json->out, NULL);
+		json_array(json->out, "resourceSpans");
+		begin_resource(json, owner);
+	} else if (owner->pid != json->owner.pid ||
+		   strcmp(owner->process, json->owner.process) != 0) {
+		end_resource(json->out);
 		begin_resource(json, owner);
 	}
 	json->owner = *owner;
@@ -133,25 +155,25 @@ static void begin_span(struct otlp_json *json, const struct otlp_owner *owner,
 		snprintf(parent, sizeof(parent), "%016" PRIx64, span->parent);
 		json_string(out, "parentSpanId", parent);
 	}
-	json_key(out, "name");
-	write_text(out, *span->name ? span->name : "?");
+	write_text(out, "name", *span->name ? span->name : "?");
 	json_unsigned(out, "kind", KIND_INTERNAL);
 	write_time(json, "startTimeUnixNano", span->start.time);
 	write_time(json, "endTimeUnixNano", span->end.time);
 	if (span->link.span) {
-		output_string(out, ",\"links\":[");
+		json_array(out, "links");
 		begin_ids(out, &span->link);
-		output_string(out, "}]");
+		json_object_end(out);
+		json_array_end(out);
 	}
 	if (span->failure) {
-		output_string(out, ",\"status\":{\"code\":");
-		output_unsigned(out, STATUS_ERROR);
+		json_object(out, "status");
+		json_unsigned(out, "code", STATUS_ERROR);
 		json_string(out, "message", errno_name(span->failure) ?: "unknown errno");
-		output_char(out, '}');
+		json_object_end(out);
 	}
-	json_key(out, "attributes");
-	write_string(out, "[", "ktracer.origin", span->origin);
-	write_integer(out, ",", "ktracer.start_ns", span->start.time);
+	json_array(out, "attributes");
+	write_string(out, "ktracer.origin", span->origin);
+	write_integer(out, "ktracer.start_ns", span->start.time);
 }
 
 /* What is left is unknown, so the four add up to the span's duration. */
@@ -169,10 +191,10 @@ static void write_states(struct output *out, const struct otlp_span *span)
 
 		/* Only a file whose times or tasks make no sense can claim more. */
 		ns = ns <= left ? ns : 0;
-		write_integer(out, ",", keys[state], ns);
+		write_integer(out, keys[state], ns);
 		left -= ns;
 	}
-	write_integer(out, ",", "ktracer.unknown_ns", left);
+	write_integer(out, "ktracer.unknown_ns", left);
 }
 
 void otlp_json_span(struct otlp_json *json, const struct otlp_owner *owner,
@@ -181,16 +203,16 @@ void otlp_json_span(struct otlp_json *json, const struct otlp_owner *owner,
 	struct output *out = json->out;
 
 	begin_span(json, owner, span);
-	write_integer(out, ",", "thread.id", owner->tid);
+	write_integer(out, "thread.id", owner->tid);
 	if (*owner->comm)
-		write_string(out, ",", "thread.name", owner->comm);
+		write_string(out, "thread.name", owner->comm);
 	if (span->context != CONTEXT_TASK)
-		write_string(out, ",", "ktracer.context", event_context_name(span->context));
+		write_string(out, "ktracer.context", event_context_name(span->context));
 	if (span->incomplete)
-		write_string(out, ",", "ktracer.incomplete", span->incomplete);
+		write_string(out, "ktracer.incomplete", span->incomplete);
 	if (json->has_states)
 		write_states(out, span);
-	output_string(out, "]}");
+	end_list(out);
 }
 
 /* OTLP has no other place for what a recording lacks than a span of the tracer's own. */
@@ -201,10 +223,10 @@ void otlp_json_loss(struct otlp_json *json, const struct otlp_span *span,
 	const char *warning = json->source->warning.text;
 
 	begin_span(json, &tracer, span);
-	write_integer(json->out, ",", "ktracer.lost_events", totals->lost);
+	write_integer(json->out, "ktracer.lost_events", totals->lost);
 	if (totals->uncounted)
-		write_integer(json->out, ",", "ktracer.uncounted_losses", totals->uncounted);
+		write_integer(json->out, "ktracer.uncounted_losses", totals->uncounted);
 	if (*warning)
-		write_string(json->out, ",", "ktracer.warning", warning);
-	output_string(json->out, "]}");
+		write_string(json->out, "ktracer.warning", warning);
+	end_list(json->out);
 }

@@ -15,58 +15,37 @@
 #include "timeline/nesting.h"
 #include "timeline/probe.h"
 
-/**
- * struct otlp_spans - those of one export
- * @export: the recording, and the counts of what is written and omitted
- * @json: the result
- * @threads: the states of the threads
- * @nests: for each thread that is in a span, which it is in
- * @seed: tells this recording's ids from those of others
- * @has_any: whether any span has begun or ended, whatever the filters
- */
-struct otlp_spans {
+struct otlp {
 	struct conversion *export;
-	struct otlp_json *json;
-	struct threads *threads;
-	struct task_map nests;
-	uint64_t seed;
-	bool has_any;
+	struct otlp_json json;
+	struct threads threads;
+	struct latencies latencies; /* only because @threads needs a place for its waits */
+	struct task_map nests; /* struct thread_spans, for each thread that is in a span */
+	uint64_t seed; /* tells this recording's ids from those of others */
+	bool has_any; /* whether any span has begun or ended, whatever the filters */
+	struct otlp_span loss; /* the time from the first loss to the last */
+	bool has_loss;
 };
 
-/**
- * struct open_span - a span that has not ended
- * @span: what is known of it; its id is 0 until it is placed in a trace, and then it is written
- * @outer: the one that began before it
- * @entry: the event that began it
- * @nest: which of its thread's stacks has its frame
- * @frame: where in that stack
- * @remote: the caller's span that a mark names; all zero if that is not valid
- * @has_remote: whether a mark names one, validly or not
- * @is_wanted: whether its entry passes the filters that can judge an entry
- */
+/* A span that has not ended. */
 struct open_span {
+	/* Its id is 0 until it is placed in a trace; once placed, it must be written. */
 	struct otlp_span span;
-	struct open_span *outer;
-	struct moment entry;
-	size_t nest;
-	uint32_t frame;
+	struct open_span *outer; /* the one that began before it */
+	struct moment entry; /* the event that began it */
+	size_t nest; /* which of its thread's stacks has its frame */
+	uint32_t frame; /* where in that stack */
+	/* The caller's span that a mark names; all zero if that is not valid. */
 	struct traceparent remote;
-	bool has_remote;
-	bool is_wanted;
+	bool has_remote; /* whether a mark names one, validly or not */
+	bool is_wanted; /* whether its entry passes the filters that can judge an entry */
 };
 
-/**
- * struct thread_spans - one thread
- * @owner: who it is
- * @serial: its task's
- * @inner: the latest of its open spans
- * @owed: spans that were given up and counted, whose ends may still come
- */
 struct thread_spans {
 	struct otlp_owner owner;
 	uint64_t serial;
-	struct open_span *inner;
-	uint64_t owed;
+	struct open_span *inner; /* the latest of its open spans */
+	uint64_t owed; /* spans that were given up and counted, whose ends may still come */
 };
 
 /* SplitMix64's output function. No two numbers give the same result. */
@@ -77,30 +56,15 @@ static uint64_t scramble(uint64_t number)
 	return number ^ number >> 31;
 }
 
-static void otlp_spans_init(struct otlp_spans *spans, struct conversion *export,
-			    struct otlp_json *json, struct threads *threads)
-{
-	uint64_t instance = 0;
-
-	number_parse(status_get(&export->pass->source->status, "instance"), 16, &instance);
-	*spans = (struct otlp_spans){
-		.export = export,
-		.json = json,
-		.threads = threads,
-		.nests.size = sizeof(struct thread_spans),
-		.seed = scramble(instance + scramble(pass_totals(export->pass)->first)),
-	};
-}
-
 /* Ids come from the event that began a span, so they are the same in each export of a recording. */
-static struct traceparent otlp_spans_new_trace(const struct otlp_spans *spans, uint64_t sequence)
+static struct traceparent new_trace(const struct otlp *otlp, uint64_t sequence)
 {
-	const uint64_t id = scramble(spans->seed + sequence) ?: 1;
+	const uint64_t id = scramble(otlp->seed + sequence) ?: 1;
 
-	return (struct traceparent){ { scramble(id ^ spans->seed), id }, id, TRACEPARENT_SAMPLED };
+	return (struct traceparent){ { scramble(id ^ otlp->seed), id }, id, TRACEPARENT_SAMPLED };
 }
 
-/* An interrupt is no part of what it came upon, and the kernel does not call a program. */
+/* An interrupt is no child of what it interrupted, and the kernel does not call a program. */
 static struct open_span *parent_of(const struct open_span *open)
 {
 	struct open_span *outer = open->outer;
@@ -112,8 +76,7 @@ static struct open_span *parent_of(const struct open_span *open)
 }
 
 /* Gives ids to a span and its ancestors, which are now known to last until @until. */
-static void place(const struct otlp_spans *spans, struct open_span *open,
-		  const struct otlp_point *until)
+static void place(const struct otlp *otlp, struct open_span *open, const struct otlp_point *until)
 {
 	struct open_span *parent = open->has_remote ? NULL : parent_of(open);
 	struct otlp_span *span = &open->span;
@@ -121,27 +84,27 @@ static void place(const struct otlp_spans *spans, struct open_span *open,
 	struct traceparent own;
 
 	if (parent)
-		place(spans, parent, until);
+		place(otlp, parent, until);
 	if (span->end.time <= until->time)
 		span->end = *until;
 	if (span->self.span)
 		return;
-	own = otlp_spans_new_trace(spans, open->entry.sequence);
+	own = new_trace(otlp, open->entry.sequence);
 	span->self = above->span ? *above : own;
 	span->self.span = own.span;
 	span->parent = above->span;
 }
 
 /* Whatever the filters say, a span is written if a child has named it as its parent. */
-static void close_span(struct otlp_spans *spans, struct thread_spans *thread,
-		       struct open_span **link, bool is_wanted)
+static void close_span(struct otlp *otlp, struct thread_spans *thread, struct open_span **link,
+		       bool is_wanted)
 {
 	struct open_span *open = *link;
 
 	if (is_wanted || open->span.self.span) {
-		place(spans, open, &open->span.end);
-		otlp_json_span(spans->json, &thread->owner, &open->span);
-		spans->export->written++;
+		place(otlp, open, &open->span.end);
+		otlp_json_span(&otlp->json, &thread->owner, &open->span);
+		otlp->export->written++;
 	}
 	*link = open->outer;
 	free(open->span.name);
@@ -149,21 +112,21 @@ static void close_span(struct otlp_spans *spans, struct thread_spans *thread,
 }
 
 /* For a span that has ended unseen, or may have. */
-static void give_up(struct otlp_spans *spans, struct thread_spans *thread, struct open_span **link,
+static void give_up(struct otlp *otlp, struct thread_spans *thread, struct open_span **link,
 		    const char *reason)
 {
 	struct open_span *open = *link;
 
 	open->span.incomplete = reason;
-	spans->export->omitted += open->is_wanted || open->span.self.span;
-	close_span(spans, thread, link, false);
+	otlp->export->omitted += open->is_wanted || open->span.self.span;
+	close_span(otlp, thread, link, false);
 }
 
 /* For the spans that are still open when their thread or the recording ends, at @point. */
-static void close_unfinished(struct otlp_spans *spans, struct thread_spans *thread,
+static void close_unfinished(struct otlp *otlp, struct thread_spans *thread,
 			     const struct otlp_point *point)
 {
-	const struct filter *filter = spans->export->pass->filter.filter;
+	const struct filter *filter = otlp->export->pass->filter.filter;
 
 	while (thread->inner) {
 		struct open_span *open = thread->inner;
@@ -174,8 +137,8 @@ static void close_unfinished(struct otlp_spans *spans, struct thread_spans *thre
 		span->incomplete = "unfinished";
 		open->is_wanted &= span->end.time - span->start.time >= filter->min &&
 				   !filter->failed;
-		spans->export->omitted += open->is_wanted || span->self.span;
-		close_span(spans, thread, &thread->inner, open->is_wanted);
+		otlp->export->omitted += open->is_wanted || span->self.span;
+		close_span(otlp, thread, &thread->inner, open->is_wanted);
 	}
 }
 
@@ -203,24 +166,24 @@ static bool is_ended_by(const struct open_span *open, const struct event *event)
 }
 
 /* Gives up what a gap has cut, and the calls that were left without a return, as by longjmp(). */
-static void prune(struct otlp_spans *spans, struct thread_spans *thread, const struct event *event)
+static void prune(struct otlp *otlp, struct thread_spans *thread, const struct event *event)
 {
 	for (struct open_span **link = &thread->inner; *link;) {
-		if (!timeline_is_unbroken(spans->export->pass->timeline, &(*link)->entry)) {
-			give_up(spans, thread, link, "gap");
+		if (!timeline_is_unbroken(otlp->export->pass->timeline, &(*link)->entry)) {
+			give_up(otlp, thread, link, "gap");
 			thread->owed++;
 		} else if (!has_frame(event->task, *link) && !is_ended_by(*link, event)) {
-			give_up(spans, thread, link, "abandoned");
+			give_up(otlp, thread, link, "abandoned");
 		} else {
 			link = &(*link)->outer;
 		}
 	}
 }
 
-static void end_span(struct otlp_spans *spans, struct thread_spans *thread,
-		     const struct event *event, const struct otlp_point *now)
+static void end_span(struct otlp *otlp, struct thread_spans *thread, const struct event *event,
+		     const struct otlp_point *now)
 {
-	struct pass *pass = spans->export->pass;
+	struct pass *pass = otlp->export->pass;
 	struct open_span **link = &thread->inner;
 	struct otlp_span *span;
 	uint64_t probing;
@@ -231,7 +194,7 @@ static void end_span(struct otlp_spans *spans, struct thread_spans *thread,
 		if (thread->owed)
 			thread->owed--;
 		else
-			spans->export->omitted += filter_run_may_pass(&pass->filter, event);
+			otlp->export->omitted += filter_run_may_pass(&pass->filter, event);
 		return;
 	}
 	span = &(*link)->span;
@@ -243,7 +206,7 @@ static void end_span(struct otlp_spans *spans, struct thread_spans *thread,
 	span->start.spent[THREAD_RUNNING] = MIN(span->start.spent[THREAD_RUNNING] + probing,
 						now->spent[THREAD_RUNNING]);
 	/* Unlike a statistic, a whole span is right even while another CPU is not covered. */
-	close_span(spans, thread, link, filter_run_test(&pass->filter, event) > 0);
+	close_span(otlp, thread, link, filter_run_test(&pass->filter, event) > 0);
 }
 
 /* A span whose children have been written cannot move to another trace, but can point to it. */
@@ -285,10 +248,10 @@ static char *name_of(struct source *source, const struct event *event)
 	return strdup(name ?: address);
 }
 
-static int begin_span(struct otlp_spans *spans, struct thread_spans *thread,
-		      const struct event *event, const struct otlp_point *now)
+static int begin_span(struct otlp *otlp, struct thread_spans *thread, const struct event *event,
+		      const struct otlp_point *now)
 {
-	const struct pass *pass = spans->export->pass;
+	const struct pass *pass = otlp->export->pass;
 	const bool is_mark = event->type->kind == EVENT_MARK;
 	const bool is_user = probe_is_user(event_number(event, ROLE_FUNCTION));
 	struct open_span *open, made = {
@@ -339,7 +302,7 @@ static void identify(struct thread_spans *thread, const struct timeline *timelin
 }
 
 /* To be given every event, after the threads have seen it. Returns 0 or -ENOMEM. */
-static int otlp_spans_see(struct otlp_spans *spans, const struct event *event)
+static int see_spans(struct otlp *otlp, const struct event *event)
 {
 	const enum event_kind kind = event->type->kind;
 	const bool begins = kind == EVENT_CALL_ENTER ||
@@ -350,82 +313,64 @@ static int otlp_spans_see(struct otlp_spans *spans, const struct event *event)
 	int err = 0;
 
 	if (begins || is_end(event))
-		spans->has_any = true;
+		otlp->has_any = true;
 	else if (kind != EVENT_MARK && kind != EVENT_EXEC && kind != EVENT_EXIT)
 		return 0;
-	thread = task_map_get(&spans->nests, event->task);
-	live = threads_get(spans->threads, event->task);
+	thread = task_map_get(&otlp->nests, event->task);
+	live = threads_get(&otlp->threads, event->task);
 	if (!thread || !live)
 		return -ENOMEM;
-	threads_catch_up(spans->threads, live, event->time);
+	threads_catch_up(&otlp->threads, live, event->time);
 	memcpy(now.spent, live->spent, sizeof(now.spent));
-	identify(thread, spans->export->pass->timeline, event->task);
-	prune(spans, thread, event);
+	identify(thread, otlp->export->pass->timeline, event->task);
+	prune(otlp, thread, event);
 	if (begins)
-		err = begin_span(spans, thread, event, &now);
+		err = begin_span(otlp, thread, event, &now);
 	else if (is_end(event))
-		end_span(spans, thread, event, &now);
+		end_span(otlp, thread, event, &now);
 	else if (kind == EVENT_MARK)
 		see_plain_mark(thread, event);
 	else if (kind == EVENT_EXIT)
-		close_unfinished(spans, thread, &now);
+		close_unfinished(otlp, thread, &now);
 	if (!thread->inner && (!thread->owed || kind == EVENT_EXIT))
-		task_map_remove(&spans->nests, thread);
+		task_map_remove(&otlp->nests, thread);
 	return err;
 }
 
 /* Writes the spans that are still open, once threads_finish() has been called. */
-static void otlp_spans_finish(struct otlp_spans *spans)
+static void finish_spans(struct otlp *otlp)
 {
-	const struct pass *pass = spans->export->pass;
+	const struct pass *pass = otlp->export->pass;
 	struct thread_spans *thread = NULL;
 
-	while ((thread = task_map_next(&spans->nests, thread))) {
+	while ((thread = task_map_next(&otlp->nests, thread))) {
 		const struct task task = { .serial = thread->serial };
-		const struct live_thread *live = task_map_find(&spans->threads->live, &task);
+		const struct live_thread *live = task_map_find(&otlp->threads.live, &task);
 		struct otlp_point end = { .time = pass_totals(pass)->last };
 
 		for (struct open_span **link = &thread->inner; *link;)
 			if ((*link)->entry.sequence <= pass->last_gap)
-				give_up(spans, thread, link, "gap");
+				give_up(otlp, thread, link, "gap");
 			else
 				link = &(*link)->outer;
 		if (live)
 			memcpy(end.spent, live->spent, sizeof(end.spent));
-		close_unfinished(spans, thread, &end);
+		close_unfinished(otlp, thread, &end);
 	}
 }
 
-static void otlp_spans_release(struct otlp_spans *spans)
+static void release_spans(struct otlp *otlp)
 {
 	struct thread_spans *thread = NULL;
 
-	while ((thread = task_map_next(&spans->nests, thread)))
+	while ((thread = task_map_next(&otlp->nests, thread)))
 		for (struct open_span *open = thread->inner, *outer; open; open = outer) {
 			outer = open->outer;
 			free(open->span.name);
 			free(open);
 		}
-	task_map_release(&spans->nests);
+	task_map_release(&otlp->nests);
 }
-
-/**
- * struct otlp - one export
- * @latencies: the waits for a CPU, which @threads must have a place for
- * @threads: the states of the threads
- * @json: the result
- * @spans: those that are open
- * @loss: stands for the time from the first loss to the last
- * @has_loss: whether there has been one
- */
-struct otlp {
-	struct latencies latencies;
-	struct threads threads;
-	struct otlp_json json;
-	struct otlp_spans spans;
-	struct otlp_span loss;
-	bool has_loss;
-};
 
 /* A span may end before the first switch, and what is said of it depends on whether one comes. */
 static int look_ahead(struct otlp *otlp, const char *path, struct error *error)
@@ -458,7 +403,7 @@ static int see(struct otlp *otlp, struct conversion *export, const struct event 
 			otlp->loss.end.time = event->time;
 		otlp->has_loss = true;
 	}
-	return threads_see(&otlp->threads, event) ?: otlp_spans_see(&otlp->spans, event);
+	return threads_see(&otlp->threads, event) ?: see_spans(otlp, event);
 }
 
 static void write_loss(struct otlp *otlp, const struct pass *pass)
@@ -474,7 +419,7 @@ static void write_loss(struct otlp *otlp, const struct pass *pass)
 	}
 	loss->name = "lost events";
 	loss->origin = "loss";
-	loss->self = otlp_spans_new_trace(&otlp->spans, 0);
+	loss->self = new_trace(otlp, 0);
 	otlp_json_loss(&otlp->json, loss, pass_totals(pass));
 }
 
@@ -498,11 +443,11 @@ static int write_spans(struct otlp *otlp, struct conversion *export, struct erro
 			return error_no_memory(error);
 	if (err < 0 || export->out->error)
 		return err < 0 ? err : 0;
-	if (!otlp->spans.has_any)
+	if (!otlp->has_any)
 		return explain_lack(pass, error);
 	if (threads_finish(&otlp->threads))
 		return error_no_memory(error);
-	otlp_spans_finish(&otlp->spans);
+	finish_spans(otlp);
 	write_loss(otlp, pass);
 	otlp_json_finish(&otlp->json);
 	if (!otlp->json.has_offset)
@@ -513,16 +458,18 @@ static int write_spans(struct otlp *otlp, struct conversion *export, struct erro
 
 static int otlp_write(struct conversion *export, struct error *error)
 {
-	struct otlp otlp = {};
+	struct otlp otlp = { .export = export, .nests.size = sizeof(struct thread_spans) };
+	uint64_t instance = 0;
 	int err;
 
 	otlp_json_init(&otlp.json, export->out, export->pass->source);
-	otlp_spans_init(&otlp.spans, export, &otlp.json, &otlp.threads);
+	number_parse(status_get(&export->pass->source->status, "instance"), 16, &instance);
+	otlp.seed = scramble(instance + scramble(pass_totals(export->pass)->first));
 	if (threads_init(&otlp.threads, export->pass, &otlp.latencies))
 		err = error_no_memory(error);
 	else
 		err = look_ahead(&otlp, export->input, error) ?: write_spans(&otlp, export, error);
-	otlp_spans_release(&otlp.spans);
+	release_spans(&otlp);
 	threads_release(&otlp.threads);
 	latencies_release(&otlp.latencies);
 	return err;
