@@ -57,41 +57,41 @@ static void draw_frame(struct picture *picture, const char *title, int height)
 	const struct chain *chain = picture->chain;
 	struct output *out = &picture->out;
 
-	svg_markup(out, "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' ", WIDTH,
-		   height);
-	svg_markup(out,
-		   "font-family='monospace' font-size='12'>\n<defs><marker id='tip' refX='6' ");
-	svg_markup(out, "refY='3' markerWidth='6' markerHeight='6' orient='auto'>");
-	svg_markup(out, "<path d='M0 0L6 3L0 6z' fill='#b3261e'/></marker></defs>\n");
-	svg_markup(out, "<rect width='100%%' height='100%%' fill='white'/>\n");
-	svg_markup(out, "<text x='12' y='24' font-size='15' font-weight='bold'>");
+	output_format(out, "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' ", WIDTH,
+		      height);
+	output_format(out,
+		      "font-family='monospace' font-size='12'>\n<defs><marker id='tip' refX='6' ");
+	output_format(out, "refY='3' markerWidth='6' markerHeight='6' orient='auto'>");
+	output_format(out, "<path d='M0 0L6 3L0 6z' fill='#b3261e'/></marker></defs>\n");
+	output_format(out, "<rect width='100%%' height='100%%' fill='white'/>\n");
+	output_format(out, "<text x='12' y='24' font-size='15' font-weight='bold'>");
 	svg_text(out, title);
-	svg_markup(out, "</text>\n");
+	output_format(out, "</text>\n");
 	for (int tick = 0; tick <= TICKS; tick++) {
 		uint64_t offset = (chain->to - chain->from) / TICKS * tick;
 		double x = x_of(chain, chain->from + offset);
 
-		svg_markup(out, "<path d='M%.1f %dV%d' stroke='#e4e4e4'/>", x, TOP - 8,
-			   height - 36);
-		svg_markup(out,
-			   "<text x='%.1f' y='%d' text-anchor='middle' fill='#666'>%s%s</text>\n",
-			   x, TOP - 14, tick ? "+" : "",
-			   tick ? units_duration(offset).text : units_time(chain->from).text);
+		output_format(out, "<path d='M%.1f %dV%d' stroke='#e4e4e4'/>", x, TOP - 8,
+			      height - 36);
+		output_format(
+			out, "<text x='%.1f' y='%d' text-anchor='middle' fill='#666'>%s%s</text>\n",
+			x, TOP - 14, tick ? "+" : "",
+			tick ? units_duration(offset).text : units_time(chain->from).text);
 	}
 	for (int lane = 0; lane < picture->lane_count; lane++) {
-		svg_markup(out, "<text x='12' y='%d'>", TOP + lane * LANE + 16);
+		output_format(out, "<text x='12' y='%d'>", TOP + lane * LANE + 16);
 		svg_text(out, picture->lanes[lane]->comm);
-		svg_markup(out, "/%d</text>\n", picture->lanes[lane]->tid);
+		output_format(out, "/%d</text>\n", picture->lanes[lane]->tid);
 	}
 	for (int i = 0; i < (int)ARRAY_SIZE(looks); i++) {
-		svg_markup(out, "<rect x='%d' y='%d' width='12' height='12' fill='%s'/>",
-			   LEFT + 110 * i, height - 24, looks[i].colour);
-		svg_markup(out, "<text x='%d' y='%d'>%s</text>\n", LEFT + 110 * i + 18, height - 14,
-			   looks[i].name);
+		output_format(out, "<rect x='%d' y='%d' width='12' height='12' fill='%s'/>",
+			      LEFT + 110 * i, height - 24, looks[i].colour);
+		output_format(out, "<text x='%d' y='%d'>%s</text>\n", LEFT + 110 * i + 18,
+			      height - 14, looks[i].name);
 	}
-	svg_markup(out, "<path d='M%d %dh20' stroke='#b3261e' marker-end='url(#tip)'/>", LEFT + 440,
-		   height - 18);
-	svg_markup(out, "<text x='%d' y='%d'>wakes</text>\n", LEFT + 468, height - 14);
+	output_format(out, "<path d='M%d %dh20' stroke='#b3261e' marker-end='url(#tip)'/>",
+		      LEFT + 440, height - 18);
+	output_format(out, "<text x='%d' y='%d'>wakes</text>\n", LEFT + 468, height - 14);
 }
 
 static void draw_bar(struct picture *picture, const struct piece *piece)
@@ -101,10 +101,10 @@ static void draw_bar(struct picture *picture, const struct piece *piece)
 
 	if (lane < 0)
 		return;
-	svg_markup(&picture->out, "<rect x='%.1f' y='%d' width='%.1f' height='%d' fill='%s'>", x,
-		   TOP + lane * LANE, width < 1 ? 1 : width, BAR, looks[piece->activity].colour);
-	svg_markup(&picture->out, "<title>%s %s</title></rect>\n", looks[piece->activity].name,
-		   units_duration(piece->to - piece->from).text);
+	output_format(&picture->out, "<rect x='%.1f' y='%d' width='%.1f' height='%d' fill='%s'>", x,
+		      TOP + lane * LANE, width < 1 ? 1 : width, BAR, looks[piece->activity].colour);
+	output_format(&picture->out, "<title>%s %s</title></rect>\n", looks[piece->activity].name,
+		      units_duration(piece->to - piece->from).text);
 }
 
 /* Says in a hop's longest bar what it was doing, as far as there is room. */
@@ -119,11 +119,11 @@ static void draw_label(struct picture *picture, const struct step *hop)
 
 	if (lane < 0 || room < 0)
 		return;
-	svg_markup(out, "<text x='%.1f' y='%d'>%s %s", x + 8, TOP + lane * LANE + 16,
-		   chain_verb(hop) ?: looks[segment->activity].name,
-		   units_duration(segment->to - segment->from).text);
+	output_format(out, "<text x='%.1f' y='%d'>%s %s", x + 8, TOP + lane * LANE + 16,
+		      chain_verb(hop) ?: looks[segment->activity].name,
+		      units_duration(segment->to - segment->from).text);
 	if (segment->activity == ACTIVITY_BLOCKED && segment->syscall)
-		svg_markup(out, " in %s", segment->syscall);
+		output_format(out, " in %s", segment->syscall);
 	for (int shown = 0; node && node->function && shown < 2; node = node->parent) {
 		if (node->function->kind != FRAME_KIND_USER || chain_is_plumbing(node->function))
 			continue;
@@ -133,7 +133,7 @@ static void draw_label(struct picture *picture, const struct step *hop)
 		svg_text(out, shown++ ? " < " : ": ");
 		svg_text(out, node->function->name);
 	}
-	svg_markup(out, "%s</text>\n", hop->is_folded ? " (handed the lock on)" : "");
+	output_format(out, "%s</text>\n", hop->is_folded ? " (handed the lock on)" : "");
 }
 
 /* The pieces go backwards in time, so each arrow is drawn no further right than the last. */
@@ -151,9 +151,9 @@ static void draw_arrows(struct picture *picture)
 			continue;
 		x = x < limit || x - limit > 4 * ARROW_SPACING ? x : limit;
 		limit = x - ARROW_SPACING;
-		svg_markup(&picture->out, "<path d='M%.1f %dV%d' stroke='#b3261e' ", x,
-			   TOP + from * LANE + BAR / 2, TOP + to * LANE + (from > to ? BAR : 0));
-		svg_markup(&picture->out, "stroke-width='1.5' marker-end='url(#tip)'/>\n");
+		output_format(&picture->out, "<path d='M%.1f %dV%d' stroke='#b3261e' ", x,
+			      TOP + from * LANE + BAR / 2, TOP + to * LANE + (from > to ? BAR : 0));
+		output_format(&picture->out, "stroke-width='1.5' marker-end='url(#tip)'/>\n");
 	}
 }
 
@@ -199,6 +199,6 @@ int episode_draw(const char *path, const char *title, const struct chain *chain,
 	if (chain->holder_count)
 		draw_holder(&picture);
 	draw_arrows(&picture);
-	svg_markup(&picture.out, "</svg>\n");
+	output_format(&picture.out, "</svg>\n");
 	return svg_close(&picture.out, path, error);
 }

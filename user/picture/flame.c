@@ -120,13 +120,13 @@ static void write_tooltip(struct output *out, const struct flame *flame,
 	if (flame->describe) {
 		flame->describe(out, node, flame->context);
 	} else if (flame->unit) {
-		svg_markup(out, "%" PRIu64 " ", node->total);
+		output_format(out, "%" PRIu64 " ", node->total);
 		svg_text(out, flame->unit);
 	} else {
 		units_write_duration(out, node->total);
 	}
 	if (!flame->describe)
-		svg_markup(out, ", %.2f%%", 100.0 * node->total / flame->tree->root.total);
+		output_format(out, ", %.2f%%", 100.0 * node->total / flame->tree->root.total);
 	if (node->function && *node->function->file) {
 		output_string(out, ", in ");
 		svg_text(out, node->function->file);
@@ -141,11 +141,11 @@ static void write_frame(struct output *out, const struct flame *flame,
 	const char *name = node->function ? node->function->name : "all";
 	double whole = flame->tree->root.total;
 
-	svg_markup(out, "<svg x=\"%.6f%%\" y=\"%u\" width=\"%.6f%%\" height=\"%d\">",
-		   100.0 * left / whole, y, 100.0 * node->total / whole, ROW);
+	output_format(out, "<svg x=\"%.6f%%\" y=\"%u\" width=\"%.6f%%\" height=\"%d\">",
+		      100.0 * left / whole, y, 100.0 * node->total / whole, ROW);
 	write_tooltip(out, flame, node, name);
-	svg_markup(out, "<rect width=\"100%%\" height=\"100%%\" fill=\"#%06x\"/>",
-		   flame->color(node, flame->context));
+	output_format(out, "<rect width=\"100%%\" height=\"100%%\" fill=\"#%06x\"/>",
+		      flame->color(node, flame->context));
 	output_string(out, "<text x=\"4\" y=\"13\">");
 	svg_text(out, name);
 	output_string(out, "</text></svg>\n");
@@ -156,7 +156,7 @@ static void write_frames(struct output *out, const struct flame *flame, uint32_t
 	/* By depth, where the next frame starts. */
 	uint64_t lefts[STACK_TREE_DEPTH_MAX + 2] = {};
 
-	svg_markup(out, "<svg id=\"frames\" x=\"1%%\" y=\"%d\" width=\"98%%\">\n", HEADER);
+	output_format(out, "<svg id=\"frames\" x=\"1%%\" y=\"%d\" width=\"98%%\">\n", HEADER);
 	for (const struct stack_node *node = &flame->tree->root; node;
 	     node = stack_tree_next(node)) {
 		uint64_t left = lefts[node->depth];
@@ -171,12 +171,11 @@ static void write_frames(struct output *out, const struct flame *flame, uint32_t
 
 static void write_header(struct output *out, const struct flame *flame, uint32_t height)
 {
-	svg_markup(out,
-		   "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"100%%\" height=\"%u\">\n",
-		   height);
-	output_string(out, "<style>");
-	output_string(out, flame_style);
-	output_string(out, "</style>\n<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n"
+	output_format(out,
+		      "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"100%%\" height=\"%u\">\n",
+		      height);
+	output_format(out, "<style>%s</style>\n", flame_style);
+	output_string(out, "<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n"
 			   "<text id=\"title\" x=\"1%\" y=\"24\">");
 	svg_text(out, flame->title);
 	output_string(out, "</text>\n<text x=\"1%\" y=\"48\">");
@@ -186,18 +185,10 @@ static void write_header(struct output *out, const struct flame *flame, uint32_t
 	output_string(out, "<input xmlns=\"http://www.w3.org/1999/xhtml\" id=\"search\"\n");
 	output_string(out, "placeholder=\"Search: text or regular expression\"/>\n");
 	output_string(out, "</foreignObject>\n");
-	svg_markup(out, "<text id=\"details\" x=\"1%%\" y=\"%u\">%s</text>\n", height - 10,
-		   "Click a frame to zoom; Escape resets");
+	output_format(out, "<text id=\"details\" x=\"1%%\" y=\"%u\">%s</text>\n", height - 10,
+		      "Click a frame to zoom; Escape resets");
 }
 
-/**
- * flame_write() - draw a flame graph
- * @flame: what to draw
- * @path: the file to write
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
- */
 int flame_write(const struct flame *flame, const char *path, struct error *error)
 {
 	uint32_t deepest = 0;
@@ -211,8 +202,6 @@ int flame_write(const struct flame *flame, const char *path, struct error *error
 			deepest = node->depth;
 	write_header(&out, flame, HEADER + (deepest + 1) * ROW + FOOTER);
 	write_frames(&out, flame, deepest);
-	output_string(&out, "<script><![CDATA[\n");
-	output_string(&out, flame_script);
-	output_string(&out, "]]></script>\n</svg>\n");
+	output_format(&out, "<script><![CDATA[\n%s]]></script>\n</svg>\n", flame_script);
 	return svg_close(&out, path, error);
 }

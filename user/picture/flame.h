@@ -6,24 +6,17 @@
 #include "analysis/stack_tree.h"
 #include "base/output.h"
 
-/**
- * struct flame - what to draw
- * @tree: the stacks; their frames are as wide as their total weights
- * @title: the heading; untrusted
- * @subtitle: a line beneath it; untrusted
- * @unit: what the weights count; NULL for ns
- * @color: gives the 0xRRGGBB of a frame
- * @describe: writes what a tooltip says after the name, as markup; NULL for the weight
- * @context: for those two
- */
+/* What to draw. The texts may be untrusted. */
 struct flame {
-	const struct stack_tree *tree;
+	const struct stack_tree *tree; /* a frame is as wide as its total weight */
 	const char *title;
 	const char *subtitle;
-	const char *unit;
+	const char *unit; /* what the weights count; NULL for ns */
+	/* Gives the 0xRRGGBB of a frame. */
 	uint32_t (*color)(const struct stack_node *node, const void *context);
+	/* Writes what a tooltip says after the name, as markup; NULL for the weight. */
 	void (*describe)(struct output *out, const struct stack_node *node, const void *context);
-	const void *context;
+	const void *context; /* for @color and @describe */
 };
 
 uint32_t flame_warm(const struct stack_node *node, const void *context);

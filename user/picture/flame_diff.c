@@ -118,8 +118,9 @@ static void describe(struct output *out, const struct stack_node *node, const vo
 	const struct frame *frame = map_find(&merger->frames, &node, sizeof(void *));
 
 	if (frame)
-		svg_markup(out, "%s before, %s after", units_duration(frame->ns[DIFF_BEFORE]).text,
-			   units_duration(frame->ns[DIFF_AFTER]).text);
+		output_format(out, "%s before, %s after",
+			      units_duration(frame->ns[DIFF_BEFORE]).text,
+			      units_duration(frame->ns[DIFF_AFTER]).text);
 	else
 		output_string(out, "both recordings");
 }
@@ -150,14 +151,6 @@ static int draw(const struct merger *merger, const char *path, struct error *err
 	return flame_write(&flame, path, error);
 }
 
-/**
- * flame_diff_write() - draw a differential flame graph
- * @diff: the recordings
- * @path: the file to write
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
- */
 int flame_diff_write(const struct diff *diff, const char *path, struct error *error)
 {
 	struct merger merger = { .diff = diff };

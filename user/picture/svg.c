@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "base/escape.h"
@@ -59,18 +57,6 @@ void svg_text(struct output *out, const char *text)
 		plain = text;
 	}
 	escape_text(out, plain, text - plain);
-}
-
-/* Writes a short piece of the program's own markup. */
-void svg_markup(struct output *out, const char *format, ...)
-{
-	va_list arguments;
-	char text[512];
-
-	va_start(arguments, format);
-	vsnprintf(text, sizeof(text), format, arguments);
-	va_end(arguments);
-	output_string(out, text);
 }
 
 int svg_close(struct output *out, const char *path, struct error *error)

@@ -8,7 +8,6 @@
 
 int svg_create(struct output *out, const char *path, struct error *error);
 void svg_text(struct output *out, const char *text);
-__printf(2, 3) void svg_markup(struct output *out, const char *format, ...);
 int svg_close(struct output *out, const char *path, struct error *error);
 
 #endif

@@ -158,11 +158,8 @@ static void install_pair(const struct event *event, struct open_file *file)
 	open_file_put(file);
 }
 
-/**
- * fd_calls_enter() - keep what the exit of a call will need
- * @event: the entry
- */
-static void fd_calls_enter(const struct event *event)
+/* Keeps what the exit of a call will need. */
+static void save_entry(const struct event *event)
 {
 	struct open_syscall *call = &event->task->syscall;
 	enum argument_type first = call->signature->types[0];
@@ -173,11 +170,8 @@ static void fd_calls_enter(const struct event *event)
 	saved_set(&call->data, event->syscall.data);
 }
 
-/**
- * fd_calls_begin() - forget what a call may take away
- * @task: the task that has just entered it
- */
-static void fd_calls_begin(struct task *task)
+/* Forgets what the call that @task has just entered may take away. */
+static void forget_at_entry(struct task *task)
 {
 	const struct open_syscall *call = &task->syscall;
 	uint32_t fd = call->args[0], second = call->args[1], third = call->args[2];
@@ -253,11 +247,8 @@ static bool make_file(const struct event *event, struct open_file **file)
 	return true;
 }
 
-/**
- * fd_calls_return() - learn what a call has added
- * @event: its exit, paired with an entry that fd_calls_enter() has seen
- */
-static void fd_calls_return(struct event *event)
+/* Learns what a call has added. save_entry() must have seen its entry. */
+static void learn_at_exit(struct event *event)
 {
 	const struct open_syscall *call = &event->task->syscall;
 	uint32_t fd = call->args[0], second = call->args[1];
@@ -287,18 +278,12 @@ static void fd_calls_return(struct event *event)
 
 static uint64_t time_of(const struct status *status, const char *key)
 {
-	const char *text = status_get(status, key);
 	uint64_t time;
 
-	return text && !number_parse(text, 10, &time) && time ? time : UINT64_MAX;
+	return !number_parse(status_get(status, key), 10, &time) && time ? time : UINT64_MAX;
 }
 
-/**
- * descriptors_init() - prepare to follow descriptors from the start of a recording
- * @state: all zero
- * @tasks: its tasks
- * @status: its settings
- */
+/* @state must be all zero. */
 void descriptors_init(struct descriptors *state, struct task_table *tasks,
 		      const struct status *status)
 {
@@ -405,17 +390,13 @@ static int apply_return(struct descriptors *state, struct event *event)
 			       0;
 	}
 	if (event->task->fds && event->syscall.entry >= event->task->fds->since)
-		fd_calls_return(event);
+		learn_at_exit(event);
 	return 0;
 }
 
-/**
- * descriptors_apply() - take an event into account
- * @state: the state
- * @event: a syscall's entry or exit, a fork or an exec
- * @last_gap: the sequence of the last event before which others may be missing; it may be this one
- *
- * Return: 0 or -ENOMEM.
+/*
+ * Takes a syscall's entry or exit, a fork or an exec. @last_gap is the sequence of the last event
+ * before which others may be missing, which may be this one. Returns 0 or -ENOMEM.
  */
 int descriptors_apply(struct descriptors *state, struct event *event, uint64_t last_gap)
 {
@@ -431,7 +412,7 @@ int descriptors_apply(struct descriptors *state, struct event *event, uint64_t l
 	switch (event->type->kind) {
 	case EVENT_SYS_ENTER:
 		if (task->fds && event->syscall.signature->effect >= EFFECT_OPEN) {
-			fd_calls_enter(event);
+			save_entry(event);
 			state->entering = task;
 		}
 		return 0;
@@ -447,13 +428,10 @@ int descriptors_apply(struct descriptors *state, struct event *event, uint64_t l
 	}
 }
 
-/**
- * descriptors_settle() - finish with the last event, which had to show the state before it
- * @state: the state
- */
+/* Finishes with the last event, which had to be shown with the state before it. */
 void descriptors_settle(struct descriptors *state)
 {
 	if (state->entering)
-		fd_calls_begin(state->entering);
+		forget_at_entry(state->entering);
 	state->entering = NULL;
 }

@@ -5,21 +5,13 @@
 
 #include "timeline/event.h"
 
-/**
- * struct descriptors - the state of following descriptors
- * @tasks: the recording's tasks
- * @complete_from: the time from which every syscall is recorded, or UINT64_MAX
- * @complete_until: the time from which that is no longer so, or UINT64_MAX
- * @last_gap: the sequence of the last event before which others may be missing
- * @slots_used: the count of slots in all tables
- * @entering: the task of the last event, if that began a call that acts on descriptors
- */
 struct descriptors {
 	struct task_table *tasks;
-	uint64_t complete_from;
-	uint64_t complete_until;
-	uint64_t last_gap;
-	size_t slots_used;
+	uint64_t complete_from; /* the time from which every syscall is recorded, or UINT64_MAX */
+	uint64_t complete_until; /* the time from which that is no longer so, or UINT64_MAX */
+	uint64_t last_gap; /* the sequence of the last event before which others may be missing */
+	size_t slots_used; /* the count of slots in all tables */
+	/* The task of the last event, if that began a call that acts on descriptors. */
 	struct task *entering;
 };
 

@@ -1,18 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <limits.h>
-#include <stdlib.h>
 
+#include "base/array.h"
 #include "timeline/fd/table.h"
 
-/**
- * open_file_rename() - give a file a name made of three parts
- * @file: the file
- * @start: the first
- * @joint: the second
- * @end: the third
- *
- * Return: false, with the name left empty, if it is too long or memory is short.
- */
+/* Joins three parts. Returns false, with an empty name, if that is too long or memory is short. */
 bool open_file_rename(struct open_file *file, struct bytes start, const char *joint,
 		      struct bytes end)
 {
@@ -27,14 +19,7 @@ bool open_file_rename(struct open_file *file, struct bytes start, const char *jo
 	return file->name;
 }
 
-/**
- * open_file_create() - make a file with one reference, named as by open_file_rename()
- * @start: the first part of its name
- * @joint: the second
- * @end: the third
- *
- * Return: the file, or NULL, which stands for an unknown one.
- */
+/* Returns a file with one reference; or NULL, which stands for an unknown one. */
 struct open_file *open_file_create(struct bytes start, const char *joint, struct bytes end)
 {
 	struct open_file *file = calloc(1, sizeof(*file));
@@ -46,10 +31,6 @@ struct open_file *open_file_create(struct bytes start, const char *joint, struct
 	return open_file_get(file);
 }
 
-/**
- * open_file_put() - drop a reference
- * @file: a file, or NULL
- */
 void open_file_put(struct open_file *file)
 {
 	if (!file || --file->references)
@@ -58,13 +39,7 @@ void open_file_put(struct open_file *file)
 	free(file);
 }
 
-/**
- * fd_table_create() - make a table with one reference, of which nothing is known
- * @slots_used: the count of slots in all tables
- * @now: the current sequence
- *
- * Return: the table, or NULL for want of memory.
- */
+/* Returns a table with one reference, of which nothing is known; NULL for want of memory. */
 struct fd_table *fd_table_create(size_t *slots_used, uint64_t now)
 {
 	struct fd_table *table = calloc(1, sizeof(*table));
@@ -80,7 +55,6 @@ struct fd_table *fd_table_create(size_t *slots_used, uint64_t now)
 static bool make_room(struct fd_table *table, uint32_t fd)
 {
 	size_t count = table->count ?: 16;
-	struct fd_slot *slots;
 
 	if (fd < table->count)
 		return true;
@@ -88,24 +62,18 @@ static bool make_room(struct fd_table *table, uint32_t fd)
 		return false;
 	while (count <= fd)
 		count *= 2;
-	if (*table->slots_used + count - table->count > FD_SLOTS_MAX)
+	if (*table->slots_used + count - table->count > FD_SLOTS_MAX ||
+	    array_reserve(table->slots, count))
 		return false;
-	slots = reallocarray(table->slots, count, sizeof(*slots));
-	if (!slots)
-		return false;
-	memset(slots + table->count, 0, (count - table->count) * sizeof(*slots));
+	memset(table->slots + table->count, 0, (count - table->count) * sizeof(*table->slots));
 	*table->slots_used += count - table->count;
-	table->slots = slots;
 	table->count = count;
 	return true;
 }
 
-/**
- * fd_table_inherit() - fill a new table as the kernel's copy of another
- * @table: the new table
- * @from: the other, or NULL
- * @before: when the call that copies began; what another thread set later may have come too late
- * @is_exec: whether the copy is for an exec
+/*
+ * Fills a new table as the kernel's copy of @from, which may be NULL. @before is when the copying
+ * call began: what another thread set later may have come too late.
  */
 void fd_table_inherit(struct fd_table *table, const struct fd_table *from, uint64_t before,
 		      bool is_exec)
@@ -120,17 +88,12 @@ void fd_table_inherit(struct fd_table *table, const struct fd_table *from, uint6
 	}
 }
 
-/**
- * fd_table_install() - note a descriptor that a call has returned
- * @table: the table
- * @fd: the descriptor
- * @slot: its content; the table takes a reference of its own
- * @entered: when the call began; if another thread has used @fd since, either may have come last
- */
+/* Notes a descriptor from a call that began at @entered, and takes a reference to its file. */
 void fd_table_install(struct fd_table *table, uint32_t fd, struct fd_slot slot, uint64_t entered)
 {
 	if (!make_room(table, fd))
 		return;
+	/* If another thread has used @fd during the call, either may have come last. */
 	if (table->slots[fd].changed > entered && table->slots[fd].file)
 		slot.file = NULL;
 	if (table->slots[fd].closed_unknown > entered)
@@ -140,15 +103,9 @@ void fd_table_install(struct fd_table *table, uint32_t fd, struct fd_slot slot, 
 	table->slots[fd] = slot;
 }
 
-/**
- * fd_table_close() - forget descriptors
- * @table: the table
- * @first: the lowest
- * @last: the highest
- * @now: the current sequence
- */
 void fd_table_close(struct fd_table *table, uint32_t first, uint32_t last, uint64_t now)
 {
+	/* Another thread may be opening this descriptor, and must find that it was closed. */
 	if (table->references > 1)
 		make_room(table, first);
 	for (size_t fd = first; fd <= last && fd < table->count; fd++) {
@@ -161,23 +118,12 @@ void fd_table_close(struct fd_table *table, uint32_t first, uint32_t last, uint6
 	}
 }
 
-/**
- * fd_table_flag() - set or clear close-on-exec
- * @table: the table
- * @first: the lowest descriptor
- * @last: the highest
- * @closes_on_exec: the new value
- */
 void fd_table_flag(struct fd_table *table, uint32_t first, uint32_t last, bool closes_on_exec)
 {
 	for (size_t fd = first; fd <= last && fd < table->count; fd++)
 		table->slots[fd].closes_on_exec = closes_on_exec;
 }
 
-/**
- * fd_table_put() - drop a reference
- * @table: a table, or NULL
- */
 void fd_table_put(struct fd_table *table)
 {
 	if (!table || --table->references)

@@ -9,50 +9,30 @@
 #define FD_TABLE_MAX 65536
 #define FD_SLOTS_MAX (1 << 20)
 
-/**
- * struct open_file - what descriptors refer to
- * @references: how many hold it
- * @protocol: for a socket, its name without an address; else NULL
- * @size: the length of @name
- * @name: untrusted bytes
- */
+/* What descriptors refer to. */
 struct open_file {
 	size_t references;
-	const char *protocol;
-	size_t size;
-	char *name;
+	const char *protocol; /* for a socket, its name without an address; else NULL */
+	size_t size; /* the length of @name */
+	char *name; /* untrusted bytes */
 };
 
-/**
- * struct fd_slot - one descriptor
- * @file: what it refers to, or NULL if that is unknown or nothing
- * @changed: the sequence of the last event that set it
- * @closed_unknown: that of the last to close it while unknown, as during another thread's open
- * @closes_on_exec: whether it may
- */
 struct fd_slot {
-	struct open_file *file;
-	uint64_t changed;
+	struct open_file *file; /* NULL if it is unknown or closed */
+	uint64_t changed; /* the sequence of the last event that set it */
+	/* That of the last to close it while unknown, as during another thread's open. */
 	uint64_t closed_unknown;
-	bool closes_on_exec;
+	bool closes_on_exec; /* true if that is not known */
 };
 
-/**
- * struct fd_table - the descriptors of the tasks that share them
- * @references: how many tasks those are
- * @since: the sequence of the event at which it was made
- * @is_blind: whether descriptors may change without a syscall, so that none is named
- * @slots_used: the count of slots in all tables
- * @count: the length of @slots
- * @slots: by descriptor
- */
+/* The descriptors of the tasks that share them. */
 struct fd_table {
 	size_t references;
-	uint64_t since;
-	bool is_blind;
-	size_t *slots_used;
+	uint64_t since; /* the sequence of the event at which it was made */
+	bool is_blind; /* whether descriptors may change without a syscall, so that none is named */
+	size_t *slots_used; /* the count of slots in all tables */
 	size_t count;
-	struct fd_slot *slots;
+	struct fd_slot *slots; /* by descriptor */
 };
 
 struct open_file *open_file_create(struct bytes start, const char *joint, struct bytes end);
