@@ -10,15 +10,7 @@
 	 1ULL << EVENT_CPU_STARTING)
 static_assert(EVENT_KINDS <= 64, "a kind is a bit of RARE_KINDS");
 
-/**
- * pass_open() - start reading a recording
- * @pass: receives it; needs no closing after a failure
- * @path: the file
- * @filter: what the user asked for; it must outlive the pass
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
- */
+/* @filter must outlive the pass, which needs no closing after a failure. */
 int pass_open(struct pass *pass, const char *path, const struct filter *filter, struct error *error)
 {
 	int err;
@@ -54,16 +46,9 @@ static void see_rare(struct pass *pass, const struct event *event)
 								 event->time);
 }
 
-/**
- * pass_next() - move to the next event, whether or not it passes the filters
- * @pass: the pass
- * @event: receives the event
- * @error: describes a failure
- *
- * While a CPU's history is overwritten, or once it has ended, nothing passes but losses, so that
- * statistics use only the time in which all CPUs are covered.
- *
- * Return: 1, 0 after the last event, or a negative errno.
+/*
+ * Moves to the next event, whether or not it passes the filters. Returns 1, 0 after the last, or a
+ * negative errno.
  */
 int pass_next(struct pass *pass, const struct event **event, struct error *error)
 {
@@ -75,6 +60,7 @@ int pass_next(struct pass *pass, const struct event **event, struct error *error
 	passes = filter_run_test(&pass->filter, now);
 	if (passes < 0)
 		return error_no_memory(error);
+	/* Statistics use only the time in which no CPU's history is overwritten or has ended. */
 	pass->passes = now->type->kind == EVENT_LOST ||
 		       (passes && timeline_covers(pass_totals(pass), now->time));
 	pass->counts[now->type->kind]++;

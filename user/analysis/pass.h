@@ -6,25 +6,18 @@
 #include "filter/run.h"
 #include "timeline/timeline.h"
 
-/**
- * struct pass - an open recording
- * @source: where it comes from
- * @timeline: its events
- * @filter: which of them the user asked for
- * @passes: whether the current event is one of those; a loss always is
- * @last_gap: the sequence of the latest event at which any CPU's events were missing, or 0
- * @counts: how many events of each kind there have been, passed or not
- * @switch_stacks: in a recording by trace-cmd, how many of the stacks belong to switches
- * @offline: for each stream, the ns for which its CPU was offline in the window, to its last start
- */
 struct pass {
 	struct source *source;
 	struct timeline *timeline;
 	struct filter_run filter;
-	bool passes;
+	bool passes; /* whether the current event passes @filter; a loss always does */
+	/* The sequence of the latest event at which any CPU's events were missing, or 0. */
 	uint64_t last_gap;
+	/* How many events of each kind there have been, passed or not. */
 	uint64_t counts[EVENT_KINDS];
+	/* In a recording by trace-cmd, how many of the stacks belong to switches. */
 	uint64_t switch_stacks;
+	/* By stream, the ns for which its CPU was offline in the window, up to its last start. */
 	uint64_t *offline;
 };
 

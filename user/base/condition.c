@@ -31,7 +31,7 @@ static const struct {
 	{ "avg", METRIC_MEAN },	   { "average", METRIC_MEAN },	{ "sum", METRIC_TOTAL },
 };
 
-/* What a condition picks up on its way through a document. None is shorter than its meaning. */
+/* Signs that come with a condition pasted from a document. None is shorter than its ASCII. */
 static const struct {
 	const char *typeset;
 	const char *plain;
@@ -197,14 +197,7 @@ static int parse_plain(struct condition *condition, char *text, struct error *er
 	return 0;
 }
 
-/**
- * condition_parse() - read a condition
- * @condition: receives it
- * @text: what was typed; any bytes
- * @error: describes a failure, and quotes @text
- *
- * Return: 0 or a negative errno.
- */
+/* @text may be any bytes, and a failure quotes it. */
 int condition_parse(struct condition *condition, const char *text, struct error *error)
 {
 	char plain[CONDITION_SIZE];

@@ -29,20 +29,13 @@ enum side {
 	SIDE_ABOVE = 1 << 2,
 };
 
-/**
- * struct condition - SUBJECT METRIC COMPARISON LIMIT
- * @subject: a name or a glob; never empty
- * @metric: what of it is measured
- * @share: for METRIC_PERCENTILE, which; between 0 and CONDITION_WHOLE, and neither
- * @sides: the bits of enum side on which it holds
- * @limit: a count, or ns
- */
+/* SUBJECT METRIC COMPARISON LIMIT */
 struct condition {
-	char subject[CONDITION_SIZE];
+	char subject[CONDITION_SIZE]; /* a name or a glob; never empty */
 	enum metric metric;
-	uint32_t share;
-	unsigned int sides;
-	uint64_t limit;
+	uint32_t share; /* for METRIC_PERCENTILE; above 0 and below CONDITION_WHOLE */
+	unsigned int sides; /* the bits of enum side on which it holds */
+	uint64_t limit; /* a count, or ns */
 };
 
 struct metric_name {

@@ -11,6 +11,10 @@
 #include "base/console.h"
 #include "base/escape.h"
 
+#define EXIT_TROUBLE 2
+
+static const char *console_program = "ktracer";
+
 static void run_pager(int input, const char *command)
 {
 	signal(SIGPIPE, SIG_DFL);
@@ -48,11 +52,7 @@ static void start_pager(struct terminal *terminal)
 	terminal->out.fd = ends[1];
 }
 
-/**
- * terminal_open() - start writing results
- * @terminal: the terminal
- * @paged: whether a pager is welcome
- */
+/* @paged says whether a pager is welcome. */
 void terminal_open(struct terminal *terminal, bool paged)
 {
 	const char *no_color = getenv("NO_COLOR"), *type = getenv("TERM");
@@ -67,12 +67,7 @@ void terminal_open(struct terminal *terminal, bool paged)
 		start_pager(terminal);
 }
 
-/**
- * terminal_close() - write what is left, and wait for the user to leave the pager
- * @terminal: the terminal
- *
- * Return: 0, or the negative errno of the first write that failed; -EPIPE if the reader left.
- */
+/* Waits for the user to leave the pager. Returns the first failed write; -EPIPE if they left. */
 static int terminal_close(struct terminal *terminal)
 {
 	int err = output_flush(&terminal->out);
@@ -86,16 +81,9 @@ static int terminal_close(struct terminal *terminal)
 	return err;
 }
 
-#define EXIT_TROUBLE 2
-
-static const char *console_program = "ktracer";
-
-/**
- * console_start() - prepare a program, before it opens any file
- * @program: what its notes begin with
- *
- * A standard descriptor that is closed would go to the next file, and notes with it. So it is taken
- * by one that fails as a closed one does.
+/*
+ * To be called before any file is opened. A closed standard descriptor would go to the next file,
+ * and notes with it, so it is taken by one that fails as a closed one does.
  */
 void console_start(const char *program)
 {
@@ -105,11 +93,7 @@ void console_start(const char *program)
 			open("/", O_PATH | O_CLOEXEC);
 }
 
-/**
- * console_note() - write a line on stderr, after the program's name
- * @format: as for printf()
- * @...: its arguments, which may be untrusted
- */
+/* Writes a line on stderr, after the program's name. The arguments may be untrusted. */
 void console_note(const char *format, ...)
 {
 	struct output out;
@@ -127,14 +111,7 @@ void console_note(const char *format, ...)
 	output_flush(&out);
 }
 
-/**
- * console_finish() - close the terminal after a mode has written its results
- * @terminal: the terminal
- * @err: how the mode has fared so far; a failure is passed on
- * @error: describes a failure
- *
- * Return: @err, or a negative errno if the results could not be written.
- */
+/* Closes the terminal. Returns @err, or if that is no failure, any failure to write. */
 int console_finish(struct terminal *terminal, int err, struct error *error)
 {
 	int write_err = terminal_close(terminal);
@@ -144,7 +121,7 @@ int console_finish(struct terminal *terminal, int err, struct error *error)
 	return error_set(error, write_err, "standard output: %m");
 }
 
-/* Turns how a program has fared, an exit status or a negative errno, into its exit status. */
+/* @status is an exit status or a negative errno. */
 int console_exit_status(int status, const struct error *error)
 {
 	if (status >= 0)

@@ -8,14 +8,10 @@
 #include "base/error.h"
 #include "base/output.h"
 
-/**
- * struct terminal - where results go
- * @out: leads to the pager if there is one, else to standard output
- * @pager: the pager's process, or 0
- */
+/* Where results go. */
 struct terminal {
-	struct output out;
-	pid_t pager;
+	struct output out; /* leads to the pager if there is one, else to standard output */
+	pid_t pager; /* the pager's process, or 0 */
 };
 
 void terminal_open(struct terminal *terminal, bool paged);

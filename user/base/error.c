@@ -4,13 +4,7 @@
 
 #include "base/error.h"
 
-/**
- * error_format() - describe a failure; error_set() is the usual way in
- * @error: receives the sentence
- * @code: the negative errno that "%m" stands for
- * @format: as for printf()
- * @...: its arguments
- */
+/* @code is the negative errno that "%m" stands for. Most callers want error_set(). */
 void error_format(struct error *error, int code, const char *format, ...)
 {
 	va_list args;

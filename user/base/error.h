@@ -7,12 +7,8 @@
 
 #include "base/compiler.h"
 
-/**
- * struct error - why something failed
- * @text: the thing, the cause and the way out; may quote untrusted bytes
- */
 struct error {
-	char text[1024];
+	char text[1024]; /* the thing, the cause and the way out; may quote untrusted bytes */
 };
 
 /* Tells the user something, on behalf of a layer that does not print. */

@@ -76,14 +76,7 @@ static int escape_byte(struct output *out, char byte)
 	return 4;
 }
 
-/**
- * escape_text() - write bytes for a terminal, with C escapes for controls and invalid UTF-8
- * @out: the output
- * @bytes: what to write
- * @size: how much
- *
- * Return: the characters written.
- */
+/* For a terminal: controls and invalid UTF-8 get C escapes. Returns the characters written. */
 int escape_text(struct output *out, const char *bytes, size_t size)
 {
 	size_t done = 0;
@@ -108,12 +101,7 @@ int escape_text(struct output *out, const char *bytes, size_t size)
 	}
 }
 
-/**
- * escape_json() - write bytes as a JSON string; each that is not valid UTF-8 becomes U+FFFD
- * @out: the output
- * @bytes: what to write
- * @size: how much
- */
+/* Writes a JSON string. Each byte that is not valid UTF-8 becomes U+FFFD. */
 void escape_json(struct output *out, const char *bytes, size_t size)
 {
 	size_t done = 0;
@@ -144,13 +132,7 @@ void escape_json(struct output *out, const char *bytes, size_t size)
 	output_char(out, '"');
 }
 
-/**
- * escape_utf8() - make a string of bytes; each that is NUL or not valid UTF-8 becomes U+FFFD
- * @bytes: the bytes
- * @size: how many
- *
- * Return: the string, for the caller to free(); NULL for want of memory.
- */
+/* Returns a string to free(), or NULL. Each NUL or byte of invalid UTF-8 becomes U+FFFD. */
 char *escape_utf8(const char *bytes, size_t size)
 {
 	static const char replacement[] = "\xef\xbf\xbd";

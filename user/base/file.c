@@ -1,19 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "base/file.h"
 
-/**
- * file_read() - read until a buffer is full or the file ends
- * @fd: the file
- * @buffer: receives the bytes
- * @size: its size
- *
- * Return: the bytes read, or a negative errno.
- */
+/* Reads until @buffer is full or the file ends. Returns the bytes read, or a negative errno. */
 ssize_t file_read(int fd, void *buffer, size_t size)
 {
 	size_t done = 0;
@@ -34,17 +27,15 @@ ssize_t file_read(int fd, void *buffer, size_t size)
 static int load_all(int fd, size_t limit, char **data, size_t *size)
 {
 	for (size_t capacity = 16384;; capacity *= 2) {
-		char *larger = realloc(*data, capacity + 1);
 		ssize_t count;
 
-		if (!larger)
+		if (array_reserve(*data, capacity + 1))
 			return -ENOMEM;
-		*data = larger;
-		count = file_read(fd, larger + *size, capacity - *size);
+		count = file_read(fd, *data + *size, capacity - *size);
 		if (count < 0)
 			return count;
 		*size += count;
-		larger[*size] = '\0';
+		(*data)[*size] = '\0';
 		if (*size > limit)
 			return -EFBIG;
 		if (*size < capacity)
@@ -68,15 +59,9 @@ int file_load_open(int fd, size_t limit, char **data, size_t *size)
 	return err;
 }
 
-/**
- * file_load() - read a whole file into memory
- * @folder: what @name is relative to
- * @name: the file
- * @limit: the most bytes to accept
- * @data: receives the content and a NUL, for the caller to free; NULL on failure
- * @size: receives the size of the content
- *
- * Return: 0, -EFBIG past the limit, or another negative errno.
+/*
+ * Reads a whole file into *@data, for the caller to free, and adds a NUL that *@size does not
+ * count. After a failure, *@data is NULL. Returns -EFBIG for more than @limit bytes.
  */
 int file_load(int folder, const char *name, size_t limit, char **data, size_t *size)
 {

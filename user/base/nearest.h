@@ -7,20 +7,13 @@
 
 #define NEAREST_MAX 3
 
-/**
- * struct nearest - a search; set @wanted and leave the rest zero
- * @wanted: what was typed
- * @names: the best so far, which must outlive the search
- * @count: how many
- * @distance: the edits between each of them and @wanted
- * @text: for nearest_hint()
- */
+/* A search. Set @wanted to what was typed, and leave the rest zero. */
 struct nearest {
 	const char *wanted;
-	const char *names[NEAREST_MAX];
+	const char *names[NEAREST_MAX]; /* the best so far, which must outlive the search */
 	size_t count;
-	size_t distance;
-	char text[512];
+	size_t distance; /* the edits between each of them and @wanted */
+	char text[512]; /* for nearest_hint() */
 };
 
 void nearest_offer(struct nearest *nearest, const char *name);

@@ -5,14 +5,7 @@
 
 #include "base/number.h"
 
-/**
- * number_parse() - read a string that is one unsigned number and nothing else
- * @text: the string, or NULL
- * @base: as for strtoull()
- * @value: receives the number; untouched on failure
- *
- * Return: 0, -EINVAL or -ERANGE.
- */
+/* @text, which may be NULL, must be one unsigned number. A failure leaves @value as it was. */
 int number_parse(const char *text, int base, uint64_t *value)
 {
 	uint64_t parsed;

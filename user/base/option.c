@@ -79,16 +79,9 @@ static int apply(const struct index *index, int found, struct error *error)
 			 cause.text);
 }
 
-/**
- * option_parse() - read a command line
- * @groups: the options; one that takes no value is given its own name as the value
- * @count: of @groups
- * @argc: as for main()
- * @argv: as for main(); the operands are moved to its start, and a NULL follows them
- * @operands: receives those
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
+/*
+ * The operands are moved to the start of @argv, and a NULL follows them. An option that takes no
+ * value is given its own name as the value.
  */
 int option_parse(struct option_group *groups, size_t count, int argc, char **argv,
 		 struct operands *operands, struct error *error)
@@ -131,8 +124,7 @@ void option_describe(struct output *out, const struct option_spec *spec)
 
 void option_describe_group(struct output *out, const struct option_group *group)
 {
-	output_string(out, group->title);
-	output_string(out, ":\n");
+	output_format(out, "%s:\n", group->title);
 	for (const struct option_spec *spec = group->specs; spec->name; spec++)
 		option_describe(out, spec);
 	output_char(out, '\n');

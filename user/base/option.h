@@ -8,46 +8,29 @@
 #include "base/error.h"
 #include "base/output.h"
 
-/**
- * struct option_spec - one option; a table ends with an empty one
- * @name: its long form
- * @letter: its short form, or 0
- * @value: what --help calls its value; NULL if it takes none
- * @summary: its line in --help
- * @apply: takes note of it in its group's target; a refusal is prefixed with the option's name
- */
+/* One option. A table ends with an empty one. */
 struct option_spec {
 	const char *name;
-	char letter;
-	const char *value;
-	const char *summary;
+	char letter; /* its short form, or 0 */
+	const char *value; /* what --help calls its value; NULL if it takes none */
+	const char *summary; /* its line in --help */
+	/* Stores it in its group's target; a refusal is prefixed with the option's name. */
 	int (*apply)(void *target, const char *value, struct error *error);
 };
 
-/**
- * struct option_group - options that fill in one structure
- * @title: its heading in --help
- * @specs: the options
- * @target: the structure
- * @used: set to the last of @specs that was given, if any
- */
+/* Options that fill in one structure, @target. */
 struct option_group {
-	const char *title;
+	const char *title; /* its heading in --help */
 	const struct option_spec *specs;
 	void *target;
-	const struct option_spec *used;
+	const struct option_spec *used; /* set to the last of @specs that was given, if any */
 };
 
-/**
- * struct operands - the words of a command line that are not options
- * @words: in their order
- * @count: how many
- * @before_dashes: how many of them came before "--"
- */
+/* The words of a command line that are not options. */
 struct operands {
 	char **words;
 	int count;
-	int before_dashes;
+	int before_dashes; /* how many of them came before "--" */
 };
 
 int option_parse(struct option_group *groups, size_t count, int argc, char **argv,

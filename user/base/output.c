@@ -10,11 +10,7 @@
 /* Padding is written in one move of this size, which is cheaper than one of the exact size. */
 #define NUMBER_ROOM 24
 
-/**
- * output_init() - start writing to a file, without colour
- * @out: the output
- * @fd: the file, which stays the caller's to close
- */
+/* @fd stays the caller's to close. */
 void output_init(struct output *out, int fd)
 {
 	out->fd = fd;
@@ -24,12 +20,7 @@ void output_init(struct output *out, int fd)
 	out->used = 0;
 }
 
-/**
- * output_flush() - write what is buffered
- * @out: the output
- *
- * Return: 0, or the negative errno of the first write that ever failed.
- */
+/* Returns 0, or the negative errno of the first write that ever failed. */
 int output_flush(struct output *out)
 {
 	size_t done = 0;
@@ -47,12 +38,7 @@ int output_flush(struct output *out)
 	return out->error;
 }
 
-/**
- * output_spill() - the slow path of output_bytes(), for bytes that overflow the buffer
- * @out: the output
- * @bytes: what to write
- * @size: how much
- */
+/* The slow path of output_bytes(), for bytes that overflow the buffer. */
 void output_spill(struct output *out, const char *bytes, size_t size)
 {
 	while (size) {
@@ -66,11 +52,7 @@ void output_spill(struct output *out, const char *bytes, size_t size)
 	}
 }
 
-/**
- * output_switch_color() - the slow path of output_color()
- * @out: the output
- * @color: the colour of what follows
- */
+/* The slow path of output_color(). */
 void output_switch_color(struct output *out, enum color color)
 {
 	static const char *const sequences[] = {
@@ -90,11 +72,7 @@ static char *make_room(struct output *out, size_t size)
 	return out->buffer + out->used;
 }
 
-/**
- * output_spaces() - write spaces
- * @out: the output
- * @count: how many; none if negative
- */
+/* A negative @count writes none. */
 void output_spaces(struct output *out, int count)
 {
 	for (; count > 0; count -= NUMBER_ROOM) {
@@ -120,15 +98,7 @@ static int decimal_digits(uint64_t value)
 	return digits;
 }
 
-/**
- * output_padded() - write a number in decimal, aligned to the right
- * @out: the output
- * @value: the number
- * @width: the fewest columns to take, up to 24
- * @fill: what to pad with
- *
- * Return: the columns taken.
- */
+/* Aligns a number to the right in @width columns, at most 24. Returns the columns taken. */
 int output_padded(struct output *out, uint64_t value, int width, char fill)
 {
 	char *digit = make_room(out, NUMBER_ROOM);
@@ -152,13 +122,7 @@ int output_padded(struct output *out, uint64_t value, int width, char fill)
 	return width;
 }
 
-/**
- * output_signed() - write a signed number in decimal
- * @out: the output
- * @value: the number
- *
- * Return: the columns taken.
- */
+/* Returns the columns taken. */
 int output_signed(struct output *out, int64_t value)
 {
 	if (value >= 0)
@@ -167,11 +131,6 @@ int output_signed(struct output *out, int64_t value)
 	return 1 + output_unsigned(out, -(uint64_t)value);
 }
 
-/**
- * output_hex() - write a number in hex, after "0x"
- * @out: the output
- * @value: the number
- */
 void output_hex(struct output *out, uint64_t value)
 {
 	int size = 2 + (67 - __builtin_clzll(value | 1)) / 4;

@@ -25,20 +25,12 @@ enum color {
 	COLOR_CYAN,
 };
 
-/**
- * struct output - a file being written
- * @fd: the file
- * @error: 0, or the negative errno of the first write that failed
- * @colored: whether output_color() does anything
- * @last: the last byte that has left @buffer
- * @used: bytes waiting in @buffer
- * @buffer: what has not been written yet
- */
+/* A file being written. */
 struct output {
 	int fd;
-	int error;
-	bool colored;
-	char last;
+	int error; /* 0, or the negative errno of the first write that failed */
+	bool colored; /* whether output_color() does anything */
+	char last; /* the last byte that has left @buffer */
 	size_t used;
 	char buffer[OUTPUT_BUFFER_SIZE];
 };

@@ -5,12 +5,7 @@
 
 #include "base/units.h"
 
-/**
- * units_write_time() - write a moment as seconds with six decimals
- * @out: the output
- * @ns: the moment
- * @width: the fewest columns to take
- */
+/* Writes seconds with six decimals, in at least @width columns. */
 void units_write_time(struct output *out, uint64_t ns, int width)
 {
 	output_padded(out, ns / NSEC_PER_SEC, width - 7, ' ');

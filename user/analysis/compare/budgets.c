@@ -17,6 +17,7 @@ static enum side side_of(const struct condition *condition, unsigned __int128 va
 
 static enum verdict decide(const struct condition *condition, enum side least, enum side most)
 {
+	/* The sides are single bits, so this has all of them from @least to @most. */
 	const unsigned int possible = 2 * most - least;
 
 	if (!(possible & condition->sides))
@@ -125,7 +126,6 @@ static enum verdict verdict_of_unseen(const struct condition *condition, uint64_
 		   VERDICT_UNDECIDED);
 }
 
-/* Returns 0 or a negative errno. */
 int budgets_parse(struct budgets *budgets, char *const *texts, size_t count, struct error *error)
 {
 	int err = 0;
@@ -337,13 +337,9 @@ static int compare_rulings(const void *left, const void *right)
 	return cmp_int(b->verdict, a->verdict) ?: cmp_int(b->value, a->value);
 }
 
-/**
- * budgets_read() - hold the conditions against a recording
- * @budgets: those that budgets_parse() read
- * @pass: the recording, not read yet; it must outlive @budgets
- * @error: describes a failure
- *
- * Return: 0 or a negative errno; -ENOENT if a condition matches nothing.
+/*
+ * Holds the parsed conditions against @pass, which must outlive @budgets. Returns -ENOENT if one of
+ * them matches nothing.
  */
 int budgets_read(struct budgets *budgets, struct pass *pass, struct error *error)
 {

@@ -16,91 +16,51 @@ enum verdict {
 	VERDICT_FAILS,
 };
 
-/**
- * struct evidence - what is known of one row
- * @seen: its samples; at least one
- * @below: for a percentile, how many of them were shorter than the limit
- * @at: and how many were as long
- * @unseen: the most that may be missing
- * @longest: the most that each of those may have taken
- */
+/* What is known of one row. */
 struct evidence {
-	const struct histogram *seen;
-	uint64_t below;
-	uint64_t at;
-	uint64_t unseen;
-	uint64_t longest;
+	const struct histogram *seen; /* its samples; at least one */
+	uint64_t below; /* for a percentile, how many of them were shorter than the limit */
+	uint64_t at; /* how many were exactly as long */
+	uint64_t unseen; /* the most that may be missing */
+	uint64_t longest; /* the most that each of those may have taken */
 };
 
-/**
- * enum ruling_kind - what a condition was held against
- * @RULING_ROW: a latency row
- * @RULING_EVENTS: all the events that it names
- * @RULING_LOST: the count of lost events
- * @RULING_UNSEEN: rows that its glob might have matched, had they not been lost
- */
+/* What a condition was held against. */
 enum ruling_kind {
-	RULING_ROW,
-	RULING_EVENTS,
-	RULING_LOST,
-	RULING_UNSEEN,
+	RULING_ROW, /* a latency row */
+	RULING_EVENTS, /* all the events that it names */
+	RULING_LOST, /* the count of lost events */
+	RULING_UNSEEN, /* rows that its glob might have matched, had they not been lost */
 };
 
-/**
- * struct ruling - on one condition and one thing that it matches
- * @key: tells it from others
- * @key.budget: the condition's place
- * @key.row: for RULING_ROW, that row; else NULL
- * @kind: what the thing is
- * @evidence: for RULING_ROW, what is known; for the others, only how much is unseen
- * @value: what was measured
- * @verdict: the outcome
- */
+/* The outcome for one condition and one thing that it matches. */
 struct ruling {
 	struct {
-		size_t budget;
-		const struct latency *row;
+		size_t budget; /* the condition's index */
+		const struct latency *row; /* for RULING_ROW, that row; else NULL */
 	} key;
 	enum ruling_kind kind;
-	struct evidence evidence;
-	uint64_t value;
+	struct evidence evidence; /* but for RULING_ROW, only how much is unseen */
+	uint64_t value; /* what was measured */
 	enum verdict verdict;
 };
 
-/**
- * struct budget - one condition
- * @condition: what was asked
- * @glob: its subject, for @filter
- * @filter: what --event would make of that
- * @run: that filter at work
- * @is_of_types: whether the subject names types of event
- * @events: how many events it names
- * @are_probes: whether any of those was the hit of a probe
- */
 struct budget {
 	struct condition condition;
-	char *glob;
-	struct filter filter;
+	char *glob; /* for a count, the condition's subject */
+	struct filter filter; /* what --event would make of @glob */
 	struct filter_run run;
-	bool is_of_types;
-	uint64_t events;
-	bool are_probes;
+	bool is_of_types; /* whether the subject names types of event */
+	uint64_t events; /* how many events it names */
+	bool are_probes; /* whether any of those was the hit of a probe */
 };
 
-/**
- * struct budgets - all zero is an empty set; it must not move once it is read
- * @list: the conditions, as they were given
- * @count: how many
- * @rulings: once read, a struct ruling for each match: by condition, and then the worst first
- * @verdict: the worst of theirs
- * @statistics: the recording's
- * @unseen: what those may lack
- */
+/* All zero is an empty set. It must not move once it is read. */
 struct budgets {
 	struct budget *list;
 	size_t count;
-	struct map rulings;
-	enum verdict verdict;
+	struct map rulings; /* struct ruling; once read, by condition and then the worst first */
+	enum verdict verdict; /* the worst of all */
 	struct statistics statistics;
 	struct unseen unseen;
 };

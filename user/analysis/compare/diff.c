@@ -234,15 +234,7 @@ static int compare_part(struct diff *diff, enum diff_part part)
 	return 0;
 }
 
-/**
- * diff_read() - compare two recordings
- * @diff: receives the outcome; to be released even on failure
- * @paths: the files
- * @filter: what counts in both; it must outlive @diff
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
- */
+/* @filter must outlive @diff, which is to be released even on failure. */
 int diff_read(struct diff *diff, const char *const paths[DIFF_SIDES], const struct filter *filter,
 	      struct error *error)
 {

@@ -24,54 +24,35 @@ enum diff_part {
 	DIFF_PARTS
 };
 
-/**
- * struct diff_side - one recording
- * @pass: its reading
- * @is_open: whether that needs closing
- * @length: the ns that it covers
- * @statistics: its latencies and threads
- * @profile: its samples
- * @offcpu: its waits
- */
+/* One recording. */
 struct diff_side {
 	struct pass pass;
-	bool is_open;
-	uint64_t length;
+	bool is_open; /* whether @pass needs closing */
+	uint64_t length; /* the ns that it covers */
 	struct statistics statistics;
 	struct profile profile;
 	struct offcpu offcpu;
 };
 
-/**
- * struct change - one thing in both recordings; each array is by enum diff_when
- * @key: tells it from others
- * @key.name: the row, task or function; one of the names of the diff, in untrusted bytes
- * @key.state: for DIFF_TASKS, an enum thread_state
- * @ns: its total time
- * @counts: the samples, waits or threads behind that; 0 where it is absent
- * @histograms: for DIFF_LATENCIES, the samples; NULL where it is absent
- * @weight: how large the change is, in ns
- */
+/* One row, task or function in both recordings. */
 struct change {
 	struct {
-		const struct stack_node *name;
-		uint64_t state;
+		const struct stack_node *name; /* one of the diff's names, in untrusted bytes */
+		uint64_t state; /* for DIFF_TASKS, an enum thread_state */
 	} key;
 	uint64_t ns[DIFF_SIDES];
+	/* The samples, waits or threads behind @ns; 0 where it is absent. */
 	uint64_t counts[DIFF_SIDES];
+	/* For DIFF_LATENCIES, the samples; NULL where it is absent. */
 	const struct histogram *histograms[DIFF_SIDES];
-	uint64_t weight;
+	uint64_t weight; /* how large the change is, in ns */
 };
 
-/**
- * struct diff - it must not move
- * @sides: the recordings
- * @names: a tree one frame deep, which keeps each name once
- * @changes: for each part that both recordings have, rows of struct change by falling weight
- */
+/* It must not move. */
 struct diff {
 	struct diff_side sides[DIFF_SIDES];
-	struct stack_tree names;
+	struct stack_tree names; /* a tree one frame deep, which keeps each name once */
+	/* Struct change by falling weight, for the parts that both recordings have. */
 	struct map changes[DIFF_PARTS];
 };
 

@@ -9,24 +9,15 @@
 /* Stands for any number, and leaves room to add to it. */
 #define UNSEEN_ANY (1ULL << 63)
 
-/**
- * struct unseen - that of one pass
- * @pass: the recording
- * @latest: by stream, the time of its latest event
- * @gap_end: the latest time at which any stream was in a gap
- * @events: those missing that --time and --cpu might have passed
- * @missed: the hits of probes that the kernel skipped
- * @unpaired: by kind, the ends that were seen after a loss, and whose beginnings were not
- * @longest: once finished, what nothing can have lasted longer than
- */
 struct unseen {
 	const struct pass *pass;
-	uint64_t *latest;
-	uint64_t gap_end;
-	uint64_t events;
-	uint64_t missed;
+	uint64_t *latest; /* by stream, the time of its latest event */
+	uint64_t gap_end; /* the latest time at which any stream was in a gap */
+	uint64_t events; /* the missing events that --time and --cpu might have passed */
+	uint64_t missed; /* the hits of probes that the kernel skipped */
+	/* By kind, the ends that were seen after a loss, and whose beginnings were not. */
 	uint64_t unpaired[LATENCY_KINDS];
-	uint64_t longest;
+	uint64_t longest; /* once finished, the longest that any sample can have been */
 };
 
 int unseen_init(struct unseen *unseen, const struct pass *pass);

@@ -4,15 +4,11 @@
 #include "analysis/latency/statistics.h"
 #include "timeline/probe.h"
 
-/**
- * struct last_return - what tells that two probes saw one return
- * @function: its address
- * @serial: its task's
- * @kind: that of the event; EVENT_OTHER once a second has been matched with it
- */
+/* Tells that two probes saw one return. */
 struct last_return {
 	uint64_t function;
-	uint64_t serial;
+	uint64_t serial; /* the task's */
+	/* That of the event; EVENT_OTHER once a second has been matched with it. */
 	enum event_kind kind;
 };
 
@@ -124,15 +120,7 @@ int statistics_finish(struct statistics *statistics)
 	return statistics->parts & STATISTICS_THREADS ? threads_finish(&statistics->threads) : 0;
 }
 
-/**
- * statistics_read() - work out the statistics of a whole recording
- * @statistics: receives them; to be released even on failure
- * @pass: the recording, not read yet
- * @parts: bits of enum statistics_parts
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
- */
+/* @parts has bits of enum statistics_parts. @statistics is to be released even on failure. */
 int statistics_read(struct statistics *statistics, struct pass *pass, unsigned int parts,
 		    struct error *error)
 {

@@ -24,25 +24,18 @@ enum statistics_parts {
 
 struct last_return;
 
-/**
- * struct statistics - those of one pass; it must not move
- * @pass: the recording
- * @parts: bits of enum statistics_parts
- * @latencies: once finished, by falling total
- * @threads: no rows if the recording has no switches
- * @counts: the events that passed, by the index of their type in timeline_types()
- * @returns: for each stream, the latest return of a function that was a sample
- * @has_spans: whether any span has ended, whatever the filters
- * @unpaired: by kind, the returns that passed but are no samples, as their start is not known
- */
+/* It must not move. */
 struct statistics {
 	const struct pass *pass;
 	unsigned int parts;
-	struct latencies latencies;
-	struct threads threads;
+	struct latencies latencies; /* once finished, by falling total */
+	struct threads threads; /* no rows if the recording has no switches */
+	/* The events that passed, by the index of their type in timeline_types(). */
 	uint64_t *counts;
+	/* For each stream, the latest return of a function that was a sample. */
 	struct last_return *returns;
-	bool has_spans;
+	bool has_spans; /* whether any span has ended, whatever the filters */
+	/* By kind, the returns that passed but are no samples, as their start is not known. */
 	uint64_t unpaired[LATENCY_KINDS];
 };
 

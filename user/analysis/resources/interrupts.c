@@ -55,6 +55,7 @@ static void leave(struct interrupt_cpu *cpu, struct open_interrupt *open, const 
 	open->source = NULL;
 	if (!source || open->sequence <= pass->last_gap)
 		return;
+	/* A hard interrupt's time is taken out of the softirq that it interrupted. */
 	if (open == &cpu->hard)
 		cpu->soft.start += ns;
 	if (!pass->passes)

@@ -6,56 +6,33 @@
 #include "analysis/pass.h"
 #include "base/map.h"
 
-/**
- * struct interrupt_source - one row
- * @key: its name, in untrusted bytes
- * @count: how often it was served
- * @total: the ns that took; for a softirq, without the hard interrupts inside it
- * @max: the longest of those times
- * @deferred: how often a softirq was left to ksoftirqd
- * @unhandled: how often a handler said that the interrupt was not its own
- */
 struct interrupt_source {
-	char key[48];
+	char key[48]; /* its name, in untrusted bytes */
 	uint64_t count;
-	uint64_t total;
+	uint64_t total; /* in ns; for a softirq, without the hard interrupts inside it */
 	uint64_t max;
-	uint64_t deferred;
-	uint64_t unhandled;
+	uint64_t deferred; /* how often a softirq was left to ksoftirqd */
+	uint64_t unhandled; /* how often a handler said that the interrupt was not its own */
 };
 
-/**
- * struct open_interrupt - one that is being served
- * @source: its row, or NULL if there is none
- * @sequence: that of its entry
- * @start: its time, moved on by what has interrupted it since
- */
+/* An interrupt that is being served. */
 struct open_interrupt {
-	struct interrupt_source *source;
-	uint64_t sequence;
-	uint64_t start;
+	struct interrupt_source *source; /* NULL if none is open */
+	uint64_t sequence; /* that of its entry */
+	uint64_t start; /* its time, moved on by what has interrupted it since */
 };
 
-/**
- * struct interrupt_cpu - one CPU
- * @hard: the hard interrupt that it is in
- * @soft: the softirq
- * @total: the ns that it spent in both
- */
 struct interrupt_cpu {
 	struct open_interrupt hard;
 	struct open_interrupt soft;
-	uint64_t total;
+	uint64_t total; /* the ns that it spent in both */
 };
 
-/**
- * struct interrupts - those that pass the filters
- * @sources: rows of struct interrupt_source; once finished, by falling total. A count may be 0.
- * @cpus: one for each stream
- */
+/* Those that pass the filters. */
 struct interrupts {
+	/* Struct interrupt_source, by falling total once finished; a count may be 0. */
 	struct map sources;
-	struct interrupt_cpu *cpus;
+	struct interrupt_cpu *cpus; /* one for each stream */
 };
 
 void interrupts_name(const struct event *event, char *name, size_t size);

@@ -23,18 +23,13 @@ struct live_block {
 	struct memory_site *site;
 };
 
-/**
- * struct memory_pending - an event that was counted, and may be followed by its stack
- * @sequence: its place in the timeline
- * @faults: for a fault, the row without a stack that it was counted in; or NULL
- * @address: for an allocation, its first block
- * @pages: how many pages that was, or 0 for an object
- */
+/* An event that was counted, and may be followed by its stack. */
 struct memory_pending {
 	uint64_t sequence;
+	/* For a fault, the row without a stack that it was counted in; or NULL. */
 	struct memory_faults *faults;
-	uint64_t address;
-	uint64_t pages;
+	uint64_t address; /* for an allocation, its first block */
+	uint64_t pages; /* how many pages that was, or 0 for an object */
 };
 
 static const char *const slab_functions[] = {
@@ -277,14 +272,7 @@ static int compare_faults(const void *left, const void *right)
 	return cmp_int(b->count, a->count);
 }
 
-/**
- * memory_analyse() - read a recording to its end
- * @memory: receives the result; needs releasing after a failure too
- * @pass: the recording, at its start; its filters choose faults and allocations, but not frees
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
- */
+/* The filters choose faults and allocations, but not frees. Release @memory even on failure. */
 int memory_analyse(struct memory *memory, struct pass *pass, struct error *error)
 {
 	const struct event *event = NULL;

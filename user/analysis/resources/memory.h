@@ -13,43 +13,26 @@ enum memory_kind {
 	MEMORY_PAGES,
 };
 
-/**
- * struct memory_site - what one stack has allocated, and nobody has freed
- * @key: which
- * @key.stack: from the allocator's caller outward; NULL if it is missing
- * @key.function: that caller, in untrusted bytes
- * @key.kind: an enum memory_kind
- * @count: objects or pages
- * @asked: the bytes that were asked for
- * @given: those that they take
- * @is_doubtful: whether a gap may hide the free of any
- */
+/* What one stack has allocated, and nobody has freed. */
 struct memory_site {
 	struct {
+		/* From the allocator's caller outward; NULL if it is missing. */
 		const struct stack_node *stack;
-		const char *function;
-		uint64_t kind;
+		const char *function; /* that caller, in untrusted bytes */
+		uint64_t kind; /* an enum memory_kind */
 	} key;
-	uint64_t count;
-	uint64_t asked;
-	uint64_t given;
-	bool is_doubtful;
+	uint64_t count; /* objects or pages */
+	uint64_t asked; /* the bytes that were asked for */
+	uint64_t given; /* the bytes that they take */
+	bool is_doubtful; /* whether a gap may hide the free of any */
 };
 
-/**
- * struct memory_faults - those of one task in one stack
- * @key: which
- * @key.stack: NULL if it is missing
- * @key.serial: the task
- * @key.comm: its name at the time, in untrusted bytes
- * @tid: its tid
- * @count: how many
- */
+/* The page faults of one task in one stack. */
 struct memory_faults {
 	struct {
-		const struct stack_node *stack;
-		uint64_t serial;
-		char comm[24];
+		const struct stack_node *stack; /* NULL if it is missing */
+		uint64_t serial; /* the task */
+		char comm[24]; /* its name at the time, in untrusted bytes */
 	} key;
 	int32_t tid;
 	uint64_t count;
@@ -57,23 +40,14 @@ struct memory_faults {
 
 struct memory_pending;
 
-/**
- * struct memory - the result
- * @pass: the recording
- * @stacks: those of @sites and @faults
- * @sites: struct memory_site, the largest first; the last may be empty
- * @faults: struct memory_faults, the most frequent first; likewise
- * @objects: what the slab allocator has given out
- * @pages: what the page allocator has
- * @pending: for each stream and context, the event whose stack is still to come
- */
 struct memory {
 	struct pass *pass;
-	struct stack_tree stacks;
-	struct map sites;
-	struct map faults;
-	struct map objects;
-	struct map pages;
+	struct stack_tree stacks; /* those of @sites and @faults */
+	struct map sites; /* struct memory_site, the largest first; the last may be empty */
+	struct map faults; /* struct memory_faults, the most frequent first; likewise */
+	struct map objects; /* the live blocks of the slab allocator */
+	struct map pages; /* those of the page allocator */
+	/* For each stream and context, the event whose stack is still to come. */
 	struct memory_pending *pending;
 };
 

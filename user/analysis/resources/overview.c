@@ -47,14 +47,7 @@ static int finish(struct overview *overview, const struct pass *pass, struct cos
 	return cost_estimate(cost, &overview->cost) ?: statistics_finish(&overview->statistics);
 }
 
-/**
- * overview_read() - read a whole recording
- * @overview: receives what it holds; to be released even on failure
- * @pass: the recording, not read yet
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
- */
+/* @overview is to be released even on failure. */
 int overview_read(struct overview *overview, struct pass *pass, struct error *error)
 {
 	uint64_t *written = calloc(pass->source->stream_count + 1, sizeof(*written));

@@ -8,20 +8,13 @@
 #include "analysis/resources/interrupts.h"
 #include "cost/estimate.h"
 
-/**
- * struct overview - that of one recording; it must not move
- * @statistics: its latencies, threads and CPUs
- * @interrupts: its interrupts
- * @disks: its block devices
- * @failed_allocations: those of objects and pages that pass the filters
- * @cost: what all its events cost, whatever the filters
- */
+/* It must not move. */
 struct overview {
 	struct statistics statistics;
 	struct interrupts interrupts;
 	struct disks disks;
-	uint64_t failed_allocations;
-	struct cost_estimate cost;
+	uint64_t failed_allocations; /* those of objects and pages that pass the filters */
+	struct cost_estimate cost; /* what all its events cost, whatever the filters */
 };
 
 int overview_read(struct overview *overview, struct pass *pass, struct error *error);

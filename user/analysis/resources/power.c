@@ -5,91 +5,85 @@
  */
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "analysis/pass.h"
+#include "analysis/resources/interrupts.h"
 #include "analysis/resources/power.h"
 
-static void add_interrupt(struct idle_inquiry *inquiry, const struct event *event)
+static void add_interrupt(struct cause_search *search, const struct event *event)
 {
-	bool is_vector = event->type->kind == EVENT_VECTOR_ENTRY;
-	int64_t irq = is_vector ? -1 : event_number(event, ROLE_NUMBER);
-	struct bytes handler = event_bytes(event, ROLE_TEXT);
-	struct idle_cause *cause = &inquiry->cause;
-	const char *name = event->type->name;
+	const bool is_vector = event->type->kind == EVENT_VECTOR_ENTRY;
+	const int64_t irq = is_vector ? -1 : event_number(event, ROLE_NUMBER);
+	struct idle_cause *cause = &search->cause;
 
 	if (cause->interrupt[0]) {
 		/* A shared line runs several handlers in one interrupt. */
-		inquiry->is_settled = is_vector || irq != inquiry->irq;
+		search->is_settled = is_vector || irq != search->irq;
 		return;
 	}
-	inquiry->irq = irq;
-	if (is_vector)
-		snprintf(cause->interrupt, sizeof(cause->interrupt), "%.*s",
-			 (int)(strrchr(name, '_') - name), name);
-	else
-		snprintf(cause->interrupt, sizeof(cause->interrupt), "irq %" PRId64 " %.*s", irq,
-			 (int)handler.size, handler.data);
+	search->irq = irq;
+	interrupts_name(event, cause->interrupt, sizeof(cause->interrupt));
 }
 
-static void add_task(struct idle_inquiry *inquiry, const struct task *task,
+static void add_task(struct cause_search *search, const struct task *task,
 		     const struct filter_run *filter)
 {
-	struct idle_cause *cause = &inquiry->cause;
+	struct idle_cause *cause = &search->cause;
 
 	cause->serial = task->serial;
 	cause->tid = task->tid;
 	snprintf(cause->comm, sizeof(cause->comm), "%s", task_name(task) ?: "");
-	inquiry->is_chosen = filter_run_has_task(filter, task);
-	inquiry->is_settled = true;
+	search->is_chosen = filter_run_has_task(filter, task);
+	search->is_settled = true;
 }
 
 /* Takes each event of the CPU, from the start of the idle period up to a switch. */
-static void idle_inquiry_add(struct idle_inquiry *inquiry, const struct event *event,
-			     const struct filter_run *filter)
+static void search_see(struct cause_search *search, const struct event *event,
+		       const struct filter_run *filter)
 {
-	if (inquiry->is_settled)
+	if (search->is_settled)
 		return;
 	switch (event->type->kind) {
 	case EVENT_IRQ_ENTRY:
 	case EVENT_VECTOR_ENTRY:
-		add_interrupt(inquiry, event);
+		add_interrupt(search, event);
 		break;
 	case EVENT_HRTIMER_ENTRY:
-		inquiry->running = event_number(event, ROLE_FUNCTION);
-		inquiry->timer = inquiry->timer ?: inquiry->running;
+		search->running = event_number(event, ROLE_FUNCTION);
+		search->timer = search->timer ?: search->running;
 		break;
 	case EVENT_TIMER_ENTRY:
 		/* The tick that came before it only served the wheel. */
-		inquiry->running = event_number(event, ROLE_HANDLER);
-		inquiry->timer = inquiry->running;
+		search->running = event_number(event, ROLE_HANDLER);
+		search->timer = search->running;
 		break;
 	case EVENT_HRTIMER_EXIT:
 	case EVENT_SOFTIRQ_EXIT:
-		inquiry->running = 0;
+		search->running = 0;
 		break;
 	case EVENT_WAKING:
 	case EVENT_SWITCH:
-		inquiry->timer = inquiry->running ?: inquiry->timer;
-		add_task(inquiry, event->subject, filter);
+		search->timer = search->running ?: search->timer;
+		add_task(search, event->subject, filter);
 		break;
 	default:
 		break;
 	}
 }
 
-static const struct idle_cause *idle_inquiry_end(struct idle_inquiry *inquiry,
-						 struct source *source)
+static const struct idle_cause *search_end(struct cause_search *search, struct source *source)
 {
-	struct idle_cause *cause = &inquiry->cause;
+	struct idle_cause *cause = &search->cause;
 	const struct symbol *symbol;
 
-	if (!inquiry->timer)
+	if (!search->timer)
 		return cause;
-	symbol = source_find_symbol(source, inquiry->timer);
+	symbol = source_find_symbol(source, search->timer);
 	if (symbol)
 		snprintf(cause->timer, sizeof(cause->timer), "%s", symbol->name);
 	else
-		snprintf(cause->timer, sizeof(cause->timer), "%#" PRIx64, inquiry->timer);
+		snprintf(cause->timer, sizeof(cause->timer), "%#" PRIx64, search->timer);
 	return cause;
 }
 
@@ -167,18 +161,18 @@ static int close_frequency(struct power *power, size_t stream, uint64_t now)
 	return add_stay(power, &power->frequencies, stream, cpu->frequency, stay);
 }
 
-static int close_inquiry(struct power *power, struct power_cpu *cpu)
+static int close_search(struct power *power, struct power_cpu *cpu)
 {
 	const struct filter *filter = filter_of(power);
 	bool needs_task = filter->pids.count || filter->tids.count || filter->comms.count;
-	bool counts = cpu->is_inquiring && cpu->counts_wakeup;
+	bool counts = cpu->is_searching && cpu->counts_wakeup;
 	struct wakeup *row;
 
-	cpu->is_inquiring = false;
-	if (!counts || (needs_task && !cpu->inquiry.is_chosen))
+	cpu->is_searching = false;
+	if (!counts || (needs_task && !cpu->search.is_chosen))
 		return 0;
 	row = map_get_row(&power->wakeups, struct wakeup,
-			  idle_inquiry_end(&cpu->inquiry, power->pass->source));
+			  search_end(&cpu->search, power->pass->source));
 	if (!row)
 		return -ENOMEM;
 	row->count++;
@@ -197,9 +191,9 @@ static int add_idle(struct power *power, const struct event *event)
 		cpu->counts_wakeup = chooses_moment(power, event->time) &&
 				     event->time - cpu->idle_since >= filter_of(power)->min;
 	} else {
-		err = close_inquiry(power, cpu);
-		memset(&cpu->inquiry, 0, sizeof(cpu->inquiry));
-		cpu->is_inquiring = true;
+		err = close_search(power, cpu);
+		memset(&cpu->search, 0, sizeof(cpu->search));
+		cpu->is_searching = true;
 		cpu->counts_wakeup = false;
 	}
 	err = err ?: close_idle(power, event->stream, event->time);
@@ -236,7 +230,7 @@ static int add_frequency(struct power *power, const struct event *event)
 static void forget_idle(struct power_cpu *cpu)
 {
 	cpu->idle_since = 0;
-	cpu->is_inquiring = false;
+	cpu->is_searching = false;
 }
 
 /* A gap hides its own CPU's idle events, but anybody's frequency. */
@@ -249,10 +243,7 @@ static int add_gap(struct power *power, const struct event *event, uint64_t last
 		    (event->type->kind == EVENT_LOST && i == event->stream &&
 		     lost_is_gap(event->lost.cause)))
 			forget_idle(&power->cpus[i]);
-		if (last_whole < power->cpus[i].frequency_since)
-			err = close_frequency(power, i, power->cpus[i].frequency_since);
-		else
-			err = close_frequency(power, i, last_whole);
+		err = close_frequency(power, i, MAX(last_whole, power->cpus[i].frequency_since));
 	}
 	return err;
 }
@@ -263,17 +254,17 @@ static int add_event(struct power *power, const struct event *event)
 	struct power_cpu *cpu = &power->cpus[event->stream];
 
 	if (dead)
-		return close_inquiry(power, &power->cpus[dead->stream])	   ?:
+		return close_search(power, &power->cpus[dead->stream])	   ?:
 			       close_idle(power, dead->stream, dead->seen) ?:
 			       close_frequency(power, dead->stream, dead->seen);
 	if (event->type->kind == EVENT_IDLE)
 		return add_idle(power, event);
 	if (event->type->kind == EVENT_FREQUENCY)
 		return add_frequency(power, event);
-	if (!cpu->is_inquiring)
+	if (!cpu->is_searching)
 		return 0;
-	idle_inquiry_add(&cpu->inquiry, event, &power->pass->filter);
-	return event->type->kind == EVENT_SWITCH ? close_inquiry(power, cpu) : 0;
+	search_see(&cpu->search, event, &power->pass->filter);
+	return event->type->kind == EVENT_SWITCH ? close_search(power, cpu) : 0;
 }
 
 static int compare_residencies(const void *left, const void *right)
@@ -296,25 +287,18 @@ static int finish(struct power *power)
 	int err = 0;
 
 	for (size_t i = 0; i < power->pass->source->stream_count && !err; i++) {
-		err = close_inquiry(power, &power->cpus[i]);
+		err = close_search(power, &power->cpus[i]);
 		err = err ?: close_idle(power, i, totals->last);
 		err = err ?: close_frequency(power, i, totals->last);
 	}
-	power->time = window_overlap(power->pass, totals->first, totals->last);
+	power->time = window_length(power->pass);
 	map_sort(&power->idle, compare_residencies);
 	map_sort(&power->frequencies, compare_residencies);
 	map_sort(&power->wakeups, compare_wakeups);
 	return err;
 }
 
-/**
- * power_analyse() - read a recording to its end
- * @power: receives the result; needs releasing after a failure too
- * @pass: the recording, at its start
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
- */
+/* @power is to be released even on failure. */
 int power_analyse(struct power *power, struct pass *pass, struct error *error)
 {
 	const struct event *event = NULL;
