@@ -1,16 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <assert.h>
 #include <sys/param.h>
 
 #include "analysis/pass.h"
 
-/* Those that see_rare() takes. One test for them all keeps the usual event cheap. */
-#define RARE_KINDS                                                              \
-	(1ULL << EVENT_STACK | 1ULL << EVENT_RECONFIGURE | 1ULL << EVENT_LOST | \
-	 1ULL << EVENT_CPU_STARTING)
-static_assert(EVENT_KINDS <= 64, "a kind is a bit of RARE_KINDS");
-
-/* @filter must outlive the pass, which needs no closing after a failure. */
+/* The @filter must outlive the pass, which needs no closing after a failure. */
 int pass_open(struct pass *pass, const char *path, const struct filter *filter, struct error *error)
 {
 	int err;
@@ -39,16 +32,15 @@ static void see_rare(struct pass *pass, const struct event *event)
 	if (event->type->kind == EVENT_STACK && !pass->source->tracer->gives_waits &&
 	    event->stack.sequence)
 		pass->switch_stacks += event->stack.type->kind == EVENT_SWITCH;
-	if (event->type->kind == EVENT_RECONFIGURE || event_ends_gap(event))
-		pass->last_gap = event->sequence;
 	if (started)
 		pass->offline[started->stream] += window_overlap(pass, started->down_since,
 								 event->time);
 }
 
 /*
- * Moves to the next event, whether or not it passes the filters. Returns 1, 0 after the last, or a
- * negative errno.
+ * Moves to the next event, whether or not it passes the filters. While a CPU's history is
+ * overwritten, or once it has ended, nothing passes but losses, so that statistics use only the
+ * time in which all CPUs are covered. Returns 1, 0 after the last event, or a negative errno.
  */
 int pass_next(struct pass *pass, const struct event **event, struct error *error)
 {
@@ -64,9 +56,9 @@ int pass_next(struct pass *pass, const struct event **event, struct error *error
 	pass->passes = now->type->kind == EVENT_LOST ||
 		       (passes && timeline_covers(pass_totals(pass), now->time));
 	pass->counts[now->type->kind]++;
-	if (timeline_has_gap(pass->timeline))
+	if (!now->is_clear)
 		pass->last_gap = now->sequence;
-	if (unlikely(RARE_KINDS >> now->type->kind & 1))
+	if (unlikely(now->type->kind == EVENT_STACK || now->type->kind == EVENT_CPU_STARTING))
 		see_rare(pass, now);
 	return 1;
 }

@@ -10,15 +10,11 @@ struct pass {
 	struct source *source;
 	struct timeline *timeline;
 	struct filter_run filter;
-	bool passes; /* whether the current event passes @filter; a loss always does */
-	/* The sequence of the latest event at which any CPU's events were missing, or 0. */
-	uint64_t last_gap;
-	/* How many events of each kind there have been, passed or not. */
-	uint64_t counts[EVENT_KINDS];
-	/* In a recording by trace-cmd, how many of the stacks belong to switches. */
-	uint64_t switch_stacks;
-	/* By stream, the ns for which its CPU was offline in the window, up to its last start. */
-	uint64_t *offline;
+	bool passes; /* the user asked for the current event, or it is a loss */
+	uint64_t last_gap; /* the sequence of the latest event that was not clear, or 0 */
+	uint64_t counts[EVENT_KINDS]; /* passed or not */
+	uint64_t switch_stacks; /* in a recording by trace-cmd, the stacks of switches */
+	uint64_t *offline; /* by stream, the ns offline in the window, until the CPU's last start */
 };
 
 int pass_open(struct pass *pass, const char *path, const struct filter *filter,
@@ -37,6 +33,11 @@ static inline bool pass_has_waits(const struct pass *pass)
 static inline const struct timeline_totals *pass_totals(const struct pass *pass)
 {
 	return timeline_totals(pass->timeline);
+}
+
+static inline const struct states *pass_states(const struct pass *pass)
+{
+	return timeline_states(pass->timeline);
 }
 
 static inline const struct hotplug *pass_hotplug(const struct pass *pass)

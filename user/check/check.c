@@ -418,7 +418,7 @@ static int pair_rules_apply(struct pair_rules *rules, struct check *check,
 
 static void pair_rules_finish(struct pair_rules *rules)
 {
-	task_map_release(&rules->tasks);
+	map_release(&rules->tasks.values);
 	free(rules->is_paired);
 }
 

@@ -19,10 +19,10 @@ static const struct {
 	const char *name;
 	const char *colour;
 } looks[] = {
-	[ACTIVITY_UNKNOWN] = { "unknown", "#d9d9d9" },
-	[ACTIVITY_RUNNING] = { "running", "#5fb760" },
-	[ACTIVITY_QUEUED] = { "runnable", "#f2b84b" },
-	[ACTIVITY_BLOCKED] = { "blocked", "#9dc0e8" },
+	[THREAD_UNKNOWN] = { "unknown", "#d9d9d9" },
+	[THREAD_RUNNING] = { "running", "#5fb760" },
+	[THREAD_RUNNABLE] = { "runnable", "#f2b84b" },
+	[THREAD_BLOCKED] = { "blocked", "#9dc0e8" },
 };
 
 struct picture {
@@ -102,8 +102,8 @@ static void draw_bar(struct picture *picture, const struct piece *piece)
 	if (lane < 0)
 		return;
 	output_format(&picture->out, "<rect x='%.1f' y='%d' width='%.1f' height='%d' fill='%s'>", x,
-		      TOP + lane * LANE, width < 1 ? 1 : width, BAR, looks[piece->activity].colour);
-	output_format(&picture->out, "<title>%s %s</title></rect>\n", looks[piece->activity].name,
+		      TOP + lane * LANE, width < 1 ? 1 : width, BAR, looks[piece->state].colour);
+	output_format(&picture->out, "<title>%s %s</title></rect>\n", looks[piece->state].name,
 		      units_duration(piece->to - piece->from).text);
 }
 
@@ -120,9 +120,9 @@ static void draw_label(struct picture *picture, const struct step *hop)
 	if (lane < 0 || room < 0)
 		return;
 	output_format(out, "<text x='%.1f' y='%d'>%s %s", x + 8, TOP + lane * LANE + 16,
-		      chain_verb(hop) ?: looks[segment->activity].name,
+		      chain_verb(hop) ?: looks[segment->state].name,
 		      units_duration(segment->to - segment->from).text);
-	if (segment->activity == ACTIVITY_BLOCKED && segment->syscall)
+	if (segment->state == THREAD_BLOCKED && segment->syscall)
 		output_format(out, " in %s", segment->syscall);
 	for (int shown = 0; node && node->function && shown < 2; node = node->parent) {
 		if (node->function->kind != FRAME_KIND_USER || chain_is_plumbing(node->function))
@@ -161,14 +161,14 @@ static void draw_arrows(struct picture *picture)
 static void draw_holder(struct picture *picture)
 {
 	const struct chain *chain = picture->chain;
-	struct piece bar = { .task = chain->holders->task, .activity = ACTIVITY_RUNNING };
+	struct piece bar = { .task = chain->holders->task, .state = THREAD_RUNNING };
 	struct step hop = *chain_end(chain);
 	struct segment *segment = &hop.longest;
 
 	if (chain->holders->ns < segment->to - segment->from)
 		segment->to = segment->from + chain->holders->ns;
 	segment->task = (struct task_history *)chain->holders->task;
-	segment->activity = ACTIVITY_RUNNING;
+	segment->state = THREAD_RUNNING;
 	segment->stack = chain->holder_stack;
 	bar.from = segment->from;
 	bar.to = segment->to;

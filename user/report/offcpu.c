@@ -75,7 +75,7 @@ static void write_stacks(struct page *page, struct stack_tree *tree)
 	table_end(page);
 }
 
-static void write_wakers(struct page *page, const struct tally *wakers)
+static void write_wakers(struct page *page, const struct map *wakers)
 {
 	static const struct column columns[] = { { "TIME", "total_ns", 10 },
 						 { "WAITS", "count", 6 },
@@ -88,9 +88,7 @@ static void write_wakers(struct page *page, const struct tally *wakers)
 	if (!wakers->count && !page->json)
 		return;
 	table_begin(page, "wakers", "Wakers", columns);
-	for (size_t i = 0; i < wakers->count; i++) {
-		const struct offcpu_waker *waker = wakers->rows[i];
-
+	map_for_each(const struct offcpu_waker, waker, wakers) {
 		if (!table_row(page))
 			continue;
 		cell_duration(page, waker->total);

@@ -58,7 +58,7 @@ static void write_residencies(struct page *page, const struct power *power, bool
 
 static void write_wakeups(struct page *page, const struct power *power)
 {
-	map_for_each(const struct wakeup, row, &power->wakeups) {
+	map_for_each(const struct idle_wakeup, row, &power->wakeups) {
 		const struct idle_cause *cause = &row->key;
 
 		if (!table_row(page))

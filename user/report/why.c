@@ -331,23 +331,23 @@ static void add_doing(struct words *words, const struct source *source, const st
 		      bool is_first)
 {
 	static const char *const verbs[] = {
-		[ACTIVITY_UNKNOWN] = "unaccounted for",
-		[ACTIVITY_RUNNING] = "running",
-		[ACTIVITY_QUEUED] = "runnable",
-		[ACTIVITY_BLOCKED] = "blocked",
+		[THREAD_UNKNOWN] = "unaccounted for",
+		[THREAD_RUNNING] = "running",
+		[THREAD_RUNNABLE] = "runnable",
+		[THREAD_BLOCKED] = "blocked",
 	};
 	const struct segment *segment = &step->longest;
 
-	words_add(words, "%s %s", chain_verb(step) ?: verbs[segment->activity],
+	words_add(words, "%s %s", chain_verb(step) ?: verbs[segment->state],
 		  units_duration(step->ns).text);
-	if (step->count > 1 && segment->activity != ACTIVITY_RUNNING)
+	if (step->count > 1 && segment->state != THREAD_RUNNING)
 		words_add(words, " (%u times)", step->count);
 	if (is_first)
 		words_add(words, " at %s", units_time(segment->from).text);
-	if (segment->activity == ACTIVITY_BLOCKED) {
+	if (segment->state == THREAD_BLOCKED) {
 		add_call(words, segment);
 		add_ending(words, step);
-	} else if (segment->activity == ACTIVITY_QUEUED) {
+	} else if (segment->state == THREAD_RUNNABLE) {
 		words_add(words, " on CPU %u%s", source->streams[segment->stream].cpu,
 			  step->cause == CAUSE_QUEUED ? "" : ", which idled");
 	} else if (step->cause == CAUSE_GAP) {
@@ -421,7 +421,7 @@ static void write_hops(struct output *out, const struct source *source, const st
 		if (step == chain_end(chain))
 			break;
 	}
-	if (chain_end(chain)->longest.activity == ACTIVITY_QUEUED)
+	if (chain_end(chain)->longest.state == THREAD_RUNNABLE)
 		write_queue(out, source, chain, indent);
 }
 
@@ -484,9 +484,8 @@ static void write_firing_text(struct output *out, const struct request *request,
 }
 
 static void write_text(struct output *out, const struct request *request,
-		       const struct stalls *stalls, size_t index)
+		       const struct stalls *stalls, const struct stall *stall, size_t index)
 {
-	const struct stall *stall = stalls->groups.rows[index];
 	struct words inferences[WHY_INFERENCES], words = {};
 	size_t count = why_inferences(stall->chain, stall->purpose, inferences);
 
@@ -538,7 +537,7 @@ static void write_json_hops(struct output *out, const struct chain *chain)
 		const struct segment *segment = &chain->hops[i].longest;
 
 		open_task(out, NULL, segment->task);
-		json_string(out, "state", states[segment->activity]);
+		json_string(out, "state", states[segment->state]);
 		json_unsigned(out, "ns", chain->hops[i].ns);
 		json_string(out, "syscall", segment->syscall);
 		json_string(out, "file", segment->file);
@@ -601,9 +600,8 @@ static void write_firing_json(struct output *out, const struct request *request,
 }
 
 static void write_json(struct output *out, const struct request *request,
-		       const struct stalls *stalls, size_t index)
+		       const struct stalls *stalls, const struct stall *stall, size_t index)
 {
-	const struct stall *stall = stalls->groups.rows[index];
 	const struct chain *chain = stall->chain;
 	struct words inferences[WHY_INFERENCES];
 	size_t count = why_inferences(chain, stall->purpose, inferences);
@@ -649,7 +647,7 @@ static void write_closing(struct output *out, const struct stalls *stalls, size_
 	if (stalls->across_gaps)
 		words_add(&words, "\n%" PRIu64 " waits span a gap, and are not explained.\n",
 			  stalls->across_gaps);
-	if (!pass->counts[EVENT_WAKING] && !pass->counts[EVENT_WAKEUP])
+	if (!pass_states(pass)->has_wakes)
 		words_add(&words, "\nThe recording has no wake-ups to follow; add -e sched.\n");
 	if (!pass->counts[EVENT_SYS_ENTER])
 		words_add(&words, "\nWith no syscalls, idleness may look like a stall.\n");
@@ -662,6 +660,7 @@ static void show(struct page *page, const struct stalls *stalls)
 	size_t most = request->has_top ? request->top : page->json ? 0 : FINDINGS_SHOWN;
 	size_t shown = most && most < stalls->groups.count ? most : stalls->groups.count;
 	struct output *out = &page->terminal.out;
+	const struct stall *stall = NULL;
 
 	page_open(page);
 	if (stalls->firing.task && !stalls->has_at)
@@ -670,8 +669,10 @@ static void show(struct page *page, const struct stalls *stalls)
 		json_unsigned(out, "across_gaps", stalls->across_gaps);
 		json_array(out, "rows");
 	}
-	for (size_t i = 0; i < shown; i++)
-		(page->json ? write_json : write_text)(out, request, stalls, i);
+	for (size_t i = 0; i < shown; i++) {
+		stall = map_next(&stalls->groups, stall);
+		(page->json ? write_json : write_text)(out, request, stalls, stall, i);
+	}
 	if (page->json)
 		json_array_end(out);
 	else
@@ -684,7 +685,7 @@ static int write_picture(const char *path, const struct stalls *stalls, struct e
 
 	if (!stalls->groups.count)
 		return error_set(error, -ENODATA, "%s: there is no wait to draw", path);
-	stall = stalls->groups.rows[0];
+	stall = map_next(&stalls->groups, NULL);
 	return episode_draw(path, why_title(stall).text, stall->chain, error);
 }
 

@@ -24,15 +24,7 @@ static uint64_t scale(uint64_t cycles, uint64_t rate)
 	return saturate(((__uint128_t)cycles * rate + (1ULL << (RATE_SHIFT - 1))) >> RATE_SHIFT);
 }
 
-/**
- * clock_init() - check a calibration and start using it
- * @clock: the clock
- * @points: the calibration, which must outlive the clock
- * @count: its points; may be 0
- * @error: describes a failure
- *
- * Return: 0 or -EBADMSG.
- */
+/* The @points, of which there may be none, must outlive the clock. Returns 0 or -EBADMSG. */
 int clock_init(struct clock *clock, const struct ktracer_clock_point *points, size_t count,
 	       struct error *error)
 {
@@ -84,14 +76,7 @@ static void find_span(struct clock *clock, uint64_t cycles)
 	}
 }
 
-/**
- * clock_convert() - turn a raw time into ns of CLOCK_MONOTONIC
- * @clock: the clock
- * @raw: the raw time
- * @ns: receives the result
- *
- * Return: 0, or -ENODATA for a cycle count when there is no calibration.
- */
+/* Returns 0, or -ENODATA for a cycle count when there is no calibration. */
 int clock_convert(struct clock *clock, uint64_t raw, uint64_t *ns)
 {
 	const struct ktracer_clock_point *first = clock->points;

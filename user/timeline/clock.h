@@ -9,24 +9,15 @@
 
 #include "base/error.h"
 
-/**
- * struct clock - a calibration
- * @points: by rising cycles
- * @count: how many
- * @from: the first cycle count of the span that was last used
- * @length: the cycles in that span; 0 if there is none
- * @base: the time at @from
- * @rate: the span's ns per cycle, in fixed point
- * @limit: the latest time in the span
- */
 struct clock {
-	const struct ktracer_clock_point *points;
+	const struct ktracer_clock_point *points; /* by rising cycles */
 	size_t count;
-	uint64_t from;
-	uint64_t length;
-	uint64_t base;
-	uint64_t rate;
-	uint64_t limit;
+	/* The span between two points that was last used. */
+	uint64_t from; /* in cycles */
+	uint64_t length; /* likewise; 0 if there is no such span */
+	uint64_t base; /* its first time */
+	uint64_t rate; /* ns per cycle, in fixed point */
+	uint64_t limit; /* its last time */
 };
 
 int clock_init(struct clock *clock, const struct ktracer_clock_point *points, size_t count,

@@ -69,13 +69,6 @@ static int peek(struct cursor *cursor, struct error *error)
 	return cursor->type ? 0 : refuse(cursor, "an event of a type that has no format", error);
 }
 
-/**
- * cursor_start() - go to the start of a stream
- * @cursor: zero but for its source, types, clock and stream
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
- */
 int cursor_start(struct cursor *cursor, struct error *error)
 {
 	int err = read_block(cursor, error) ?: peek(cursor, error);
@@ -88,13 +81,7 @@ int cursor_start(struct cursor *cursor, struct error *error)
 	return err;
 }
 
-/**
- * cursor_resume() - find the head again, after a live source has grown
- * @cursor: started, and advanced past what was taken from it
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
- */
+/* Finds the head again, after a live source has grown. */
 int cursor_resume(struct cursor *cursor, struct error *error)
 {
 	int err = cursor->block.size ? 0 : read_block(cursor, error);
@@ -195,15 +182,7 @@ static int take_event(struct cursor *cursor, struct event *event, char *buffer, 
 	return 0;
 }
 
-/**
- * cursor_take() - give the head of a stream; cursor_advance() must follow
- * @cursor: not at HEAD_END
- * @event: receives the type, bytes, time and place, and the details of a loss
- * @buffer: EVENT_BUFFER_SIZE bytes, in which the event's are kept
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
- */
+/* Gives the head, with its bytes in @buffer. cursor_advance() must follow. */
 int cursor_take(struct cursor *cursor, struct event *event, char *buffer, struct error *error)
 {
 	const struct stream *stream = stream_of(cursor);
@@ -225,13 +204,6 @@ int cursor_take(struct cursor *cursor, struct event *event, char *buffer, struct
 	return 0;
 }
 
-/**
- * cursor_advance() - find the new head, after cursor_take()
- * @cursor: the cursor
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
- */
 int cursor_advance(struct cursor *cursor, struct error *error)
 {
 	if (cursor->head != HEAD_PENDING)
@@ -240,15 +212,7 @@ int cursor_advance(struct cursor *cursor, struct error *error)
 	return 0;
 }
 
-/**
- * cursor_is_in_gap() - tell whether events are missing between the last one taken and the head
- * @cursor: the cursor
- *
- * A loss is reported where it ends, so this is how to know of it while it lasts. A missed probe is
- * no gap: it hides nothing but that probe's own events.
- *
- * Return: true if they are.
- */
+/* Whether events are missing between the last one taken and the head. */
 bool cursor_is_in_gap(const struct cursor *cursor)
 {
 	const struct field *cause;

@@ -2,12 +2,6 @@
 #include "event/print_check.h"
 #include "timeline/event.h"
 
-/**
- * event_context_name() - name a context
- * @context: the context
- *
- * Return: "task", "softirq", "irq" or "nmi".
- */
 const char *event_context_name(enum event_context context)
 {
 	static const char *const names[] = {
@@ -20,12 +14,6 @@ const char *event_context_name(enum event_context context)
 	return names[context];
 }
 
-/**
- * event_cause_name() - name a cause of loss
- * @cause: less than LOST_CAUSES
- *
- * Return: A word, such as "full".
- */
 const char *event_cause_name(unsigned int cause)
 {
 	static const char *const names[LOST_CAUSES] = {
@@ -41,12 +29,9 @@ const char *event_cause_name(unsigned int cause)
 	return names[cause];
 }
 
-/**
- * event_describe() - have libtraceevent print an event by its own print format
- * @event: the event
- * @text: is emptied, and receives untrusted bytes
- *
- * Return: false if that cannot be done, or not safely.
+/*
+ * Has libtraceevent print an event by its own print format, into @text, which is emptied first and
+ * receives untrusted bytes. Returns false if that cannot be done, or not safely.
  */
 bool event_describe(const struct event *event, struct trace_seq *text)
 {

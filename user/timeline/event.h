@@ -10,27 +10,13 @@
 #include "syscalls/errno_names.h"
 #include "timeline/task.h"
 
-enum event_context {
-	CONTEXT_TASK,
-	CONTEXT_SOFTIRQ,
-	CONTEXT_IRQ,
-	CONTEXT_NMI,
-};
-
-#define CONTEXTS (CONTEXT_NMI + 1)
-
 enum span_edge {
 	SPAN_NONE,
 	SPAN_BEGIN,
 	SPAN_END,
 };
 
-/**
- * struct stack_owner - the event that a stack belongs to
- * @sequence: its place in the timeline; 0 if it is missing, and the rest is not known
- * @time: its time
- * @type: its type
- */
+/* The event that a stack belongs to. It is missing if the sequence is 0. */
 struct stack_owner {
 	uint64_t sequence;
 	uint64_t time;
@@ -61,6 +47,7 @@ static inline bool lost_is_gap(uint64_t cause)
  * @stream: the index of its stream in the source
  * @cpu: where it happened
  * @is_in_gap: whether others of its stream are missing before and after it
+ * @is_clear: whether no events are missing now, on any CPU
  * @context: in what context
  * @task: the current task; NULL for a loss that no record stands for
  * @subject: the task in ROLE_TID, or NULL
@@ -86,6 +73,9 @@ static inline bool lost_is_gap(uint64_t cause)
  * @prev: for EVENT_SWITCH
  * @prev.task: the task switched from
  * @prev.state: its state, in the kernel's letters
+ * @prev.leaves: what that means; THREAD_UNKNOWN after its last switch
+ * @exec: for EVENT_EXEC
+ * @exec.leader: if the thread has taken its leader's tid, the dead leader; else NULL
  * @call: for EVENT_FUNCTION, EVENT_CALL_ENTER, EVENT_CALL_EXIT and EVENT_KRETPROBE
  * @call.entry: for an exit, the @sequence of its EVENT_CALL_ENTER, or 0
  * @call.twin: for the second of two events that tell of one entry, the @sequence of the first; or 0
@@ -112,6 +102,7 @@ struct event {
 	size_t stream;
 	uint32_t cpu;
 	bool is_in_gap;
+	bool is_clear;
 	enum event_context context;
 	struct task *task;
 	struct task *subject;
@@ -138,7 +129,11 @@ struct event {
 		struct {
 			struct task *task;
 			char state[STATE_LETTERS_SIZE];
+			enum thread_state leaves;
 		} prev;
+		struct {
+			struct task *leader;
+		} exec;
 		struct {
 			uint64_t entry;
 			uint64_t twin;
@@ -218,10 +213,14 @@ static inline uint64_t event_frame(const struct event *event, size_t index)
 			  event_bytes(event, ROLE_FRAMES).data + index * sizeof(uint64_t));
 }
 
-/* Whether a switch is its task's last. Before Linux 4.14, that leaves it in the state "x". */
 static inline bool event_is_last_switch(const struct event *event)
 {
-	return event->type->kind == EVENT_SWITCH && strpbrk(event->prev.state, "XZx");
+	return event->type->kind == EVENT_SWITCH && event->prev.leaves == THREAD_UNKNOWN;
+}
+
+static inline bool event_is_wake(const struct event *event)
+{
+	return event->type->kind >= EVENT_WAKING && event->type->kind <= EVENT_WAKEUP_NEW;
 }
 
 static inline bool event_is_hotplug(const struct event *event)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <stdlib.h>
 #include <sys/param.h>
 
+#include "base/array.h"
 #include "timeline/hotplug.h"
 
 /* Returns 0 or -ENOMEM. */
@@ -52,14 +52,10 @@ static void change_phase(struct hotplug *hotplug, struct event *event)
 static int begin_suspend(struct hotplug *hotplug, uint64_t time)
 {
 	const size_t count = hotplug->suspend_count;
-	struct suspend *next = hotplug->suspends;
+	struct suspend *next = array_append(hotplug->suspends, hotplug->suspend_count);
 
-	if (!(count & (count - 1)))
-		next = reallocarray(next, 2 * count + 1, sizeof(*next));
 	if (!next)
 		return -ENOMEM;
-	hotplug->suspends = next;
-	next += hotplug->suspend_count++;
 	*next = (struct suspend){ time, UINT64_MAX, 0 };
 	if (count) {
 		next->from = MAX(time, next[-1].to);

@@ -46,22 +46,13 @@ struct suspend {
 	uint64_t earlier;
 };
 
-/**
- * struct hotplug - all that the events so far tell
- * @source: the recording
- * @cpus: one for each of its streams
- * @suspends: by rising time
- * @suspend_count: how many
- * @is_suspended: whether the last of them has yet to end
- * @slept: the ns of those that have, whether or not the clock stood still
- */
 struct hotplug {
 	const struct source *source;
-	struct cpu_life *cpus;
-	struct suspend *suspends;
+	struct cpu_life *cpus; /* one for each stream */
+	struct suspend *suspends; /* by rising time */
 	size_t suspend_count;
-	bool is_suspended;
-	uint64_t slept;
+	bool is_suspended; /* the last of them has yet to end */
+	uint64_t slept; /* in those that have ended, whether or not the clock stood still */
 };
 
 int hotplug_init(struct hotplug *hotplug, const struct source *source);

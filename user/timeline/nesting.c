@@ -1,10 +1,63 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <stdlib.h>
+/*
+ * Nesting and pairing calls and spans. Most functions of a graph give no event when they return, so
+ * one is taken to have done so when another is entered at or above its place on the stack.
+ */
+#include <ctype.h>
 
+#include "arch/x86.h"
+#include "base/array.h"
+#include "event/traceparent.h"
 #include "timeline/nesting.h"
+#include "timeline/probe.h"
 #include "timeline/tracker.h"
 
-void nest_clear(struct nest *nest)
+/* Stack pointers further apart than this are on different stacks, such as an interrupt's. */
+#define KERNEL_STACK_SIZE (32 << 10)
+#define USER_STACK_SIZE (64 << 20)
+#define LONGEST_NAME 1024
+
+/**
+ * struct frame - an open call or span
+ * @entry: the event that opened it; for a call that has two, the call_enter
+ * @function: a call's address
+ * @name: a span's name, which the frame owns
+ * @sp: the low half of the stack pointer at a call's entry
+ * @depth: the frames that it is shown beneath
+ * @has_function: whether a function event has told of it
+ * @has_return: whether a call_enter has, so that its end will be seen
+ * @is_overhead: whether it is part of running a probe
+ */
+struct frame {
+	struct moment entry;
+	uint64_t function;
+	char *name;
+	uint32_t sp;
+	uint32_t depth;
+	bool has_function;
+	bool has_return;
+	bool is_overhead;
+};
+
+struct nest {
+	struct frame *frames; /* outermost first */
+	uint32_t count;
+	uint64_t excess; /* open spans beyond NESTING_MAX */
+	struct moment latest; /* the last event that used it */
+};
+
+/* A thread gets this at its first call or span. */
+struct nesting {
+	struct nest nests[NESTS];
+	char *loose_name; /* the name in its latest span event, if no frame has that */
+};
+
+static struct frame *nest_top(const struct nest *nest)
+{
+	return nest->count ? &nest->frames[nest->count - 1] : NULL;
+}
+
+static void nest_clear(struct nest *nest)
 {
 	while (nest->count)
 		free(nest->frames[--nest->count].name);
@@ -12,17 +65,10 @@ void nest_clear(struct nest *nest)
 }
 
 /* Adds a frame to a stack that has fewer than NESTING_MAX. Returns 0 or -ENOMEM. */
-int nest_push(struct nest *nest, const struct frame *frame)
+static int nest_push(struct nest *nest, const struct frame *frame)
 {
-	if (nest->count == nest->capacity) {
-		uint32_t capacity = nest->capacity ? 2 * nest->capacity : 4;
-		struct frame *frames = reallocarray(nest->frames, capacity, sizeof(*frames));
-
-		if (!frames)
-			return -ENOMEM;
-		nest->frames = frames;
-		nest->capacity = capacity;
-	}
+	if (array_reserve(nest->frames, nest->count + 1))
+		return -ENOMEM;
 	nest->frames[nest->count++] = *frame;
 	return 0;
 }
@@ -39,15 +85,9 @@ static bool is_intact(const struct tracker *tracker, const struct nest *nest,
 	return tracker_is_unbroken(tracker, &nest->latest, event);
 }
 
-/**
- * nesting_use() - get one of the current thread's stacks, emptied if a gap has spoilt it
- * @tracker: the tracker
- * @event: the current event
- * @which: the stack
- *
- * Return: the stack, or NULL for want of memory.
- */
-struct nest *nesting_use(const struct tracker *tracker, const struct event *event, size_t which)
+/* Returns one of the current thread's stacks, emptied if a gap has spoilt it; or NULL. */
+static struct nest *nesting_use(const struct tracker *tracker, const struct event *event,
+				size_t which)
 {
 	struct task *task = event->task;
 	struct nest *nest;
@@ -61,6 +101,19 @@ struct nest *nesting_use(const struct tracker *tracker, const struct event *even
 		nest_clear(nest);
 	nest->latest = event_moment(event);
 	return nest;
+}
+
+uint32_t nesting_count(const struct nesting *nesting, size_t which)
+{
+	return nesting ? nesting->nests[which].count : 0;
+}
+
+/* Returns the sequence of the event that opened a frame, counted from the outermost; or 0. */
+uint64_t nesting_entry(const struct nesting *nesting, size_t which, uint32_t index)
+{
+	return index < nesting_count(nesting, which) ?
+		       nesting->nests[which].frames[index].entry.sequence :
+		       0;
 }
 
 /* An exec ends a program's calls. Its spans go on, as a script may mark around one. */
@@ -80,4 +133,303 @@ void nesting_free(struct nesting *nesting)
 	}
 	free(nesting->loose_name);
 	free(nesting);
+}
+
+static struct frame frame_of(const struct event *event)
+{
+	return (struct frame){
+		.entry = event_moment(event),
+		.function = event_number(event, ROLE_FUNCTION),
+		.sp = event_number(event, ROLE_SP),
+		.has_function = event->type->kind == EVENT_FUNCTION,
+		.has_return = event->type->kind != EVENT_FUNCTION,
+	};
+}
+
+/* Positive if @frame lies further out than @now. Only the low halves are known, and they wrap. */
+static int64_t height(const struct frame *frame, const struct frame *now)
+{
+	return (int32_t)(frame->sp - now->sp);
+}
+
+static bool shares_stack(const struct frame *frame, const struct frame *now)
+{
+	int64_t size = probe_is_user(now->function) ? USER_STACK_SIZE : KERNEL_STACK_SIZE;
+
+	return height(frame, now) > -size && height(frame, now) < size;
+}
+
+/* ftrace and kprobes may differ on whether a function starts before or after its ENDBR. */
+static bool is_same_call(const struct frame *a, const struct frame *b)
+{
+	uint64_t slack = probe_is_user(a->function) ? 0 : ARCH_ENDBR_SIZE;
+
+	return a->sp == b->sp && a->function - b->function + slack <= 2 * slack;
+}
+
+/* Drops the frames that lie deeper than @now, and those on stacks that it has come back from. */
+static void unwind(struct nest *nest, const struct frame *now)
+{
+	uint32_t count = nest->count;
+
+	while (count && !shares_stack(&nest->frames[count - 1], now))
+		count--;
+	if (!count)
+		return;
+	while (count && shares_stack(&nest->frames[count - 1], now) &&
+	       height(&nest->frames[count - 1], now) < 0)
+		count--;
+	nest->count = count;
+}
+
+/* Several frames have one stack pointer if each made a tail call to the next. */
+static struct frame *find_call(const struct nest *nest, const struct frame *now)
+{
+	for (uint32_t i = nest->count; i-- > 0;)
+		if (is_same_call(&nest->frames[i], now))
+			return &nest->frames[i];
+	return NULL;
+}
+
+/* A function that moves its stack pointer between two calls makes the second seem the deeper. */
+static void unwind_to_caller(struct tracker *tracker, struct nest *nest, struct event *event)
+{
+	const struct symbol *caller;
+
+	caller = source_find_symbol(tracker->source, event_number(event, ROLE_CALLER));
+	for (uint32_t i = nest->count; caller && i-- > 0;) {
+		if (symbol_holds(caller, nest->frames[i].function)) {
+			nest->count = i + 1;
+			event->call.is_from_parent = true;
+			return;
+		}
+		if (nest->frames[i].has_return)
+			return;
+	}
+}
+
+static bool is_overhead(struct tracker *tracker, const struct nest *nest, const struct event *event)
+{
+	static const char *const handlers[] = {
+		"kprobe_ftrace_handler",
+		"kretprobe_rethook_handler",
+		"opt_pre_handler",
+		"pre_handler_kretprobe",
+	};
+	const char *name = probe_name(tracker->source, event);
+
+	for (size_t i = 0; name && i < ARRAY_SIZE(handlers); i++)
+		if (!strcmp(name, handlers[i]))
+			return true;
+	return event->call.is_from_parent && nest_top(nest)->is_overhead;
+}
+
+/* The calls that a thread makes in the kernel are shown beneath those open in its program. */
+static uint32_t depth_of(const struct event *event, const struct nest *nest,
+			 const struct frame *now)
+{
+	const struct nest *nests = event->task->nesting->nests;
+	const struct frame *top = nest_top(nest);
+
+	if (top)
+		return top->depth + (top->sp != now->sp);
+	top = nest == &nests[CONTEXT_TASK] ? nest_top(&nests[NEST_USER]) : NULL;
+	return top ? top->depth + 1 : 0;
+}
+
+static struct nest *use_nest(struct tracker *tracker, struct event *event, const struct frame *now)
+{
+	size_t which = probe_is_user(now->function) ? NEST_USER : event->context;
+	struct nest *nest = nesting_use(tracker, event, which);
+
+	/* Any interrupt of this context is over, and no return will clear what it left. */
+	for (size_t i = event->context + 1; nest && i < CONTEXTS; i++) {
+		struct nest *inner = &event->task->nesting->nests[i];
+
+		if (inner->count && !inner->frames->has_return)
+			nest_clear(inner);
+	}
+	return nest;
+}
+
+static bool merge_twin(struct frame *top, const struct frame *now, struct event *event)
+{
+	if (!top || !is_same_call(top, now) ||
+	    (now->has_return ? top->has_return : top->has_function))
+		return false;
+	event->call.twin = top->entry.sequence;
+	event->depth = top->depth;
+	if (now->has_return)
+		top->entry = now->entry;
+	top->has_function = true;
+	top->has_return = true;
+	return true;
+}
+
+/* Finds the place of a function or call_enter event in its thread's tree. */
+int calls_enter(struct tracker *tracker, struct event *event)
+{
+	struct frame now = frame_of(event), *earlier;
+	struct nest *nest;
+
+	memset(&event->call, 0, sizeof(event->call));
+	if (!type_has(event->type, ROLE_SP))
+		return 0;
+	nest = use_nest(tracker, event, &now);
+	if (!nest)
+		return -ENOMEM;
+	unwind(nest, &now);
+	if (merge_twin(nest_top(nest), &now, event))
+		return 0;
+	earlier = find_call(nest, &now);
+	if (earlier)
+		nest->count = earlier - nest->frames;
+	/* One whose return is still to come stays: it has made a tail call. */
+	while (nest->count && nest_top(nest)->sp == now.sp && !nest_top(nest)->has_return)
+		nest->count--;
+	if (now.has_function) {
+		unwind_to_caller(tracker, nest, event);
+		now.is_overhead = is_overhead(tracker, nest, event);
+		event->call.is_overhead = now.is_overhead;
+	}
+	now.depth = depth_of(event, nest, &now);
+	event->depth = now.depth;
+	return nest->count < NESTING_MAX ? nest_push(nest, &now) : 0;
+}
+
+/* The event carries its own start, so no gap can make its duration wrong. */
+static void measure_from_entered(struct tracker *tracker, struct event *event)
+{
+	uint64_t raw = event_number(event, ROLE_ENTERED), entered;
+
+	if (!raw || clock_convert(tracker->clock, raw, &entered) || entered > event->time)
+		return;
+	event->has_duration = true;
+	event->duration = event->time - entered;
+}
+
+static bool close_call(struct tracker *tracker, struct nest *nest, const struct frame *now,
+		       struct event *event)
+{
+	const struct frame *frame = find_call(nest, now);
+
+	if (!frame)
+		return false;
+	nest->count = frame - nest->frames;
+	event->depth = frame->depth;
+	if (!frame->has_return || !tracker_is_unbroken(tracker, &frame->entry, event))
+		return true;
+	event->call.entry = frame->entry.sequence;
+	if (!event->has_duration)
+		tracker_measure(tracker, &frame->entry, event);
+	return true;
+}
+
+/* Gives a kretprobe or call_exit event its duration, and the latter its entry. */
+int calls_return(struct tracker *tracker, struct event *event)
+{
+	struct frame now = frame_of(event);
+	struct nest *nest;
+
+	memset(&event->call, 0, sizeof(event->call));
+	measure_from_entered(tracker, event);
+	if (event->type->kind != EVENT_CALL_EXIT)
+		return 0;
+	nest = use_nest(tracker, event, &now);
+	if (!nest)
+		return -ENOMEM;
+	if (close_call(tracker, nest, &now, event))
+		return 0;
+	/* Some functions, such as irq_enter_rcu(), return in another context. */
+	for (size_t i = 0; i < CONTEXTS; i++)
+		if (close_call(tracker, &event->task->nesting->nests[i], &now, event))
+			return 0;
+	unwind(nest, &now);
+	event->depth = depth_of(event, nest, &now);
+	return 0;
+}
+
+/* Writers also end a span with a bare "E", or repeat its name after the pid. */
+static enum span_edge parse_span(struct bytes text, struct bytes *name)
+{
+	struct bytes traceparent;
+	size_t at = 2;
+
+	if (text.size && text.data[text.size - 1] == '\n')
+		text.size--;
+	if (text.size == 1 && text.data[0] == 'E')
+		return SPAN_END;
+	if (text.size <= at || text.data[1] != '|' || !isdigit((unsigned char)text.data[at]))
+		return SPAN_NONE;
+	while (at < text.size && isdigit((unsigned char)text.data[at]))
+		at++;
+	if (text.data[0] == 'E' && (at == text.size || text.data[at] == '|'))
+		return SPAN_END;
+	if (text.data[0] != 'B' || at == text.size || text.data[at] != '|')
+		return SPAN_NONE;
+	*name = (struct bytes){ text.data + at + 1, text.size - at - 1 };
+	/* It differs for each request, and so would give each a row of its own. */
+	traceparent_split(name, &traceparent);
+	return SPAN_BEGIN;
+}
+
+static void keep_name(struct event *event, char *name)
+{
+	free(event->task->nesting->loose_name);
+	event->task->nesting->loose_name = name;
+}
+
+static int begin_span(struct nest *nest, struct event *event, struct bytes name)
+{
+	struct frame frame = {
+		.entry = event_moment(event),
+		.name = strndup(name.data, name.size < LONGEST_NAME ? name.size : LONGEST_NAME),
+	};
+
+	if (!frame.name)
+		return -ENOMEM;
+	event->span.name = frame.name;
+	event->depth = nest->count;
+	if (nest->count == NESTING_MAX) {
+		nest->excess++;
+		keep_name(event, frame.name);
+	} else if (nest_push(nest, &frame)) {
+		free(frame.name);
+		return -ENOMEM;
+	}
+	return 0;
+}
+
+static void end_span(struct tracker *tracker, struct nest *nest, struct event *event)
+{
+	const struct frame *frame = nest_top(nest);
+
+	if (nest->excess) {
+		nest->excess--;
+	} else if (frame) {
+		nest->count--;
+		keep_name(event, frame->name);
+		event->span.name = frame->name;
+		tracker_measure(tracker, &frame->entry, event);
+	}
+	event->depth = nest->count;
+}
+
+/* Marks of the forms "B|pid|name" and "E|pid" begin and end a thread's nested spans. */
+int spans_apply(struct tracker *tracker, struct event *event)
+{
+	struct bytes name = {};
+	struct nest *nest;
+
+	event->span.edge = parse_span(event_bytes(event, ROLE_TEXT), &name);
+	event->span.name = NULL;
+	if (event->span.edge == SPAN_NONE)
+		return 0;
+	nest = nesting_use(tracker, event, NEST_SPANS);
+	if (!nest)
+		return -ENOMEM;
+	if (event->span.edge == SPAN_BEGIN)
+		return begin_span(nest, event, name);
+	end_span(tracker, nest, event);
+	return 0;
 }

@@ -3,6 +3,7 @@
 
 #include <ktracer/record.h>
 
+#include "base/array.h"
 #include "timeline/proc_tasks.h"
 
 /* The kernel's PID_MAX_LIMIT. */
@@ -64,16 +65,11 @@ static int parse_frames(struct proc_task *task, char **fields, size_t count)
 
 static int add_task(struct proc_tasks *list, char **fields, size_t count, bool is_cut)
 {
-	struct proc_task *task;
+	struct proc_task *task = array_append(list->tasks, list->count);
 	int err;
 
-	if (!(list->count & (list->count - 1))) {
-		task = reallocarray(list->tasks, 2 * list->count + 1, sizeof(*task));
-		if (!task)
-			return -ENOMEM;
-		list->tasks = task;
-	}
-	task = &list->tasks[list->count++];
+	if (!task)
+		return -ENOMEM;
 	*task = (struct proc_task){
 		.tid = strtol(fields[AT_TID], NULL, 10),
 		.pid = strtol(fields[AT_PID], NULL, 10),
@@ -110,16 +106,12 @@ static int compare_tasks(const void *left, const void *right)
 {
 	const struct proc_task *a = left, *b = right;
 
-	return (a->tid > b->tid) - (a->tid < b->tid);
+	return cmp_int(a->tid, b->tid);
 }
 
-/**
- * proc_tasks_load() - parse one of a recording's lists of tasks, ignoring lines that are malformed
- * @list: receives it; to be released even on failure
- * @source: the recording
- * @topic: TASK_LIST_START or TASK_LIST_END
- *
- * Return: 0, even if there is no such list, or -ENOMEM.
+/*
+ * Parses the list with that @topic, if there is one, and ignores malformed lines. Returns 0 or
+ * -ENOMEM; @list is to be released in either case.
  */
 int proc_tasks_load(struct proc_tasks *list, const struct source *source, const char *topic)
 {

@@ -11,56 +11,32 @@
 /* The function of the frame that ends a stack which had more. */
 #define TASK_LIST_CUT "..."
 
-/**
- * struct proc_task - one thread; its strings are untrusted
- * @tid: its id
- * @pid: its process
- * @is_target: whether the recording was of it
- * @is_kernel: whether it is a kernel thread
- * @state: the kernel's letter
- * @cpu: where it last ran
- * @policy: a SCHED_* number
- * @priority: its real-time priority, or 0
- * @nice: its nice value
- * @affinity: the CPUs that it may use, such as "0-3,8"
- * @switches: how often it has been switched out in its life
- * @syscall: the number of the call that it is blocked in, or -1
- * @comm: its name
- * @frames: its stack, innermost first and without the scheduler's own; no frame has an address
- * @frame_count: how many
- * @is_cut: whether it lacks its outer frames
- */
+/* One thread. Its strings are untrusted. */
 struct proc_task {
 	int32_t tid;
 	int32_t pid;
 	bool is_target;
 	bool is_kernel;
-	char state;
-	uint32_t cpu;
-	uint32_t policy;
-	uint32_t priority;
+	char state; /* the kernel's letter */
+	uint32_t cpu; /* where it last ran */
+	uint32_t policy; /* a SCHED_* number */
+	uint32_t priority; /* real-time, or 0 */
 	int32_t nice;
-	const char *affinity;
-	uint64_t switches;
-	int32_t syscall;
+	const char *affinity; /* such as "0-3,8" */
+	uint64_t switches; /* in its whole life */
+	int32_t syscall; /* the number of the call that it is blocked in, or -1 */
 	const char *comm;
-	struct stack_frame *frames;
+	struct stack_frame *frames; /* innermost first, without the scheduler's or addresses */
 	size_t frame_count;
-	bool is_cut;
+	bool is_cut; /* it lacks its outer frames */
 };
 
-/**
- * struct proc_tasks - all zero if the recording has none
- * @time: a start's tasks were read before this, and an end's after it
- * @tasks: by rising tid
- * @count: how many
- * @text: the storage of their strings
- */
+/* All zero if the recording has no such list. */
 struct proc_tasks {
-	uint64_t time;
-	struct proc_task *tasks;
+	uint64_t time; /* a start's tasks were read before this, and an end's after it */
+	struct proc_task *tasks; /* by rising tid */
 	size_t count;
-	char *text;
+	char *text; /* holds their strings */
 };
 
 int proc_tasks_load(struct proc_tasks *list, const struct source *source, const char *topic);

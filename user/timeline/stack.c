@@ -10,13 +10,7 @@ static uint32_t user_number(const struct event *event, size_t index)
 	return number;
 }
 
-/**
- * stack_of() - find the stack of the current event
- * @source: the recording
- * @event: the event
- *
- * Return: the stack; an empty one if the event has none.
- */
+/* It is empty if the event has none. */
 struct stack stack_of(struct source *source, const struct event *event)
 {
 	size_t user_count = event_bytes(event, ROLE_USER_FRAMES).size / sizeof(uint32_t);
@@ -47,13 +41,6 @@ static struct stack_frame kernel_frame(const struct stack *stack, size_t index)
 				     true };
 }
 
-/**
- * stack_frame() - name a frame
- * @stack: the stack
- * @index: less than its count
- *
- * Return: the frame.
- */
 struct stack_frame stack_frame(const struct stack *stack, size_t index)
 {
 	const struct user_frame *frame;

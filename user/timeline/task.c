@@ -17,15 +17,7 @@ static int compare_names(const void *left, const void *right)
 	return (int)(b->flags & KTRACER_TASK_PAST) - (int)(a->flags & KTRACER_TASK_PAST);
 }
 
-/**
- * task_table_init() - prepare to name a recording's tasks
- * @table: an empty table, to be released even on failure
- * @source: the recording
- * @clock: its clock
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
- */
+/* The table is to be released even on failure. */
 int task_table_init(struct task_table *table, const struct source *source, struct clock *clock,
 		    struct error *error)
 {
@@ -48,13 +40,7 @@ int task_table_init(struct task_table *table, const struct source *source, struc
 	return 0;
 }
 
-/**
- * task_table_advance() - apply those of the source's names that hold by a given time
- * @table: the table
- * @time: the time
- *
- * Return: 0 or -ENOMEM.
- */
+/* Applies those of the source's names that hold by @time. Returns 0 or -ENOMEM. */
 int task_table_advance(struct task_table *table, uint64_t time)
 {
 	while (table->next_name < table->name_count &&
@@ -78,110 +64,70 @@ static struct task **cache_slot(struct task_table *table, int32_t tid)
 	return &table->cache[(uint32_t)tid % TASK_CACHE_SIZE];
 }
 
-static struct task *find_task(struct task_table *table, int32_t tid)
+struct task *task_table_find(const struct task_table *table, int32_t tid)
 {
-	struct task *task;
-
-	HASH_FIND(hh, table->tasks, &tid, sizeof(tid), task);
-	return task;
+	return map_find(&table->tasks, &tid, sizeof(tid));
 }
 
-static struct task *add_task(struct task_table *table, int32_t tid)
+static struct task *load_task(struct task_table *table, int32_t tid)
 {
-	struct task *task = calloc(1, sizeof(*task));
+	struct task *task = map_get(&table->tasks, &tid, sizeof(tid), sizeof(*task));
 
-	if (!task)
-		return NULL;
-	task->tid = tid;
-	task_table_renew(table, task);
-	HASH_ADD(hh, table->tasks, tid, sizeof(tid), task);
-	if (!task->hh.tbl) {
-		free(task);
-		return NULL;
+	if (task && !task->serial) {
+		task->tid = tid;
+		task_table_renew(table, task);
 	}
 	return task;
 }
 
-/**
- * task_table_get() - find the task that has a tid now, or make one of which nothing is known
- * @table: the table
- * @tid: the tid
- *
- * Return: the task, or NULL for want of memory.
- */
+/* Finds the task that has a tid now, or makes an unknown one. Returns NULL for want of memory. */
 struct task *task_table_get(struct task_table *table, int32_t tid)
 {
 	struct task **slot = cache_slot(table, tid);
 
 	if (unlikely(!*slot || (*slot)->tid != tid))
-		*slot = find_task(table, tid) ?: add_task(table, tid);
+		*slot = load_task(table, tid);
 	return *slot;
 }
 
-/**
- * task_table_renew() - make a task's tid stand for a new task
- * @table: the table
- * @task: the task
- */
+/* Makes a task's tid stand for a new task. */
 void task_table_renew(struct task_table *table, struct task *task)
 {
-	task_release(task);
-	nesting_free(task->nesting);
+	task_destroy(task);
 	*task = (struct task){
 		.tid = task->tid,
 		.pid = TASK_PID_UNKNOWN,
 		.serial = ++table->serials,
-		.hh = task->hh,
+		.sched.cpu = UINT32_MAX,
 	};
 }
 
-/**
- * task_table_retire() - note that a task is exiting, and free one that exited long ago
- * @table: the table
- * @task: the task; it stays valid, but a pointer to any other may not
- */
+/* Notes that @task is exiting, and frees one that exited long ago. */
 void task_table_retire(struct task_table *table, const struct task *task)
 {
 	size_t slot = table->exit_count++ % TASK_EXITS_KEPT;
-	struct task *old = find_task(table, table->exits[slot].tid);
+	struct task *old = task_table_find(table, table->exits[slot].tid);
 
 	/* Threads that outlive their leader find their descriptors through it. */
 	if (old && old != task && old->serial == table->exits[slot].serial &&
 	    !(old->tid == old->pid && old->fds && old->fds->references > 1)) {
-		task_release(old);
-		nesting_free(old->nesting);
+		task_destroy(old);
 		*cache_slot(table, old->tid) = NULL;
-		HASH_DEL(table->tasks, old);
-		free(old);
+		map_remove(&table->tasks, old);
 	}
 	table->exits[slot].tid = task->tid;
 	table->exits[slot].serial = task->serial;
 }
 
-/**
- * task_table_release() - free what a table holds
- * @table: the table
- */
 void task_table_release(struct task_table *table)
 {
-	struct task *task = table->tasks;
-
-	HASH_CLEAR(hh, table->tasks);
-	while (task) {
-		struct task *next = task->hh.next;
-
-		task_release(task);
-		nesting_free(task->nesting);
-		free(task);
-		task = next;
-	}
+	map_for_each(struct task, task, &table->tasks)
+		task_destroy(task);
+	map_release(&table->tasks);
 	free(table->names);
 }
 
-/**
- * task_clear_syscall() - free what a task keeps for the exit of its call
- * @task: the task
- */
+/* Frees what a task keeps for the exit of its call. */
 void task_clear_syscall(struct task *task)
 {
 	open_file_put(task->syscall.file);
@@ -190,10 +136,7 @@ void task_clear_syscall(struct task *task)
 	saved_clear(&task->syscall.data);
 }
 
-/**
- * task_release() - free a task's descriptors and syscall; it stays valid
- * @task: the task
- */
+/* Frees a task's descriptors and syscall; it stays valid. */
 void task_release(struct task *task)
 {
 	task_clear_syscall(task);
@@ -201,11 +144,17 @@ void task_release(struct task *task)
 	task->fds = NULL;
 }
 
-/**
- * task_set_name() - give a task a name
- * @task: the task
- * @name: the name, which may end at a NUL
- */
+/* Frees all that it holds. Its state gets no interval: nothing tells when that ended. */
+void task_destroy(struct task *task)
+{
+	task_release(task);
+	nesting_free(task->nesting);
+	if (task->sched.state != THREAD_UNKNOWN)
+		LIST_REMOVE(task, sched.link);
+	if (task->sched.runs_on)
+		*task->sched.runs_on = (struct sched_cpu){ .has_lost_task = true };
+}
+
 void task_set_name(struct task *task, struct bytes name)
 {
 	size_t size = name.size < sizeof(task->comm) ? name.size : sizeof(task->comm) - 1;

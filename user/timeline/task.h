@@ -3,26 +3,42 @@
 #ifndef TIMELINE_TASK_H
 #define TIMELINE_TASK_H
 
-/* A table that cannot grow leaves the new task out, in place of ending the program. */
+#include <sys/queue.h>
+
 #define HASH_NONFATAL_OOM 1
 #include <uthash.h>
 
+#include "base/map.h"
 #include "event/copy.h"
+#include "event/type.h"
 #include "source/source.h"
 #include "syscalls/signature.h"
 #include "timeline/clock.h"
 #include "timeline/fd/table.h"
 
 #define TASK_PID_UNKNOWN (-1)
+#define TASK_NAME_SIZE 24
 #define TASK_CACHE_SIZE 1024
 #define TASK_EXITS_KEPT 4096
 
-/**
- * struct moment - an event from which a duration may be measured
- * @sequence: its place in the timeline, from 1; 0 if there is no such event
- * @time: its time
- * @stream: its stream
- */
+enum event_context {
+	CONTEXT_TASK,
+	CONTEXT_SOFTIRQ,
+	CONTEXT_IRQ,
+	CONTEXT_NMI,
+};
+
+#define CONTEXTS (CONTEXT_NMI + 1)
+
+enum thread_state {
+	THREAD_UNKNOWN,
+	THREAD_RUNNING,
+	THREAD_RUNNABLE,
+	THREAD_BLOCKED,
+	THREAD_STATES
+};
+
+/* An event from which a duration may be measured. There is none if the sequence is 0. */
 struct moment {
 	uint64_t sequence;
 	uint64_t time;
@@ -30,23 +46,74 @@ struct moment {
 };
 
 /**
- * struct open_syscall - the call that a thread is in
- * @entry: its entry
- * @nr: its number
- * @abi: an enum ktracer_syscall_abi
- * @has_execed: whether it has replaced the program, which changes the number that it exits with
- * @lacks_path: whether its entry has no path
- * @signature: what its arguments mean
- * @args: its registers
- * @file: what its first argument referred to, if the exit will need that
- * @path: its path, likewise
- * @data: its other copy, likewise
+ * struct wakeup - the event that ended a sleep
+ * @sequence: its place in the timeline; 0 if there is none
+ * @time: when it took effect; for one that overtook the switch out, the time of that
+ * @cpu: where, likewise
+ * @type: its type
+ * @target: the CPU that it chose
+ * @has_waker: whether the next three, which describe the task that was current, tell the cause
+ * @context: the context there
+ * @tid: its id
+ * @comm: its name, or empty
  */
+struct wakeup {
+	uint64_t sequence;
+	uint64_t time;
+	uint32_t cpu;
+	const struct event_type *type;
+	int32_t target;
+	bool has_waker;
+	enum event_context context;
+	int32_t tid;
+	char comm[TASK_NAME_SIZE];
+};
+
+/* With @has_lost_task, the tid of the one that it ran has passed to another. */
+struct sched_cpu {
+	struct task *current;
+	bool has_lost_task;
+};
+
+/**
+ * struct sched_state - what a thread is doing; only timeline/states.c changes it
+ * @state: what it has been doing since @since
+ * @since: the end of its last interval
+ * @cpu: where it runs, ran or is to run; UINT32_MAX if that is not known
+ * @runs_on: that CPU while it is running, else NULL
+ * @birth: the sequence of the event that began its life, or 0
+ * @left: its latest switch out
+ * @left_as: the state in which that left it, even within a gap
+ * @wakeup: what has ended its latest sleep, or is about to
+ * @is_asleep: whether it blocked at @left, and no event since has woken it or run it
+ * @is_woken_early: whether @wakeup found it on a CPU, and has not taken effect
+ * @is_wait_whole: whether it became runnable at @since, and no earlier
+ * @is_dead: whether its life is over
+ * @link: its place among the known, unless @state is THREAD_UNKNOWN
+ */
+struct sched_state {
+	enum thread_state state;
+	uint64_t since;
+	uint32_t cpu;
+	struct sched_cpu *runs_on;
+	uint64_t birth;
+	struct moment left;
+	enum thread_state left_as;
+	struct wakeup wakeup;
+	bool is_asleep;
+	bool is_woken_early;
+	bool is_wait_whole;
+	bool is_dead;
+
+	LIST_ENTRY(task) link;
+};
+
+/* The call that a thread is in. @file, @path and @data are kept only if its exit will need them. */
 struct open_syscall {
 	struct moment entry;
 	int64_t nr;
 	uint32_t abi;
-	bool has_execed;
+	bool has_execed; /* which changes the number that it exits with */
 	bool lacks_path;
 	const struct signature *signature;
 	uint64_t args[SYSCALL_ARGUMENTS];
@@ -69,9 +136,8 @@ struct nesting;
  * @syscall: the call that it is in
  * @fds: its descriptors, or NULL; use event_fd_name()
  * @shares_oddly: for a leader, whether its process may not have exactly one table to itself
- * @runnable: since when it has waited for a CPU
+ * @sched: what it is doing
  * @nesting: the calls and spans that it is inside, or NULL
- * @hh: its place in the table
  */
 struct task {
 	int32_t tid;
@@ -80,13 +146,12 @@ struct task {
 	uint64_t born;
 	bool is_named;
 	bool is_seen;
-	char comm[24];
+	char comm[TASK_NAME_SIZE];
 	struct open_syscall syscall;
 	struct fd_table *fds;
 	bool shares_oddly;
-	struct moment runnable;
+	struct sched_state sched;
 	struct nesting *nesting;
-	UT_hash_handle hh;
 };
 
 /**
@@ -101,7 +166,7 @@ struct task {
  * @exit_count: all that have exited
  */
 struct task_table {
-	struct task *tasks;
+	struct map tasks;
 	struct task *cache[TASK_CACHE_SIZE];
 	uint64_t serials;
 	struct ktracer_task *names;
@@ -123,12 +188,14 @@ struct task_label task_label(const struct task *task);
 int task_table_init(struct task_table *table, const struct source *source, struct clock *clock,
 		    struct error *error);
 int task_table_advance(struct task_table *table, uint64_t time);
+struct task *task_table_find(const struct task_table *table, int32_t tid);
 struct task *task_table_get(struct task_table *table, int32_t tid);
 void task_table_renew(struct task_table *table, struct task *task);
 void task_table_retire(struct task_table *table, const struct task *task);
 void task_table_release(struct task_table *table);
 void task_clear_syscall(struct task *task);
 void task_release(struct task *task);
+void task_destroy(struct task *task);
 void task_set_name(struct task *task, struct bytes name);
 void task_name_for_program(struct task *task, struct bytes path);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What an analysis keeps about each task. */
+/* What an analysis keeps about each task: a map by serial, with a cache in front. */
 #ifndef TIMELINE_TASK_MAP_H
 #define TIMELINE_TASK_MAP_H
 
@@ -7,24 +7,40 @@
 
 #define TASK_MAP_CACHE_SIZE 256
 
-struct task_map_entry;
-
-/**
- * struct task_map - states of one size, by task; all zero but for @size is an empty one
- * @size: of a state
- * @entries: by serial, in the order of their making
- * @cache: those lately used, by the low bits of their serials
- */
+/* All zero but for the size of a value is an empty one. */
 struct task_map {
 	size_t size;
-	struct task_map_entry *entries;
-	struct task_map_entry *cache[TASK_MAP_CACHE_SIZE];
+	struct map values;
+	struct task_map_slot {
+		uint64_t serial;
+		void *value;
+	} cache[TASK_MAP_CACHE_SIZE];
 };
 
-void *task_map_find(struct task_map *map, const struct task *task);
-void *task_map_get(struct task_map *map, const struct task *task);
-void task_map_remove(struct task_map *map, void *state);
-void *task_map_next(const struct task_map *map, void *state);
-void task_map_release(struct task_map *map);
+static inline void *task_map_find(struct task_map *map, const struct task *task)
+{
+	struct task_map_slot *slot = &map->cache[task->serial % TASK_MAP_CACHE_SIZE];
+
+	if (unlikely(!slot->value || slot->serial != task->serial)) {
+		slot->serial = task->serial;
+		slot->value = map_find(&map->values, &task->serial, sizeof(task->serial));
+	}
+	return slot->value;
+}
+
+static inline void *task_map_get(struct task_map *map, const struct task *task)
+{
+	return task_map_find(map, task) ?:
+		       map_get(&map->values, &task->serial, sizeof(task->serial), map->size);
+}
+
+static inline void task_map_remove(struct task_map *map, void *value)
+{
+	uint64_t serial;
+
+	memcpy(&serial, map_key(value), sizeof(serial));
+	map->cache[serial % TASK_MAP_CACHE_SIZE].value = NULL;
+	map_remove(&map->values, value);
+}
 
 #endif

@@ -14,21 +14,6 @@
 /* Tasks that are alive at once. Beyond it, a small file could take all memory. */
 #define TASKS_MAX (1 << 20)
 
-/**
- * struct timeline - the merge of a source's streams
- * @source: the recording
- * @types: the types of its events
- * @clock: its clock
- * @tracker: its tasks and gaps
- * @totals: its counts
- * @cursors: one for each stream
- * @heap: those that have not ended, with the earliest head first
- * @heap_size: how many
- * @has_event: whether the top of the heap has been taken, and not yet advanced
- * @is_waiting: whether a live source has been read up to its horizon
- * @event: the current event, which came from the top of the heap
- * @buffer: its bytes
- */
 struct timeline {
 	struct source *source;
 	struct type_table types;
@@ -36,10 +21,10 @@ struct timeline {
 	struct tracker tracker;
 	struct timeline_totals totals;
 	struct cursor *cursors;
-	struct cursor **heap;
+	struct cursor **heap; /* those that have not ended, with the earliest head first */
 	size_t heap_size;
-	bool has_event;
-	bool is_waiting;
+	bool has_event; /* the top of the heap has been taken, and not yet advanced */
+	bool is_waiting; /* a live source has been read up to its horizon */
 	struct event event;
 	char buffer[EVENT_BUFFER_SIZE];
 };
@@ -150,14 +135,7 @@ static int start_streams(struct timeline *timeline, struct source *source, struc
 	return 0;
 }
 
-/**
- * timeline_open() - start reading a recording
- * @result: receives the timeline
- * @source: the recording, not read yet; it must outlive the timeline
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
- */
+/* The source must not have been read yet, and must outlive the timeline. */
 int timeline_open(struct timeline **result, struct source *source, struct error *error)
 {
 	struct timeline *timeline = calloc(1, sizeof(*timeline));
@@ -243,14 +221,10 @@ static void count_event(struct timeline_totals *totals, const struct event *even
 		totals->last = event->time;
 }
 
-/**
- * timeline_next() - move to the next event
- * @timeline: the timeline; after a failure it can only be closed
- * @result: receives the event
- * @error: describes a failure
- *
- * Return: 1, 0 after the last event, or a negative errno. -EAGAIN is no failure: a live source
- * must grow before the next call, and must not change at any other time.
+/*
+ * Returns 1, 0 after the last event, or a negative errno, after which the timeline can only be
+ * closed. -EAGAIN is no failure: a live source must grow before the next call, and must not change
+ * at any other time.
  */
 int timeline_next(struct timeline *timeline, const struct event **result, struct error *error)
 {
@@ -268,7 +242,9 @@ int timeline_next(struct timeline *timeline, const struct event **result, struct
 		return -EAGAIN;
 	}
 	if (!timeline->heap_size)
-		return 0;
+		return states_finish(&timeline->tracker.states, timeline->totals.last) ?
+			       error_no_memory(error) :
+			       0;
 	err = cursor_take(timeline->heap[0], event, timeline->buffer, error);
 	if (err)
 		return err;
@@ -280,7 +256,7 @@ int timeline_next(struct timeline *timeline, const struct event **result, struct
 		note_ends(timeline);
 	if (tracker_apply(&timeline->tracker, event))
 		return error_no_memory(error);
-	if (unlikely(HASH_COUNT(timeline->tracker.tasks.tasks) > TASKS_MAX))
+	if (unlikely(timeline->tracker.tasks.tasks.count > TASKS_MAX))
 		return error_set(error, -EFBIG,
 				 "%s: over %d tasks are alive at once, which is too many to follow",
 				 timeline->source->name, TASKS_MAX);
@@ -289,12 +265,7 @@ int timeline_next(struct timeline *timeline, const struct event **result, struct
 	return 1;
 }
 
-/**
- * timeline_totals() - get the counts of events and losses
- * @timeline: the timeline
- *
- * Return: the counts, which go on changing as the timeline is read.
- */
+/* The counts go on changing as the timeline is read. */
 const struct timeline_totals *timeline_totals(const struct timeline *timeline)
 {
 	return &timeline->totals;
@@ -322,21 +293,23 @@ const struct hotplug *timeline_hotplug(const struct timeline *timeline)
 	return &timeline->tracker.hotplug;
 }
 
-/**
- * timeline_types() - get the types that events may have
- * @timeline: the timeline
- *
- * Return: their table.
- */
+/* For one who has looked ahead: a task with an event before the first switch is then running. */
+void timeline_expect_switches(struct timeline *timeline)
+{
+	timeline->tracker.states.has_switches = true;
+}
+
+const struct states *timeline_states(const struct timeline *timeline)
+{
+	return &timeline->tracker.states;
+}
+
 const struct type_table *timeline_types(const struct timeline *timeline)
 {
 	return &timeline->types;
 }
 
-/**
- * timeline_close() - free a timeline, but not its source
- * @timeline: the timeline
- */
+/* Leaves the source open. */
 void timeline_close(struct timeline *timeline)
 {
 	free(timeline->heap);
@@ -367,8 +340,5 @@ bool timeline_is_unbroken(const struct timeline *timeline, const struct moment *
 /* Returns the task that has @tid at the current event, or NULL if none is known. */
 const struct task *timeline_find_task(const struct timeline *timeline, int32_t tid)
 {
-	struct task *task;
-
-	HASH_FIND(hh, timeline->tracker.tasks.tasks, &tid, sizeof(tid), task);
-	return task;
+	return task_table_find(&timeline->tracker.tasks, tid);
 }

@@ -6,7 +6,7 @@
 #ifndef TIMELINE_TIMELINE_H
 #define TIMELINE_TIMELINE_H
 
-#include "timeline/hotplug.h"
+#include "timeline/states.h"
 
 /**
  * struct timeline_totals - counts that every view of a recording shares
@@ -61,6 +61,8 @@ int timeline_next(struct timeline *timeline, const struct event **result, struct
 const struct timeline_totals *timeline_totals(const struct timeline *timeline);
 const struct type_table *timeline_types(const struct timeline *timeline);
 const struct hotplug *timeline_hotplug(const struct timeline *timeline);
+const struct states *timeline_states(const struct timeline *timeline);
+void timeline_expect_switches(struct timeline *timeline);
 bool timeline_is_in_gap(const struct timeline *timeline, size_t stream);
 bool timeline_has_gap(const struct timeline *timeline);
 bool timeline_is_unbroken(const struct timeline *timeline, const struct moment *start);

@@ -5,15 +5,7 @@
 #include "timeline/nesting.h"
 #include "timeline/tracker.h"
 
-/**
- * tracker_init() - prepare to follow a recording from its start
- * @tracker: an empty tracker, to be released even on failure
- * @source: the recording
- * @clock: its clock
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
- */
+/* The tracker is to be released even on failure. */
 int tracker_init(struct tracker *tracker, struct source *source, struct clock *clock,
 		 struct error *error)
 {
@@ -24,7 +16,8 @@ int tracker_init(struct tracker *tracker, struct source *source, struct clock *c
 				 !tep_find_event_by_name(source->tep, "task", "task_rename");
 	descriptors_init(&tracker->descriptors, &tracker->tasks, &source->status);
 	tracker->cpus = calloc(source->stream_count + 1, sizeof(*tracker->cpus));
-	if (!tracker->cpus || hotplug_init(&tracker->hotplug, source))
+	if (!tracker->cpus || hotplug_init(&tracker->hotplug, source) ||
+	    states_init(&tracker->states, &tracker->hotplug))
 		return error_no_memory(error);
 	for (size_t i = 0; i < source->stream_count; i++) {
 		struct task *idle = &tracker->cpus[i].idle;
@@ -37,11 +30,7 @@ int tracker_init(struct tracker *tracker, struct source *source, struct clock *c
 	return task_table_init(&tracker->tasks, source, clock, error);
 }
 
-/**
- * tracker_open_gap() - note that a stream's events are missing, from now until its next one
- * @tracker: the tracker
- * @stream: the stream's index
- */
+/* A stream's events are missing, from now until its next one. */
 void tracker_open_gap(struct tracker *tracker, size_t stream)
 {
 	tracker->cpus[stream].is_in_gap = true;
@@ -161,7 +150,6 @@ static void track_sys_exit(struct tracker *tracker, struct event *event)
 static int track_switch(struct tracker *tracker, struct event *event)
 {
 	struct task *prev = find_task(tracker, event, event_number(event, ROLE_OLD_TID));
-	struct task *next = event->subject;
 
 	if (!prev)
 		return -ENOMEM;
@@ -169,24 +157,17 @@ static int track_switch(struct tracker *tracker, struct event *event)
 		task_set_name(prev, event_bytes(event, ROLE_OLD_COMM));
 	event->prev.task = prev;
 	labels_spell_state(event->type->labels, event_number(event, ROLE_STATE), event->prev.state);
+	/* Before Linux 4.14, a task's last switch leaves it in the state "x". */
+	if (*event->prev.state == 'R')
+		event->prev.leaves = THREAD_RUNNABLE;
+	else
+		event->prev.leaves = strpbrk(event->prev.state, "XZx") ? THREAD_UNKNOWN :
+									 THREAD_BLOCKED;
 
 	tracker->cpus[event->stream].last_break = event->sequence;
 	if (tracker->switches_since == UINT64_MAX)
 		tracker->switches_since = event->sequence;
-	tracker_measure(tracker, &next->runnable, event);
-	next->runnable.sequence = 0;
-	if (prev->tid && event->prev.state[0] == 'R')
-		prev->runnable = event_moment(event);
-	else
-		prev->runnable.sequence = 0;
 	return 0;
-}
-
-/* A waking may come before its task has switched out; the wakeup after that starts the wait. */
-static void track_wake(struct event *event)
-{
-	if (event->type->kind != EVENT_WAKEUP || !event->subject->runnable.sequence)
-		event->subject->runnable = event_moment(event);
 }
 
 /* A thread that execs takes over its leader's tid, in the middle of the call. */
@@ -197,6 +178,7 @@ static int track_exec(struct tracker *tracker, struct event *event)
 
 	if (!old)
 		return -ENOMEM;
+	event->exec.leader = old != task ? old : NULL;
 	if (old != task) {
 		uint64_t leader = task->serial;
 		struct fd_table *fds = old->fds;
@@ -211,6 +193,7 @@ static int track_exec(struct tracker *tracker, struct event *event)
 		nesting_free(task->nesting);
 		task->nesting = old->nesting;
 		old->nesting = NULL;
+		states_exchange(&tracker->states, task, old);
 	}
 	nesting_leave_program(task->nesting);
 	if (task->pid == TASK_PID_UNKNOWN)
@@ -283,7 +266,6 @@ static void track_wait(struct tracker *tracker, struct event *event)
 {
 	uint64_t raw_woken = event_number(event, ROLE_WOKEN), start, woken, end;
 	int32_t tid = event_number(event, ROLE_WAKER);
-	struct task *waker;
 
 	memset(&event->wait, 0, sizeof(event->wait));
 	spell_wait_state(event_number(event, ROLE_STATE), event->wait.state);
@@ -299,8 +281,8 @@ static void track_wait(struct tracker *tracker, struct event *event)
 	woken = woken < start ? start : woken;
 	event->wait.woken = woken > end ? end : woken;
 	event->wait.waker_context = context_of(event_number(event, ROLE_WAKER_FLAGS));
-	HASH_FIND(hh, tracker->tasks.tasks, &tid, sizeof(tid), waker);
-	event->wait.waker = tid ? waker : &tracker->cpus[event->stream].idle;
+	event->wait.waker = tid ? task_table_find(&tracker->tasks, tid) :
+				  &tracker->cpus[event->stream].idle;
 }
 
 static void track_trigger(struct tracker *tracker, struct event *event)
@@ -352,11 +334,6 @@ static int track_subject(struct tracker *tracker, struct event *event)
 	switch (event->type->kind) {
 	case EVENT_SWITCH:
 		return track_switch(tracker, event);
-	case EVENT_WAKING:
-	case EVENT_WAKEUP:
-	case EVENT_WAKEUP_NEW:
-		track_wake(event);
-		return 0;
 	case EVENT_TRIGGER:
 		track_trigger(tracker, event);
 		return 0;
@@ -391,13 +368,20 @@ static int track_descriptors(struct tracker *tracker, struct event *event)
 	}
 }
 
-/**
- * tracker_apply() - take the next event of the timeline into account, and complete it
- * @tracker: the tracker
- * @event: as cursor_take() gives it, with its sequence
- *
- * Return: 0 or -ENOMEM.
- */
+static int track_tasks(struct tracker *tracker, struct event *event)
+{
+	if (task_table_advance(&tracker->tasks, event->time))
+		return -ENOMEM;
+	event->task = find_task(tracker, event, field_number(&event->type->tid, event->data));
+	if (!event->task)
+		return -ENOMEM;
+	event->task->is_seen = true;
+	track_owner(tracker, event);
+	return type_has(event->type, ROLE_TID) ? track_subject(tracker, event) :
+						 track_current(tracker, event);
+}
+
+/* Takes the next event into account, and completes it. Returns 0 or -ENOMEM. */
 int tracker_apply(struct tracker *tracker, struct event *event)
 {
 	const struct event_type *type = event->type;
@@ -412,33 +396,21 @@ int tracker_apply(struct tracker *tracker, struct event *event)
 	tracker->source->now = event->time;
 	if (tracker->cpus[event->stream].is_in_gap)
 		close_gap(tracker, event);
-	if (!type->format)
-		return hotplug_apply(&tracker->hotplug, event);
-
-	if (task_table_advance(&tracker->tasks, event->time))
+	if (type->format && track_tasks(tracker, event))
 		return -ENOMEM;
-	event->task = find_task(tracker, event, field_number(&type->tid, event->data));
-	if (!event->task)
-		return -ENOMEM;
-	event->task->is_seen = true;
-	track_owner(tracker, event);
-	if (type_has(type, ROLE_TID) ? track_subject(tracker, event) :
-				       track_current(tracker, event))
-		return -ENOMEM;
-	return hotplug_apply(&tracker->hotplug, event) ?: track_descriptors(tracker, event);
+	event->is_clear = !tracker->open_gaps && type->kind != EVENT_RECONFIGURE &&
+			  !event_ends_gap(event);
+	return hotplug_apply(&tracker->hotplug, event)	     ?:
+		       states_apply(&tracker->states, event) ?:
+							       track_descriptors(tracker, event);
 }
 
-/**
- * tracker_release() - free what a tracker holds
- * @tracker: the tracker
- */
 void tracker_release(struct tracker *tracker)
 {
+	for (size_t i = 0; tracker->cpus && i < tracker->source->stream_count; i++)
+		task_destroy(&tracker->cpus[i].idle);
 	task_table_release(&tracker->tasks);
-	for (size_t i = 0; tracker->cpus && i < tracker->source->stream_count; i++) {
-		task_release(&tracker->cpus[i].idle);
-		nesting_free(tracker->cpus[i].idle.nesting);
-	}
+	states_release(&tracker->states);
 	free(tracker->cpus);
 	hotplug_release(&tracker->hotplug);
 }

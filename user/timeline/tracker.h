@@ -4,7 +4,7 @@
 #define TIMELINE_TRACKER_H
 
 #include "timeline/fd/descriptors.h"
-#include "timeline/hotplug.h"
+#include "timeline/states.h"
 
 /**
  * struct tracked_cpu - the state of one stream
@@ -34,6 +34,7 @@ struct tracked_cpu {
  * @lacks_renames: whether nothing but an exec tells of the name that it gives
  * @descriptors: what the descriptors of the tasks refer to
  * @hotplug: its offline CPUs and its suspends
+ * @states: what its threads are doing
  * @signatures: by ABI and number, for the syscalls met so far
  * @socket_calls: likewise, by socketcall()'s first argument
  */
@@ -48,6 +49,7 @@ struct tracker {
 	bool lacks_renames;
 	struct descriptors descriptors;
 	struct hotplug hotplug;
+	struct states states;
 	const struct signature *signatures[SYSCALL_ABIS][SYSCALL_NUMBERS];
 	const struct signature *socket_calls[SOCKET_CALLS];
 };

@@ -1,110 +1,138 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * The states of threads. A stretch of time is charged when it ends, because the event that ends it
- * tells most about it: one that should not have been possible makes the stretch unknown, and the
- * first after a gap tells what the thread has been doing since that gap.
- */
+/* Adding up the timeline's intervals, by thread and by CPU. */
 #include <sys/param.h>
 
 #include "analysis/latency/threads.h"
 #include "analysis/pass.h"
 
-/* Charges the time until @now as @spent, and returns how much of it is in the window. */
-static uint64_t charge(struct threads *threads, struct live_thread *thread, enum thread_state spent,
-		       uint64_t now)
+/* Returns 0 or -ENOMEM; @threads is to be released in either case. */
+int threads_init(struct threads *threads, const struct pass *pass, struct latencies *latencies)
 {
-	uint64_t ns = thread->is_dead ? 0 : window_overlap(threads->pass, thread->since, now);
+	*threads = (struct threads){
+		.others = { .pid = TASK_PID_UNKNOWN, .comm = LATENCY_OTHERS },
+		.cpus = calloc(pass->source->stream_count + 1, sizeof(*threads->cpus)),
+		.pass = pass,
+		.latencies = latencies,
+		.live.size = sizeof(struct live_thread),
+	};
+	if (proc_tasks_load(&threads->start, pass->source, TASK_LIST_START) ||
+	    proc_tasks_load(&threads->end, pass->source, TASK_LIST_END))
+		return -ENOMEM;
+	threads->is_sighted = calloc(threads->end.count + 1, sizeof(bool));
+	return threads->cpus && threads->is_sighted ? 0 : -ENOMEM;
+}
+
+static struct live_thread *make_thread(struct threads *threads, const struct task *task)
+{
+	const struct proc_task *after = proc_tasks_find(&threads->end, task->tid);
+	const struct proc_task *before = proc_tasks_find(&threads->start, task->tid);
+	const struct proc_task *listed = before ?: after;
+	struct live_thread *thread = task_map_get(&threads->live, task);
+
+	if (!thread)
+		return NULL;
+	thread->since = pass_totals(threads->pass)->first;
+	thread->is_unlisted = !before;
+	thread->row.is_target = listed ? listed->is_target : !threads->start.count;
+	thread->row.is_kernel = listed && listed->is_kernel;
+	if (after)
+		threads->is_sighted[after - threads->end.tasks] = true;
+	return thread;
+}
+
+/* Returns a task's sums, with its present name and ids; NULL if memory has run out. */
+static struct live_thread *threads_get(struct threads *threads, const struct task *task)
+{
+	const struct filter_run *filter = &threads->pass->filter;
+	struct live_thread *thread = task_map_find(&threads->live, task);
+
+	if (!thread)
+		thread = make_thread(threads, task);
+	if (!thread)
+		return NULL;
+	thread->cpu = task->sched.cpu;
+	thread->row.tid = task->tid;
+	thread->row.pid = task->pid;
+	if (task->syscall.signature)
+		thread->row.has_syscalls = true;
+	if (task->is_named)
+		memcpy(thread->row.comm, task->comm, sizeof(task->comm));
+	if (!thread->is_chosen && task->tid)
+		thread->is_chosen = filter->is_empty || filter_run_has_task(filter, task);
+	return thread;
+}
+
+/* Ends the life of a thread, and may free it. Returns 0 or -ENOMEM. */
+static int bury(struct threads *threads, struct live_thread *thread)
+{
+	struct thread *row = &thread->row, *others = &threads->others;
+
+	thread->is_dead = true;
+	if (threads->live.values.count <= THREAD_ROWS_MAX)
+		return 0;
+	if (thread->is_chosen) {
+		if (histogram_merge(&others->delays, &row->delays))
+			return -ENOMEM;
+		others->switches += row->switches;
+		others->preemptions += row->preemptions;
+		for (size_t state = 0; state < THREAD_STATES; state++)
+			others->ns[state] += row->ns[state];
+	}
+	histogram_release(&row->delays);
+	task_map_remove(&threads->live, thread);
+	return 0;
+}
+
+/* Charges the time until @to as @spent, and returns how much of it is in the window. */
+static uint64_t charge(struct threads *threads, struct live_thread *thread, enum thread_state spent,
+		       uint64_t to)
+{
+	const uint64_t ns = window_overlap(threads->pass, thread->since, to);
 
 	if (filter_numbers_pass(&threads->pass->filter.filter->cpus, thread->cpu))
 		thread->row.ns[spent] += ns;
-	if (!thread->is_dead && now > thread->since)
-		thread->spent[spent] += now - thread->since;
-	thread->since = MAX(thread->since, now);
-	thread->is_dead = false;
+	thread->spent[spent] += to - MIN(thread->since, to);
+	thread->since = MAX(thread->since, to);
 	return ns;
 }
 
-static void set_state(struct threads *threads, struct live_thread *thread, enum thread_state state)
+static int add_interval(struct threads *threads, struct live_thread *thread,
+			const struct interval *interval, const struct event *event)
 {
-	if (thread->state == THREAD_UNKNOWN && state != THREAD_UNKNOWN)
-		LIST_INSERT_HEAD(&threads->known, thread, link);
-	else if (thread->state != THREAD_UNKNOWN && state == THREAD_UNKNOWN)
-		LIST_REMOVE(thread, link);
-	thread->state = state;
-	thread->is_wait_whole = false;
+	struct cpu_times *cpu = &threads->cpus[interval->stream];
+	uint64_t ns;
+
+	thread->since = MAX(thread->since, interval->from);
+	thread->cpu = interval->cpu;
+	thread->is_dead = false;
+	ns = charge(threads, thread, interval->state, interval->to);
+	if (interval->state == THREAD_RUNNING)
+		*(thread->row.tid ? &cpu->busy : &cpu->idle) += ns;
+	else if (interval->state == THREAD_RUNNABLE && event && !interval->is_cut)
+		threads->cpus[event->stream].queued += ns;
+	return interval->is_last ? bury(threads, thread) : 0;
 }
 
-/* Had it been in another state since the last gap, an event would have said so. */
-static void infer(struct threads *threads, struct live_thread *thread, enum thread_state state,
-		  uint64_t now)
+static int add_intervals(struct threads *threads, const struct event *event)
 {
-	charge(threads, thread, THREAD_UNKNOWN, thread->is_dead ? now : threads->clear_from);
-	set_state(threads, thread, state);
-}
+	states_for_each_interval(interval, pass_states(threads->pass)) {
+		const struct task *task = interval->task;
+		struct live_thread *thread;
 
-static void forget(struct threads *threads, struct live_thread *thread, uint64_t now)
-{
-	charge(threads, thread, THREAD_UNKNOWN, now);
-	set_state(threads, thread, THREAD_UNKNOWN);
-	thread->is_woken_early = false;
-}
-
-static void leave_cpu(struct threads *threads, struct cpu_times *cpu, uint64_t now)
-{
-	struct live_thread *thread = cpu->current;
-	uint64_t ns = charge(threads, thread, THREAD_RUNNING, now);
-
-	*(thread->row.tid ? &cpu->busy : &cpu->idle) += ns;
-	cpu->current = NULL;
-}
-
-static void take_cpu(struct cpu_times *cpu, struct live_thread *thread, const struct event *event)
-{
-	cpu->current = thread;
-	thread->cpu = event->cpu;
-}
-
-/* For a thread that is seen elsewhere, though no switch took it from its CPU. */
-static void evict(struct threads *threads, struct live_thread *thread, uint64_t now)
-{
-	if (thread->state == THREAD_RUNNING)
-		for (size_t i = 0; i < threads->pass->source->stream_count; i++)
-			if (threads->cpus[i].current == thread)
-				threads->cpus[i].current = NULL;
-	forget(threads, thread, now);
-}
-
-/* Charges every known state until @now, after which nothing is known. */
-static void settle(struct threads *threads, uint64_t now)
-{
-	const bool has_wakes = threads_have_wakes(threads->pass);
-
-	for (size_t i = 0; i < threads->pass->source->stream_count; i++)
-		if (threads->cpus[i].current)
-			leave_cpu(threads, &threads->cpus[i], now);
-	while (!LIST_EMPTY(&threads->known)) {
-		struct live_thread *thread = LIST_FIRST(&threads->known);
-
-		if (thread->state != THREAD_BLOCKED || has_wakes)
-			charge(threads, thread, thread->state, now);
-		forget(threads, thread, now);
+		/* A leader that an exec has replaced keeps the tid that it had. */
+		thread = event && task == event->task ? NULL : task_map_find(&threads->live, task);
+		thread = thread ?: threads_get(threads, task);
+		if (!thread || add_interval(threads, thread, interval, event))
+			return -ENOMEM;
 	}
-}
-
-static bool is_in_view(const struct threads *threads, const struct event *event)
-{
-	const struct filter *filter = threads->pass->filter.filter;
-
-	return timeline_covers(pass_totals(threads->pass), event->time) &&
-	       filter_numbers_pass(&filter->times, event->time) &&
-	       filter_numbers_pass(&filter->cpus, event->cpu);
+	return 0;
 }
 
 static int add_delay(struct threads *threads, struct live_thread *thread, const struct event *event)
 {
 	const struct sample sample = {
-		.start = thread->since,
-		.duration = event->time - MIN(thread->since, event->time),
+		.start = event->time - event->duration,
+		.duration = event->duration,
 		.tid = thread->row.tid,
 	};
 
@@ -117,236 +145,152 @@ static int add_delay(struct threads *threads, struct live_thread *thread, const 
 			     task_name(event->subject) ?: "?", &sample);
 }
 
-static void make_runnable(struct threads *threads, struct live_thread *thread)
+static int see_switch(struct threads *threads, const struct event *event)
 {
-	set_state(threads, thread, THREAD_RUNNABLE);
-	thread->is_wait_whole = true;
-	thread->is_woken_early = false;
+	struct live_thread *prev = threads_get(threads, event->prev.task);
+	struct live_thread *next = threads_get(threads, event->subject);
+	const struct filter *filter = threads->pass->filter.filter;
+
+	if (!prev || !next)
+		return -ENOMEM;
+	if (timeline_covers(pass_totals(threads->pass), event->time) &&
+	    filter_numbers_pass(&filter->times, event->time) &&
+	    filter_numbers_pass(&filter->cpus, event->cpu)) {
+		threads->cpus[event->stream].switches++;
+		prev->row.switches++;
+		prev->row.preemptions += event->prev.leaves == THREAD_RUNNABLE;
+	}
+	return event->has_duration ? add_delay(threads, next, event) : 0;
 }
 
-static int switch_in(struct threads *threads, const struct event *event)
+static int see_subject(struct threads *threads, const struct event *event)
 {
 	struct live_thread *thread = threads_get(threads, event->subject);
-	struct cpu_times *cpu = &threads->cpus[event->stream];
+	const struct live_thread *parent;
 
 	if (!thread)
 		return -ENOMEM;
-	thread->cpu = event->cpu;
-	if (thread->state == THREAD_BLOCKED && thread->is_woken_early)
-		make_runnable(threads, thread);
-	else if (thread->state == THREAD_UNKNOWN && threads->has_births &&
-		 threads_have_wakes(threads->pass))
-		infer(threads, thread, THREAD_RUNNABLE, event->time);
-
-	if (thread->state == THREAD_RUNNABLE && thread->row.tid) {
-		if (thread->is_wait_whole && add_delay(threads, thread, event))
-			return -ENOMEM;
-		cpu->queued += charge(threads, thread, THREAD_RUNNABLE, event->time);
-	} else {
-		evict(threads, thread, event->time);
-	}
-	set_state(threads, thread, THREAD_RUNNING);
-	take_cpu(cpu, thread, event);
-	return 0;
-}
-
-/* The first sign of what a CPU runs, since the start or a gap. */
-static void find_current(struct threads *threads, struct live_thread *thread,
-			 const struct event *event)
-{
-	enum cpu_phase phase;
-
-	if (thread->state != THREAD_UNKNOWN)
-		return;
-	phase = pass_hotplug(threads->pass)->cpus[event->stream].phase;
-	if (phase == CPU_DOWN)
-		return;
-	/* Here, to have had no event does not mean to have run the same task. */
-	if (phase != CPU_UP)
-		forget(threads, thread, event->time);
-	take_cpu(&threads->cpus[event->stream], thread, event);
-	infer(threads, thread, THREAD_RUNNING, event->time);
-}
-
-static int switch_out(struct threads *threads, const struct event *event, bool is_clear)
-{
-	struct live_thread *thread = threads_get(threads, event->prev.task);
-	struct cpu_times *cpu = &threads->cpus[event->stream];
-	const char letter = *event->prev.state;
-
-	if (!thread)
-		return -ENOMEM;
-	if (is_in_view(threads, event)) {
-		cpu->switches++;
-		thread->row.switches++;
-		thread->row.preemptions += letter == 'R';
-	}
-	if (!cpu->current && is_clear)
-		find_current(threads, thread, event);
-	if (cpu->current == thread) {
-		leave_cpu(threads, cpu, event->time);
-	} else {
-		if (cpu->current)
-			evict(threads, cpu->current, event->time);
-		thread->cpu = event->cpu;
-		evict(threads, thread, event->time);
-	}
-
-	if (!thread->row.tid || !is_clear || event_is_last_switch(event))
-		set_state(threads, thread, THREAD_UNKNOWN);
-	else if (letter == 'R')
-		make_runnable(threads, thread);
-	else
-		set_state(threads, thread, THREAD_BLOCKED);
-	return thread->row.tid && event_is_last_switch(event) ? threads_bury(threads, thread) : 0;
-}
-
-/*
- * A waking can find its thread still on a CPU. If the wakeup does too, the thread never slept. If
- * not, it is runnable from its switch out, unless another waking shows that the first was spent.
- */
-static void wake(struct threads *threads, struct live_thread *thread, const struct event *event)
-{
-	const bool is_waking = event->type->kind == EVENT_WAKING;
-
-	if (thread->state == THREAD_UNKNOWN) {
-		thread->cpu = event_number(event, ROLE_CPU);
-		infer(threads, thread, THREAD_BLOCKED, event->time);
-	}
-	if (thread->state == THREAD_RUNNING) {
-		thread->is_woken_early = is_waking;
-	} else if (thread->state == THREAD_BLOCKED) {
-		if (is_waking || !thread->is_woken_early)
-			charge(threads, thread, THREAD_BLOCKED, event->time);
-		make_runnable(threads, thread);
-	}
-}
-
-static int begin_life(struct threads *threads, struct live_thread *child, const struct event *event)
-{
-	const struct live_thread *parent = threads_get(threads, event->task);
-
+	/* The recorder's command lives between the two task lists. */
+	if (event->type->kind == EVENT_EXEC)
+		thread->row.is_target |= thread->is_unlisted;
+	if (event->subject->sched.birth != event->sequence)
+		return 0;
+	parent = threads_get(threads, event->task);
 	if (!parent)
 		return -ENOMEM;
-	child->since = MAX(child->since, event->time);
-	child->cpu = event->cpu;
-	child->is_unlisted = parent->is_unlisted;
-	child->row.is_target = parent->row.is_target;
-	child->row.is_kernel = parent->row.is_kernel;
+	thread->since = MAX(thread->since, event->time);
+	thread->is_unlisted = parent->is_unlisted;
+	thread->row.is_target = parent->row.is_target;
+	thread->row.is_kernel = parent->row.is_kernel;
 	return 0;
-}
-
-/* A thread that execs has its dead leader's tid some time before the event that says so. */
-static int take_over(struct threads *threads, struct live_thread *thread, const struct event *event)
-{
-	struct cpu_times *cpu = &threads->cpus[event->stream];
-	struct live_thread *leader = cpu->current;
-
-	if (!leader || leader == thread || leader->row.tid != thread->row.tid)
-		return 0;
-	evict(threads, leader, event->time);
-	evict(threads, thread, event->time);
-	find_current(threads, thread, event);
-	return threads_bury(threads, leader);
-}
-
-static int see_subject(struct threads *threads, const struct event *event, bool is_clear)
-{
-	struct live_thread *thread = threads_get(threads, event->subject);
-
-	if (!thread)
-		return -ENOMEM;
-	if (event->type->kind == EVENT_FORK)
-		return begin_life(threads, thread, event);
-	if (event->type->kind == EVENT_WAKEUP_NEW && !threads->has_forks &&
-	    begin_life(threads, thread, event))
-		return -ENOMEM;
-	if (event->type->kind == EVENT_EXEC) {
-		/* The recorder's command lives between the two task lists. */
-		thread->row.is_target |= thread->is_unlisted;
-		return take_over(threads, thread, event);
-	}
-	if (event->type->kind != EVENT_RENAME && is_clear && thread->row.tid)
-		wake(threads, thread, event);
-	return 0;
-}
-
-/* The switch that parked a dead CPU's last task came unseen, some time after that was last seen. */
-static void park(struct threads *threads, const struct cpu_life *dead, uint64_t now)
-{
-	struct live_thread *thread = dead ? threads->cpus[dead->stream].current : NULL;
-
-	if (!thread)
-		return;
-	leave_cpu(threads, &threads->cpus[dead->stream], dead->seen);
-	forget(threads, thread, now);
-	if (thread->row.tid)
-		set_state(threads, thread, THREAD_BLOCKED);
 }
 
 /* To be given every event, whether or not it passes the filters. Returns 0 or -ENOMEM. */
 int threads_see(struct threads *threads, const struct event *event)
 {
-	const bool is_clear = threads->pass->last_gap != event->sequence;
 	const enum event_kind kind = event->type->kind;
+	int err = 0;
 
-	if (!is_clear) {
-		if (!LIST_EMPTY(&threads->known))
-			settle(threads, threads->previous);
-		threads->clear_from = event->time;
-		threads->has_switches &= kind != EVENT_RECONFIGURE;
-	}
-	threads->previous = event->time;
-	if (kind == EVENT_SWITCH) {
-		threads->has_switches = true;
-		if (switch_out(threads, event, is_clear))
-			return -ENOMEM;
-		if (is_clear)
-			return switch_in(threads, event);
-		return threads_get(threads, event->subject) ? 0 : -ENOMEM;
-	}
-	if (!threads->cpus[event->stream].current && is_clear && threads->has_switches &&
-	    kind != EVENT_LOST) {
-		struct live_thread *current = threads_get(threads, event->task);
-
-		if (!current)
-			return -ENOMEM;
-		find_current(threads, current, event);
-	}
-	switch (kind) {
-	case EVENT_WAKING:
-	case EVENT_WAKEUP:
-	case EVENT_WAKEUP_NEW:
-	case EVENT_FORK:
-	case EVENT_EXEC:
-	case EVENT_RENAME:
-		return see_subject(threads, event, is_clear);
-	case EVENT_CPU_OFFLINE:
-		park(threads, event->hotplug, event->time);
-		return 0;
-	default:
-		return 0;
-	}
+	if (kind == EVENT_SWITCH)
+		err = see_switch(threads, event);
+	else if (event_is_wake(event) || kind == EVENT_FORK || kind == EVENT_EXEC ||
+		 kind == EVENT_RENAME)
+		err = see_subject(threads, event);
+	return err ?: add_intervals(threads, event);
 }
 
-/* Brings up to date the sums of the thread that made the latest event; its CPU's are then short. */
-void threads_catch_up(struct threads *threads, struct live_thread *thread, uint64_t now)
+/* Returns the sums of the current task until now, or NULL. Its CPU's are short from then on. */
+const struct live_thread *threads_catch_up(struct threads *threads, const struct event *event)
 {
-	charge(threads, thread, thread->state == THREAD_RUNNING ? THREAD_RUNNING : THREAD_UNKNOWN,
-	       now);
+	struct live_thread *thread = threads_get(threads, event->task);
+	const bool is_running = event->task->sched.state == THREAD_RUNNING;
+
+	if (thread)
+		charge(threads, thread, is_running ? THREAD_RUNNING : THREAD_UNKNOWN, event->time);
+	return thread;
+}
+
+/* Returns from when a task that had no event is known to have been blocked, or UINT64_MAX. */
+static uint64_t blocked_since(const struct threads *threads, const struct proc_task *listed)
+{
+	const struct states *states = pass_states(threads->pass);
+
+	if (!proc_task_is_blocked(listed->state))
+		return UINT64_MAX;
+	if (!threads->start.count)
+		return states->has_switches ? states->clear_from : UINT64_MAX;
+	return proc_task_never_ran(&threads->start, listed) ? 0 : UINT64_MAX;
+}
+
+static int add_sleeper(struct threads *threads, const struct proc_task *listed)
+{
+	const struct pass *pass = threads->pass;
+	const uint64_t since = blocked_since(threads, listed);
+	struct task task = {
+		.tid = listed->tid,
+		.pid = listed->pid,
+		.serial = UINT64_MAX - (listed - threads->end.tasks),
+		.is_named = true,
+	};
+	struct live_thread *thread;
+
+	if (since == UINT64_MAX || !filter_numbers_pass(&pass->filter.filter->cpus, listed->cpu))
+		return 0;
+	snprintf(task.comm, sizeof(task.comm), "%s", listed->comm);
+	thread = threads_get(threads, &task);
+	if (!thread)
+		return -ENOMEM;
+	thread->row.ns[THREAD_UNKNOWN] = window_overlap(pass, 0, since);
+	thread->row.ns[THREAD_BLOCKED] = window_overlap(pass, since, pass_totals(pass)->last);
+	return 0;
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+	const struct thread *a = *(struct thread *const *)left, *b = *(struct thread *const *)right;
+
+	return cmp_int(b->ns[THREAD_RUNNING], a->ns[THREAD_RUNNING]) ?: cmp_int(a->tid, b->tid);
+}
+
+static void list_row(struct threads *threads, struct thread *row)
+{
+	if (row->switches || row->delays.count || thread_lifetime(row))
+		threads->rows[threads->count++] = row;
 }
 
 /* Fills in the rows, once every event has been seen. Returns 0 or -ENOMEM. */
 int threads_finish(struct threads *threads)
 {
-	const uint64_t end = pass_totals(threads->pass)->last;
-	struct live_thread *thread = NULL;
-
 	if (!threads->pass->counts[EVENT_SWITCH])
 		return 0;
-	/* A change of events may have stopped the switches, and left the wake-ups. */
-	settle(threads, threads->has_switches ? end : threads->clear_from);
-	while ((thread = task_map_next(&threads->live, thread)))
-		charge(threads, thread, THREAD_UNKNOWN, end);
-	return threads_list(threads);
+	if (add_intervals(threads, NULL))
+		return -ENOMEM;
+	map_for_each(struct live_thread, thread, &threads->live.values)
+		if (!thread->is_dead)
+			charge(threads, thread, THREAD_UNKNOWN, pass_totals(threads->pass)->last);
+	for (size_t i = 0; i < threads->end.count; i++)
+		if (!threads->is_sighted[i] && add_sleeper(threads, &threads->end.tasks[i]))
+			return -ENOMEM;
+	threads->rows = calloc(threads->live.values.count + 1, sizeof(struct thread *));
+	if (!threads->rows)
+		return -ENOMEM;
+	map_for_each(struct live_thread, thread, &threads->live.values)
+		if (thread->is_chosen)
+			list_row(threads, &thread->row);
+	list_row(threads, &threads->others);
+	qsort(threads->rows, threads->count, sizeof(struct thread *), compare_rows);
+	return 0;
+}
+
+void threads_release(struct threads *threads)
+{
+	map_for_each(struct live_thread, thread, &threads->live.values)
+		histogram_release(&thread->row.delays);
+	histogram_release(&threads->others.delays);
+	map_release(&threads->live.values);
+	proc_tasks_release(&threads->start);
+	proc_tasks_release(&threads->end);
+	free(threads->is_sighted);
+	free(threads->cpus);
+	free(threads->rows);
 }

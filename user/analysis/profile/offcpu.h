@@ -3,25 +3,19 @@
 #ifndef ANALYSIS_PROFILE_OFFCPU_H
 #define ANALYSIS_PROFILE_OFFCPU_H
 
-#include "analysis/profile/open_waits.h"
-#include "analysis/profile/switch_waits.h"
+#include "analysis/pass.h"
 #include "analysis/stack_tree.h"
-#include "analysis/tally.h"
+#include "timeline/proc_tasks.h"
+#include "timeline/task_map.h"
 
-/**
- * struct offcpu_waker - the waits of tasks of one name that one waker ended
- * @key: tells them from others
- * @key.woken: that name
- * @key.comm: the waker's, in task context; an interrupt owes nothing to the task that it came upon
- * @key.tid: likewise; else 0
- * @key.context: the waker's
- * @count: how many
- * @total: their durations
+/*
+ * The waits of tasks of one name that one waker ended. An interrupt owes nothing to the task that
+ * it came upon, so the waker has a name and a tid only in task context.
  */
 struct offcpu_waker {
 	struct {
-		char woken[24];
-		char comm[24];
+		char woken[TASK_NAME_SIZE];
+		char comm[TASK_NAME_SIZE];
 		int32_t tid;
 		enum event_context context;
 	} key;
@@ -29,20 +23,29 @@ struct offcpu_waker {
 	uint64_t total;
 };
 
-/**
- * struct offcpu - the waits that pass the filters
- * @tree: their stacks, beneath their tasks' names and weighed in ns; it includes the open ones
- * @wakers: rows of struct offcpu_waker, by falling total
- * @preempted: the ns of those that began with a preemption
- * @open: those that had not ended
- * @switches: those of a recording by trace-cmd
- */
+/* A task that was still blocked when the recording ended. */
+struct open_wait {
+	const struct proc_task *task;
+	uint64_t duration; /* the least that it had waited; 0 if nothing proves any */
+	bool is_whole; /* it never ran during the recording */
+};
+
+struct open_waits {
+	struct proc_tasks start;
+	struct proc_tasks end;
+	struct open_wait *waits; /* the uninterruptible first, and then the longest */
+	size_t count;
+	size_t idle_count; /* kernel threads that only wait for work, which are left out */
+};
+
+/* The waits that pass the filters. */
 struct offcpu {
-	struct stack_tree tree;
-	struct tally wakers;
-	uint64_t preempted;
+	struct stack_tree
+		tree; /* beneath their tasks' names and weighed in ns; the open ones too */
+	struct map wakers; /* struct offcpu_waker, by falling total */
+	uint64_t preempted; /* the ns of those that began with a preemption */
 	struct open_waits open;
-	struct switch_waits switches;
+	struct task_map switch_stacks;
 };
 
 /* The steps of offcpu_read(), for those who read the recording themselves: 0 or -ENOMEM. */

@@ -61,14 +61,7 @@ int profile_see(struct profile *profile, struct pass *pass, const struct event *
 	return event->type->kind == EVENT_SAMPLE ? add_sample(profile, pass, event, error) : 0;
 }
 
-/**
- * profile_read() - gather all the samples of a recording
- * @profile: an empty one; to be released even on failure
- * @pass: the recording, not read yet
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
- */
+/* Reads a whole recording into an empty @profile, which is to be released even on failure. */
 int profile_read(struct profile *profile, struct pass *pass, struct error *error)
 {
 	const struct event *event;

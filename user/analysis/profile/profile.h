@@ -9,25 +9,15 @@
 
 #define PROFILE_COUNTERS_MAX 64
 
-/**
- * struct profile_counter - the samples of one perf event
- * @id: which it is
- * @name: what to call it
- * @is_clock: whether it counts ns
- * @tree: the stacks that passed the filters, beneath their tasks' names, weighed by their periods
- */
+/* The samples of one perf event. */
 struct profile_counter {
 	struct counter id;
 	struct counter_name name;
-	bool is_clock;
-	struct stack_tree tree;
+	bool is_clock; /* it counts ns */
+	struct stack_tree tree; /* beneath their tasks' names, weighed by their periods */
 };
 
-/**
- * struct profile - all zero is an empty one
- * @counters: clocks first, and then in the order of their first samples
- * @count: how many
- */
+/* All zero is an empty one. Clocks come first, and the rest in the order of their first samples. */
 struct profile {
 	struct profile_counter *counters[PROFILE_COUNTERS_MAX];
 	size_t count;

@@ -166,12 +166,12 @@ static int close_search(struct power *power, struct power_cpu *cpu)
 	const struct filter *filter = filter_of(power);
 	bool needs_task = filter->pids.count || filter->tids.count || filter->comms.count;
 	bool counts = cpu->is_searching && cpu->counts_wakeup;
-	struct wakeup *row;
+	struct idle_wakeup *row;
 
 	cpu->is_searching = false;
 	if (!counts || (needs_task && !cpu->search.is_chosen))
 		return 0;
-	row = map_get_row(&power->wakeups, struct wakeup,
+	row = map_get_row(&power->wakeups, struct idle_wakeup,
 			  search_end(&cpu->search, power->pass->source));
 	if (!row)
 		return -ENOMEM;
@@ -276,7 +276,7 @@ static int compare_residencies(const void *left, const void *right)
 
 static int compare_wakeups(const void *left, const void *right)
 {
-	const struct wakeup *a = left, *b = right;
+	const struct idle_wakeup *a = left, *b = right;
 
 	return cmp_int(b->count, a->count);
 }

@@ -39,7 +39,7 @@ struct residency {
 };
 
 /* The idle periods that one cause ended. */
-struct wakeup {
+struct idle_wakeup {
 	struct idle_cause key;
 	uint64_t count;
 };
@@ -62,7 +62,7 @@ struct power {
 	struct power_cpu *cpus; /* by stream */
 	struct map idle; /* struct residency, by CPU and state */
 	struct map frequencies; /* struct residency, by CPU and frequency */
-	struct map wakeups; /* struct wakeup, the most frequent first */
+	struct map wakeups; /* struct idle_wakeup, the most frequent first */
 	uint64_t time; /* the ns of the recording that the filters choose */
 };
 

@@ -8,40 +8,148 @@
 /* What a walk may cost: so many segments, and more for a longer time. */
 #define BUDGET_LEAST 256
 #define BUDGET_NS (20 * NSEC_PER_USEC)
+/* Shorter delays are too many to look into, and longer ones are looked into this far. */
+#define WORTH_NS (200 * NSEC_PER_USEC)
+#define SLICES_MAX 4096
 
-/**
- * struct walk - a chain being made
- * @chain: the result
- * @history: what it is made from
- * @budget: the segments that may yet be looked at
- * @steps: all so far
- * @step_count: how many
- */
 struct walk {
 	struct chain *chain;
 	const struct history *history;
-	uint64_t budget;
+	uint64_t budget; /* the segments that may yet be looked at */
 	struct step steps[CHAIN_STEPS];
 	size_t step_count;
 };
 
-/**
- * struct visit - a task whose time is being gone through
- * @parent: the step that it is on behalf of, or NULL
- * @task: the task
- * @id: its next segment to look at
- * @from: the start of the time
- * @to: the end of what is left of it
- * @sleep: the last segment taken in which it was blocked, or NULL
- */
+/* A task whose time is being gone through, backwards. */
 struct visit {
-	struct step *parent;
+	struct step *parent; /* the step that it is on behalf of, or NULL */
 	struct task_history *task;
-	uint64_t id;
+	uint64_t id; /* of its next segment to look at */
+	uint64_t from;
+	uint64_t to; /* the end of what is left */
+	const struct segment *sleep; /* the last segment taken in which it was blocked */
+};
+
+/* Goes backwards through the slices of a CPU that overlap a time. */
+struct slice_walk {
+	const struct history *history;
+	size_t stream;
 	uint64_t from;
 	uint64_t to;
-	const struct segment *sleep;
+	uint64_t next;
+	size_t left;
 };
+
+static struct slice_walk walk_slices(const struct history *history, size_t stream, uint64_t from,
+				     uint64_t to)
+{
+	struct slice_walk walk = { history, stream, from, to, 0, 0 };
+	uint64_t count = history->cpus[stream].slice_count;
+
+	if (history_find_slice(history, stream, to, &walk.next))
+		walk.left = walk.next + 1 -
+			    (count > history->slices_kept ? count - history->slices_kept : 0);
+	if (walk.left > SLICES_MAX)
+		walk.left = SLICES_MAX;
+	return walk;
+}
+
+/* Returns the next slice and sets @time to its overlap, or returns NULL. */
+static const struct time_slice *next_slice(struct slice_walk *walk, struct time_range *time)
+{
+	const struct time_slice *slice;
+
+	if (!walk->left || walk->to <= walk->from)
+		return NULL;
+	walk->left--;
+	slice = history_slice(walk->history, walk->stream, walk->next--);
+	*time = (struct time_range){ slice->from > walk->from ? slice->from : walk->from,
+				     walk->to };
+	walk->to = time->from;
+	return slice;
+}
+
+/*
+ * Returns the end of the first part of a time on a queue for which no other task is to blame, and
+ * sets @cause to what that part went to. A CPU that goes idle has nothing that it may run, so those
+ * that ran there before it did so kept nothing from the task.
+ */
+static uint64_t unheld_until(const struct history *history, const struct segment *queued,
+			     uint64_t from, uint64_t to, enum cause *cause)
+{
+	struct time_range time;
+	const struct time_slice *slice;
+	struct slice_walk walk;
+
+	*cause = CAUSE_QUEUED;
+	if (to - from < WORTH_NS)
+		return from;
+	walk = walk_slices(history, queued->stream, from, to);
+	while ((slice = next_slice(&walk, &time))) {
+		if (slice->task && slice->task->tid)
+			continue;
+		*cause = slice->task && slice->from >= queued->object ? CAUSE_THROTTLED :
+									CAUSE_WAKING;
+		return time.to;
+	}
+	return from;
+}
+
+/* With no room left, the least of the others makes way. */
+static void add_holder(struct chain *chain, const struct task_history *task, uint64_t ns)
+{
+	size_t i = 0;
+
+	while (i < chain->holder_count && chain->holders[i].task != task)
+		i++;
+	if (i == CHAIN_HOLDERS && chain->holders[i - 1].ns > ns)
+		return;
+	if (i == chain->holder_count) {
+		i = i < CHAIN_HOLDERS ? chain->holder_count++ : i - 1;
+		chain->holders[i].ns = 0;
+	}
+	ns += chain->holders[i].ns;
+	for (; i && chain->holders[i - 1].ns < ns; i--)
+		chain->holders[i] = chain->holders[i - 1];
+	chain->holders[i] = (struct holder){ task, ns };
+}
+
+/* Shares the time of the chain's end, if that was queued, among those that ran in its place. */
+static void find_holders(struct chain *chain, const struct history *history, uint32_t step)
+{
+	chain->holder_count = 0;
+	for (size_t i = 0; chain_end(chain)->cause == CAUSE_QUEUED && i < chain->piece_count; i++) {
+		const struct piece *piece = &chain->pieces[i];
+		struct time_range time;
+		const struct time_slice *slice;
+		struct slice_walk walk;
+
+		if (piece->step != step)
+			continue;
+		walk = walk_slices(history, piece->stream, piece->from, piece->to);
+		while ((slice = next_slice(&walk, &time)))
+			if (slice->task && slice->task->tid && slice->task != piece->task)
+				add_holder(chain, slice->task, time.to - time.from);
+	}
+}
+
+static void find_idle_cpu(struct chain *chain, const struct history *history,
+			  const struct segment *queued)
+{
+	for (size_t stream = 0; stream < history->pass->source->stream_count; stream++) {
+		struct slice_walk walk = walk_slices(history, stream, queued->from, queued->to);
+		struct time_range time;
+		const struct time_slice *slice;
+		uint64_t ns = 0;
+
+		while (stream != queued->stream && (slice = next_slice(&walk, &time)))
+			ns += !slice->task || slice->task->tid ? 0 : time.to - time.from;
+		if (ns > chain->idle_ns) {
+			chain->idle_ns = ns;
+			chain->idle_stream = stream;
+		}
+	}
+}
 
 /* Moves the shortest part into "the rest", and returns its place. */
 static struct part *make_room(struct chain *chain)
@@ -79,7 +187,7 @@ static bool is_step_of(const struct step *step, const struct step *parent,
 	const struct segment *known = &step->longest;
 
 	return step->parent == parent && step->cause == cause && known->task == segment->task &&
-	       (segment->activity != ACTIVITY_BLOCKED ||
+	       (segment->state != THREAD_BLOCKED ||
 		(known->syscall == segment->syscall && known->object == segment->object));
 }
 
@@ -109,7 +217,7 @@ static struct step *take(struct walk *walk, struct visit *visit, const struct se
 	step->ns += to - from;
 	/* The two sides of a suspend are one sleep. */
 	step->count += segment != visit->sleep;
-	if (segment->activity == ACTIVITY_BLOCKED)
+	if (segment->state == THREAD_BLOCKED)
 		visit->sleep = segment;
 	if (cause != CAUSE_TASK)
 		add_part(chain, segment->task, cause, to - from);
@@ -121,7 +229,7 @@ static struct step *take(struct walk *walk, struct visit *visit, const struct se
 			.to = to,
 			.step = step - walk->steps,
 			.stream = segment->stream,
-			.activity = segment->activity,
+			.state = segment->state,
 			.cause = cause,
 		};
 	return step;
@@ -131,7 +239,7 @@ static void take_plain(struct walk *walk, struct visit *visit, enum cause cause,
 {
 	struct segment segment = {
 		.task = visit->task,
-		.activity = cause == CAUSE_RUNNING ? ACTIVITY_RUNNING : ACTIVITY_UNKNOWN,
+		.state = cause == CAUSE_RUNNING ? THREAD_RUNNING : THREAD_UNKNOWN,
 	};
 
 	take(walk, visit, &segment, cause, from);
@@ -141,7 +249,7 @@ static void take_queued(struct walk *walk, struct visit *visit, const struct seg
 			uint64_t from)
 {
 	enum cause cause;
-	uint64_t held = chain_unheld_until(walk->history, segment, from, visit->to, &cause);
+	uint64_t held = unheld_until(walk->history, segment, from, visit->to, &cause);
 
 	if (held < visit->to)
 		take(walk, visit, segment, CAUSE_QUEUED, held);
@@ -179,9 +287,9 @@ static bool advance(struct walk *walk, struct visit *visit, struct visit *next)
 
 	if (history_has_gap(walk->history, from, to)) {
 		take_plain(walk, visit, CAUSE_GAP, visit->from);
-	} else if (is_running || segment->activity == ACTIVITY_UNKNOWN) {
+	} else if (is_running || segment->state == THREAD_UNKNOWN) {
 		take_plain(walk, visit, is_running ? CAUSE_RUNNING : CAUSE_UNKNOWN, from);
-	} else if (segment->activity == ACTIVITY_QUEUED) {
+	} else if (segment->state == THREAD_RUNNABLE) {
 		take_queued(walk, visit, segment, from);
 	} else if (segment->waking.cause != CAUSE_TASK) {
 		take(walk, visit, segment, segment->waking.cause, from);
@@ -222,7 +330,7 @@ bool chain_is_lock(const struct segment *segment)
 {
 	const char *function = chain_wait_function(segment->stack);
 
-	if (segment->activity != ACTIVITY_BLOCKED)
+	if (segment->state != THREAD_BLOCKED)
 		return false;
 	return segment->purpose == PURPOSE_LOCK ||
 	       (function && (strstr(function, "mutex") || strstr(function, "rwsem") ||
@@ -241,7 +349,7 @@ static bool is_same_lock(const struct segment *a, const struct segment *b)
 
 static int compare_parts(const void *left, const void *right)
 {
-	return tally_rising(((const struct part *)right)->ns, ((const struct part *)left)->ns);
+	return cmp_int(((const struct part *)right)->ns, ((const struct part *)left)->ns);
 }
 
 /* The longest end of the longest part, or failing that of any. */
@@ -264,14 +372,9 @@ static const struct step *choose_end(const struct walk *walk)
 	return best;
 }
 
-/**
- * chain_follow() - explain a time of a task
- * @chain: receives the explanation, but for its details
- * @history: the past
- * @task: the task
- * @last: the id of its last segment that began before @to
- * @from: the start of the time
- * @to: its end, which is later
+/*
+ * Explains a time of a task, but for the details. @last is the id of its last segment that began
+ * before @to, which is later than @from.
  */
 void chain_follow(struct chain *chain, const struct history *history, struct task_history *task,
 		  uint64_t last, uint64_t from, uint64_t to)
@@ -311,5 +414,23 @@ void chain_follow(struct chain *chain, const struct history *history, struct tas
 		chain->hops[hop].is_folded = step != end && step->parent &&
 					     is_same_lock(&step->longest, &step->parent->longest);
 	}
-	chain_find_holders(chain, history, end - walk.steps);
+	find_holders(chain, history, end - walk.steps);
+}
+
+/* Adds what is too dear to find for every chain, and is needed only for those that are shown. */
+void chain_add_details(struct chain *chain, const struct history *history)
+{
+	struct step *end = &chain->hops[chain->hop_count - 1];
+	struct segment *longest = &end->longest;
+
+	chain->idle_ns = 0;
+	chain->holder_stack = NULL;
+	if (end->cause == CAUSE_RUNNING)
+		longest->stack = history_usual_stack(history, longest->task, chain->from,
+						     chain->to);
+	if (longest->state == THREAD_RUNNABLE)
+		find_idle_cpu(chain, history, longest);
+	if (chain->holder_count)
+		chain->holder_stack = history_usual_stack(history, chain->holders->task,
+							  longest->from, longest->to);
 }

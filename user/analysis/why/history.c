@@ -1,14 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Keeping a history, and looking things up in it. history_events.c fills it. */
+#include <sys/param.h>
+
 #include "analysis/why/history.h"
+#include "base/units.h"
+#include "timeline/proc_tasks.h"
 
 #define ALL_SLICES (1U << 21)
 #define FEWEST_SLICES 1024
 #define GAPS_MAX 65536
-
-struct text {
-	char key[80];
-};
+#define TEXT_MAX 79
+/* Shorter sleeps are too many to have their files named. */
+#define NAMED_NS (100 * NSEC_PER_USEC)
+/* Without sched_wakeup, how long a waking is taken to need to reach a queue. */
+#define ENQUEUE_NS (100 * NSEC_PER_USEC)
 
 /* Returns 0 or -ENOMEM; @history is to be released in either case. */
 int history_init(struct history *history, struct pass *pass)
@@ -24,7 +28,6 @@ int history_init(struct history *history, struct pass *pass)
 		.slices_kept = ALL_SLICES / (streams + 1) + FEWEST_SLICES,
 		.samples = calloc(HISTORY_SAMPLES, sizeof(*history->samples)),
 		.gaps = calloc(GAPS_MAX, sizeof(*history->gaps)),
-		.texts = TALLY_OF(struct text),
 	};
 	if (!history->segments || !history->cpus || !history->samples || !history->gaps)
 		return -ENOMEM;
@@ -63,16 +66,15 @@ struct task_history *history_task(struct history *history, const struct task *li
 }
 
 /* Returns a lasting copy of the start of @bytes; NULL if memory has run out. */
-const char *history_text(struct history *history, const char *bytes, size_t size)
+static const char *keep_text(struct history *history, const char *bytes, size_t size)
 {
-	struct text text = {};
+	const void *text = map_get(&history->texts, bytes, strnlen(bytes, MIN(size, TEXT_MAX)), 0);
 
-	memcpy(text.key, bytes, size < sizeof(text.key) ? size : sizeof(text.key) - 1);
-	return tally_get(&history->texts, &text);
+	return text ? map_key(text) : NULL;
 }
 
 /* Ends what a task has been doing, which was not running, and keeps that as a segment. */
-void history_push(struct history *history, struct task_history *task, uint64_t to)
+static void push(struct history *history, struct task_history *task, uint64_t to)
 {
 	struct segment *segment = &history->segments[++history->segment_count % HISTORY_SEGMENTS];
 
@@ -84,7 +86,7 @@ void history_push(struct history *history, struct task_history *task, uint64_t t
 }
 
 /* With too many gaps to keep, the last grows: to know less is safe. */
-void history_note_gap(struct history *history, uint64_t from, uint64_t to)
+static void note_gap(struct history *history, uint64_t from, uint64_t to)
 {
 	struct time_range *gaps = history->gaps;
 	size_t count = history->gap_count;
@@ -153,6 +155,405 @@ const struct stack_node *history_usual_stack(const struct history *history,
 	return usual;
 }
 
+static void begin(struct task_history *task, enum thread_state state, enum purpose purpose,
+		  uint64_t time)
+{
+	task->open.state = state;
+	task->open.purpose = purpose;
+	task->open.from = time;
+	task->open.file = NULL;
+	task->open.goes_on = false;
+	task->is_enqueued = false;
+}
+
+/* A task that runs, though no switch to it was seen, has a past that is not known. */
+static void see_running(struct history *history, struct task_history *task, uint64_t time)
+{
+	if (task->open.state == THREAD_RUNNING)
+		return;
+	task->open.state = THREAD_UNKNOWN;
+	push(history, task, time);
+	begin(task, THREAD_RUNNING, PURPOSE_OTHER, time);
+}
+
+/* Ends a sleep where the timeline does. It is empty if the waking overtook the switch out. */
+static void end_sleep(struct history *history, struct task_history *task, const struct task *live,
+		      uint64_t woken)
+{
+	struct segment *open = &task->open;
+	const struct open_file *file;
+
+	if (!task->last && open->state == THREAD_UNKNOWN)
+		begin(task, THREAD_BLOCKED, PURPOSE_REST, 0);
+	else if (open->state != THREAD_BLOCKED)
+		open->state = THREAD_UNKNOWN;
+	if (!live->sched.wakeup.sequence || !live->sched.wakeup.has_waker)
+		open->waking = (struct wake_cause){ .cause = CAUSE_UNKNOWN };
+	file = open->has_fd && woken > open->from + NAMED_NS ?
+		       fd_table_find(live->fds, open->object) :
+		       NULL;
+	open->file = file ? keep_text(history, file->name, file->size) : NULL;
+	push(history, task, woken);
+	begin(task, THREAD_RUNNABLE, PURPOSE_CPU, open->from);
+	open->object = open->from + ENQUEUE_NS;
+}
+
+/* A sleep that a gap cuts stays open, so that it is counted among those that are left out. */
+static void see_intervals(struct history *history, struct task_history *task,
+			  const struct task *live)
+{
+	states_for_each_interval(interval, pass_states(history->pass))
+		if (interval->task == live && interval->state == THREAD_BLOCKED &&
+		    !interval->is_cut)
+			end_sleep(history, task, live, interval->to);
+}
+
+static void note_prio(struct task_history *task, const struct event *event, enum role role)
+{
+	task->has_prio = type_has(event->type, role);
+	task->prio = event_number(event, role);
+}
+
+static void switch_out(struct history *history, struct task_history *task,
+		       const struct event *event)
+{
+	const struct open_syscall *call = &event->prev.task->syscall;
+	struct segment *open = &task->open;
+
+	see_running(history, task, event->time);
+	note_prio(task, event, ROLE_OLD_PRIO);
+	open->syscall = call->entry.sequence ? call->signature->name : NULL;
+	open->is_chosen = filter_run_has_task(&history->pass->filter, event->prev.task);
+	open->stream = event->stream;
+	if (event->prev.leaves == THREAD_RUNNABLE) {
+		begin(task, THREAD_RUNNABLE, PURPOSE_CPU, event->time);
+		task->is_enqueued = true;
+		open->object = event->time;
+		open->has_fd = false;
+	} else if (event->prev.leaves == THREAD_UNKNOWN) {
+		begin(task, THREAD_UNKNOWN, PURPOSE_REST, event->time);
+	} else {
+		begin(task, THREAD_BLOCKED, habits_purpose(&task->habits, event->prev.state),
+		      event->time);
+		open->object = task->habits.object;
+		open->has_fd = open->syscall && task->habits.has_fd;
+	}
+}
+
+static void switch_in(struct history *history, struct task_history *task, const struct event *event)
+{
+	struct segment *open = &task->open, *sleep;
+
+	note_prio(task, event, ROLE_PRIO);
+	open->is_chosen = filter_run_has_task(&history->pass->filter, event->subject);
+	open->stream = event->stream;
+	see_intervals(history, task, event->subject);
+	/* With no waking, the sleep and the wait for a CPU are one. */
+	if (open->state == THREAD_BLOCKED)
+		end_sleep(history, task, event->subject, event->time);
+	sleep = history_segment(history, task->last);
+	if (sleep && sleep->state == THREAD_BLOCKED && sleep->to == open->from) {
+		sleep->is_chosen = open->is_chosen;
+		sleep->stream = open->stream;
+	}
+	if (open->state != THREAD_RUNNABLE)
+		open->state = THREAD_UNKNOWN;
+	push(history, task, event->time);
+	begin(task, THREAD_RUNNING, PURPOSE_OTHER, event->time);
+}
+
+static void add_slice(struct history *history, size_t stream, struct task_history *task,
+		      uint64_t from)
+{
+	struct cpu_history *cpu = &history->cpus[stream];
+
+	cpu->slices[cpu->slice_count++ % history->slices_kept] = (struct time_slice){ from, task };
+}
+
+static int see_switch(struct history *history, struct task_history *next, const struct event *event)
+{
+	struct task_history *prev = history_task(history, event->prev.task);
+
+	if (!prev)
+		return -ENOMEM;
+	if (!history->cpus[event->stream].slice_count)
+		add_slice(history, event->stream, prev, 0);
+	add_slice(history, event->stream, next, event->time);
+	if (prev->tid)
+		switch_out(history, prev, event);
+	if (next->tid)
+		switch_in(history, next, event);
+	return 0;
+}
+
+/* A dead CPU's last task left it unseen. Until the first switch after its start, it runs none. */
+static void see_hotplug(struct history *history, const struct cpu_life *cpu)
+{
+	uint64_t count = history->cpus[cpu->stream].slice_count;
+	const struct time_slice *last = history_slice(history, cpu->stream, count - 1);
+	uint64_t end = count ? MAX(last->from, cpu->seen) : 0;
+
+	if (count && !last->task)
+		return;
+	if (count && last->task->open.state == THREAD_RUNNING)
+		begin(last->task, THREAD_UNKNOWN, PURPOSE_REST, end);
+	add_slice(history, cpu->stream, NULL, end);
+}
+
+/* The task that an interrupt came to has no part in what the interrupt does. */
+static struct wake_cause cause_of(const struct history *history, struct task_history *current,
+				  const struct event *event)
+{
+	struct wake_cause waking = history->cpus[event->stream].handlers[event->context];
+
+	if (event->context == CONTEXT_TASK && current->tid)
+		waking = (struct wake_cause){ .by = current, .cause = CAUSE_TASK };
+	if (waking.cause == CAUSE_UNKNOWN)
+		waking.cause = CAUSE_INTERRUPT;
+	if (waking.by)
+		waking.by_last = waking.by->last;
+	return waking;
+}
+
+static void see_wake(struct history *history, struct task_history *current,
+		     struct task_history *task, const struct event *event)
+{
+	struct segment *open = &task->open;
+
+	if (event->subject->sched.wakeup.sequence == event->sequence)
+		open->waking = cause_of(history, current, event);
+	see_intervals(history, task, event->subject);
+	if (event->type->kind == EVENT_WAKING || open->state != THREAD_RUNNABLE ||
+	    task->is_enqueued)
+		return;
+	task->is_enqueued = true;
+	if (event->time > open->from)
+		open->object = event->time;
+}
+
+static void see_migration(struct history *history, struct task_history *task,
+			  const struct event *event)
+{
+	const struct source *source = history->pass->source;
+	int64_t from = event_number(event, ROLE_OLD_CPU);
+
+	/* A waking chooses a CPU before the task is on any queue. */
+	if (task->open.state != THREAD_RUNNABLE || !task->is_enqueued)
+		return;
+	for (size_t i = 0; i < source->stream_count; i++)
+		if (source->streams[i].cpu == from)
+			task->open.stream = i;
+	task->open.goes_on = true;
+	push(history, task, event->time);
+	task->open.goes_on = false;
+	/* No event says when it gets there, and one that is throttled is not moved. */
+	task->open.object = UINT64_MAX;
+}
+
+static struct wake_cause softirq_waking(struct cpu_history *cpu, const struct event *event)
+{
+	const char *name = labels_find(event->type->labels, event_number(event, ROLE_NUMBER));
+	struct task_history *receiver = cpu->receiver;
+
+	if (!name)
+		return (struct wake_cause){};
+	if (strstr(name, "TIMER"))
+		return (struct wake_cause){ .cause = CAUSE_TIMER };
+	if (strcmp(name, "NET_RX") != 0 || !receiver)
+		return (struct wake_cause){ .source = name, .cause = CAUSE_INTERRUPT };
+	cpu->receiver = NULL;
+	return (struct wake_cause){ .by = receiver, .cause = CAUSE_TASK };
+}
+
+static void see_handler(struct history *history, struct task_history *current,
+			const struct event *event)
+{
+	struct cpu_history *cpu = &history->cpus[event->stream];
+	struct wake_cause *handler = &cpu->handlers[event->context];
+	const char *name;
+	struct bytes text;
+
+	switch (event->type->kind) {
+	case EVENT_HRTIMER_ENTRY:
+		*handler = (struct wake_cause){ .cause = CAUSE_TIMER };
+		break;
+	case EVENT_IRQ_ENTRY:
+		text = event_bytes(event, ROLE_TEXT);
+		*handler = (struct wake_cause){ .source = keep_text(history, text.data, text.size),
+						.cause = CAUSE_INTERRUPT };
+		break;
+	case EVENT_SOFTIRQ_ENTRY:
+		*handler = softirq_waking(cpu, event);
+		break;
+	case EVENT_SOFTIRQ_RAISE:
+		name = labels_find(event->type->labels, event_number(event, ROLE_NUMBER));
+		if (name && !strcmp(name, "NET_RX") && event->context != CONTEXT_SOFTIRQ)
+			cpu->receiver = event->context == CONTEXT_TASK && current->tid ? current :
+											 NULL;
+		break;
+	default:
+		*handler = (struct wake_cause){};
+		break;
+	}
+}
+
+static int see_stack(struct history *history, struct task_history *task, const struct event *event)
+{
+	struct stack stack = stack_of(history->pass->source, event);
+	struct stack_node *node = stack_tree_add(&history->stacks, &history->stacks.root, &stack);
+	struct segment *segment = history_segment(history, task->last);
+
+	if (!node)
+		return -ENOMEM;
+	if (event->type->kind == EVENT_SAMPLE) {
+		history->samples[history->sample_count++ % HISTORY_SAMPLES] =
+			(struct stack_sample){ event->time, task, node };
+		return 0;
+	}
+	/* The wait is the task's latest segments, with no running between them. */
+	while (segment) {
+		struct segment *before = history_segment(history, segment->previous);
+
+		segment->stack = node;
+		segment = before && before->to == segment->from && !before->stack ? before : NULL;
+	}
+	return 0;
+}
+
+static void see_policy(struct history *history, struct task_history *task,
+		       const struct event *event)
+{
+	struct bytes mask = event_bytes(event, ROLE_AFFINITY);
+	struct units_text cpus = units_cpu_list(mask.data, mask.size);
+
+	task->has_policy = true;
+	task->policy = event_number(event, ROLE_POLICY);
+	task->priority = event_number(event, ROLE_PRIO);
+	task->nice = event_number(event, ROLE_NICE);
+	task->affinity = keep_text(history, cpus.text, strlen(cpus.text));
+}
+
+static int see_subject(struct history *history, struct task_history *current,
+		       const struct event *event)
+{
+	struct task_history *subject = history_task(history, event->subject);
+
+	if (!subject)
+		return -ENOMEM;
+	switch (event->type->kind) {
+	case EVENT_SWITCH:
+		return see_switch(history, subject, event);
+	case EVENT_WAKING:
+	case EVENT_WAKEUP:
+	case EVENT_WAKEUP_NEW:
+		see_wake(history, current, subject, event);
+		return 0;
+	case EVENT_MIGRATE:
+		see_migration(history, subject, event);
+		return 0;
+	case EVENT_FORK:
+		subject->is_target = current->is_target;
+		return 0;
+	case EVENT_POLICY:
+		see_policy(history, subject, event);
+		return 0;
+	default:
+		return 0;
+	}
+}
+
+/* To be given every event, whether or not it passes the filters. Returns 0 or -ENOMEM. */
+int history_see(struct history *history, const struct event *event)
+{
+	struct task_history *current;
+
+	if (!event->is_clear)
+		note_gap(history, history->now, event->time);
+	history->now = event->time;
+	if (!event->task)
+		return 0;
+	current = history_task(history, event->task);
+	if (!current)
+		return -ENOMEM;
+	if (current->tid && !current->last && current->open.state == THREAD_UNKNOWN)
+		see_running(history, current, event->time);
+	if (event->subject)
+		return see_subject(history, current, event);
+
+	switch (event->type->kind) {
+	case EVENT_SYS_ENTER:
+	case EVENT_SYS_EXIT:
+		current->is_target = true;
+		habits_see(&current->habits, event);
+		return 0;
+	case EVENT_MARK:
+		habits_see(&current->habits, event);
+		return 0;
+	case EVENT_SAMPLE:
+	case EVENT_OFFCPU:
+		current->is_target = true;
+		return see_stack(history, current, event);
+	case EVENT_IRQ_ENTRY:
+	case EVENT_IRQ_EXIT:
+	case EVENT_SOFTIRQ_RAISE:
+	case EVENT_SOFTIRQ_ENTRY:
+	case EVENT_SOFTIRQ_EXIT:
+	case EVENT_HRTIMER_ENTRY:
+	case EVENT_HRTIMER_EXIT:
+		see_handler(history, current, event);
+		return 0;
+	case EVENT_CPU_OFFLINE:
+	case EVENT_CPU_STARTING:
+		if (event->hotplug)
+			see_hotplug(history, event->hotplug);
+		return 0;
+	default:
+		return 0;
+	}
+}
+
+static void take_from_list(struct history *history, struct task_history *task,
+			   const struct proc_task *listed)
+{
+	struct stack_node *node = &history->stacks.root;
+
+	if (!task->has_policy) {
+		task->has_policy = true;
+		task->policy = listed->policy;
+		task->priority = listed->priority;
+		task->nice = listed->nice;
+		task->affinity = keep_text(history, listed->affinity, strlen(listed->affinity));
+	}
+	for (size_t i = listed->frame_count; i-- > 0;) {
+		const struct stack_frame *frame = &listed->frames[i];
+
+		node = stack_tree_push(&history->stacks, node,
+				       frame->is_kernel ? FRAME_KIND_KERNEL : FRAME_KIND_USER,
+				       frame->function, frame->file);
+	}
+	task->open.stack = listed->frame_count ? node : NULL;
+}
+
+/* Ends the waits that outlast the recording. Returns 0 or -ENOMEM. */
+int history_finish(struct history *history)
+{
+	struct proc_tasks list = {};
+	int err = proc_tasks_load(&list, history->pass->source, TASK_LIST_END);
+
+	map_for_each(struct task_history, task, &history->tasks.values) {
+		const struct proc_task *listed = proc_tasks_find(&list, task->tid);
+		struct segment *open = &task->open;
+
+		if (!err && listed && !strcmp(listed->comm, task->comm))
+			take_from_list(history, task, listed);
+		open->waking = (struct wake_cause){ .cause = CAUSE_NEVER };
+		if (open->state == THREAD_BLOCKED || open->state == THREAD_RUNNABLE)
+			push(history, task, history->now);
+	}
+	proc_tasks_release(&list);
+	return err;
+}
+
 void history_release(struct history *history)
 {
 	for (size_t i = 0; history->cpus && i < history->pass->source->stream_count; i++)
@@ -162,6 +563,6 @@ void history_release(struct history *history)
 	free(history->samples);
 	free(history->gaps);
 	stack_tree_release(&history->stacks);
-	tally_release(&history->texts);
-	task_map_release(&history->tasks);
+	map_release(&history->texts);
+	map_release(&history->tasks.values);
 }

@@ -8,63 +8,32 @@
 
 #include "analysis/pass.h"
 #include "analysis/stack_tree.h"
-#include "analysis/tally.h"
 #include "analysis/why/purpose.h"
 #include "timeline/task_map.h"
 
 #define HISTORY_SEGMENTS (1U << 20)
 #define HISTORY_SAMPLES (1U << 16)
 
-enum activity {
-	ACTIVITY_UNKNOWN,
-	ACTIVITY_RUNNING,
-	ACTIVITY_QUEUED,
-	ACTIVITY_BLOCKED,
-};
-
-/**
- * enum cause - what some time went to, or what ended it
- * @CAUSE_UNKNOWN: the recording does not tell
- * @CAUSE_GAP: events were lost
- * @CAUSE_TASK: another task woke it
- * @CAUSE_TIMER: a timer did
- * @CAUSE_INTERRUPT: an interrupt did
- * @CAUSE_NEVER: nothing had by the end
- * @CAUSE_RUNNING: it ran
- * @CAUSE_QUEUED: others had its CPU
- * @CAUSE_THROTTLED: its CPU chose to idle rather than run it
- * @CAUSE_WAKING: its CPU was still leaving idle
- * @CAUSE_SUSPENDED: the whole machine slept
- * @CAUSES: how many there are
- */
+/* What some time went to, or what ended it. */
 enum cause {
 	CAUSE_UNKNOWN,
-	CAUSE_GAP,
-	CAUSE_TASK,
+	CAUSE_GAP, /* events were lost */
+	CAUSE_TASK, /* another task woke it */
 	CAUSE_TIMER,
 	CAUSE_INTERRUPT,
-	CAUSE_NEVER,
+	CAUSE_NEVER, /* nothing had woken it by the end */
 	CAUSE_RUNNING,
-	CAUSE_QUEUED,
-	CAUSE_THROTTLED,
-	CAUSE_WAKING,
-	CAUSE_SUSPENDED,
+	CAUSE_QUEUED, /* others had its CPU */
+	CAUSE_THROTTLED, /* its CPU chose to idle rather than run it */
+	CAUSE_WAKING, /* its CPU was still leaving idle */
+	CAUSE_SUSPENDED, /* the whole machine slept */
 	CAUSES
 };
 
-struct task_history;
-
-/**
- * struct wake_cause - what ended a sleep
- * @by: the task, for CAUSE_TASK
- * @by_last: its latest segment then
- * @source: for CAUSE_INTERRUPT, its name; untrusted
- * @cause: an enum cause
- */
 struct wake_cause {
-	struct task_history *by;
-	uint64_t by_last;
-	const char *source;
+	struct task_history *by; /* for CAUSE_TASK */
+	uint64_t by_last; /* its latest segment then */
+	const char *source; /* for CAUSE_INTERRUPT, its name; untrusted */
 	uint8_t cause;
 };
 
@@ -80,7 +49,7 @@ struct wake_cause {
  * @file: what the descriptor referred to, or NULL; untrusted
  * @stack: where it was, or NULL
  * @stream: if queued, on which CPU; else where it ran next
- * @activity: an enum activity
+ * @state: an enum thread_state
  * @purpose: an enum purpose
  * @has_fd: whether @object is a descriptor
  * @is_chosen: whether the filters choose the task
@@ -97,48 +66,29 @@ struct segment {
 	const char *file;
 	const struct stack_node *stack;
 	uint32_t stream;
-	uint8_t activity;
+	uint8_t state;
 	uint8_t purpose;
 	bool has_fd;
 	bool is_chosen;
 	bool goes_on;
 };
 
-/**
- * struct task_history - a task, which is kept after it has gone
- * @tid: its id
- * @comm: its latest name; untrusted
- * @is_target: whether the recording is of it
- * @is_kernel: whether it is a kernel thread
- * @has_prio: whether @prio is known
- * @prio: the kernel's latest, in which lower is more urgent
- * @has_policy: whether the next four are known
- * @policy: a SCHED_* number
- * @priority: its real-time priority
- * @nice: its nice value
- * @affinity: the CPUs that it may use, such as "0-3"
- * @last: the id of its latest segment, or 0
- * @open: what it does now, and since when
- * @woken: when it was last woken since it last began to run, or 0
- * @ready: when that put it on a queue, or 0
- * @habits: how it talks to others
- */
+/* It is kept after the task has gone. */
 struct task_history {
 	int32_t tid;
-	char comm[24];
+	char comm[TASK_NAME_SIZE];
 	bool is_target;
 	bool is_kernel;
 	bool has_prio;
-	int prio;
-	bool has_policy;
+	int prio; /* the kernel's latest, in which lower is more urgent */
+	bool has_policy; /* whether the next four are known; see struct proc_task */
 	uint32_t policy;
 	uint32_t priority;
 	int32_t nice;
 	const char *affinity;
-	uint64_t last;
-	struct segment open;
-	uint64_t woken;
-	uint64_t ready;
+	uint64_t last; /* the id of its latest segment, or 0 */
+	struct segment open; /* what it does now */
+	bool is_enqueued; /* whether that is known to be on a run queue */
 	struct habits habits;
 };
 
@@ -148,18 +98,11 @@ struct time_slice {
 	struct task_history *task;
 };
 
-/**
- * struct cpu_history - one stream's
- * @slices: its latest, in a circle
- * @slice_count: all that it has had
- * @handlers: for each context, what a waking there is due to
- * @receiver: the task that has raised NET_RX itself, as a send over loopback does; or NULL
- */
 struct cpu_history {
-	struct time_slice *slices;
+	struct time_slice *slices; /* the latest, in a circle */
 	uint64_t slice_count;
-	struct wake_cause handlers[CONTEXTS];
-	struct task_history *receiver;
+	struct wake_cause handlers[CONTEXTS]; /* what a waking in each context is due to */
+	struct task_history *receiver; /* who has raised NET_RX itself, as a loopback send does */
 };
 
 struct stack_sample {
@@ -173,37 +116,21 @@ struct time_range {
 	uint64_t to;
 };
 
-/**
- * struct history - that of one recording
- * @pass: which is being read
- * @takes_all: whether it was of every task
- * @tasks: its tasks
- * @segments: the latest, in a circle
- * @segment_count: all that there have been, which is the id of the latest
- * @cpus: one for each stream
- * @slices_kept: the size of each one's circle
- * @samples: the latest, in a circle
- * @sample_count: all that there have been
- * @gaps: where events are missing, by rising time
- * @gap_count: how many
- * @stacks: those of the segments and samples
- * @texts: the strings of the segments and tasks
- * @now: the time of the latest event
- */
+/* Segments and samples lie in circles; their counts are of all that there have been. */
 struct history {
 	struct pass *pass;
-	bool takes_all;
+	bool takes_all; /* the recording was of every task */
 	struct task_map tasks;
 	struct segment *segments;
 	uint64_t segment_count;
-	struct cpu_history *cpus;
-	size_t slices_kept;
+	struct cpu_history *cpus; /* one for each stream */
+	size_t slices_kept; /* by each */
 	struct stack_sample *samples;
 	uint64_t sample_count;
-	struct time_range *gaps;
+	struct time_range *gaps; /* by rising time */
 	size_t gap_count;
 	struct stack_tree stacks;
-	struct tally texts;
+	struct map texts; /* the strings of the segments and tasks */
 	uint64_t now;
 };
 
@@ -213,9 +140,6 @@ int history_finish(struct history *history);
 void history_release(struct history *history);
 
 struct task_history *history_task(struct history *history, const struct task *live);
-const char *history_text(struct history *history, const char *bytes, size_t size);
-void history_push(struct history *history, struct task_history *task, uint64_t to);
-void history_note_gap(struct history *history, uint64_t from, uint64_t to);
 bool history_has_gap(const struct history *history, uint64_t from, uint64_t to);
 bool history_find_slice(const struct history *history, size_t stream, uint64_t time,
 			uint64_t *slice);

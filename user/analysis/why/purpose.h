@@ -7,60 +7,34 @@
 
 #define PURPOSE_CHANNELS 8
 
-/**
- * enum purpose - what a wait is for
- * @PURPOSE_OTHER: nothing tells
- * @PURPOSE_LOCK: a mutex or a file lock
- * @PURPOSE_KERNEL: anything that cannot be interrupted, such as a disk
- * @PURPOSE_KERNEL_LOCK: of those, a lock; only its stack tells
- * @PURPOSE_SEND: room in a pipe or socket
- * @PURPOSE_REPLY: the answer to what the task has sent
- * @PURPOSE_CPU: a CPU
- * @PURPOSE_CALL: no wait, but a whole call that the user has pointed at
- * @PURPOSE_TRIGGER: likewise, the call or the wait that fired a trigger
- * @PURPOSE_WORK: something to do; this and those after it are idleness
- * @PURPOSE_REST: its own timer, a child or a signal
- * @PURPOSES: how many there are
- */
 enum purpose {
-	PURPOSE_OTHER,
-	PURPOSE_LOCK,
-	PURPOSE_KERNEL,
-	PURPOSE_KERNEL_LOCK,
-	PURPOSE_SEND,
-	PURPOSE_REPLY,
+	PURPOSE_OTHER, /* nothing tells */
+	PURPOSE_LOCK, /* a mutex or a file lock */
+	PURPOSE_KERNEL, /* anything that cannot be interrupted, such as a disk */
+	PURPOSE_KERNEL_LOCK, /* of those, a lock; only its stack tells */
+	PURPOSE_SEND, /* room in a pipe or socket */
+	PURPOSE_REPLY, /* the answer to what the task has sent */
 	PURPOSE_CPU,
-	PURPOSE_CALL,
-	PURPOSE_TRIGGER,
-	PURPOSE_WORK,
-	PURPOSE_REST,
+	PURPOSE_CALL, /* no wait, but a whole call that the user has pointed at */
+	PURPOSE_TRIGGER, /* likewise, the call or the wait that fired a trigger */
+	PURPOSE_WORK, /* something to do; this and those after it are idleness */
+	PURPOSE_REST, /* its own timer, a child or a signal */
 	PURPOSES
 };
 
-/**
- * struct habits - how one task talks to others; all zero at first
- * @has_asked: whether it has sent anything since it last received
- * @has_spans: whether it marks its requests
- * @spans: how many of them it is in
- * @channel_count: how many channels it has ever had
- * @channels: the latest descriptors and futexes that it has received on
- * @channels.id: which
- * @channels.is_for_replies: whether it had asked before it first received there
- * @now: the purpose of a sleep in its present call
- * @object: the descriptor or futex of that call
- * @has_fd: whether that is a descriptor
- */
+/* How one task talks to others; all zero at first. */
 struct habits {
-	bool has_asked;
-	bool has_spans;
-	uint32_t spans;
+	bool has_asked; /* it has sent something since it last received */
+	bool has_spans; /* it marks its requests */
+	uint32_t spans; /* how many of them it is in */
+	/* The latest descriptors and futexes that it has received on, in a circle. */
 	uint32_t channel_count;
 	struct {
 		uint64_t id;
-		bool is_for_replies;
+		bool is_for_replies; /* it had asked before it first received there */
 	} channels[PURPOSE_CHANNELS];
-	enum purpose now;
-	uint64_t object;
+	enum purpose now; /* of a sleep in its present call */
+	uint64_t object; /* the descriptor or futex of that call */
 	bool has_fd;
 };
 

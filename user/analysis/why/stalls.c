@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fnmatch.h>
+#include <stdio.h>
 
 #include "analysis/why/stalls.h"
 #include "base/item.h"
+#include "base/number.h"
 #include "base/units.h"
 
 #define GROUPS_MAX 1024
@@ -59,7 +61,7 @@ static void make_key(struct stall *stall, const struct chain *chain, bool is_idl
 		length--;
 	memset(&stall->key, 0, sizeof(stall->key));
 	memcpy(stall->key.name, task->comm, length);
-	if (end->longest.activity == ACTIVITY_BLOCKED) {
+	if (end->longest.state == THREAD_BLOCKED) {
 		stall->key.syscall = end->longest.syscall;
 		stall->key.source = end->longest.waking.source;
 	}
@@ -88,7 +90,7 @@ static int add(struct stalls *stalls, enum purpose purpose)
 	/* Too many names to keep apart are told apart by their causes alone. */
 	if (stalls->groups.count >= GROUPS_MAX)
 		memset(wanted.key.name, 0, sizeof(wanted.key.name));
-	stall = tally_get(&stalls->groups, &wanted.key);
+	stall = map_get_row(&stalls->groups, struct stall, &wanted.key);
 	if (!stall)
 		return -ENOMEM;
 	stall->sorts[purpose].count++;
@@ -179,7 +181,7 @@ static int examine(struct stalls *stalls, uint64_t id)
 	const struct segment *segment = history_segment(history, id), *before = segment;
 	uint64_t from;
 
-	if (!segment || segment->activity == ACTIVITY_UNKNOWN || segment->goes_on)
+	if (!segment || segment->state == THREAD_UNKNOWN || segment->goes_on)
 		return 0;
 	do {
 		from = before->from;
@@ -225,7 +227,54 @@ static int examine_call(struct stalls *stalls, const struct event *event)
 	return add(stalls, PURPOSE_CALL);
 }
 
-/* So is what fired the trigger, unless the user asks about something else. */
+/* With --count, the history before one firing can hold others. The status tells the latest. */
+static bool is_latest(const struct source *source, const struct event *event)
+{
+	uint64_t number;
+
+	return number_parse(status_get(&source->status, "triggered"), 10, &number) ||
+	       number == (uint64_t)event_number(event, ROLE_NUMBER);
+}
+
+static int see_trigger(struct firing *firing, struct history *history, const struct event *event)
+{
+	const struct open_syscall *call = &event->subject->syscall;
+	struct bytes condition = event_bytes(event, ROLE_TEXT);
+	uint64_t from = event->time - event->duration;
+
+	*firing = (struct firing){
+		.task = history_task(history, event->subject),
+		.sequence = event->sequence,
+		.time = event->time,
+		.duration = event->duration,
+		.cpu = event->cpu,
+		.context = event->context,
+		.syscall = call->entry.sequence ? call->signature->name : NULL,
+		.is_cut = from < pass_totals(history->pass)->covered_from ||
+			  history_has_gap(history, from, event->time),
+	};
+	snprintf(firing->condition, sizeof(firing->condition), "%.*s", (int)condition.size,
+		 condition.data);
+	return firing->task ? 1 : -ENOMEM;
+}
+
+/* Returns 1 if @event, which the history has seen, is the firing; else 0 or -ENOMEM. */
+static int firing_see(struct firing *firing, struct history *history, const struct event *event)
+{
+	struct source *source = history->pass->source;
+	struct stack stack;
+
+	if (event->type->kind == EVENT_TRIGGER && !firing->task && is_latest(source, event))
+		return see_trigger(firing, history, event);
+	if (event->type->kind != EVENT_STACK || !firing->task ||
+	    event->stack.sequence != firing->sequence)
+		return 0;
+	stack = stack_of(source, event);
+	firing->stack = stack_tree_add(&history->stacks, &history->stacks.root, &stack);
+	return firing->stack ? 0 : -ENOMEM;
+}
+
+/* What fired the trigger is explained as a whole too, unless the user asks about something else. */
 static int examine_firing(struct stalls *stalls, const struct event *event)
 {
 	const struct firing *firing = &stalls->firing;
@@ -248,23 +297,15 @@ static int compare_stalls(const void *left, const void *right)
 	if (a->weight != b->weight)
 		return a->weight < b->weight ? 1 : -1;
 	return a->merit != b->merit ? (a->merit < b->merit) - (a->merit > b->merit) :
-				      tally_rising(a->chain->from, b->chain->from);
+				      cmp_int(a->chain->from, b->chain->from);
 }
 
-/**
- * stalls_find() - read a recording, and explain its waits
- * @stalls: receives them; to be released even after a failure
- * @pass: the recording, not read yet
- * @error: describes a failure
- *
- * Return: 0 or a negative errno.
- */
+/* Reads a whole recording, and explains its waits. @stalls is to be released even on failure. */
 int stalls_find(struct stalls *stalls, struct pass *pass, struct error *error)
 {
 	const struct event *event;
 	int got, err;
 
-	stalls->groups = TALLY_OF(struct stall);
 	stalls->scratch = malloc(sizeof(*stalls->scratch));
 	if (history_init(&stalls->history, pass) || !stalls->scratch)
 		return error_no_memory(error);
@@ -279,15 +320,15 @@ int stalls_find(struct stalls *stalls, struct pass *pass, struct error *error)
 		return got;
 	if (history_finish(&stalls->history) || examine_up_to(stalls, 0))
 		return error_no_memory(error);
-	tally_sort(&stalls->groups, compare_stalls);
+	map_sort(&stalls->groups, compare_stalls);
 	return 0;
 }
 
 void stalls_release(struct stalls *stalls)
 {
-	for (size_t i = 0; i < stalls->groups.count; i++)
-		free(((struct stall *)stalls->groups.rows[i])->chain);
-	tally_release(&stalls->groups);
+	map_for_each(struct stall, stall, &stalls->groups)
+		free(stall->chain);
+	map_release(&stalls->groups);
 	free(stalls->scratch);
 	history_release(&stalls->history);
 }

@@ -3,29 +3,15 @@
 #ifndef ANALYSIS_WHY_STALLS_H
 #define ANALYSIS_WHY_STALLS_H
 
-#include "analysis/why/chain.h"
-#include "analysis/why/firing.h"
+#include <ktracer/trigger.h>
 
-/**
- * struct stall - the waits that have one cause
- * @key: what tells it from the others
- * @key.name: the task at the end of their chains, or that held its CPU, without any number
- * @key.syscall: what that task was in, or NULL
- * @key.source: the interrupt that woke it, or NULL
- * @key.cause: an enum cause
- * @key.is_idle: whether the waits are idleness
- * @sorts: by enum purpose
- * @sorts.count: how many waits
- * @sorts.total: their sum
- * @sorts.worst: the longest
- * @weight: how much they matter: the sum of their squares, so that long ones count for more
- * @chain: that of the one that shows most
- * @purpose: its purpose
- * @merit: how much it shows
- */
+#include "analysis/why/chain.h"
+
+/* The waits that have one cause. */
 struct stall {
+	/* The task at the end of their chains, or that held its CPU, and what it did there. */
 	struct {
-		char name[24];
+		char name[TASK_NAME_SIZE]; /* without any number */
 		const char *syscall;
 		const char *source;
 		uint32_t cause;
@@ -36,32 +22,37 @@ struct stall {
 		uint64_t total;
 		uint64_t worst;
 	} sorts[PURPOSES];
-	double weight;
+	double weight; /* the sum of their squares, so that long ones count for more */
+	/* The one that shows most, and how much it shows. */
 	struct chain *chain;
 	enum purpose purpose;
 	double merit;
 };
 
-/**
- * struct stalls - zero at first, but for what the user asks for
- * @has_at: whether only the waits at one time count
- * @at: that time
- * @history: the past
- * @firing: that of the trigger, if the recording was saved for one
- * @examined: the id of the latest segment that has been looked at
- * @groups: struct stall; after stalls_find(), the most important first
- * @scratch: the chain being made
- * @across_gaps: the waits that were left out because events are missing in them
- */
+/* The firing of the trigger for which a recording was saved; all zero until it has been seen. */
+struct firing {
+	struct task_history *task;
+	uint64_t sequence;
+	uint64_t time;
+	uint64_t duration; /* of the call or the wait that caused it, or 0 */
+	uint32_t cpu;
+	enum event_context context;
+	const char *syscall;
+	const struct stack_node *stack;
+	bool is_cut; /* events are missing within @duration */
+	char condition[KTRACER_CONDITION_SIZE]; /* as it was typed; untrusted */
+};
+
+/* With @has_at, which the caller sets, only the waits at the time @at count. */
 struct stalls {
 	bool has_at;
 	uint64_t at;
 	struct history history;
 	struct firing firing;
-	uint64_t examined;
-	struct tally groups;
+	uint64_t examined; /* the id of the latest segment that has been looked at */
+	struct map groups; /* struct stall; after stalls_find(), the most important first */
 	struct chain *scratch;
-	uint64_t across_gaps;
+	uint64_t across_gaps; /* the waits that were left out because events are missing in them */
 };
 
 int stalls_find(struct stalls *stalls, struct pass *pass, struct error *error);

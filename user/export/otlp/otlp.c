@@ -144,10 +144,7 @@ static void close_unfinished(struct otlp *otlp, struct thread_spans *thread,
 
 static bool has_frame(const struct task *task, const struct open_span *open)
 {
-	const struct nest *nest = task->nesting ? &task->nesting->nests[open->nest] : NULL;
-
-	return nest && open->frame < nest->count &&
-	       nest->frames[open->frame].entry.sequence == open->entry.sequence;
+	return nesting_entry(task->nesting, open->nest, open->frame) == open->entry.sequence;
 }
 
 static bool is_end(const struct event *event)
@@ -269,8 +266,7 @@ static int begin_span(struct otlp *otlp, struct thread_spans *thread, const stru
 		.is_wanted = filter_run_may_pass(&pass->filter, event),
 	};
 
-	if (event->task->nesting)
-		made.frame = event->task->nesting->nests[made.nest].count - 1;
+	made.frame = nesting_count(event->task->nesting, made.nest) - 1;
 	/* It lies too deep to be paired, and is counted at its end. */
 	if (!has_frame(event->task, &made))
 		return 0;
@@ -309,7 +305,7 @@ static int see_spans(struct otlp *otlp, const struct event *event)
 			    (kind == EVENT_MARK && event->span.edge == SPAN_BEGIN);
 	struct otlp_point now = { .time = event->time };
 	struct thread_spans *thread;
-	struct live_thread *live;
+	const struct live_thread *live;
 	int err = 0;
 
 	if (begins || is_end(event))
@@ -317,10 +313,9 @@ static int see_spans(struct otlp *otlp, const struct event *event)
 	else if (kind != EVENT_MARK && kind != EVENT_EXEC && kind != EVENT_EXIT)
 		return 0;
 	thread = task_map_get(&otlp->nests, event->task);
-	live = threads_get(&otlp->threads, event->task);
+	live = threads_catch_up(&otlp->threads, event);
 	if (!thread || !live)
 		return -ENOMEM;
-	threads_catch_up(&otlp->threads, live, event->time);
 	memcpy(now.spent, live->spent, sizeof(now.spent));
 	identify(thread, otlp->export->pass->timeline, event->task);
 	prune(otlp, thread, event);
@@ -341,9 +336,8 @@ static int see_spans(struct otlp *otlp, const struct event *event)
 static void finish_spans(struct otlp *otlp)
 {
 	const struct pass *pass = otlp->export->pass;
-	struct thread_spans *thread = NULL;
 
-	while ((thread = task_map_next(&otlp->nests, thread))) {
+	map_for_each(struct thread_spans, thread, &otlp->nests.values) {
 		const struct task task = { .serial = thread->serial };
 		const struct live_thread *live = task_map_find(&otlp->threads.live, &task);
 		struct otlp_point end = { .time = pass_totals(pass)->last };
@@ -361,15 +355,13 @@ static void finish_spans(struct otlp *otlp)
 
 static void release_spans(struct otlp *otlp)
 {
-	struct thread_spans *thread = NULL;
-
-	while ((thread = task_map_next(&otlp->nests, thread)))
+	map_for_each(struct thread_spans, thread, &otlp->nests.values)
 		for (struct open_span *open = thread->inner, *outer; open; open = outer) {
 			outer = open->outer;
 			free(open->span.name);
 			free(open);
 		}
-	task_map_release(&otlp->nests);
+	map_release(&otlp->nests.values);
 }
 
 /* A span may end before the first switch, and what is said of it depends on whether one comes. */
@@ -386,7 +378,8 @@ static int look_ahead(struct otlp *otlp, const char *path, struct error *error)
 		err = pass_next(&pass, &event, error);
 	while (err > 0 && !pass.counts[EVENT_SWITCH]);
 	otlp->json.has_states = pass.counts[EVENT_SWITCH];
-	otlp->threads.has_switches = pass.counts[EVENT_SWITCH] && !pass.counts[EVENT_RECONFIGURE];
+	if (pass.counts[EVENT_SWITCH] && !pass.counts[EVENT_RECONFIGURE])
+		timeline_expect_switches(otlp->threads.pass->timeline);
 	pass_close(&pass);
 	return err < 0 ? err : 0;
 }

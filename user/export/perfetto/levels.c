@@ -8,24 +8,12 @@
 #define COUNTERS_MAX 16384
 #define NAME_SIZE 128
 
-/**
- * struct level - one counter
- * @key: its name, in untrusted bytes
- * @uuid: its track, or 0
- * @value: its latest
- */
 struct level {
-	char key[NAME_SIZE];
-	uint64_t uuid;
+	uint64_t uuid; /* of its track, or 0 */
 	double value;
 };
 
-/**
- * struct gauge - one of the kernel's events that gives a level
- * @name: its name
- * @subject: the field that says of what
- * @value: the field that has it
- */
+/* The kernel's events that give a level, with the fields that say of what, and that have it. */
 static const struct gauge {
 	const char *name;
 	const char *subject;
@@ -37,21 +25,17 @@ static const struct gauge {
 	{ "clk_set_rate", "name", "rate" },
 };
 
-void perfetto_levels_init(struct perfetto *perfetto)
-{
-	perfetto->counters = TALLY_OF(struct level);
-}
-
 /* Returns false if there is no room for another counter. */
 bool perfetto_levels_set(struct perfetto *perfetto, const char *name, double value)
 {
-	char key[NAME_SIZE] = "";
+	const size_t size = strlen(name);
 	struct level *level;
 
-	if (snprintf(key, sizeof(key), "%s", name) >= (int)sizeof(key))
+	if (size >= NAME_SIZE)
 		return false;
-	level = perfetto->counters.count < COUNTERS_MAX ? tally_get(&perfetto->counters, key) :
-							  tally_find(&perfetto->counters, key);
+	level = perfetto->counters.count < COUNTERS_MAX ?
+			map_get(&perfetto->counters, name, size, sizeof(*level)) :
+			map_find(&perfetto->counters, name, size);
 	if (!level)
 		return false;
 	level->value = value;
@@ -78,12 +62,9 @@ static void put_level(struct perfetto *perfetto, const struct perfetto_cpu *cpu,
 /* Writes the levels that were set before the window, at its start. */
 void perfetto_levels_start(struct perfetto *perfetto)
 {
-	for (size_t i = 0; i < perfetto->counters.count; i++) {
-		struct level *level = perfetto->counters.rows[i];
-
-		perfetto_put_value(perfetto, &level->uuid, level->key, perfetto->from,
+	map_for_each(struct level, level, &perfetto->counters)
+		perfetto_put_value(perfetto, &level->uuid, map_key(level), perfetto->from,
 				   level->value);
-	}
 	for (size_t i = 0; i < perfetto_cpu_count(perfetto); i++) {
 		if (perfetto->cpus[i].frequency)
 			put_level(perfetto, &perfetto->cpus[i], perfetto->from, EVENT_FREQUENCY);

@@ -43,7 +43,7 @@ void perfetto_put_system(struct perfetto *perfetto)
 		 release);
 	names.sysname = "Linux";
 	names.release = escape_utf8(text, strlen(text));
-	perfetto->is_short |= !names.release;
+	perfetto->out_of_memory |= !names.release;
 	system.utsname = &names;
 	packet.system_info = &system;
 	put_packet(perfetto, 0, &packet);
@@ -104,7 +104,7 @@ void perfetto_mention(struct perfetto *perfetto, struct perfetto_thread *thread,
 	if (!thread->tid)
 		return;
 	if (thread->pid != thread->tid)
-		HASH_FIND(hh, perfetto->threads, &thread->pid, sizeof(thread->pid), leader);
+		leader = perfetto_thread_find(perfetto, thread->pid);
 	if (leader)
 		introduce(perfetto, leader, time);
 	introduce(perfetto, thread, time);
@@ -158,15 +158,8 @@ static uint64_t lane_track(struct perfetto *perfetto, struct lane *lane, uint64_
 	return lane->uuid;
 }
 
-/**
- * perfetto_put_event() - write an instant, or one end of a slice
- * @perfetto: the export
- * @lane: its track
- * @time: its time
- * @type: which of those it is
- * @category: NULL for an end
- * @name: likewise; in UTF-8
- * @details: is emptied
+/*
+ * Writes an instant or one end of a slice, and empties @details. An end has no name or category.
  */
 void perfetto_put_event(struct perfetto *perfetto, struct lane *lane, uint64_t time,
 			Perfetto__TrackEvent__Type type, const char *category, const char *name,
@@ -184,7 +177,7 @@ void perfetto_put_event(struct perfetto *perfetto, struct lane *lane, uint64_t t
 	event.n_debug_annotations = details->count;
 	packet.track_event = &event;
 	put_packet(perfetto, time, &packet);
-	perfetto->is_short |= details->out_of_memory;
+	perfetto->out_of_memory |= details->out_of_memory;
 	details_release(details);
 }
 
@@ -199,7 +192,7 @@ void perfetto_put_value(struct perfetto *perfetto, uint64_t *uuid, const char *n
 
 	if (!*uuid) {
 		track.name = escape_utf8(name, strlen(name));
-		perfetto->is_short |= !track.name;
+		perfetto->out_of_memory |= !track.name;
 		track.counter = &counter;
 		*uuid = put_track(perfetto, &track, time);
 		free(track.name);

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "analysis/latency/threads.h"
 #include "base/escape.h"
 #include "export/perfetto/perfetto.h"
 #include "timeline/probe.h"
@@ -12,15 +11,9 @@
 #define CPUS_MAX 1024
 #define LOST_COUNTER "lost events"
 
-/**
- * struct walk - what is kept from one event to the next
- * @stream: that of the event before
- * @has_begun: whether the window has
- * @is_over: whether it has ended
- */
 struct walk {
-	size_t stream;
-	bool has_begun;
+	size_t stream; /* of the event before */
+	bool has_begun; /* the window has */
 	bool is_over;
 };
 
@@ -141,7 +134,7 @@ static void put_instant(struct perfetto *perfetto, const struct event *event,
 	char *name = details_name(perfetto->pass->source, event);
 	struct details details = {};
 
-	perfetto->is_short |= !name;
+	perfetto->out_of_memory |= !name;
 	details_add_event(&details, perfetto->pass->source, event);
 	if (event->has_duration)
 		details_add_unsigned(&details, "duration_ns", event->duration);
@@ -237,7 +230,6 @@ static void see(struct perfetto *perfetto, const struct event *event)
 		return;
 	is_done = perfetto_sched_see(perfetto, event, thread);
 	is_done |= perfetto_slices_see(perfetto, event, thread);
-	is_done |= perfetto_returns_see(perfetto, event, thread);
 	is_done |= perfetto_levels_see(perfetto, event);
 	if (!is_done && perfetto->pass->passes)
 		put_instant(perfetto, event, thread);
@@ -252,7 +244,7 @@ static void put_warning(struct perfetto *perfetto, const struct error *warning)
 	if (!*warning->text || !perfetto_cpu_count(perfetto))
 		return;
 	name = escape_utf8(warning->text, strlen(warning->text));
-	perfetto->is_short |= !name;
+	perfetto->out_of_memory |= !name;
 	perfetto_put_event(perfetto, &perfetto->cpus[0].losses,
 			   perfetto_clamp(perfetto, perfetto->now),
 			   PERFETTO__TRACK_EVENT__TYPE__INSTANT, "warning", name, &details);
@@ -273,7 +265,7 @@ static int write_events(struct perfetto *perfetto, struct conversion *export, st
 	while ((got = pass_next(export->pass, &event, error)) > 0) {
 		advance(perfetto, &walk, event);
 		see(perfetto, event);
-		if (perfetto->is_short || export->out->error)
+		if (perfetto->out_of_memory || export->out->error)
 			return 0;
 		if (event->type->kind == EVENT_LOST)
 			continue;
@@ -291,7 +283,7 @@ static int write_events(struct perfetto *perfetto, struct conversion *export, st
 	put_warning(perfetto, &export->pass->source->caveat);
 	/* Perfetto ends what is unfinished at the last thing that it is told of. */
 	perfetto_levels_set(perfetto, LOST_COUNTER, totals->lost);
-	if (perfetto->draws_switches && !threads_have_wakes(export->pass))
+	if (perfetto->draws_switches && !pass_states(export->pass)->has_wakes)
 		error_format(&export->note, 0,
 			     "%s has no wake-ups, so sleeps include the waits for a CPU",
 			     export->pass->source->name);
@@ -319,11 +311,10 @@ static int perfetto_write(struct conversion *export, struct error *error)
 	if (perfetto_threads_init(&perfetto))
 		return error_no_memory(error);
 	choose_window(&perfetto);
-	perfetto_levels_init(&perfetto);
 	err = write_events(&perfetto, export, error);
 	perfetto_threads_finish(&perfetto);
-	tally_release(&perfetto.counters);
-	return perfetto.is_short ? error_no_memory(error) : err;
+	map_release(&perfetto.counters);
+	return perfetto.out_of_memory ? error_no_memory(error) : err;
 }
 
 const struct exporter perfetto_exporter = {

@@ -85,19 +85,15 @@ static void put_switch(struct perfetto *perfetto, struct perfetto_cpu *cpu, uint
 		if (!(state & (STATE_UNKNOWN | STATE_DEAD)))
 			set_state(perfetto, prev,
 				  state & ~STATE_PREEMPTED ? SHOWN_ASLEEP : SHOWN_RUNNABLE);
-		prev->is_woken_early &= prev->state == SHOWN_ASLEEP;
-		prev->wake.time = time;
-		prev->wake.cpu = cpu->number;
 	}
 	set_state(perfetto, next, SHOWN_NOTHING);
-	next->is_woken_early = false;
 	next->cpu = cpu;
 	next->changed = time;
 	cpu->shown = next;
 }
 
 static void put_wake(struct perfetto *perfetto, struct perfetto_thread *thread,
-		     const struct wake *wake, enum event_kind kind)
+		     const struct wakeup *wake, enum event_kind kind)
 {
 	Perfetto__FtraceEvent event = PERFETTO__FTRACE_EVENT__INIT;
 	Perfetto__Wake woken = PERFETTO__WAKE__INIT;
@@ -107,18 +103,26 @@ static void put_wake(struct perfetto *perfetto, struct perfetto_thread *thread,
 	woken.pid = thread->tid;
 	woken.target_cpu = wake->target;
 	event.timestamp = wake->time;
-	event.pid = wake->waker;
+	event.pid = wake->context == CONTEXT_TASK ? wake->tid : 0;
 	event.sched_waking = kind == EVENT_WAKING ? &woken : NULL;
 	event.sched_wakeup = kind == EVENT_WAKEUP ? &woken : NULL;
 	event.sched_wakeup_new = kind == EVENT_WAKEUP_NEW ? &woken : NULL;
 	perfetto_put_ftrace(perfetto, wake->cpu, &event);
 }
 
-static void make_runnable(struct perfetto *perfetto, struct perfetto_thread *thread)
+/* Perfetto heeds only a sched_waking, and none that finds its thread still on a CPU. */
+static void make_runnable(struct perfetto *perfetto, struct perfetto_thread *thread,
+			  const struct wakeup *wake)
 {
-	put_wake(perfetto, thread, &thread->wake, EVENT_WAKING);
+	put_wake(perfetto, thread, wake, EVENT_WAKING);
 	set_state(perfetto, thread, SHOWN_RUNNABLE);
-	thread->is_woken_early = false;
+}
+
+/* Whether the timeline has a wakeup for a task's latest sleep, and the file may show it. */
+static bool may_show(const struct perfetto *perfetto, const struct wakeup *wake)
+{
+	return wake->sequence && wake->time >= MAX(perfetto->from, perfetto->clear_from) &&
+	       sees_all_cpus(perfetto) && perfetto_chooses_type(perfetto, wake->type);
 }
 
 static struct perfetto_thread *as_drawn(struct perfetto_cpu *cpu, struct perfetto_thread *thread)
@@ -198,7 +202,7 @@ static void find_current(struct perfetto *perfetto, struct perfetto_cpu *cpu,
 }
 
 static void change_current(struct perfetto *perfetto, struct perfetto_cpu *cpu, int64_t state,
-			   struct perfetto_thread *next)
+			   struct perfetto_thread *next, const struct wakeup *wake)
 {
 	struct perfetto_thread *drawn = as_drawn(cpu, next);
 
@@ -208,8 +212,8 @@ static void change_current(struct perfetto *perfetto, struct perfetto_cpu *cpu, 
 		return;
 	if (is_task(cpu, drawn) && drawn->cpu && drawn->cpu != cpu)
 		disown(perfetto, drawn->cpu);
-	else if (!drawn->cpu && drawn->is_woken_early && drawn->wake.time >= perfetto->clear_from)
-		make_runnable(perfetto, drawn);
+	else if (!drawn->cpu && drawn->state != SHOWN_RUNNABLE && wake && may_show(perfetto, wake))
+		make_runnable(perfetto, drawn, wake);
 	if (!(state & STATE_DEAD) && !sees_all_cpus(perfetto))
 		state = STATE_UNKNOWN;
 	put_switch(perfetto, cpu, perfetto->now, state, drawn);
@@ -234,42 +238,32 @@ static bool see_switch(struct perfetto *perfetto, const struct event *event)
 	if (cpu->current && cpu->current != &cpu->unknown && cpu->current != prev)
 		disown(perfetto, cpu);
 	find_current(perfetto, cpu, prev);
-	change_current(perfetto, cpu, state_bits(event->prev.state), next);
+	change_current(perfetto, cpu, state_bits(event->prev.state), next,
+		       event->has_duration ? &event->subject->sched.wakeup : NULL);
 	return true;
 }
 
-/*
- * Perfetto heeds only a sched_waking, and none that finds its thread still on a CPU. Such a thread
- * is runnable from its switch out, unless the wakeup finds it there too; see analysis/latency/threads.c.
- */
 static bool see_wake(struct perfetto *perfetto, const struct event *event,
 		     struct perfetto_thread *waker)
 {
 	struct perfetto_thread *thread = perfetto_thread_get(perfetto, event, event->subject);
-	const enum event_kind kind = event->type->kind;
+	const struct sched_state *sched = &event->subject->sched;
 	const bool is_by_task = event->context == CONTEXT_TASK;
-	const struct wake wake = { event->time, event->cpu, is_by_task ? waker->tid : 0,
-				   event_number(event, ROLE_CPU) };
+	const struct wakeup own = wakeup_of(event);
 
 	if (!thread || !thread->tid || !thread->is_chosen || !perfetto->is_in_view ||
 	    !sees_all_cpus(perfetto) || !perfetto_chooses_type(perfetto, event->type))
 		return false;
-	if (wake.waker)
+	if (is_by_task)
 		perfetto_mention(perfetto, waker, event->time);
-	if (kind == EVENT_WAKING || !thread->is_woken_early ||
-	    thread->wake.time < perfetto->clear_from)
-		thread->wake = wake;
 	/* A recording without switches would leave it runnable for ever. */
-	if (!perfetto->draws_switches) {
-		thread->is_woken_early = true;
+	if (!perfetto->draws_switches)
 		return false;
-	}
-	if (thread->cpu || thread->state == SHOWN_RUNNABLE) {
-		thread->is_woken_early = thread->cpu && kind == EVENT_WAKING;
-		put_wake(perfetto, thread, &wake, kind);
-	} else {
-		make_runnable(perfetto, thread);
-	}
+	if (thread->cpu || thread->state == SHOWN_RUNNABLE)
+		put_wake(perfetto, thread, &own, event->type->kind);
+	else
+		make_runnable(perfetto, thread,
+			      may_show(perfetto, &sched->wakeup) ? &sched->wakeup : &own);
 	/* An instant shows which interrupt it was. */
 	return is_by_task;
 }
@@ -302,7 +296,7 @@ void perfetto_sched_take_over(struct perfetto *perfetto, struct perfetto_cpu *cp
 			      struct perfetto_thread *old, struct perfetto_thread *leader)
 {
 	if (cpu->current == old && perfetto->now <= perfetto->to)
-		change_current(perfetto, cpu, state_bits("X"), leader);
+		change_current(perfetto, cpu, state_bits("X"), leader, NULL);
 }
 
 /* For a thread that is gone. */

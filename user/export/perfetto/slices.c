@@ -6,49 +6,32 @@
  */
 #include <stdio.h>
 
+#include "base/array.h"
 #include "export/perfetto/perfetto.h"
 #include "timeline/nesting.h"
 #include "timeline/probe.h"
 
 #define NEVER UINT64_MAX
+#define RETURNS_MAX 1024
 
-/**
- * struct slice - one that is open
- * @parent: the one that it lies within, or NULL
- * @category: what kind it is
- * @name: what to call it
- * @details: those that have not been written
- * @kind: that of its entry
- * @sequence: that of its entry
- * @number: its function, or the number of its interrupt
- * @sp: a call's stack pointer
- * @nest: which of the tracker's stacks a call is on
- * @depth: its depth there
- * @start: when it began
- * @until: until when it is known to have lasted
- * @is_candidate: whether the filters choose it, unless for its outcome
- * @is_broken: whether a gap began at @until
- * @is_begun: whether its beginning has been written
- * @is_dropped: whether that can no longer be done
- * @link: its place among the unbroken, if it is there
- */
+/* One that is open, with the kind and sequence of its entry. */
 struct slice {
 	struct slice *parent;
 	const char *category;
 	char *name;
-	struct details details;
+	struct details details; /* those that have not been written */
 	enum event_kind kind;
 	uint64_t sequence;
-	uint64_t number;
+	uint64_t number; /* its function, or the number of its interrupt */
 	uint32_t sp;
-	uint32_t nest;
+	uint32_t nest; /* which of the timeline's stacks a call is on */
 	uint32_t depth;
 	uint64_t start;
-	uint64_t until;
-	bool is_candidate;
-	bool is_broken;
-	bool is_begun;
-	bool is_dropped;
+	uint64_t until; /* it is known to have lasted until then */
+	bool is_candidate; /* the filters choose it, unless for its outcome */
+	bool is_broken; /* a gap began at @until */
+	bool is_begun; /* its beginning has been written */
+	bool is_dropped; /* that can no longer be done */
 
 	LIST_ENTRY(slice) link;
 };
@@ -67,7 +50,7 @@ static void put_begin(struct perfetto *perfetto, struct lane *lane, struct slice
 
 	if ((is_cut || slice->start < perfetto->from) &&
 	    asprintf(&name, "%s (cut)", slice->name) < 0) {
-		perfetto->is_short = true;
+		perfetto->out_of_memory = true;
 		name = NULL;
 	}
 	perfetto_put_event(perfetto, lane, perfetto_clamp(perfetto, slice->start),
@@ -91,15 +74,10 @@ static void put_parents(struct perfetto *perfetto, struct lane *lane, const stru
 		put_begin(perfetto, lane, parent, false);
 }
 
-/**
- * pop() - end a lane's innermost slice
- * @perfetto: the export
- * @lane: the lane
- * @end: when; NEVER if the recording ends first
- * @cut: why it is not whole, or NULL
- * @passes: whether the filters choose the event that ends it
- *
- * Return: whether it was written.
+/*
+ * Ends a lane's innermost slice, at NEVER if the recording ends first. @cut says why it is not
+ * whole, and @passes whether the filters choose the event that ends it. Returns whether it was
+ * written.
  */
 static bool pop(struct perfetto *perfetto, struct lane *lane, uint64_t end, const char *cut,
 		bool passes)
@@ -209,7 +187,7 @@ static bool push(struct perfetto *perfetto, struct lane *lane, const struct even
 		};
 	if (!slice || !slice->name) {
 		free(slice);
-		perfetto->is_short = true;
+		perfetto->out_of_memory = true;
 		return true;
 	}
 	details_add_event(&slice->details, perfetto->pass->source, event);
@@ -291,6 +269,60 @@ static bool leave_interrupt(struct perfetto *perfetto, struct lane *lane, enum e
 	return complete(perfetto, lane, find_interrupt(lane, entry, event), event);
 }
 
+/* Returns false if a slice of that time would not lie around or after each earlier one. */
+static bool cover(struct perfetto *perfetto, struct perfetto_thread *thread,
+		  struct filter_range call)
+{
+	struct filter_range *outermost = thread->returns;
+	size_t count = thread->return_count;
+
+	while (count && outermost[count - 1].first > call.first)
+		count--;
+	if (count &&
+	    (outermost[count - 1].last > call.first || outermost[count - 1].first == call.first))
+		return false;
+	if (count == RETURNS_MAX) {
+		/* The older half become one, within which nothing can begin any more. */
+		outermost[0].last = outermost[count / 2].last;
+		memmove(outermost + 1, outermost + count / 2 + 1,
+			(count / 2 - 1) * sizeof(*outermost));
+		count /= 2;
+	}
+	if (array_reserve(thread->returns, count + 1)) {
+		perfetto->out_of_memory = true;
+		return false;
+	}
+	thread->returns[count] = call;
+	thread->return_count = count + 1;
+	return true;
+}
+
+/*
+ * Only their returns tell of the calls of kretprobes and of ftrace's function graph. The inner come
+ * first, and nothing says that they nest, so each is checked against those before it.
+ */
+static bool see_lone_return(struct perfetto *perfetto, const struct event *event,
+			    struct perfetto_thread *thread)
+{
+	const struct filter_range call = { event->time - event->duration, event->time };
+	struct lane *lane = &thread->lanes[LANE_RETURNS];
+	struct details details = {};
+	char *name;
+
+	if (!event->has_duration || !perfetto->pass->passes ||
+	    call.first < MAX(perfetto->from, thread->born) || !cover(perfetto, thread, call))
+		return false;
+	name = details_name(perfetto->pass->source, event);
+	perfetto->out_of_memory |= !name;
+	details_add_event(&details, perfetto->pass->source, event);
+	perfetto_put_event(perfetto, lane, call.first, PERFETTO__TRACK_EVENT__TYPE__SLICE_BEGIN,
+			   "call", name, &details);
+	perfetto_put_event(perfetto, lane, call.last, PERFETTO__TRACK_EVENT__TYPE__SLICE_END, NULL,
+			   NULL, &details);
+	free(name);
+	return true;
+}
+
 /* Returns whether nothing more need be written for the event, whose current task is @thread. */
 bool perfetto_slices_see(struct perfetto *perfetto, const struct event *event,
 			 struct perfetto_thread *thread)
@@ -312,6 +344,8 @@ bool perfetto_slices_see(struct perfetto *perfetto, const struct event *event,
 		return push(perfetto, &lanes[LANE_CALLS], event, "call");
 	case EVENT_CALL_EXIT:
 		return see_return(perfetto, &lanes[LANE_CALLS], event);
+	case EVENT_KRETPROBE:
+		return see_lone_return(perfetto, event, thread);
 	case EVENT_MARK:
 		return event->span.edge != SPAN_NONE &&
 		       see_span(perfetto, &lanes[LANE_SPANS], event);

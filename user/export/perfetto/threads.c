@@ -44,14 +44,6 @@ int perfetto_threads_init(struct perfetto *perfetto)
 	return 0;
 }
 
-static struct perfetto_thread *find(struct perfetto *perfetto, int32_t tid)
-{
-	struct perfetto_thread *thread;
-
-	HASH_FIND(hh, perfetto->threads, &tid, sizeof(tid), thread);
-	return thread;
-}
-
 static void cut_lanes(struct perfetto *perfetto, struct perfetto_thread *thread, uint64_t time)
 {
 	for (size_t i = 0; i < THREAD_LANES; i++)
@@ -79,7 +71,6 @@ static void retire(struct perfetto *perfetto, struct perfetto_thread *thread)
 	*thread = (struct perfetto_thread){
 		.born = perfetto->now,
 		.last = perfetto->now,
-		.hh = thread->hh,
 	};
 	init_thread(thread, tid);
 }
@@ -90,7 +81,7 @@ static void rename_thread(struct perfetto *perfetto, struct perfetto_thread *thr
 	memcpy(thread->comm, task->comm, sizeof(thread->comm));
 	free(thread->name);
 	thread->name = escape_utf8(task->comm, strlen(task->comm));
-	perfetto->is_short |= !thread->name;
+	perfetto->out_of_memory |= !thread->name;
 	if (thread->is_shown) {
 		thread->last = MAX(thread->last, perfetto->now);
 		perfetto_put_names(perfetto, thread);
@@ -99,21 +90,15 @@ static void rename_thread(struct perfetto *perfetto, struct perfetto_thread *thr
 
 static struct perfetto_thread *get(struct perfetto *perfetto, const struct task *task)
 {
-	struct perfetto_thread *thread = find(perfetto, task->tid);
+	struct perfetto_thread *thread = map_get(&perfetto->threads, &task->tid, sizeof(task->tid),
+						 sizeof(*thread));
 
-	if (!thread) {
-		thread = calloc(1, sizeof(*thread));
-		if (!thread)
-			return NULL;
+	if (!thread)
+		return NULL;
+	if (!thread->tid)
 		init_thread(thread, task->tid);
-		HASH_ADD(hh, perfetto->threads, tid, sizeof(thread->tid), thread);
-		if (!thread->hh.tbl) {
-			free(thread);
-			return NULL;
-		}
-	} else if (thread->serial != task->serial) {
+	else if (thread->serial != task->serial)
 		retire(perfetto, thread);
-	}
 	thread->serial = task->serial;
 	if (!thread->is_shown && task->pid > 0)
 		thread->pid = task->pid;
@@ -125,7 +110,7 @@ static struct perfetto_thread *get(struct perfetto *perfetto, const struct task 
 	return thread;
 }
 
-/* Returns the thread of one of an event's tasks; NULL, with is_short set, for want of memory. */
+/* Returns the thread of one of an event's tasks; NULL, with out_of_memory set, for want of memory. */
 struct perfetto_thread *perfetto_thread_get(struct perfetto *perfetto, const struct event *event,
 					    const struct task *task)
 {
@@ -135,20 +120,21 @@ struct perfetto_thread *perfetto_thread_get(struct perfetto *perfetto, const str
 	if (!task->tid)
 		return &perfetto->cpus[event->stream].idle;
 	thread = get(perfetto, task);
-	perfetto->is_short |= !thread;
+	perfetto->out_of_memory |= !thread;
 	if (!thread || thread->is_shown || thread->pid == thread->tid)
 		return thread;
 	/* It names the process, and may have no event of its own. */
 	leader = timeline_find_task(perfetto->pass->timeline, thread->pid);
-	perfetto->is_short |= leader && !get(perfetto, leader);
+	perfetto->out_of_memory |= leader && !get(perfetto, leader);
 	return thread;
 }
 
 /* A thread that execs takes over its leader's tid, and goes on in the leader's tracks. */
 void perfetto_threads_exec(struct perfetto *perfetto, const struct event *event)
 {
-	struct perfetto_thread *old = find(perfetto, event_number(event, ROLE_OLD_TID));
-	struct perfetto_thread *leader = find(perfetto, event->subject->tid);
+	struct perfetto_thread *old = perfetto_thread_find(perfetto,
+							   event_number(event, ROLE_OLD_TID));
+	struct perfetto_thread *leader = perfetto_thread_find(perfetto, event->subject->tid);
 
 	if (old == leader)
 		return;
@@ -167,40 +153,32 @@ void perfetto_threads_exec(struct perfetto *perfetto, const struct event *event)
 /* Frees the threads that the timeline has forgotten. Each call costs little, on average. */
 void perfetto_threads_sweep(struct perfetto *perfetto)
 {
-	struct perfetto_thread *thread = perfetto->threads, *next;
-
-	if (HASH_COUNT(perfetto->threads) < perfetto->sweep_at)
+	if (perfetto->threads.count < perfetto->sweep_at)
 		return;
-	for (; thread && perfetto->threads; thread = next) {
-		next = thread->hh.next;
+	map_for_each(struct perfetto_thread, thread, &perfetto->threads) {
 		if (timeline_find_task(perfetto->pass->timeline, thread->tid))
 			continue;
 		retire(perfetto, thread);
-		HASH_DEL(perfetto->threads, thread);
-		free(thread);
+		map_remove(&perfetto->threads, thread);
 	}
-	perfetto->sweep_at = MAX(SWEEP_MIN, 2 * HASH_COUNT(perfetto->threads));
+	perfetto->sweep_at = MAX(SWEEP_MIN, 2 * perfetto->threads.count);
 }
 
 /* Writes the slices that are still open, and frees the threads and the CPUs. */
 void perfetto_threads_finish(struct perfetto *perfetto)
 {
-	struct perfetto_thread *thread, *next;
-
 	for (size_t i = 0; i < perfetto_cpu_count(perfetto); i++) {
 		cut_lanes(perfetto, &perfetto->cpus[i].idle, UINT64_MAX);
 		perfetto_slices_cut(perfetto, &perfetto->cpus[i].interrupts, UINT64_MAX);
 		free(perfetto->cpus[i].idle.returns);
 	}
-	for (thread = perfetto->threads; thread; thread = thread->hh.next)
+	map_for_each(struct perfetto_thread, thread, &perfetto->threads)
 		cut_lanes(perfetto, thread, UINT64_MAX);
-	thread = perfetto->threads;
-	HASH_CLEAR(hh, perfetto->threads);
-	for (; thread; thread = next) {
-		next = thread->hh.next;
+	/* Only now: a thread's slices mention its leader. */
+	map_for_each(struct perfetto_thread, thread, &perfetto->threads) {
 		free(thread->returns);
 		free(thread->name);
-		free(thread);
 	}
+	map_release(&perfetto->threads);
 	free(perfetto->cpus);
 }
