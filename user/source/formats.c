@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "source/formats_trial.h"
+#include "source/formats.h"
+#include "source/guard.h"
 
 #define SYSTEM_LINE "system: "
 #define HANDLED_SYSTEM "kvmmmu"
@@ -162,6 +163,38 @@ int formats_parse_trusted(struct tep_handle *tep, char *text, struct error *erro
 	return 0;
 }
 
+/* What a child is parsing; NULL once that is being freed. */
+static struct tep_handle *volatile trial_tep;
+
+static int count_parsed(void)
+{
+	return trial_tep ? tep_get_events_count(trial_tep) : -1;
+}
+
+/*
+ * The parser crashes on some damaged formats, such as one that gives __print_flags() a field that
+ * does not exist. On others it divides by zero, recurses without bound or never ends.
+ */
+static const struct guard parser_guard = {
+	.library = "libtraceevent",
+	.verb = "parse",
+	.pronoun = "them",
+	.progress = count_parsed,
+	.stall_seconds = 2,
+	.total_seconds = 30,
+	.growth_mib = 256,
+};
+
+static void try_parsing(void *text)
+{
+	struct tep_handle *tep = trial_tep;
+	struct error error;
+
+	formats_parse_trusted(tep, text, &error);
+	trial_tep = NULL;
+	tep_free(tep);
+}
+
 /**
  * formats_parse() - hand a series of event formats to libtraceevent
  * @tep: receives the events
@@ -173,11 +206,15 @@ int formats_parse_trusted(struct tep_handle *tep, char *text, struct error *erro
 int formats_parse(struct tep_handle *tep, char *text, struct error *error)
 {
 	size_t count = 1;
+	int err;
 
 	for (const char *at = text; (at = strchr(at, '\n')); at++)
 		count += !strncmp(at + 1, SYSTEM_LINE, strlen(SYSTEM_LINE));
 	if (count > FORMATS_MAX)
 		return error_set(error, -EBADMSG, "formats: more than the %d that can have an ID",
 				 FORMATS_MAX);
-	return formats_try(tep, text, error) ?: formats_parse_trusted(tep, text, error);
+	trial_tep = tep;
+	err = guard_try(&parser_guard, try_parsing, text, "formats", error);
+	trial_tep = NULL;
+	return err ?: formats_parse_trusted(tep, text, error);
 }

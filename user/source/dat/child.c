@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,10 +11,7 @@
 #include <ktracer/clock.h>
 
 #include "source/dat/child.h"
-#include "source/guard.h"
 
-/* Without a new event. Under emulation, a whole kernel's formats and symbols take seconds. */
-#define STALL_SECONDS 20
 /* What the batches of all the lanes share. */
 #define BATCHES_SIZE (32 << 20)
 #define EXPANDED_MAX (32 << 20)
@@ -45,7 +43,7 @@ static struct {
 	struct place *places;
 	bool *is_printk;
 	struct trace_seq text;
-	volatile sig_atomic_t idle_ticks;
+	volatile sig_atomic_t progress;
 } child;
 
 /* These are printed from formats that lie outside the event, which only the library knows. */
@@ -54,13 +52,20 @@ bool dat_is_printk(const char *system, const char *name)
 	return !strcmp(system, "ftrace") && (!strcmp(name, "bprint") || !strcmp(name, "bputs"));
 }
 
-static void tick(int number)
+static int read_progress(void)
 {
-	if (++child.idle_ticks > STALL_SECONDS * GUARD_TICKS_PER_SECOND)
-		_exit(GUARD_SLOW);
-	/* NOLINTNEXTLINE(bugprone-signal-handler): it makes bare system calls. */
-	guard_check_growth(DAT_GROWTH_MAX_KIB);
+	return child.progress;
 }
+
+/* Under emulation, a whole kernel's formats and symbols take seconds before the first event. */
+const struct guard dat_guard = {
+	.library = "libtracecmd",
+	.verb = "read",
+	.pronoun = "it",
+	.progress = read_progress,
+	.stall_seconds = 20,
+	.growth_mib = 512,
+};
 
 static bool open_buffers(void)
 {
@@ -150,7 +155,7 @@ static bool advance(struct dat_lane *lane, struct place *place)
 		return false;
 	place->offset = next->offset;
 	place->count++;
-	child.idle_ticks = 0;
+	child.progress = (child.progress + 1U) & INT_MAX;
 	return true;
 }
 
@@ -274,7 +279,7 @@ void dat_child_run(const struct dat_worker *worker, const struct dat_header *hea
 	child.places = calloc(DAT_LANES_MAX + 1, sizeof(*child.places));
 	child.is_printk = calloc(DAT_IDS, sizeof(bool));
 	trace_seq_init(&child.text);
-	guard_start(tick);
+	guard_start(&dat_guard);
 	if (!batch || !child.places || !child.is_printk)
 		_exit(GUARD_LARGE);
 	if (dup2(complaints, STDOUT_FILENO) < 0 || dup2(complaints, STDERR_FILENO) < 0)
@@ -282,7 +287,7 @@ void dat_child_run(const struct dat_worker *worker, const struct dat_header *hea
 	tracecmd_set_loglevel(TEP_LOG_WARNING);
 	tep_set_loglevel(TEP_LOG_NONE);
 	survey_file();
-	guard_check_growth(DAT_GROWTH_MAX_KIB);
+	guard_check_growth();
 	if (dat_transmit(socket, "", 1))
 		serve(socket, batch);
 	_exit(GUARD_SAFE);

@@ -9,11 +9,13 @@
 #include <ktracer/record.h>
 
 #include "source/dat/worker.h"
+#include "source/guard.h"
 
-#define DAT_GROWTH_MAX_KIB (512 << 10)
 /* At the latest, a batch ends with the event that takes it past this. */
 #define DAT_BATCH_FULL (64 << 10)
 #define DAT_BATCH_MAX (DAT_BATCH_FULL + sizeof(struct dat_record) + KTRACER_EVENT_MAX + 8)
+
+extern const struct guard dat_guard;
 
 /* Each returns false if the other side has gone. */
 bool dat_transmit(int socket, const void *data, size_t size);

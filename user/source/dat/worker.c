@@ -41,17 +41,8 @@ static enum guard_verdict end_child(struct dat_worker *worker)
 
 static int explain_silence(struct dat_worker *worker, struct error *error)
 {
-	switch (worker->child ? end_child(worker) : GUARD_CRASHES) {
-	case GUARD_SLOW:
-		return error_set(error, -EBADMSG, "%s: libtracecmd takes too long on it",
-				 worker->path);
-	case GUARD_LARGE:
-		return error_set(error, -EBADMSG, "%s: libtracecmd needs over %d MiB for it",
-				 worker->path, DAT_GROWTH_MAX_KIB >> 10);
-	default:
-		return error_set(error, -EBADMSG, "%s: too damaged for libtracecmd to read",
-				 worker->path);
-	}
+	return guard_explain(&dat_guard, worker->child ? end_child(worker) : GUARD_CRASHES,
+			     worker->path, error);
 }
 
 /**
