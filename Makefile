@@ -88,10 +88,8 @@ uninstall-module: kernel-headers
 
 install-user: user man
 	install -D -m 755 -t "$(DESTDIR)$(bindir)" build/ktrace-read build/ktrace-report
-	install -D -m 755 -t "$(DESTDIR)$(datadir)/ktracer" Documentation/kdump-to-elf
 	install -D -m 644 -t "$(DESTDIR)$(includedir)/ktracer" $(UAPI_HEADERS)
 	install -D -m 644 -t "$(DESTDIR)$(docdir)" $(DOCUMENTS)
-	ln -sfr -t "$(DESTDIR)$(docdir)" "$(DESTDIR)$(datadir)/ktracer/kdump-to-elf"
 	install -D -m 644 -t "$(DESTDIR)$(mandir)/man1" $(filter %.1,$(MAN_PAGES))
 	install -D -m 644 -t "$(DESTDIR)$(mandir)/man4" build/man/ktracer.4
 	install -D -m 644 -t "$(DESTDIR)$(mandir)/man5" build/man/ktr.5
@@ -104,10 +102,9 @@ uninstall-user:
 			"$(DESTDIR)$(completiondir)/$$program" || exit; \
 	done
 	rm -f "$(DESTDIR)$(mandir)/man4/ktracer.4" "$(DESTDIR)$(mandir)/man5/ktr.5"
-	rm -f "$(DESTDIR)$(datadir)/ktracer/kdump-to-elf" "$(DESTDIR)$(docdir)/kdump-to-elf"
 	rm -f $(UAPI_HEADERS:include/uapi/%="$(DESTDIR)$(includedir)/%")
 	@rm -f $(DOCUMENTS:Documentation/%="$(DESTDIR)$(docdir)/%")
-	for folder in "$(datadir)/ktracer" "$(includedir)/ktracer" "$(docdir)"; do \
+	for folder in "$(includedir)/ktracer" "$(docdir)"; do \
 		test ! -d "$(DESTDIR)$$folder" || \
 			rmdir --ignore-fail-on-non-empty "$(DESTDIR)$$folder" || exit; \
 	done

@@ -5,7 +5,8 @@
 # which the programs and the tests take what they use.
 
 CFLAGS ?= -O2 -g
-USER_PACKAGES := libbpf libdw libelf libprotobuf-c libtracecmd libtraceevent libtracefs libzstd
+USER_PACKAGES := libaddrxlat libbpf libdw libelf libkdumpfile libprotobuf-c libtracecmd \
+	libtraceevent libtracefs libzstd
 
 # As system headers, the libraries' and the generated ones are exempt from our warnings.
 USER_CPPFLAGS := -D_GNU_SOURCE= -Iuser -Iinclude/uapi -isystem build/generated \

@@ -53,6 +53,49 @@ record_other() {
 	[[ $(ktrace-read --info vmcore) == *'the running flight recorder, 0000000000abc123'* ]]
 }
 
+@test "a kdump-compressed dump, flattened or not, replays as the ELF one does" {
+	record '' <<<'1000 0 5 function func=0xffffffff81001000 caller=0xffffffff81002010'
+	record_other
+	dump
+	ktrace-read --replay vmcore >elf
+	grep -F 'vfs_read <- ksys_read' elf
+	for form in kdump flat; do
+		for note in vmcoreinfo qemu; do
+			dump -f "$form" -n "$note" -o other -s 200
+			shows ktrace-read --replay vmcore <elf
+			run ! grep 'the dump is' "$errors"
+		done
+	done
+	TMPDIR=/absent fails_with 'cannot unflatten it in /absent' ktrace-read --replay vmcore
+}
+
+@test "a kdump-compressed dump that is cut gives a warning or a refusal" {
+	local size status
+
+	record_ticks 100
+	for form in kdump flat; do
+		dump -f "$form"
+		for ((size = $(stat -c %s vmcore) - 20; size > 20; size -= 3001)); do
+			truncate -s "$size" vmcore
+			status=0
+			ktrace-read --replay vmcore >shown 2>"$errors" || status=$?
+			cat "$errors"
+			[[ $status == [02] ]]
+			grep -qE 'cut short|damaged' "$errors"
+		done
+	done
+}
+
+@test "headers that libkdumpfile cannot read are refused in a sentence" {
+	record_ticks 3
+	# The size of a block, that of the second header, and that of the notes.
+	for at in 428 432 $((4096 + 56)); do
+		dump -f kdump
+		printf '\xff\xff\xff\x7f' | dd of=vmcore bs=1 seek="$at" conv=notrunc status=none
+		fails_with 'vmcore: .*(damaged|libkdumpfile)' ktrace-read --replay vmcore
+	done
+}
+
 @test "the functions of modules are named, loaded or gone" {
 	record '' <<<'1000 0 5 function func=0xffffffffc0001000 caller=0xffffffffc0002004'
 	echo 'ffffffffc0002000 10 2000 gone_read [gone]' >"$KTRACER_DIR/symbols"
@@ -191,21 +234,21 @@ record_other() {
 	done
 }
 
-@test "the other forms of a dump are named, with the way to an ELF one" {
+@test "the mere start of a dump is refused, and a saved guest with the way to a dump" {
 	cd "$BATS_TEST_TMPDIR"
 	while IFS='|' read -r magic advice; do
 		printf '%s\0\0\0\0\0\0\0\0' "$magic" >vmcore
 		fails_with "$advice" ktrace-read --replay vmcore
 	done <<-EOF
-		makedumpfile|makedumpfile -R
-		KDUMP   |kdump-to-elf
+		makedumpfile|cut short inside its headers
+		KDUMP   |cut short inside its headers
 		LibvirtQemudSave|virsh dump --memory-only
 		QEVM|dump-guest-memory
 	EOF
 	fails_with 'not a recording' ktrace-read --replay /bin/sh
 }
 
-@test "segments that share the file's bytes are refused before any is searched" {
+@test "segments that share the file's bytes are refused" {
 	record_ticks 3
 	dump -n none
 	# The second program header over the first, at another physical address.

@@ -2,8 +2,9 @@
 /*
  * Usage: make-dump [OPTION...] FOLDER >DUMP
  *
- * Lays a folder from make-recording out as the memory of a small machine, in an ELF core file.
+ * Lays a folder from make-recording out as the memory of a small machine, in a dump.
  *
+ *	-f FORM		elf (the default), kdump, or flat for a flattened kdump
  *	-n NOTE		what tells of the running kernel: vmcoreinfo (the default), qemu or none
  *	-k LAYOUT	of kallsyms: percpu (the default), base or place
  *	-o FOLDER	another instance comes first in memory, and is no recorder
@@ -15,6 +16,7 @@
  *	-x PAGE		this page of CPU 0's ring is not in the dump
  */
 #include <elf.h>
+#include <endian.h>
 #include <err.h>
 #include <fcntl.h>
 #include <stdint.h>
@@ -23,6 +25,7 @@
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
+#include <zstd.h>
 
 #include <ktracer/anchor.h>
 #include <ktracer/record.h>
@@ -62,11 +65,11 @@ struct kernel {
 };
 
 static struct {
-	const char *note, *layout, *other;
+	const char *form, *note, *layout, *other;
 	uint64_t other_since, pages, unpublished, claimed;
 	long absent;
 	int is_unloaded;
-} options = { .note = "vmcoreinfo", .layout = "percpu", .pages = 4, .absent = -1 };
+} options = { .form = "elf", .note = "vmcoreinfo", .layout = "percpu", .pages = 4, .absent = -1 };
 
 static char memory[FRAMES * PAGE] __attribute__((aligned(8)));
 static size_t used = 2 * PAGE;
@@ -259,6 +262,60 @@ static struct kernel *add_kernel(void)
 	return kernel;
 }
 
+static void put(uint64_t offset, const void *data, size_t size)
+{
+	if (strcmp(options.form, "flat") != 0)
+		fseek(stdout, offset, SEEK_SET);
+	else if (size)
+		fwrite((uint64_t[]){ htobe64(offset), htobe64(size) }, 16, 1, stdout);
+	fwrite(data, 1, size, stdout);
+}
+
+/* The blocks are a header, a second one with the notes, and two bitmaps of the pages. */
+static void write_compressed(const void *note, size_t note_size)
+{
+	static const char flattened[PAGE] = "makedumpfile";
+	const size_t count = used / PAGE, descriptors = 4 * PAGE;
+	struct {
+		char magic[8];
+		uint32_t version;
+		char names[6][65];
+		uint64_t time[2];
+		uint32_t status, block_size, second_blocks, bitmap_blocks, frames, unused[4], cpus;
+	} header = { "KDUMP   ",
+		     6,
+		     { [0] = "Linux", [2] = "6.1.0-test", [4] = "x86_64" },
+		     .block_size = PAGE,
+		     1,
+		     2,
+		     count,
+		     .cpus = 1 };
+	const uint64_t second[13] = { [6] = PAGE + sizeof(second), note_size, [12] = count };
+	struct {
+		uint64_t offset;
+		uint32_t size, flags;
+		uint64_t unused;
+	} page = { .offset = descriptors + count * sizeof(page), .flags = 0x20 };
+	char bitmap[PAGE] = {}, packed[2 * PAGE];
+
+	if (!strcmp(options.form, "flat"))
+		fwrite(flattened, PAGE, 1, stdout);
+	put(0, &header, sizeof(header));
+	put(PAGE, second, sizeof(second));
+	put(PAGE + sizeof(second), note, note_size);
+	for (size_t i = 0; i < count; i++)
+		setbit(bitmap, i);
+	put(2 * PAGE, bitmap, PAGE);
+	put(3 * PAGE, bitmap, PAGE);
+	for (size_t i = 0; i < count; i++, page.offset += page.size) {
+		page.size = ZSTD_compress(packed, sizeof(packed), memory + i * PAGE, PAGE, 1);
+		put(descriptors + i * sizeof(page), &page, sizeof(page));
+		put(page.offset, packed, page.size);
+	}
+	if (!strcmp(options.form, "flat"))
+		fwrite((int64_t[]){ -1, -1 }, 16, 1, stdout);
+}
+
 static void write_dump(const struct kernel *kernel)
 {
 	/* The CPU is in user space, where it has tables of its own. */
@@ -270,6 +327,7 @@ static void write_dump(const struct kernel *kernel)
 		  "QEMU",
 		  { [98] = 1U << 31, [104] = physical(kernel->tables) + PAGE } };
 	const int is_qemu = !strcmp(options.note, "qemu");
+	const void *note = is_qemu ? (const void *)&cpu : &kernel->note;
 	const size_t note_size = is_qemu ? sizeof(cpu) : 24 + kernel->note.n_descsz;
 	struct {
 		Elf64_Ehdr elf;
@@ -278,6 +336,7 @@ static void write_dump(const struct kernel *kernel)
 		.elf = { .e_ident = { ELFMAG0, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB, EV_CURRENT },
 			 .e_type = ET_CORE,
 			 .e_machine = EM_X86_64,
+			 .e_version = EV_CURRENT,
 			 .e_phoff = sizeof(Elf64_Ehdr),
 			 .e_phentsize = sizeof(Elf64_Phdr),
 			 .e_phnum = 2 },
@@ -290,8 +349,12 @@ static void write_dump(const struct kernel *kernel)
 			  .p_memsz = used },
 	};
 
+	if (strcmp(options.form, "elf") != 0) {
+		write_compressed(note, strcmp(options.note, "none") ? note_size : 0);
+		return;
+	}
 	fwrite(&headers, sizeof(headers), 1, stdout);
-	fwrite(is_qemu ? (const void *)&cpu : &kernel->note, note_size, 1, stdout);
+	fwrite(note, note_size, 1, stdout);
 	fwrite(memory, used, 1, stdout);
 }
 
@@ -300,6 +363,9 @@ static void take_option(int letter, const char *value)
 	uint64_t number = value ? strtoull(value, NULL, 0) : 0;
 
 	switch (letter) {
+	case 'f':
+		options.form = value;
+		break;
 	case 'n':
 		options.note = value;
 		break;
@@ -337,7 +403,7 @@ int main(int argc, char **argv)
 	struct kernel *kernel;
 	int letter;
 
-	while ((letter = getopt(argc, argv, "n:k:o:s:up:w:c:x:")) != -1)
+	while ((letter = getopt(argc, argv, "f:n:k:o:s:up:w:c:x:")) != -1)
 		take_option(letter, optarg);
 	if (optind != argc - 1)
 		errx(2, "usage: make-dump [OPTION...] FOLDER >DUMP");

@@ -43,8 +43,6 @@ build_depends() {
 			opt/k/bin/ktrace-report 755
 			opt/k/share/bash-completion/completions/ktrace-read 644
 			opt/k/share/bash-completion/completions/ktrace-report 777
-			opt/k/share/doc/ktracer/kdump-to-elf 777
-			opt/k/share/ktracer/kdump-to-elf 755
 			opt/k/share/man/man1/ktrace-read.1 644
 			opt/k/share/man/man1/ktrace-report.1 644
 			opt/k/share/man/man4/ktracer.4 644
@@ -68,12 +66,12 @@ build_depends() {
 
 @test "uninstalling removes what was installed, and nothing else" {
 	staged install-user install-dkms
-	touch "$stage"/usr/local/{bin/other,share/ktracer/mine.ktr}
+	touch "$stage"/usr/local/{bin/other,share/doc/ktracer/mine.ktr}
 	staged uninstall-user uninstall-dkms
 	staged uninstall-user uninstall-dkms
 	cd "$stage"
 	find . ! -type d -o -name '*ktracer*' | sort |
-		diff -u - <(printf './usr/local/%s\n' bin/other share/ktracer share/ktracer/mine.ktr)
+		diff -u - <(printf './usr/local/%s\n' bin/other share/doc/ktracer share/doc/ktracer/mine.ktr)
 }
 
 @test "a checkout in the place of DKMS's sources is left alone" {

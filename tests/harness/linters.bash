@@ -112,7 +112,7 @@ lint_flake8() {
 	/usr/bin/python3 -m flake8 --max-line-length 100 "$@"
 }
 
-# Each script is a program of its own. libkdumpfile has no types.
+# Each script is a program of its own.
 lint_mypy() {
 	/usr/bin/python3 -m mypy --strict --scripts-are-modules --ignore-missing-imports \
 		--cache-dir build/lint/mypy "$@"

@@ -22,7 +22,7 @@ teardown() {
 }
 
 @test "the replay of a panic ends with its syscall, and names functions as the kernel did" {
-	dump_guest '
+	dump_guest --dump '-z vmcore.zlib' '
 		insmod "$KTRACER_MODULES/tests/fixture/ktracer_fixture.ko"
 		insmod "$KTRACER_KO" buffer_kb=1024 \
 			events=sched,syscalls,function:write_sysrq_trigger,kprobe:ktracer_fixture_target
@@ -32,6 +32,7 @@ teardown() {
 	replay
 	grep -F 'ktracer_fixture_target' text
 	grep -F 'write_sysrq_trigger <- proc_reg_write' text
+	ktrace-read --replay vmcore.zlib | cmp - text
 
 	replay --pid "$(<pid)" --json
 	jq -r 'select(.event == "sys_enter" or .event == "sys_exit") |

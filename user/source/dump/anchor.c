@@ -2,26 +2,18 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <unistd.h>
 
+#include "arch/x86.h"
 #include "source/dump/anchor.h"
 #include "source/dump/kernel.h"
 
-/* With page table isolation, user space runs on the page after the kernel's top table. */
-#define USER_TABLE_BIT DUMP_PAGE
-
-/**
- * struct search - a pass over all pages
- * @memory: the dump
- * @tables: those of the kernel that was running, as far as the dump's notes tell
- * @best: the anchor so far; its magic is 0 if there is none
- * @has_stale: whether a recorder was found that the running kernel does not know
- */
+/* A pass over all pages. */
 struct search {
 	const struct dump_memory *memory;
-	struct dump_tables tables[2];
-	struct dump_anchor *best;
-	bool has_stale;
+	struct dump_tables tables[2]; /* the running kernel's, as far as the dump's notes tell */
+	struct dump_anchor *best; /* its magic is 0 if there is none yet */
+	bool has_stale; /* a recorder was found that the running kernel does not know */
+	bool has_bad_page; /* one that the dump lists cannot be read */
 };
 
 /* Returns 0 if the running kernel has this recorder, -ESTALE if it does not, or -ENODATA. */
@@ -30,12 +22,10 @@ static int confirm(const struct search *search, const struct ktracer_anchor *anc
 	int verdict = -ESTALE;
 
 	for (size_t i = 0; i < ARRAY_SIZE(search->tables); i++) {
-		uint64_t physical, nonce;
-		int err;
+		uint64_t nonce;
+		int err = dump_memory_read_virtual(search->memory, &search->tables[i],
+						   anchor->witness, &nonce, sizeof(nonce));
 
-		err = dump_memory_translate(search->memory, &search->tables[i], anchor->witness,
-					    &physical);
-		err = err ?: dump_memory_read(search->memory, physical, &nonce, sizeof(nonce));
 		if (!err && nonce == anchor->nonce)
 			return 0;
 		if (err == -ENODATA)
@@ -44,45 +34,22 @@ static int confirm(const struct search *search, const struct ktracer_anchor *anc
 	return verdict;
 }
 
-static void examine(struct search *search, uint64_t address)
+static void examine(struct search *search, uint64_t frame)
 {
 	struct ktracer_anchor anchor;
 	int err;
 
-	if (dump_memory_read(search->memory, address, &anchor, sizeof(anchor)) ||
-	    anchor.magic != KTRACER_ANCHOR_MAGIC || anchor.frame != address / DUMP_PAGE ||
-	    !anchor.recorder_since)
+	if (dump_memory_read(search->memory, frame * DUMP_PAGE, &anchor, sizeof(anchor))) {
+		search->has_bad_page = true;
+		return;
+	}
+	if (anchor.magic != KTRACER_ANCHOR_MAGIC || anchor.frame != frame || !anchor.recorder_since)
 		return;
 	err = confirm(search, &anchor);
 	if (err == -ESTALE)
 		search->has_stale = true;
 	else if (!err || anchor.recorder_since > search->best->page.recorder_since)
 		*search->best = (struct dump_anchor){ anchor, !err };
-}
-
-/* Returns how many bytes from an offset lie in a hole of the file. */
-static uint64_t hole_size(const struct dump_memory *memory, uint64_t offset)
-{
-	off_t data = lseek(memory->fd, offset, SEEK_DATA);
-
-	if (data < 0)
-		return errno == ENXIO ? memory->size : 0;
-	return (uint64_t)data > offset ? data - offset : 0;
-}
-
-static void search_segment(struct search *search, const struct dump_segment *segment)
-{
-	const uint64_t stride = 256 * DUMP_PAGE;
-	uint64_t address = roundup(segment->start, DUMP_PAGE);
-
-	while (address < segment->stored && !search->best->is_confirmed) {
-		examine(search, address);
-		address += DUMP_PAGE;
-		if (address % stride == 0)
-			address += roundup(hole_size(search->memory,
-						     segment->offset + (address - segment->start)),
-					   DUMP_PAGE);
-	}
 }
 
 /**
@@ -97,23 +64,32 @@ static void search_segment(struct search *search, const struct dump_segment *seg
 int dump_anchor_find(struct dump_anchor *anchor, const struct dump_memory *memory, const char *path,
 		     struct error *error)
 {
-	struct search search = { memory,
-				 { memory->cpu_tables, memory->cpu_tables },
-				 anchor,
-				 false };
+	const struct dump_tables *cpu = &memory->file.cpu_tables;
+	struct search search = { .memory = memory, .tables = { *cpu, *cpu }, .best = anchor };
+	uint64_t left = memory->file.frames_max;
 	const char *why = "the module was not loaded, or this is not a whole machine's memory";
 
-	search.tables[1].root &= ~USER_TABLE_BIT;
+	search.tables[1].root &= ~ARCH_CR3_USER;
 	if (memory->vmcoreinfo) {
 		search.tables[0] = dump_kernel_tables(memory->vmcoreinfo);
 		search.tables[1] = search.tables[0];
 	}
-	for (size_t i = 0; i < memory->count; i++)
-		search_segment(&search, &memory->segments[i]);
+	for (uint64_t frame = 0; !anchor->is_confirmed && dump_memory_find_frame(memory, &frame);
+	     frame++) {
+		/* A small file could otherwise list the same bytes as petabytes of memory. */
+		if (!left--)
+			return error_set(error, -EBADMSG, "%s: the dump is damaged: %s", path,
+					 memory->file.is_compressed ?
+						 "it is too short for its pages" :
+						 "its segments share bytes");
+		examine(&search, frame);
+	}
 	if (anchor->page.magic)
 		return 0;
-	if (memory->is_cut)
+	if (memory->file.is_cut)
 		why = "the file is cut short; copy it again";
+	else if (search.has_bad_page)
+		why = "the file is cut short or damaged; copy it again";
 	else if (search.has_stale)
 		why = "the module was not loaded, and what an earlier boot left is stale";
 	return error_set(error, -ENOENT, "%s: no flight recorder in this dump: %s", path, why);

@@ -46,9 +46,9 @@ static void update_warning(struct source *source)
 			"" :
 			"; nothing in it tells whether the recorder is of the last boot";
 
-	if (dump->memory.is_cut || *dump->lacks || *doubt)
+	if (dump->memory.file.is_cut || *dump->lacks || *doubt)
 		error_format(&source->warning, 0, "%s: the dump is %s%s%s%s", source->name,
-			     dump->memory.is_cut ? "cut short" : "incomplete",
+			     dump->memory.file.is_cut ? "cut short" : "incomplete",
 			     *dump->lacks ? "; missing or damaged: " : "", dump->lacks, doubt);
 }
 
@@ -175,7 +175,7 @@ static int load_formats(struct source *source, struct error *error)
 	if (err)
 		error_format(error, err,
 			     "%s: %s, and cannot be read without its event formats (%s)",
-			     source->name, dump->memory.is_cut ? "cut short" : "damaged",
+			     source->name, dump->memory.file.is_cut ? "cut short" : "damaged",
 			     cause.text);
 	return err;
 }
@@ -183,7 +183,7 @@ static int load_formats(struct source *source, struct error *error)
 static int open_rings(struct source *source, const struct ktracer_anchor_ring *places, size_t count)
 {
 	struct dump *dump = source->private;
-	uint64_t budget = MIN(dump->memory.size + RINGS_SLACK, RINGS_MAX);
+	uint64_t budget = MIN(dump->memory.file.frames_max * DUMP_PAGE + RINGS_SLACK, RINGS_MAX);
 
 	source->streams = calloc(count + 1, sizeof(*source->streams));
 	dump->rings = calloc(count + 1, sizeof(*dump->rings));
@@ -244,7 +244,7 @@ static int load_recorder(struct source *source, struct error *error)
 		return error_no_memory(error);
 	if (!source->stream_count)
 		return error_set(error, -EBADMSG, "%s: %s, and lacks the flight recorder's rings",
-				 source->name, dump->memory.is_cut ? "cut short" : "damaged");
+				 source->name, dump->memory.file.is_cut ? "cut short" : "damaged");
 	update_warning(source);
 	return 0;
 }
@@ -259,7 +259,9 @@ static bool dump_recognizes(const char *path)
 		return false;
 	size = pread(fd, &elf, sizeof(elf), 0);
 	close(fd);
-	return size > 0 && !memcmp(elf.e_ident, ELFMAG, SELFMAG) && elf.e_type == ET_CORE;
+	return size > 0 && ((!memcmp(&elf, ELFMAG, SELFMAG) && elf.e_type == ET_CORE) ||
+			    !memcmp(&elf, DUMP_COMPRESSED_MAGIC, strlen(DUMP_COMPRESSED_MAGIC)) ||
+			    !memcmp(&elf, DUMP_FLATTENED_MAGIC, strlen(DUMP_FLATTENED_MAGIC)));
 }
 
 static int dump_open(struct source *source, const char *path, struct error *error)
@@ -276,7 +278,7 @@ static int dump_open(struct source *source, const char *path, struct error *erro
 	if (err)
 		return err;
 	if (!dump->memory.vmcoreinfo)
-		dump->memory.vmcoreinfo = dump_memory_load_vmcoreinfo(&dump->memory,
+		dump->memory.vmcoreinfo = dump_kernel_load_vmcoreinfo(&dump->memory,
 								      dump->anchor.page.vmcoreinfo);
 	return load_recorder(source, error);
 }

@@ -8,6 +8,7 @@
 #include "arch/x86.h"
 #include "source/dump/kernel.h"
 
+#define VMCOREINFO_NAME "VMCOREINFO"
 #define NAME_SIZE 512
 #define TOKENS 256
 #define SYMBOLS_MAX (1 << 20)
@@ -38,6 +39,23 @@ struct module_symbols {
 	uint32_t count;
 	uint64_t strings;
 };
+
+/* Returns the text of the note that the kernel keeps at a physical address, or NULL. */
+char *dump_kernel_load_vmcoreinfo(const struct dump_memory *memory, uint64_t address)
+{
+	struct {
+		Elf64_Nhdr header;
+		char name[roundup(sizeof(VMCOREINFO_NAME), 4)];
+	} note;
+	char text[2 * DUMP_PAGE];
+
+	if (dump_memory_read(memory, address, &note, sizeof(note)) ||
+	    memcmp(note.name, VMCOREINFO_NAME, sizeof(VMCOREINFO_NAME)) != 0 ||
+	    note.header.n_descsz > sizeof(text) ||
+	    dump_memory_read(memory, address + sizeof(note), text, note.header.n_descsz))
+		return NULL;
+	return strndup(text, note.header.n_descsz);
+}
 
 /* Returns 0 for a key that is not there. Symbols are in hexadecimal, and numbers may be signed. */
 static uint64_t look_up(const char *vmcoreinfo, const char *kind, const char *name)
@@ -71,12 +89,10 @@ struct dump_tables dump_kernel_tables(const char *vmcoreinfo)
 
 static void window_move(struct window *window, uint64_t address)
 {
-	uint64_t physical;
-
 	window->address = address;
 	window->has_page = true;
-	if (!dump_memory_translate(window->memory, &window->tables, address, &physical) &&
-	    !dump_memory_read(window->memory, physical, window->page, DUMP_PAGE))
+	if (!dump_memory_read_virtual(window->memory, &window->tables, address, window->page,
+				      DUMP_PAGE))
 		return;
 	memset(window->page, 0, DUMP_PAGE);
 	window->failed = true;

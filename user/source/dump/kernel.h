@@ -7,6 +7,7 @@
 
 #include "source/dump/memory.h"
 
+char *dump_kernel_load_vmcoreinfo(const struct dump_memory *memory, uint64_t address);
 struct dump_tables dump_kernel_tables(const char *vmcoreinfo);
 int dump_kernel_list_symbols(const struct dump_memory *memory, const char *vmcoreinfo, FILE *list);
 int dump_kernel_list_modules(const struct dump_memory *memory, const char *vmcoreinfo,

@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The few things that libkdumpfile 0.5 leaves to its caller. It refuses flattened dumps, ignores
+ * QEMU's notes of CPUs, and reads what lies past the end of a file as zeros.
+ */
+#include <elf.h>
+#include <endian.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "arch/x86.h"
+#include "source/dump/memory.h"
+
+#define SEGMENTS_MAX (1 << 20)
+#define NOTES_MAX (16 << 20)
+
+/* Where QEMU's note of a CPU has CR0 to CR4. */
+#define QEMU_CONTROL_OFFSET 392
+
+/* A compressed dump's second block says here where its notes are. Each page has a descriptor. */
+#define COMPRESSED_NOTES_OFFSET (DUMP_PAGE + 48)
+#define COMPRESSED_DESCRIPTOR_SIZE 24
+
+#define FLATTENED_HEADER_SIZE 4096
+
+static bool read_at(const struct dump_file *file, uint64_t offset, void *data, size_t size)
+{
+	return offset <= file->size && pread(file->fd, data, size, offset) == (ssize_t)size;
+}
+
+static int refuse(const char *path, const char *why, struct error *error)
+{
+	return error_set(error, -EBADMSG, "%s: %s", path, why);
+}
+
+/* A flattened dump is a series of writes: an offset, a size and the bytes. An offset of -1 ends it. */
+static int replay_writes(struct dump_file *file, int out)
+{
+	off_t at = FLATTENED_HEADER_SIZE;
+	uint64_t head[2];
+
+	while (read_at(file, at, head, sizeof(head))) {
+		uint64_t offset = be64toh(head[0]), size = be64toh(head[1]);
+
+		at += sizeof(head);
+		if (offset == UINT64_MAX)
+			return 0;
+		if (!size || offset > ARCH_PHYSICAL_END || lseek(out, (off_t)offset, SEEK_SET) < 0)
+			return -EBADMSG;
+		if (size > file->size - at)
+			break;
+		for (ssize_t done; size; size -= done) {
+			done = sendfile(out, file->fd, &at, size);
+			if (done <= 0)
+				return done ? -errno : -EIO;
+		}
+	}
+	file->is_cut = true;
+	return 0;
+}
+
+static int unflatten(struct dump_file *file, const char *path, struct error *error)
+{
+	/* /tmp is often held in memory. */
+	const char *folder = getenv("TMPDIR") ?: "/var/tmp";
+	int out = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+	int err = out < 0 ? -errno : replay_writes(file, out);
+
+	close(file->fd);
+	file->fd = out;
+	if (err == -EBADMSG)
+		return refuse(path, "the flattened dump is damaged", error);
+	if (err)
+		return error_set(error, err, "%s: cannot unflatten it in %s: %m; %s", path, folder,
+				 "set TMPDIR, or convert it first: makedumpfile -R DUMP <FILE");
+	file->size = lseek(out, 0, SEEK_END);
+	return 0;
+}
+
+/* Takes the page tables of the first CPU that has paging on. */
+static void read_notes(struct dump_file *file, uint64_t at, uint64_t size)
+{
+	const uint64_t end = at + size;
+	uint64_t control[5];
+	struct {
+		Elf64_Nhdr header;
+		char name[8];
+	} note;
+
+	while (!file->cpu_tables.levels && at < end && read_at(file, at, &note, sizeof(note))) {
+		if (note.header.n_namesz == sizeof("QEMU") &&
+		    !memcmp(note.name, "QEMU", sizeof("QEMU")) &&
+		    note.header.n_descsz >= QEMU_CONTROL_OFFSET + sizeof(control) &&
+		    read_at(file, at + sizeof(note) + QEMU_CONTROL_OFFSET, control,
+			    sizeof(control)) &&
+		    control[0] & ARCH_CR0_PAGING)
+			file->cpu_tables = (struct dump_tables){
+				.root = control[3] & ARCH_CR3_TABLE,
+				.levels = control[4] & ARCH_CR4_FIVE_LEVELS ? 5 : 4,
+			};
+		at += sizeof(note.header) + roundup((uint64_t)note.header.n_namesz, 4) +
+		      roundup((uint64_t)note.header.n_descsz, 4);
+	}
+}
+
+/* Returns why the file is refused, or NULL. */
+static const char *check_elf(struct dump_file *file, const Elf64_Ehdr *elf)
+{
+	uint64_t count = elf->e_phnum, notes_left = NOTES_MAX;
+	Elf64_Shdr section;
+	Elf64_Phdr header;
+
+	if (elf->e_ident[EI_CLASS] != ELFCLASS64 || elf->e_machine != ARCH_ELF_MACHINE)
+		return "not a dump of an x86-64 machine";
+	if (count == PN_XNUM && read_at(file, elf->e_shoff, &section, sizeof(section)))
+		count = section.sh_info;
+	if (!count || count > SEGMENTS_MAX || elf->e_phentsize != sizeof(header))
+		return "the dump's ELF header is damaged";
+	/* A segment can start and end inside a page. */
+	file->frames_max = file->size / DUMP_PAGE + 2 * count;
+	for (size_t i = 0; i < count; i++) {
+		uint64_t left;
+
+		if (!read_at(file, elf->e_phoff + i * sizeof(header), &header, sizeof(header)))
+			return "the dump is cut short inside its headers";
+		left = file->size - MIN(header.p_offset, file->size);
+		/* Memory is written by rising address, so all that lies above a cut is missing. */
+		if (header.p_type == PT_LOAD && header.p_filesz > left) {
+			file->is_cut = true;
+			file->end = MIN(file->end, header.p_paddr + left);
+		}
+		if (header.p_type != PT_NOTE)
+			continue;
+		if (header.p_filesz > notes_left)
+			return "the dump's ELF header is damaged";
+		notes_left -= header.p_filesz;
+		read_notes(file, header.p_offset, header.p_filesz);
+	}
+	return NULL;
+}
+
+/* Returns 0 or a negative errno. The caller closes @file->fd, even on failure. */
+int dump_file_open(struct dump_file *file, const char *path, struct error *error)
+{
+	uint64_t notes[2];
+	struct stat status;
+	const char *why;
+	Elf64_Ehdr elf;
+
+	file->fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (file->fd < 0 || fstat(file->fd, &status))
+		return error_set(error, -errno, "%s: %m", path);
+	file->size = status.st_size;
+	file->end = ARCH_PHYSICAL_END;
+	if (read_at(file, 0, &elf, sizeof(elf)) &&
+	    !memcmp(&elf, DUMP_FLATTENED_MAGIC, strlen(DUMP_FLATTENED_MAGIC))) {
+		int err = unflatten(file, path, error);
+
+		if (err)
+			return err;
+	}
+	if (!read_at(file, 0, &elf, sizeof(elf)))
+		return refuse(path, "the dump is cut short inside its headers", error);
+	file->is_compressed = !memcmp(&elf, DUMP_COMPRESSED_MAGIC, strlen(DUMP_COMPRESSED_MAGIC));
+	if (!file->is_compressed) {
+		why = check_elf(file, &elf);
+		return why ? refuse(path, why, error) : 0;
+	}
+	if (!read_at(file, COMPRESSED_NOTES_OFFSET, notes, sizeof(notes)))
+		return refuse(path, "the dump is cut short inside its headers", error);
+	read_notes(file, notes[0], MIN(notes[1], NOTES_MAX));
+	file->frames_max = file->size / COMPRESSED_DESCRIPTOR_SIZE;
+	return 0;
+}
