@@ -13,49 +13,28 @@
 
 struct lanes;
 
-/**
- * struct view - the state of showing a timeline
- * @out: where it goes
- * @source: the recording, for its symbols
- * @timeline: its timeline
- * @filter: what chose the events
- * @scratch: for what libtraceevent prints
- * @time_width: the columns of a time
- * @event_column: the columns before an event's description
- * @open_entry: the sequence of an entry whose line awaits its result, or 0
- * @open_function: that of a graph's function whose line awaits its arguments, or 0
- * @open_caller: the address to end that line with if none come, or 0
- * @last_shown: the sequence of the event that the last line ends with
- * @entries: the sequences of function entries lately shown, by their low bits
- * @lanes: the state of lanes_view
- * @caveat: what the user should be told after the output, or NULL
- */
+/* The state of showing a timeline. A sequence of 0 means none. */
 struct view {
 	struct output *out;
 	struct source *source;
 	const struct timeline *timeline;
 	const struct filter *filter;
-	struct trace_seq scratch;
+	struct trace_seq scratch; /* for what libtraceevent prints */
 	int time_width;
-	int event_column;
-	uint64_t open_entry;
-	uint64_t open_function;
-	uint64_t open_caller;
-	uint64_t last_shown;
-	uint64_t entries[VIEW_ENTRIES_KEPT];
+	int event_column; /* the columns before an event's description */
+	uint64_t open_entry; /* the sequence of an entry whose line awaits its result */
+	uint64_t open_function; /* that of a graph's function whose line awaits its arguments */
+	uint64_t open_caller; /* the address to end that line with if none come, or 0 */
+	uint64_t last_shown; /* the sequence of the event that the last line ends with */
+	uint64_t entries[VIEW_ENTRIES_KEPT]; /* function entries lately shown, by the low bits */
 	struct lanes *lanes;
-	const char *caveat;
+	const char *caveat; /* what to tell the user after the output, or NULL */
 };
 
-/**
- * struct view_ops - one way to show a timeline
- * @begin: comes before the events, with all from @scratch on zero; returns 0 or -ENOMEM; optional
- * @observe: is given every event, before any is shown and even if none is; optional
- * @show: shows one event
- * @end: comes after them; optional
- */
+/* One way to show a timeline. All but @show are optional. */
 struct view_ops {
-	int (*begin)(struct view *view);
+	int (*begin)(struct view *view); /* returns 0 or -ENOMEM */
+	/* Sees every event before it is shown, and those that the filters leave out. */
 	void (*observe)(struct view *view, const struct event *event);
 	void (*show)(struct view *view, const struct event *event);
 	void (*end)(struct view *view);

@@ -18,44 +18,25 @@
 #define LEGEND_WIDTH 24
 #define SWITCH_TEXT_WIDTH 60
 
-/**
- * struct lane - one CPU
- * @is_shown: whether --cpu leaves it in
- * @is_known: whether @tid and @comm hold
- * @tid: who runs there
- * @comm: its name; empty if unknown
- */
+/* One CPU. */
 struct lane {
-	bool is_shown;
-	bool is_known;
+	bool is_shown; /* --cpu leaves it in */
+	bool is_known; /* @tid and @comm say who runs there */
 	int32_t tid;
-	char comm[sizeof(((struct task *)NULL)->comm)];
+	char comm[sizeof(((struct task *)NULL)->comm)]; /* empty if unknown */
 };
 
-/**
- * struct lanes - the view's own state
- * @width: the columns of a lane, with its margin
- * @has_room: whether a switch can be described after the lanes
- * @page: the lines from one heading to the next; 0 for one heading only
- * @lines: those since the last heading
- * @time: that of the latest event
- * @stream: its stream
- * @has_changed: whether it changed its lane
- * @has_switches: whether any switch was recorded
- * @ruler: never flushed; for measuring escaped names
- * @lanes: one for each stream
- */
 struct lanes {
-	int width;
-	bool has_room;
-	int page;
-	int lines;
-	uint64_t time;
-	size_t stream;
-	bool has_changed;
+	int width; /* the columns of a lane, with its margin */
+	bool has_room; /* a switch can be described after the lanes */
+	int page; /* the lines from one heading to the next; 0 for one heading only */
+	int lines; /* since the last heading */
+	uint64_t time; /* of the latest event */
+	size_t stream; /* of the latest event */
+	bool has_changed; /* the latest event changed its lane */
 	bool has_switches;
-	struct output ruler;
-	struct lane lanes[];
+	struct output ruler; /* never flushed; for measuring escaped names */
+	struct lane lanes[]; /* one for each stream */
 };
 
 static int digits(int64_t number)
@@ -264,8 +245,7 @@ static void lanes_show(struct view *view, const struct event *event)
 	if (is_described || is_cut)
 		output_spaces(view->out, owed + LANE_MARGIN);
 	if (kind == EVENT_LOST) {
-		output_string(view->out, "CPU ");
-		output_unsigned(view->out, event->cpu);
+		print_unsigned(view, "CPU ", event->cpu);
 		output_string(view->out, ": ");
 	} else if (is_cut && !(is_described && kind == EVENT_SWITCH)) {
 		print_task(view, kind == EVENT_SWITCH ? event->subject : event->task);

@@ -2,20 +2,13 @@
 /* The EVENT column of the text view: a printer for each kind of event. */
 #include <sys/wait.h>
 
-#include "base/units.h"
 #include "event/counter.h"
 #include "read/text/print.h"
 #include "timeline/probe.h"
 #include "timeline/stack.h"
 #include "timeline/value.h"
 
-/**
- * print_task() - write a task as NAME/TID, or as "idle"
- * @view: the view
- * @task: the task
- *
- * Return: the columns taken.
- */
+/* Writes NAME/TID, or "idle". Returns the columns taken. */
 int print_task(struct view *view, const struct task *task)
 {
 	int columns;
@@ -27,12 +20,7 @@ int print_task(struct view *view, const struct task *task)
 	return columns + 1 + output_signed(view->out, task->tid);
 }
 
-/**
- * print_function() - write a kernel address by its function's name, if it has one
- * @view: the view
- * @address: the address
- * @with_offset: whether the place within the function matters
- */
+/* Writes a kernel address by its function's name, if it has one. */
 static void print_function(struct view *view, uint64_t address, bool with_offset)
 {
 	const struct symbol *symbol = source_find_symbol(view->source, address);
@@ -48,11 +36,7 @@ static void print_function(struct view *view, uint64_t address, bool with_offset
 	}
 }
 
-/**
- * print_result() - write a return value: in decimal, or in hex if it is more likely an address
- * @view: the view
- * @ret: the value
- */
+/* A value that does not fit an int is most likely an address. */
 void print_result(struct view *view, int64_t ret)
 {
 	if (ret >= INT32_MIN && ret <= INT32_MAX)
@@ -61,18 +45,13 @@ void print_result(struct view *view, int64_t ret)
 		output_hex(view->out, ret);
 }
 
-/**
- * print_duration() - end a return's line with its duration, if that is known
- * @view: the view
- * @event: the return
- */
+/* Ends a return's line with its duration, if that is known. */
 void print_duration(struct view *view, const struct event *event)
 {
 	if (!event->has_duration)
 		return;
 	output_color(view->out, COLOR_DIM);
-	output_string(view->out, "  <");
-	units_write_duration(view->out, event->duration);
+	print_ns(view, "  <", event->duration);
 	output_char(view->out, '>');
 }
 
@@ -102,11 +81,6 @@ static const char *state_verb(const char *letters)
 	}
 }
 
-/**
- * print_switch() - say why one task leaves the CPU, and how long the next has waited for it
- * @view: the view
- * @event: the event
- */
 static void print_switch(struct view *view, const struct event *event)
 {
 	struct output *out = view->out;
@@ -126,11 +100,6 @@ static void print_switch(struct view *view, const struct event *event)
 	}
 }
 
-/**
- * print_wake() - show the start of a wake-up, or its end on a run queue
- * @view: the view
- * @event: the event
- */
 static void print_wake(struct view *view, const struct event *event)
 {
 	enum event_kind kind = event->type->kind;
@@ -142,30 +111,17 @@ static void print_wake(struct view *view, const struct event *event)
 	print_task(view, event->subject);
 	if (kind == EVENT_WAKEUP)
 		output_string(view->out, " is runnable");
-	output_string(view->out, " on CPU ");
-	output_signed(view->out, event_number(event, ROLE_CPU));
+	print_signed(view, " on CPU ", event_number(event, ROLE_CPU));
 }
 
-/**
- * print_migrate() - show a task's move to another CPU
- * @view: the view
- * @event: the event
- */
 static void print_migrate(struct view *view, const struct event *event)
 {
 	output_string(view->out, "moves ");
 	print_task(view, event->subject);
-	output_string(view->out, " from CPU ");
-	output_signed(view->out, event_number(event, ROLE_OLD_CPU));
-	output_string(view->out, " to CPU ");
-	output_signed(view->out, event_number(event, ROLE_CPU));
+	print_signed(view, " from CPU ", event_number(event, ROLE_OLD_CPU));
+	print_signed(view, " to CPU ", event_number(event, ROLE_CPU));
 }
 
-/**
- * print_fork() - show a new process or thread
- * @view: the view
- * @event: the event
- */
 static void print_fork(struct view *view, const struct event *event)
 {
 	const struct task *child = event->subject;
@@ -175,87 +131,51 @@ static void print_fork(struct view *view, const struct event *event)
 	print_task(view, child);
 }
 
-/**
- * print_exec() - show a new program, and the tid that its thread gave up for it
- * @view: the view
- * @event: the event
- */
 static void print_exec(struct view *view, const struct event *event)
 {
 	int64_t old_tid = event_number(event, ROLE_OLD_TID);
 
-	output_string(view->out, "executes ");
-	print_bytes(view, event_bytes(event, ROLE_TEXT));
-	if (old_tid != event->subject->tid) {
-		output_string(view->out, ", from thread ");
-		output_signed(view->out, old_tid);
-	}
+	print_text(view, "executes ", event_bytes(event, ROLE_TEXT));
+	if (old_tid != event->subject->tid)
+		print_signed(view, ", from thread ", old_tid);
 }
 
-/**
- * print_exit() - show the end of a task, with its status or signal
- * @view: the view
- * @event: the event
- */
 static void print_exit(struct view *view, const struct event *event)
 {
 	int code = event_number(event, ROLE_RESULT);
 	struct output *out = view->out;
 
-	if (!type_has(event->type, ROLE_RESULT)) {
+	if (!type_has(event->type, ROLE_RESULT))
 		output_string(out, "exits");
-	} else if (WIFEXITED(code)) {
-		output_string(out, "exits with status ");
-		output_unsigned(out, WEXITSTATUS(code));
-	} else if (sigabbrev_np(WTERMSIG(code))) {
-		output_string(out, "is killed by SIG");
-		output_string(out, sigabbrev_np(WTERMSIG(code)));
-	} else {
-		output_string(out, "is killed by signal ");
-		output_unsigned(out, WTERMSIG(code));
-	}
+	else if (WIFEXITED(code))
+		print_unsigned(view, "exits with status ", WEXITSTATUS(code));
+	else if (sigabbrev_np(WTERMSIG(code)))
+		print_word(view, "is killed by SIG", sigabbrev_np(WTERMSIG(code)));
+	else
+		print_unsigned(view, "is killed by signal ", WTERMSIG(code));
 }
 
-/**
- * print_rename() - show a task's change of name
- * @view: the view
- * @event: the event
- */
 static void print_rename(struct view *view, const struct event *event)
 {
-	output_string(view->out, "renames ");
-	print_bytes(view, event_bytes(event, ROLE_OLD_COMM));
-	output_char(view->out, '/');
-	output_signed(view->out, event->subject->tid);
-	output_string(view->out, " to ");
-	print_bytes(view, event_bytes(event, ROLE_COMM));
+	print_text(view, "renames ", event_bytes(event, ROLE_OLD_COMM));
+	print_signed(view, "/", event->subject->tid);
+	print_text(view, " to ", event_bytes(event, ROLE_COMM));
 }
 
 /* Interrupts, and the work that they set off. */
 
-/**
- * print_irq() - show the start or the end of a device's interrupt handler
- * @view: the view
- * @event: the event
- */
 static void print_irq(struct view *view, const struct event *event)
 {
-	output_string(view->out, "irq ");
-	output_signed(view->out, event_number(event, ROLE_NUMBER));
+	print_signed(view, "irq ", event_number(event, ROLE_NUMBER));
 	if (event->type->kind == EVENT_IRQ_ENTRY) {
-		output_string(view->out, " begins: ");
-		print_bytes(view, event_bytes(event, ROLE_TEXT));
+		print_text(view, " begins: ", event_bytes(event, ROLE_TEXT));
 	} else {
 		output_string(view->out,
 			      event_number(event, ROLE_RESULT) ? " ends" : " ends, unhandled");
 	}
 }
 
-/**
- * print_vector() - show the start or the end of one of the CPU's own interrupts
- * @view: the view
- * @event: the event
- */
+/* One of the CPU's own interrupts, whose events are named VECTOR_entry and VECTOR_exit. */
 static void print_vector(struct view *view, const struct event *event)
 {
 	const char *name = event->type->name;
@@ -265,11 +185,6 @@ static void print_vector(struct view *view, const struct event *event)
 									   " interrupt ends");
 }
 
-/**
- * print_softirq() - show a softirq being raised, starting or ending
- * @view: the view
- * @event: the event
- */
 static void print_softirq(struct view *view, const struct event *event)
 {
 	int64_t number = event_number(event, ROLE_NUMBER);
@@ -285,11 +200,6 @@ static void print_softirq(struct view *view, const struct event *event)
 		output_string(view->out, kind == EVENT_SOFTIRQ_ENTRY ? " begins" : " ends");
 }
 
-/**
- * print_hrtimer() - show the start or the end of a timer's function
- * @view: the view
- * @event: the event
- */
 static void print_hrtimer(struct view *view, const struct event *event)
 {
 	if (event->type->kind == EVENT_HRTIMER_EXIT) {
@@ -332,8 +242,7 @@ static void print_number(struct view *view, const struct value *value)
 static void print_error(struct view *view, int64_t value)
 {
 	output_signed(view->out, value);
-	output_string(view->out, " (");
-	output_string(view->out, errno_name(value));
+	print_word(view, " (", errno_name(value));
 	output_char(view->out, ')');
 }
 
@@ -346,7 +255,7 @@ static void print_label(struct view *view, struct bytes label)
 		escape_text(view->out, label.data, percent + 1 - label.data);
 		label = (struct bytes){ percent + 2, label.data + label.size - percent - 2 };
 	}
-	print_bytes(view, label);
+	print_text(view, "", label);
 }
 
 static void print_argument(struct view *view, const struct value *argument)
@@ -358,8 +267,7 @@ static void print_argument(struct view *view, const struct value *argument)
 	if (argument->type == VALUE_MISSING) {
 		output_char(out, '?');
 	} else if (argument->type == VALUE_STRING) {
-		output_char(out, '"');
-		print_bytes(view, argument->bytes);
+		print_text(view, "\"", argument->bytes);
 		output_string(out, argument->is_cut ? "\"..." : "\"");
 	} else if (argument->field->is_address && errno_name(argument->number)) {
 		print_error(view, argument->number);
@@ -410,8 +318,7 @@ static void print_call(struct view *view, const struct event *event)
 
 static void print_kprobe(struct view *view, const struct event *event)
 {
-	output_string(view->out, event->type->name);
-	output_char(view->out, ' ');
+	print_word(view, event->type->name, " ");
 	if (event->type->kind == EVENT_KPROBE)
 		print_function(view, event_number(event, ROLE_FUNCTION), true);
 	else
@@ -437,8 +344,7 @@ void print_return(struct view *view, const struct event *event)
 
 static void print_kretprobe(struct view *view, const struct event *event)
 {
-	output_string(view->out, event->type->name);
-	output_char(view->out, ' ');
+	print_word(view, event->type->name, " ");
 	print_name(view, event);
 	print_return(view, event);
 }
@@ -466,18 +372,14 @@ static void print_call_exit(struct view *view, const struct event *event)
 
 #define FRAME_INDENT 4
 
-static void start_frame(struct view *view, bool *is_line_open)
+/* Starts the line of a frame with @words. */
+static inline void start_frame(struct view *view, bool *is_line_open, const char *words)
 {
 	if (*is_line_open)
 		output_char(view->out, '\n');
 	*is_line_open = true;
 	output_spaces(view->out, view->event_column + FRAME_INDENT);
-}
-
-static void print_remark(struct view *view, bool *is_line_open, const char *remark)
-{
-	start_frame(view, is_line_open);
-	output_string(view->out, remark);
+	output_string(view->out, words);
 }
 
 static void print_user_frame(struct view *view, struct stack_frame frame)
@@ -493,32 +395,27 @@ static void print_user_frame(struct view *view, struct stack_frame frame)
 	}
 }
 
-/**
- * print_frames() - write a line for each frame of a stack, and leave the last one open
- * @view: the view
- * @event: an event with a stack
- * @is_line_open: whether a line is open already
- */
+/* Writes a line for each frame of a stack, and leaves the last one open. */
 void print_frames(struct view *view, const struct event *event, bool is_line_open)
 {
 	struct stack stack = stack_of(view->source, event);
 
 	for (size_t i = 0; i < stack.kernel_count; i++) {
-		start_frame(view, &is_line_open);
+		start_frame(view, &is_line_open, "");
 		print_function(view, event_frame(event, i), true);
 	}
 	if (stack.kernel_count && stack.is_kernel_cut)
-		print_remark(view, &is_line_open, "(more frames)");
+		start_frame(view, &is_line_open, "(more frames)");
 	for (size_t i = stack.kernel_count; i < stack.count; i++) {
-		start_frame(view, &is_line_open);
+		start_frame(view, &is_line_open, "");
 		print_user_frame(view, stack_frame(&stack, i));
 	}
 	if (stack.is_user_cut)
-		print_remark(view, &is_line_open,
-			     stack.count > stack.kernel_count ? "(more user frames)" :
-								"(user frames missing)");
+		start_frame(view, &is_line_open,
+			    stack.count > stack.kernel_count ? "(more user frames)" :
+							       "(user frames missing)");
 	else if (!stack.count)
-		print_remark(view, &is_line_open, "(no frames)");
+		start_frame(view, &is_line_open, "(no frames)");
 	if (stack.is_user_missing)
 		view->caveat = VIEW_UNRESOLVED;
 }
@@ -529,8 +426,7 @@ static void print_stack(struct view *view, const struct event *event)
 	const struct stack_owner *owner = &event->stack;
 
 	if (owner->sequence) {
-		output_string(view->out, "stack of the ");
-		output_string(view->out, owner->type->name);
+		print_word(view, "stack of the ", owner->type->name);
 		output_string(view->out, " at ");
 		units_write_time(view->out, owner->time, 0);
 		output_char(view->out, ':');
@@ -550,24 +446,21 @@ static void print_sample(struct view *view, const struct event *event)
 		units_write_duration(view->out, event_number(event, ROLE_PERIOD));
 	else
 		output_unsigned(view->out, event_number(event, ROLE_PERIOD));
-	output_char(view->out, ' ');
-	output_string(view->out, counter_name(counter).text);
+	print_word(view, " ", counter_name(counter).text);
 	print_frames(view, event, true);
 }
 
 static void print_waker(struct view *view, const struct event *event)
 {
+	const enum event_context context = event->wait.waker_context;
+
 	output_string(view->out, ", woken by ");
-	if (event->wait.waker_context != CONTEXT_TASK) {
-		output_string(view->out, event->wait.waker_context == CONTEXT_SOFTIRQ ?
-						 "a softirq" :
-						 "an interrupt");
-	} else if (event->wait.waker) {
+	if (context != CONTEXT_TASK)
+		output_string(view->out, context == CONTEXT_SOFTIRQ ? "a softirq" : "an interrupt");
+	else if (event->wait.waker)
 		print_task(view, event->wait.waker);
-	} else {
-		output_string(view->out, "?/");
-		output_signed(view->out, event_number(event, ROLE_WAKER));
-	}
+	else
+		print_signed(view, "?/", event_number(event, ROLE_WAKER));
 	output_string(view->out, " at ");
 	units_write_time(view->out, event->wait.woken, 0);
 }
@@ -577,13 +470,10 @@ static void print_offcpu(struct view *view, const struct event *event)
 	bool is_older = event_number(event, ROLE_STATE) == WAIT_STATE_OLDER;
 
 	output_string(view->out, "was off the CPU");
-	if (event->has_duration) {
-		output_string(view->out, is_older ? " for over " : " for ");
-		units_write_duration(view->out, event->duration);
-	}
+	if (event->has_duration)
+		print_ns(view, is_older ? " for over " : " for ", event->duration);
 	if (!is_older) {
-		output_string(view->out, " (");
-		output_string(view->out, event->wait.state);
+		print_word(view, " (", event->wait.state);
 		output_char(view->out, ')');
 	}
 	if (event->wait.woken)
@@ -593,53 +483,26 @@ static void print_offcpu(struct view *view, const struct event *event)
 
 /* The events that the tracer itself makes: marks, triggers, hotplug, suspends and losses. */
 
-static void print_span(struct view *view, const struct event *event)
+static void print_mark(struct view *view, const struct event *event)
 {
+	if (event->span.edge == SPAN_NONE) {
+		print_text(view, "mark: ", bytes_chomp(event_bytes(event, ROLE_TEXT)));
+		return;
+	}
 	print_indent(view, event);
 	output_string(view->out, event->span.edge == SPAN_BEGIN ? "begin: " : "end: ");
 	escape_string(view->out, event->span.name ?: "?");
 	print_duration(view, event);
 }
 
-/**
- * print_mark() - show a user's text, without the newline that echo adds
- * @view: the view
- * @event: the event
- */
-static void print_mark(struct view *view, const struct event *event)
-{
-	struct bytes text = event_bytes(event, ROLE_TEXT);
-
-	if (event->span.edge != SPAN_NONE) {
-		print_span(view, event);
-		return;
-	}
-	if (text.size && text.data[text.size - 1] == '\n')
-		text.size--;
-	output_string(view->out, "mark: ");
-	print_bytes(view, text);
-}
-
-/**
- * print_reconfigure() - show a change of the event list
- * @view: the view
- * @event: the event
- */
 static void print_reconfigure(struct view *view, const struct event *event)
 {
-	output_string(view->out, "now recording events=");
-	print_bytes(view, event_bytes(event, ROLE_TEXT));
+	print_text(view, "now recording events=", event_bytes(event, ROLE_TEXT));
 }
 
-/**
- * print_trigger() - show the condition that has just held
- * @view: the view
- * @event: the event
- */
 static void print_trigger(struct view *view, const struct event *event)
 {
-	output_string(view->out, "TRIGGER: ");
-	print_bytes(view, event_bytes(event, ROLE_TEXT));
+	print_text(view, "TRIGGER: ", event_bytes(event, ROLE_TEXT));
 	print_duration(view, event);
 }
 
@@ -652,13 +515,11 @@ static void print_hotplug(struct view *view, const struct event *event)
 		[EVENT_CPU_ONLINE] = " is online",
 	};
 
-	output_string(view->out, "CPU ");
-	output_unsigned(view->out, event_number(event, ROLE_CPU));
+	print_unsigned(view, "CPU ", event_number(event, ROLE_CPU));
 	output_string(view->out, words[event->type->kind]);
 	if (!event->has_duration)
 		return;
-	output_string(view->out, ", after ");
-	units_write_duration(view->out, event->duration);
+	print_ns(view, ", after ", event->duration);
 	output_string(view->out, " offline");
 }
 
@@ -667,21 +528,12 @@ static void print_suspend(struct view *view, const struct event *event)
 	const bool is_resume = event->type->kind == EVENT_RESUME;
 
 	output_string(view->out, is_resume ? "the machine resumes" : "the machine suspends");
-	if (event->has_duration) {
-		output_string(view->out, ", after ");
-		units_write_duration(view->out, event->duration);
-	}
-	if (event_number(event, ROLE_COUNT)) {
-		output_string(view->out, "; the clock stood still for ");
-		units_write_duration(view->out, event_number(event, ROLE_COUNT));
-	}
+	if (event->has_duration)
+		print_ns(view, ", after ", event->duration);
+	if (event_number(event, ROLE_COUNT))
+		print_ns(view, "; the clock stood still for ", event_number(event, ROLE_COUNT));
 }
 
-/**
- * print_lost() - show how many events are missing, and why
- * @view: the view
- * @event: the event
- */
 static void print_lost(struct view *view, const struct event *event)
 {
 	static const char *const reasons[LOST_CAUSES] = {
@@ -694,26 +546,23 @@ static void print_lost(struct view *view, const struct event *event)
 		[KTRACER_LOST_DISARMED] = "all kprobes were switched off, in debugfs",
 	};
 
-	output_string(view->out, event->lost.is_uncounted ? "LOST at least " : "LOST ");
-	output_unsigned(view->out, event->lost.count);
-	output_string(view->out, event->lost.count == 1 ? " event: " : " events: ");
-	output_string(view->out, reasons[event->lost.cause]);
+	print_unsigned(view, event->lost.is_uncounted ? "LOST at least " : "LOST ",
+		       event->lost.count);
+	print_word(view,
+		   event->lost.count == 1 ? " event: " : " events: ", reasons[event->lost.cause]);
 	if (event->lost.cause == KTRACER_LOST_MISSED)
 		print_function(view, event_number(event, ROLE_FUNCTION), true);
 }
-
-/* Events that have no printer of their own. */
 
 static void print_field(struct view *view, struct value *value)
 {
 	struct output *out = view->out;
 	struct value element;
 
-	output_char(out, ' ');
-	output_string(out, value->field->name);
+	print_word(view, " ", value->field->name);
 	output_char(out, '=');
 	if (value->type == VALUE_STRING) {
-		print_bytes(view, value->bytes);
+		print_text(view, "", value->bytes);
 	} else if (value->type == VALUE_ARRAY) {
 		for (const char *comma = ""; value_take_element(&element, value); comma = ",") {
 			output_string(out, comma);
@@ -724,18 +573,12 @@ static void print_field(struct view *view, struct value *value)
 	}
 }
 
-/**
- * print_other() - show an event by its own print format, or failing that as a list of fields
- * @view: the view
- * @event: the event
- */
+/* Shows an event by its own print format, or failing that as a list of fields. */
 static void print_other(struct view *view, const struct event *event)
 {
-	output_string(view->out, event->type->name);
-	output_char(view->out, ':');
+	print_word(view, event->type->name, ":");
 	if (event_describe(event, &view->scratch)) {
-		output_char(view->out, ' ');
-		escape_text(view->out, view->scratch.buffer, view->scratch.len);
+		print_text(view, " ", (struct bytes){ view->scratch.buffer, view->scratch.len });
 		return;
 	}
 	output_string(view->out, " [fields]");

@@ -4,6 +4,7 @@
 #define READ_TEXT_PRINT_H
 
 #include "base/escape.h"
+#include "base/units.h"
 #include "read/view.h"
 
 /* print.c */
@@ -22,9 +23,36 @@ void print_sys_enter(struct view *view, const struct event *event);
 void print_sys_exit(struct view *view, const struct event *event);
 void print_sys_result(struct view *view, const struct event *event);
 
-static inline void print_bytes(struct view *view, struct bytes bytes)
+/* Each of these writes some words, and then a value. */
+static __always_inline void print_word(struct view *view, const char *before, const char *word)
 {
-	escape_text(view->out, bytes.data, bytes.size);
+	output_string(view->out, before);
+	output_string(view->out, word);
+}
+
+static __always_inline void print_text(struct view *view, const char *before,
+				       struct bytes untrusted)
+{
+	output_string(view->out, before);
+	escape_text(view->out, untrusted.data, untrusted.size);
+}
+
+static __always_inline void print_signed(struct view *view, const char *before, int64_t number)
+{
+	output_string(view->out, before);
+	output_signed(view->out, number);
+}
+
+static __always_inline void print_unsigned(struct view *view, const char *before, uint64_t number)
+{
+	output_string(view->out, before);
+	output_unsigned(view->out, number);
+}
+
+static __always_inline void print_ns(struct view *view, const char *before, uint64_t duration)
+{
+	output_string(view->out, before);
+	units_write_duration(view->out, duration);
 }
 
 #endif

@@ -12,15 +12,14 @@
 #include "syscalls/errno_names.h"
 #include "syscalls/socket_address.h"
 
-static inline void print_register(struct view *view, uint64_t value)
+/* A single digit is the same in hex, and needs no "0x". */
+static void print_register(struct view *view, uint64_t value)
 {
 	if (value < 10)
 		output_char(view->out, '0' + value);
 	else
 		output_hex(view->out, value);
 }
-
-/* What a syscall's pointers and descriptors lead to. */
 
 #define MEMBER(copy, type, member) copy_number(copy, offsetof(type, member), sizeof(uint64_t))
 
@@ -34,16 +33,11 @@ static void print_quoted(struct view *view, struct bytes text)
 		output_string(view->out, "\\\"");
 		text = (struct bytes){ quote + 1, text.size - (quote + 1 - text.data) };
 	}
-	print_bytes(view, text);
+	print_text(view, "", text);
 	output_char(view->out, '"');
 }
 
-/**
- * print_fd() - show a descriptor, and what it refers to if that is known
- * @view: the view
- * @event: the entry or exit that has it
- * @fd: the descriptor
- */
+/* Shows a descriptor, and what it refers to if that is known. */
 static void print_fd(struct view *view, const struct event *event, int fd)
 {
 	struct bytes name = event_fd_name(event, fd);
@@ -51,16 +45,10 @@ static void print_fd(struct view *view, const struct event *event, int fd)
 	output_signed(view->out, fd);
 	if (!name.size)
 		return;
-	output_char(view->out, '<');
-	print_bytes(view, name);
+	print_text(view, "<", name);
 	output_char(view->out, '>');
 }
 
-/**
- * print_mode() - show a file's mode, in octal
- * @view: the view
- * @mode: the mode
- */
 static void print_mode(struct view *view, uint16_t mode)
 {
 	output_char(view->out, '0');
@@ -112,10 +100,9 @@ static void print_timespec(struct view *view, const struct event *event, struct 
 	size_t width = is_wide ? sizeof(int64_t) : sizeof(int32_t);
 	int64_t seconds = copy_number(copy, 0, width), ns = copy_number(copy, width, width);
 
-	output_string(view->out, "{tv_sec=");
-	output_signed(view->out, is_wide ? seconds : (int32_t)seconds);
-	output_string(view->out, ", tv_nsec=");
-	output_signed(view->out, event->syscall.abi == KTRACER_ABI_COMPAT ? (int32_t)ns : ns);
+	print_signed(view, "{tv_sec=", is_wide ? seconds : (int32_t)seconds);
+	print_signed(view,
+		     ", tv_nsec=", event->syscall.abi == KTRACER_ABI_COMPAT ? (int32_t)ns : ns);
 	output_char(view->out, '}');
 }
 
@@ -139,13 +126,7 @@ static void print_clone_args(struct view *view, struct bytes copy)
 	output_char(view->out, '}');
 }
 
-/**
- * print_copy() - show what a pointer led to
- * @view: the view
- * @event: the entry or exit that has the copy
- * @type: the pointer's type
- * @copy: the copy, not empty
- */
+/* Shows what a pointer of @type led to. @copy is not empty. */
 static void print_copy(struct view *view, const struct event *event, enum argument_type type,
 		       struct bytes copy)
 {
@@ -174,8 +155,6 @@ static void print_copy(struct view *view, const struct event *event, enum argume
 			output_string(view->out, "...");
 	}
 }
-
-/* A syscall's arguments. */
 
 static enum argument_type fcntl_argument(uint32_t command)
 {
@@ -296,11 +275,6 @@ static void print_argument(struct view *view, const struct event *event, enum ar
 	}
 }
 
-/**
- * print_arguments() - show the arguments of a syscall's entry
- * @view: the view
- * @event: the event
- */
 static void print_arguments(struct view *view, const struct event *event)
 {
 	const uint64_t *next = event->syscall.args, *end = next + SYSCALL_ARGUMENTS;
@@ -309,6 +283,7 @@ static void print_arguments(struct view *view, const struct event *event)
 	for (int index = 0; next < end && (type = type_at(event, index)); index++) {
 		uint64_t value = *next++;
 
+		/* A 32-bit task passes an offset in two registers. */
 		if (type == ARG_OFFSET && event->syscall.abi == KTRACER_ABI_COMPAT && next < end)
 			value |= *next++ << 32;
 		if (index)
@@ -319,23 +294,15 @@ static void print_arguments(struct view *view, const struct event *event)
 
 static void print_name(struct view *view, const struct event *event)
 {
-	if (event->syscall.abi != KTRACER_ABI_NATIVE && event->syscall.abi != SYSCALL_ABI_OTHER) {
-		output_string(view->out, syscall_abi_name(event->syscall.abi));
-		output_char(view->out, ':');
-	}
-	if (event->syscall.name) {
+	if (event->syscall.abi != KTRACER_ABI_NATIVE && event->syscall.abi != SYSCALL_ABI_OTHER)
+		print_word(view, syscall_abi_name(event->syscall.abi), ":");
+	if (event->syscall.name)
 		output_string(view->out, event->syscall.name);
-	} else {
-		output_string(view->out, "syscall_");
-		output_signed(view->out, event->syscall.nr);
-	}
+	else
+		print_signed(view, "syscall_", event->syscall.nr);
 }
 
-/**
- * print_sys_enter() - show a call, and leave its line open for the result
- * @view: the view
- * @event: the event
- */
+/* The line stays open, for the result. */
 void print_sys_enter(struct view *view, const struct event *event)
 {
 	print_name(view, event);
@@ -378,11 +345,6 @@ static void print_late_copies(struct view *view, const struct event *event)
 	}
 }
 
-/**
- * print_sys_result() - show what a call returned, and how long it took
- * @view: the view
- * @event: the event
- */
 void print_sys_result(struct view *view, const struct event *event)
 {
 	int64_t ret = event_number(event, ROLE_RESULT);
@@ -393,22 +355,16 @@ void print_sys_result(struct view *view, const struct event *event)
 	if (!name) {
 		print_success(view, event, ret);
 	} else if (errno_is_restart(ret)) {
-		output_string(out, "? ");
-		output_string(out, name);
+		print_word(view, "? ", name);
 	} else {
 		output_color(out, COLOR_RED);
-		output_string(out, "-1 ");
-		output_string(out, name);
+		print_word(view, "-1 ", name);
 	}
 	print_late_copies(view, event);
 	print_duration(view, event);
 }
 
-/**
- * print_sys_exit() - show a return on a line of its own
- * @view: the view
- * @event: the event
- */
+/* For a return that needs a line of its own. */
 void print_sys_exit(struct view *view, const struct event *event)
 {
 	output_string(view->out, "... ");

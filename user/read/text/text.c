@@ -90,7 +90,10 @@ static bool is_entry(const struct event *event)
 	return event->type->kind == EVENT_FUNCTION || event->type->kind == EVENT_CALL_ENTER;
 }
 
-/* The second event of one entry needs a line only for arguments that came too late. */
+/*
+ * A graph and a call probe may both record one entry. The second needs a line only for arguments
+ * that came too late for the first.
+ */
 static bool join_twin(struct view *view, const struct event *event)
 {
 	if (!is_entry(event) || !view_has_shown(view, event->call.twin))
@@ -131,12 +134,9 @@ static bool join_stack(struct view *view, const struct event *event)
 	return true;
 }
 
-/**
- * text_join() - add an event to the last line if it belongs there, and else end that line
- * @view: the view
- * @event: the next event to be shown
- *
- * Return: whether it needs no line of its own: it went there, or is only a probe's overhead.
+/*
+ * Adds an event to the last line if it belongs there, and else ends that line. Returns true if the
+ * event needs no line of its own: it went there, or is only a probe's overhead.
  */
 bool text_join(struct view *view, const struct event *event)
 {
