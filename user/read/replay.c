@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "base/console.h"
 #include "base/units.h"
@@ -9,26 +10,14 @@
 #include "read/replay.h"
 #include "read/view.h"
 
-/**
- * struct replay - a timeline on its way to the user
- * @timeline: the events
- * @filter: which of them pass
- * @held: the entries that may pass once their exits do
- * @held_probes: likewise for functions, and the stacks of both
- * @pace: when they are shown, if it has a speed
- * @ops: how
- * @view: the state of that
- * @passed: events that have passed, but for losses
- */
 struct replay {
 	struct timeline *timeline;
 	struct filter_run filter;
-	struct held_calls held;
-	struct held_probes held_probes;
-	struct pace pace;
+	struct held held;
+	struct pace pace; /* used only if it has a speed */
 	const struct view_ops *ops;
 	struct view view;
-	uint64_t passed;
+	uint64_t passed; /* events that have passed, but for losses */
 };
 
 static void introduce(const struct source *source, const struct timeline_totals *totals)
@@ -86,16 +75,15 @@ static void conclude(const struct replay *replay)
 			     strerror(-source->symbols_error));
 }
 
-static void show_entry(struct replay *replay, const struct event *event)
+/* Shows what was held back until its exit passed. */
+static void show_entry(struct replay *replay, const struct event *exit)
 {
-	const struct event *entry = held_calls_find(&replay->held, event), *stack;
+	const struct event *entry = held_entry(&replay->held, exit), *stack;
 
-	if (!entry)
-		entry = held_probes_find(&replay->held_probes, event, EVENT_CALL_ENTER);
 	if (!entry)
 		return;
 	replay->ops->show(&replay->view, entry);
-	stack = held_probes_find(&replay->held_probes, event, EVENT_STACK);
+	stack = held_stack(&replay->held, exit);
 	if (stack)
 		replay->ops->show(&replay->view, stack);
 	replay->passed += stack ? 2 : 1;
@@ -108,7 +96,8 @@ static void show_event(struct replay *replay, const struct event *event)
 	/* Losses pass from outside --time too, but are not worth waiting for there. */
 	if (replay->pace.speed > 0 && filter_numbers_pass(&view->filter->times, event->time))
 		pace_wait(&replay->pace, event->time, view->out);
-	show_entry(replay, event);
+	if (filter_needs_outcome(view->filter))
+		show_entry(replay, event);
 	replay->ops->show(view, event);
 	replay->passed += event->type->kind != EVENT_LOST;
 }
@@ -125,14 +114,7 @@ static int take_event(struct replay *replay, const struct event *event)
 		show_event(replay, event);
 	if (!filter_needs_outcome(replay->view.filter))
 		return 0;
-	held_calls_advance(&replay->held, event);
-	if (event->type->kind == EVENT_SYS_ENTER && filter_run_may_pass(&replay->filter, event))
-		return held_calls_add(&replay->held, event);
-	held_probes_advance(&replay->held_probes, event);
-	if (event->type->kind == EVENT_STACK ||
-	    (event->type->kind == EVENT_CALL_ENTER && filter_run_may_pass(&replay->filter, event)))
-		return held_probes_add(&replay->held_probes, event);
-	return 0;
+	return held_see(&replay->held, event, &replay->filter);
 }
 
 static int show_events(struct replay *replay, const struct replay_live *live, struct error *error)
@@ -181,22 +163,14 @@ static void seek(struct source *source, const struct options *options)
 	uint64_t from = UINT64_MAX, to = 0;
 
 	for (size_t i = 0; i < times->count; i++) {
-		from = times->ranges[i].first < from ? times->ranges[i].first : from;
-		to = times->ranges[i].last > to ? times->ranges[i].last : to;
+		from = MIN(from, times->ranges[i].first);
+		to = MAX(to, times->ranges[i].last);
 	}
 	if (times->count && !options->replay.lanes)
 		source_seek(source, options->filter.has_min ? 0 : from, to);
 }
 
-/**
- * replay_timeline() - print a source's events
- * @source: the recording, not read yet
- * @options: the command line
- * @live: how to wait for more, or NULL if the source is complete
- * @error: describes a failure
- *
- * Return: 0 or a negative errno; -EPIPE if the reader left.
- */
+/* @live is NULL if the source is complete. Returns 0 or a negative errno; -EPIPE if the reader left. */
 int replay_timeline(struct source *source, const struct options *options,
 		    const struct replay_live *live, struct error *error)
 {
@@ -219,8 +193,7 @@ int replay_timeline(struct source *source, const struct options *options,
 		err = error_no_memory(error);
 	else
 		err = present(&replay, options, live, error);
-	held_probes_release(&replay.held_probes);
-	held_calls_release(&replay.held);
+	held_release(&replay.held);
 	filter_run_release(&replay.filter);
 	timeline_close(replay.timeline);
 	return err;
