@@ -119,21 +119,9 @@ static int check_source(struct source *source, const struct options *options, st
 	return err ?: !has_passed(&check, source);
 }
 
-static int check_run(const struct options *options, struct error *error)
-{
-	struct source *source;
-	int status = source_open(&source, options->file, error);
-
-	if (status)
-		return status;
-	status = check_source(source, options, error);
-	source_close(source);
-	return status;
-}
-
 const struct mode check_mode = {
 	.name = "check",
 	.summary = "verify that the timeline is consistent and complete",
 	.takes = TAKES_FILE,
-	.run = check_run,
+	.read = check_source,
 };

@@ -290,21 +290,15 @@ static void write_json(struct output *out, const struct info *info)
 	json_end(out);
 }
 
-static int info_run(const struct options *options, struct error *error)
+static int info_read(struct source *source, const struct options *options, struct error *error)
 {
 	struct timeline *timeline;
 	struct terminal terminal;
-	struct source *source;
-	struct info info = {};
-	int err;
+	struct info info = { .source = source };
+	int err = timeline_open(&timeline, source, error);
 
-	err = source_open(&source, options->file, error);
 	if (err)
 		return err;
-	err = timeline_open(&timeline, source, error);
-	if (err)
-		goto close_source;
-	info.source = source;
 	err = gather(&info, timeline, error);
 	if (err)
 		goto release;
@@ -325,8 +319,6 @@ release:
 	free(info.types);
 	free(info.cpus);
 	timeline_close(timeline);
-close_source:
-	source_close(source);
 	return err;
 }
 
@@ -334,5 +326,5 @@ const struct mode info_mode = {
 	.name = "info",
 	.summary = "print the kernel, the events, the time covered, loss and cost",
 	.takes = TAKES_FILE,
-	.run = info_run,
+	.read = info_read,
 };

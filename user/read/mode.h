@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The things that ktrace-read does. Each is a file of its own, and a line in modes.h. */
+/* The things that ktrace-read does. Each has a row in options.c. */
 #ifndef READ_MODE_H
 #define READ_MODE_H
 
@@ -9,42 +9,22 @@
 #include "filter/filter.h"
 #include "read/capture_options.h"
 
-/**
- * struct replay_options - how to show a timeline
- * @speed: recorded seconds for each real one; 0 for as fast as can be
- * @lanes: whether to give each CPU a column
- */
-struct replay_options {
-	double speed;
-	bool lanes;
-};
-
 struct mode;
+struct source;
 
-/**
- * struct options - the command line
- * @mode: what to do
- * @value: the value of the mode's own option, if it takes one
- * @file: the operand: a recording, or NULL for the flight recorder
- * @command: the words after "--", ended by NULL; NULL if there are none
- * @output: the file to write, or NULL
- * @json: whether results are for programs
- * @no_pager: whether to write straight to a terminal
- * @settings: what to record
- * @filter: which events to show
- * @replay: how to show them
- */
+/* The command line. */
 struct options {
 	const struct mode *mode;
-	const char *value;
-	const char *file;
-	char **command;
-	const char *output;
+	const char *value; /* of the mode's own option, if it takes one */
+	const char *file; /* a recording, or NULL for the flight recorder */
+	char **command; /* the words after "--", ended by NULL; NULL if there are none */
+	const char *output; /* the file to write, or NULL */
 	bool json;
 	bool no_pager;
 	struct settings settings;
 	struct filter filter;
-	struct replay_options replay;
+	double speed; /* recorded seconds for each real one; 0 for as fast as can be */
+	bool lanes;
 };
 
 /* What a mode takes besides the common options. */
@@ -58,20 +38,17 @@ enum mode_takes {
 	TAKES_REPLAY = 1 << 6,
 };
 
-/**
- * struct mode - one thing to do
- * @name: its long option
- * @value: what --help calls that option's value; NULL if it takes none
- * @summary: its line in --help
- * @takes: bits of enum mode_takes
- * @run: does it, and returns the exit status or a negative errno
- */
 struct mode {
-	const char *name;
-	const char *value;
+	const char *name; /* its long option */
+	const char *value; /* what --help calls that option's value; NULL if it takes none */
 	const char *summary;
-	unsigned int takes;
+	unsigned int takes; /* bits of enum mode_takes */
+	/* One of these is set; @read gets the recording. They return the exit status or a negative errno. */
 	int (*run)(const struct options *options, struct error *error);
+	int (*read)(struct source *source, const struct options *options, struct error *error);
 };
+
+extern const struct mode replay_mode, record_mode, follow_mode, snapshot_mode, set_mode, mark_mode,
+	check_mode, info_mode, list_mode;
 
 #endif

@@ -10,71 +10,15 @@
 #include "base/json.h"
 #include "read/options.h"
 
-static int set_speed(void *target, const char *value, struct error *error)
-{
-	char *end;
-	double speed = strtod(value, &end);
-
-	if (end[*end == 'x'] || !isfinite(speed) || speed <= 0)
-		return error_set(error, -EINVAL,
-				 "not a number above 0; 1 is real time, and 0.1 ten times slower");
-	((struct replay_options *)target)->speed = speed;
-	return 0;
-}
-
-static int set_lanes(void *target, const char *value, struct error *error)
-{
-	((struct replay_options *)target)->lanes = true;
-	return 0;
-}
-
-static const struct option_spec replay_specs[] = {
-	{ "speed", 0, "X", "pace the events: 1 is real time, 0.1 slower", set_speed },
-	{ "lanes", 0, NULL, "give each CPU a column, showing who runs", set_lanes },
-	{}
-};
-
 #define SEE_HELP "; see ktrace-read --help"
 
-#define MODE(name) extern const struct mode name##_mode;
-#include "read/modes.h"
-#undef MODE
+static const struct mode help_mode, version_mode;
 
+/* In the order of --help. */
 static const struct mode *const modes[] = {
-#define MODE(name) &name##_mode,
-#include "read/modes.h"
-#undef MODE
+	&replay_mode, &record_mode, &follow_mode, &snapshot_mode, &set_mode, &mark_mode,
+	&check_mode, &info_mode, &list_mode, &help_mode, &version_mode,
 };
-
-static int choose_mode(struct options *options, const struct mode *mode, const char *value,
-		       struct error *error)
-{
-	if (options->mode == &help_mode)
-		return 0;
-	if (options->mode && options->mode != mode && mode != &help_mode)
-		return error_set(error, -EINVAL, "--%s and --%s: choose one" SEE_HELP,
-				 options->mode->name, mode->name);
-	options->mode = mode;
-	options->value = value;
-	return 0;
-}
-
-/* clang-format off */
-#define MODE(name)									\
-	static int choose_##name(void *options, const char *value, struct error *error)	\
-	{										\
-		return choose_mode(options, &name##_mode, value, error);		\
-	}
-#include "read/modes.h"
-#undef MODE
-
-static int (*const choosers[])(void *options, const char *value, struct error *error) = {
-#define MODE(name) choose_##name,
-#include "read/modes.h"
-#undef MODE
-};
-
-/* clang-format on */
 
 static int set_json(void *target, const char *value, struct error *error)
 {
@@ -94,6 +38,24 @@ static int set_output(void *target, const char *value, struct error *error)
 	return 0;
 }
 
+static int set_speed(void *target, const char *value, struct error *error)
+{
+	char *end;
+	double speed = strtod(value, &end);
+
+	if (end[*end == 'x'] || !isfinite(speed) || speed <= 0)
+		return error_set(error, -EINVAL,
+				 "not a number above 0; 1 is real time, and 0.1 ten times slower");
+	((struct options *)target)->speed = speed;
+	return 0;
+}
+
+static int set_lanes(void *target, const char *value, struct error *error)
+{
+	((struct options *)target)->lanes = true;
+	return 0;
+}
+
 static const struct option_spec common_specs[] = {
 	{ "json", 0, NULL, "print JSON; a timeline has one event a line", set_json },
 	{ "no-pager", 0, NULL, "write straight to the terminal", set_no_pager },
@@ -105,35 +67,61 @@ static const struct option_spec output_specs[] = {
 	{}
 };
 
+static const struct option_spec replay_specs[] = {
+	{ "speed", 0, "X", "pace the events: 1 is real time, 0.1 slower", set_speed },
+	{ "lanes", 0, NULL, "give each CPU a column, showing who runs", set_lanes },
+	{}
+};
+
 /* What a mode must take for each group to be allowed. */
 static const unsigned int group_needs[] = {
 	0, 0, TAKES_OUTPUT, TAKES_SETTINGS, TAKES_CAPTURE, TAKES_FILTER, TAKES_REPLAY,
 };
 
 struct tables {
+	struct options *options;
 	struct option_spec modes[ARRAY_SIZE(modes) + 1];
 	struct option_group groups[ARRAY_SIZE(group_needs)];
 };
 
+static int choose_mode(void *target, const char *value, struct error *error)
+{
+	const struct tables *tables = target;
+	/* The first group has the modes, and its "used" is the option that is being applied. */
+	const struct mode *mode = modes[tables->groups[0].used - tables->modes];
+	struct options *options = tables->options;
+
+	if (options->mode == &help_mode)
+		return 0;
+	if (options->mode && options->mode != mode && mode != &help_mode)
+		return error_set(error, -EINVAL, "--%s and --%s: choose one" SEE_HELP,
+				 options->mode->name, mode->name);
+	options->mode = mode;
+	options->value = value;
+	return 0;
+}
+
 static void list_options(struct tables *tables, struct options *options)
 {
-	*tables = (struct tables){ .groups = {
-					   { "Modes", tables->modes, options, NULL },
-					   { "Options", common_specs, options, NULL },
-					   { "Output", output_specs, options, NULL },
-					   { "What to record", settings_specs, &options->settings,
-					     NULL },
-					   { "Captures", capture_specs, &options->settings, NULL },
-					   { "Filters", filter_specs, &options->filter, NULL },
-					   { "Replay", replay_specs, &options->replay, NULL },
-				   } };
+	const struct option_group groups[] = {
+		{ "Modes", tables->modes, tables, NULL },
+		{ "Options", common_specs, options, NULL },
+		{ "Output", output_specs, options, NULL },
+		{ "What to record", settings_specs, &options->settings, NULL },
+		{ "Captures", capture_specs, &options->settings, NULL },
+		{ "Filters", filter_specs, &options->filter, NULL },
+		{ "Replay", replay_specs, options, NULL },
+	};
+
+	*tables = (struct tables){ .options = options };
+	memcpy(tables->groups, groups, sizeof(groups));
 	for (size_t i = 0; i < ARRAY_SIZE(modes); i++)
 		tables->modes[i] = (struct option_spec){
 			.name = modes[i]->name,
 			.letter = modes[i] == &help_mode ? 'h' : 0,
 			.value = modes[i]->value,
 			.summary = modes[i]->summary,
-			.apply = choosers[i],
+			.apply = choose_mode,
 		};
 }
 
@@ -183,10 +171,10 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 		if (tables.groups[i].used && group_needs[i] & ~options->mode->takes)
 			return error_set(error, -EINVAL, "--%s: not for --%s" SEE_HELP,
 					 tables.groups[i].used->name, options->mode->name);
-	if (options->replay.speed > 0 && options->mode != &replay_mode)
+	if (options->speed > 0 && options->mode != &replay_mode)
 		return error_set(error, -EINVAL, "--speed: not for --%s" SEE_HELP,
 				 options->mode->name);
-	if (options->replay.lanes && options->json)
+	if (options->lanes && options->json)
 		return error_set(error, -EINVAL, "--lanes and --json: choose one" SEE_HELP);
 	return take_operands(options, &operands, error);
 }
@@ -235,7 +223,7 @@ static int help_run(const struct options *options, struct error *error)
 	return console_finish(&terminal, 0, error);
 }
 
-const struct mode help_mode = {
+static const struct mode help_mode = {
 	.name = "help",
 	.summary = "print this text",
 	.run = help_run,
@@ -265,7 +253,7 @@ static int version_run(const struct options *options, struct error *error)
 	return console_finish(&terminal, 0, error);
 }
 
-const struct mode version_mode = {
+static const struct mode version_mode = {
 	.name = "version",
 	.summary = "print the version, and the module ABI that it reads",
 	.run = version_run,

@@ -147,7 +147,7 @@ static int present(struct replay *replay, const struct options *options,
 	if (!live)
 		introduce(replay->view.source, timeline_totals(replay->timeline));
 	/* A pager would hold back what is meant to be seen as it comes. */
-	terminal_open(&terminal, !options->no_pager && !live && options->replay.speed <= 0);
+	terminal_open(&terminal, !options->no_pager && !live && options->speed <= 0);
 	replay->view.out = &terminal.out;
 	err = console_finish(&terminal, show_events(replay, live, error), error);
 	replay->view.out = NULL;
@@ -166,7 +166,7 @@ static void seek(struct source *source, const struct options *options)
 		from = MIN(from, times->ranges[i].first);
 		to = MAX(to, times->ranges[i].last);
 	}
-	if (times->count && !options->replay.lanes)
+	if (times->count && !options->lanes)
 		source_seek(source, options->filter.has_min ? 0 : from, to);
 }
 
@@ -175,8 +175,8 @@ int replay_timeline(struct source *source, const struct options *options,
 		    const struct replay_live *live, struct error *error)
 {
 	struct replay replay = {
-		.pace = { .speed = options->replay.speed },
-		.ops = options->replay.lanes ? &lanes_view : &text_view,
+		.pace = { .speed = options->speed },
+		.ops = options->lanes ? &lanes_view : &text_view,
 		.view = { .source = source, .filter = &options->filter },
 	};
 	int err;
@@ -199,21 +199,14 @@ int replay_timeline(struct source *source, const struct options *options,
 	return err;
 }
 
-static int replay_run(const struct options *options, struct error *error)
+static int replay_source(struct source *source, const struct options *options, struct error *error)
 {
-	struct source *source;
-	int err = source_open(&source, options->file, error);
-
-	if (err)
-		return err;
-	err = replay_timeline(source, options, NULL, error);
-	source_close(source);
-	return err;
+	return replay_timeline(source, options, NULL, error);
 }
 
 const struct mode replay_mode = {
 	.name = "replay",
 	.summary = "print FILE, or else the flight recorder",
 	.takes = TAKES_FILE | TAKES_FILTER | TAKES_REPLAY,
-	.run = replay_run,
+	.read = replay_source,
 };
