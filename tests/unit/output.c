@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/escape.h"
+#include "base/json.h"
 #include "base/units.h"
 #include "support/suite.h"
 
@@ -85,6 +85,47 @@ START_TEST(json_stays_valid_utf8)
 	ck_assert_str_eq(json("\xf4\x90\x80\x80"), "\"\\ufffd\\ufffd\\ufffd\\ufffd\"");
 }
 
+START_TEST(json_has_a_comma_between_values_and_nowhere_else)
+{
+	output_init(&out, -1);
+	for (int line = 0; line < 2; line++) {
+		json_object(&out, NULL);
+		json_array(&out, "a");
+		json_array(&out, NULL);
+		json_array_end(&out);
+		json_object(&out, NULL);
+		json_object_end(&out);
+		json_string(&out, NULL, "{[:,");
+		json_signed(&out, NULL, -1);
+		json_array_end(&out);
+		json_key(&out, "b");
+		json_bool(&out, NULL, true);
+		json_string(&out, "c", NULL);
+		json_end(&out);
+	}
+	ck_assert_str_eq(taken(), "{\"a\":[[],{},\"{[:,\",-1],\"b\":true,\"c\":null}\n"
+				  "{\"a\":[[],{},\"{[:,\",-1],\"b\":true,\"c\":null}\n");
+}
+
+START_TEST(json_commas_survive_a_flush)
+{
+	FILE *file = tmpfile();
+	char received[16] = "";
+
+	output_init(&out, fileno(file));
+	json_array(&out, NULL);
+	for (int i = 0; i < 2; i++) {
+		output_flush(&out);
+		output_flush(&out);
+		json_unsigned(&out, NULL, i);
+	}
+	json_array_end(&out);
+	ck_assert_int_eq(output_flush(&out), 0);
+	ck_assert_int_gt(pread(out.fd, received, sizeof(received) - 1, 0), 0);
+	ck_assert_str_eq(received, "[0,1]");
+	fclose(file);
+}
+
 START_TEST(more_than_a_buffer_is_written_whole)
 {
 	static char sent[3 * OUTPUT_BUFFER_SIZE + 7], received[sizeof(sent) + 1];
@@ -108,6 +149,8 @@ int main(void)
 		durations_take_the_unit_that_suits,
 		no_control_character_reaches_a_terminal,
 		json_stays_valid_utf8,
+		json_has_a_comma_between_values_and_nowhere_else,
+		json_commas_survive_a_flush,
 		more_than_a_buffer_is_written_whole,
 	};
 
