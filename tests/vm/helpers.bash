@@ -120,6 +120,11 @@ record() {
 	fi
 }
 
+# Ticks and switches go on while a slow host starts the reader, and would overwrite a test's events.
+freeze() {
+	control events=none
+}
+
 mark() {
 	printf %s "$1" >"$ktracer/mark"
 }

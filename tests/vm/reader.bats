@@ -73,11 +73,12 @@ fails_with() {
 	local text=$'"quoted" back\\slash\ttab \001 \303\251'
 
 	load_fixture
-	record "sched,irq,syscall:getppid,kprobe:$target,kretprobe:$target,function:$target"
+	record "sched,irq,syscall:getppid,kprobe:$target,kretprobe:$target,function:$target" 8192
 	put /proc/$$/comm $'a"b\\c\377'
 	mark "$text"
 	call_target 1
 	run_script 1
+	freeze
 	replay
 	equal "$(jq -rs '(map(.ts) | . == sort), (.[] | select(.event == "mark") | .fields.text)' \
 		"$timeline")" "true"$'\n'"$text"
