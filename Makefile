@@ -5,7 +5,8 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
-.PHONY: all kernel-headers module user workloads demo check fuzz torture bench lint format clean
+.PHONY: all kernel-headers module user workloads demo check check-all fuzz torture bench lint
+.PHONY: format clean
 
 all: module user
 
@@ -139,6 +140,10 @@ demo:
 check:
 	@tests/setup/install demo check
 	@tests/run
+
+check-all:
+	@tests/setup/install demo check
+	@tests/run --all
 
 fuzz:
 	@tests/setup/install demo check

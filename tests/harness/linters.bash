@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154 # tests/common.bash sets $cache.
 # The linters. Each takes the files to check, or a kernel to build for, and fails on any finding.
 
 # What checkpatch asks for in the name of interfaces that exist only inside the kernel.
@@ -29,17 +29,18 @@ is_kernel_code() {
 	[[ $1 =~ ^(module|include|tests/kunit|tests/fixture|tests/fuzz/module)/ ]]
 }
 
-# unless_passed 'INPUT...' COMMAND...: runs COMMAND unless it has passed on the same inputs before.
+# unless_passed 'INPUT...' COMMAND...: runs COMMAND unless it has passed on the same inputs before,
+# in any checkout. The caller's $version tells one release of its tool from the next.
 unless_passed() {
 	local inputs stamp output
 
 	read -ra inputs <<<"$1"
 	shift
-	stamp=$({ echo "$@" && cat "${inputs[@]}"; } | sha256sum) || return
-	stamp=build/lint/${stamp%% *}
+	stamp=$({ echo "${version:-}" "$@" && cat "${inputs[@]}"; } | sha256sum) || return
+	stamp=$cache/lint/${stamp%% *}
 	[[ ! -e $stamp ]] || return 0
 	output=$("$@" 2>&1) || { echo "$output" && return 1; }
-	mkdir -p build/lint
+	mkdir -p "$cache/lint"
 	touch "$stamp"
 }
 
@@ -87,24 +88,36 @@ lint_clang_format() {
 }
 
 clang_tidy_file() {
-	local headers
+	local headers flags=("${flags[@]}")
 
+	[[ $1 != user/small/* ]] || flags+=(-Iuser/small)
 	headers=$(cc -MM "${flags[@]}" "$1" | tr -d '\\\n') || return
 	unless_passed ".clang-tidy ${headers#*:}" clang-tidy --quiet "$1" -- "${flags[@]}"
 }
 
 lint_clang_tidy() {
-	local flags
+	local flags version
 
 	build generated || return
+	version=$(clang-tidy --version | grep version)
 	# xargs splits the flags as the shell of a recipe would.
 	mapfile -t flags < <(make -s print-USER_CPPFLAGS | xargs -n 1 printf '%s\n')
 	flags=(-std=gnu11 "${flags[@]}")
 	in_parallel clang_tidy_file "$@"
 }
 
+# A script may source any *.bash file.
+shellcheck_file() {
+	unless_passed "$1 $sourced" \
+		shellcheck --external-sources --source-path=.:SCRIPTDIR --format=gcc "$1"
+}
+
 lint_shellcheck() {
-	shellcheck --external-sources --source-path=.:SCRIPTDIR --format=gcc "$@"
+	local sourced version
+
+	sourced=$(find tests user -name '*.bash' | sort | xargs)
+	version=$(shellcheck --version)
+	in_parallel shellcheck_file "$@"
 }
 
 # Through Debian's interpreter, for which the two are installed.
@@ -123,7 +136,7 @@ lint_includes() {
 }
 
 # sparse exits with 0 after most findings.
-lint_sparse() {
+run_sparse() {
 	local output
 
 	tests/vm/build-modules "$1" >/dev/null || return
@@ -131,6 +144,14 @@ lint_sparse() {
 		[[ ! $output =~ warning:|error: ]] && return
 	echo "$output"
 	return 1
+}
+
+lint_sparse() {
+	local version
+
+	version=$(sparse --version && cat "$(tests/vm/kernel "$1")/release")
+	unless_passed "Kbuild $(find module include tests/{kunit,fixture} \( -name '*.[ch]' -o \
+		-name Kbuild \) ! -name '*.mod.c' | sort | xargs)" run_sparse "$1"
 }
 
 lint_build() {

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=bash disable=SC2154 # tests/run sets $work, $filter, $files and $kernels.
+# shellcheck shell=bash disable=SC2154 # tests/run sets $work, $filter, $files, $kernels and $all.
 # How each suite is built and run. A job_* function is one job for tests/run.
 
 # bats_files FOLDER: those named on the command line, or else all.
@@ -13,20 +13,42 @@ bats_files() {
 	done
 }
 
-# kernels_of FILE: the kernels that its "# kernels:" line names, or else all.
+# kernels_of FILE: its "# kernels:" line, or else all. Those in parentheses are for --all.
 kernels_of() {
 	sed -n 's/^# kernels: *//p' "$1" | grep . || echo "${test_kernels[*]}"
 }
 
-# A misspelt kernel would silently keep a file from running.
+# tests_of FILE KERNEL: prints a regex for the tests of FILE to run on KERNEL; fails if there are none.
+tests_of() {
+	local line
+
+	line=$(kernels_of "$1")
+	$all || line=${line%%(*}
+	if [[ " ${line//[()]/} " == *" $2 "* ]]; then
+		echo "${filter:-.}"
+	else
+		[[ ! $filter ]] && sed -n "s/^# on $2: *//p" "$1" | grep .
+	fi
+}
+
+# A misspelt kernel, or a test that has been renamed, would silently keep tests from running.
 check_kernel_lines() {
-	local file kernel
+	local file kernel part
 
 	while read -r file; do
-		for kernel in $(kernels_of "$file"); do
+		for kernel in $(kernels_of "$file" | tr -d '()') $(sed -n 's/^# on \([^ ]*\):.*/\1/p' "$file"); do
 			is_test_kernel "$kernel" || record fail "${file#"$top"/}: $kernel: no such kernel"
 		done
+		while read -r part; do
+			grep -qE "^@test .*$part" "$file" || record fail "${file#"$top"/}: $part: no such test"
+		done < <(sed -n 's/^# on [^ ]*: *//p' "$file" | tr '|' '\n')
 	done < <(bats_files tests/vm)
+}
+
+# run_bats REGEX FILE: on the host, with the sanitized programs.
+run_bats() {
+	echo "file ${2##*/}"
+	PATH=$top/build/asan:$PATH bats --tap --print-output-on-failure --filter "$1" "$2"
 }
 
 job_lint() {
@@ -50,13 +72,14 @@ job_model() {
 }
 
 job_cli() {
-	local selected
+	local file selected
 
 	mapfile -t selected < <(bats_files tests/cli)
 	((${#selected[@]})) || { record fail "cli: no tests ran" && return; }
 	build user user-asan || { record fail "cli: the programs did not build" && return; }
-	PATH=$top/build/asan:$PATH tally cli \
-		bats --tap --print-output-on-failure --filter "${filter:-.}" "${selected[@]}"
+	for file in "${selected[@]}"; do
+		tally cli run_bats "${filter:-.}" "$file"
+	done
 }
 
 job_fuzz() {
@@ -77,15 +100,15 @@ job_kunit() {
 	tally kunit run_kunit
 }
 
-# preprocess FOLDER FILE...: prepares FOLDER for tests/vm/guest/bats-suite, and prints the files
-# in which the filter leaves a test.
+# preprocess FOLDER KERNEL FILE...: prepares FOLDER for tests/vm/guest/bats-suite, and prints the
+# files that have a test to run.
 preprocess() {
-	local folder=$1 file count=0 source
-	shift
+	local folder=$1 kernel=$2 file count=0 source
+	shift 2
 
 	bats --version | cut -d ' ' -f 2 >"$folder/version"
 	for file; do
-		source=$(BATS_ROOT=/usr BATS_TEST_FILTER=$filter \
+		source=$(BATS_ROOT=/usr BATS_TEST_FILTER=$(tests_of "$file" "$kernel") \
 			/usr/libexec/bats-core/bats-preprocess "$file") || return
 		[[ $source == *$'\n'bats_test_function* ]] || continue
 		count=$((count + 1))
@@ -106,10 +129,10 @@ run_guest() {
 
 	read -ra options <<<"$2"
 	folder=$(mktemp -d "$work/bats.XXXXXX")
-	chosen=$(preprocess "$folder" "${@:3}") ||
+	chosen=$(preprocess "$folder" "${options[0]}" "${@:3}") ||
 		{ record fail "$suite: bats could not read the tests" && return; }
 	if [[ ! $chosen ]]; then
-		[[ $filter || ${options[1]:-} || ${#files[@]} != 0 ]] || record fail "$suite: no tests ran"
+		[[ $filter ]] || record fail "$suite: no tests ran"
 		return
 	fi
 	mapfile -t selected <<<"$chosen"
@@ -118,34 +141,42 @@ run_guest() {
 		"$top/tests/vm/guest/bats-suite" "$folder" "${selected[@]}"
 }
 
-# run_on_host SUITE KERNEL FILE: for tests that boot their own guests.
+# run_on_host KERNEL FILE: for tests that boot their own guests.
 run_on_host() {
-	[[ ! $filter ]] || (($(bats --count --filter "$filter" "$3"))) || return 0
-	build user-asan || { record fail "$1: the programs did not build" && return; }
-	KTRACER_KERNEL=$2 PATH=$top/build/asan:$PATH tally "$1" \
-		bats --tap --print-output-on-failure --filter "${filter:-.}" "$3"
+	local regex
+
+	regex=$(tests_of "$2" "$1")
+	[[ ! $filter ]] || (($(bats --count --filter "$filter" "$2"))) || return 0
+	build user-asan || { record fail "vm $1: the programs did not build" && return; }
+	KTRACER_KERNEL=$1 tally "vm $1" run_bats "$regex" "$2"
 }
 
-# job_vm KERNEL [--mttcg]
-job_vm() {
-	local suite="vm $1${2:+ mttcg}" file mode shared=() alone=() hosted=()
+# vm_files KERNEL KIND: the files with tests for KERNEL that are named *.KIND.bats. The rest are of
+# the kind "shared".
+vm_files() {
+	local file kind
 
 	while read -r file; do
-		mode=''
-		[[ $file != *.mttcg.bats ]] || mode=--mttcg
-		[[ $mode == "${2:-}" && " $(kernels_of "$file") " == *" $1 "* ]] || continue
-		case $file in
-		*.alone.bats) alone+=("$file") ;;
-		*.host.bats) hosted+=("$file") ;;
-		*) shared+=("$file") ;;
-		esac
+		kind=shared
+		[[ ! $file =~ \.(host|alone|mttcg)\.bats$ ]] || kind=${BASH_REMATCH[1]}
+		[[ $kind != "$2" ]] || ! tests_of "$file" "$1" >/dev/null || echo "$file"
 	done < <(bats_files tests/vm)
+}
 
-	run_guest "$suite" "$*" "${shared[@]}"
-	for file in "${alone[@]}"; do
-		run_guest "$suite" "$*" "$file"
-	done
-	for file in "${hosted[@]}"; do
-		run_on_host "$suite" "$1" "$file"
-	done
+# job_vm KERNEL shared|mttcg|NAME.host.bats|NAME.alone.bats
+job_vm() {
+	local selected
+
+	case $2 in
+	*.host.bats) run_on_host "$1" "$top/tests/vm/$2" ;;
+	*.alone.bats) run_guest "vm $1" "$1" "$top/tests/vm/$2" ;;
+	*)
+		mapfile -t selected < <(vm_files "$1" "$2")
+		if [[ $2 == mttcg ]]; then
+			run_guest "vm $1 mttcg" "$1 --mttcg" "${selected[@]}"
+		else
+			run_guest "vm $1" "$1" "${selected[@]}"
+		fi
+		;;
+	esac
 }

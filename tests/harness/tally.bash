@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=bash disable=SC2154 # tests/run sets $work and $filter.
+# shellcheck shell=bash disable=SC2154 # tests/run sets $top, $work and $filter.
 # Turns the TAP of test programs into lines of progress and, at the end, into the summary.
 
 # record pass|fail|skip TEXT
@@ -34,7 +34,8 @@ record_result() {
 # breaks off, runs no test, or fails without naming a test.
 tally() {
 	local suite=$1 result='^(ok|not ok) [0-9]+ (- )?(.*)$' line
-	local planned='' seen=0 failed=0 running='' status=0 output producer
+	local planned='' seen=0 failed=0 running='' status=0 output producer file=-
+	local last=${EPOCHREALTIME/[.,]/} now
 	shift
 
 	exec {output}< <("$@" 2>&1)
@@ -43,7 +44,15 @@ tally() {
 		if [[ $line =~ $result ]]; then
 			seen=$((seen + 1)) running=''
 			[[ $line == ok* ]] || failed=$((failed + 1))
+			# Since the result before, so a test bears the boot or the build that it waited for.
+			now=${EPOCHREALTIME/[.,]/}
+			printf '%d.%d\t%s\t%s\t%s\n' $(((now - last) / 1000000)) \
+				$(((now - last) / 100000 % 10)) "$suite" "$file" \
+				"${BASH_REMATCH[3]% # time=*}" >>"$work/times"
+			last=$now
 			record_result "$suite" "${BASH_REMATCH[1]}" "${BASH_REMATCH[3]}"
+		elif [[ $line =~ ^file\ ([^ ]+\.bats)$ ]]; then
+			file=${BASH_REMATCH[1]}
 		elif [[ $line =~ ^1\.\.([0-9]+)$ ]]; then
 			planned=${BASH_REMATCH[1]}
 		elif [[ $line =~ ^begin\ [0-9]+\ (.*) ]]; then
@@ -64,12 +73,37 @@ tally() {
 	fi
 }
 
+save_times() {
+	sort -rn "$work/times" >"$top/build/times.tsv"
+	awk -F '\t' '{ sum[$2 FS $3] += $1 } END { for (key in sum) print sum[key] FS key }' \
+		"$work/times" | sort -rn >"$top/build/times-by-file.tsv"
+}
+
+print_times() {
+	awk -F '\t' '{ sum[$1] += $2 } END { for (suite in sum) print sum[suite], suite }' \
+		"$work/jobs" | sort -rn | cat - <(echo "$SECONDS from start to end") |
+		while read -r seconds suite; do
+			printf 'time    %2d:%02d %s\n' $((seconds / 60)) $((seconds % 60)) "$suite"
+		done
+}
+
+# A VM test that one kernel skips must run on another.
+print_never_run() {
+	awk -F '\t' '$2 ~ /^vm / {
+		is_skipped = sub(/ # skip.*/, "", $4)
+		ran[$3 ": " $4] += !is_skipped
+	} END { for (test in ran) if (!ran[test]) print "skipped on every kernel: " test }' "$work/times"
+}
+
 # Succeeds if something passed and nothing failed.
 summarize() {
-	touch "$work"/{pass,fail,skip}
+	touch "$work"/{pass,fail,skip,times,jobs}
 	[[ -s $work/pass || -s $work/fail ]] || echo "no tests ran" >"$work/fail"
+	save_times
 	echo
+	print_times
 	sed 's/^/skipped /' "$work/skip"
+	print_never_run
 	sed 's/^/FAILED  /' "$work/fail"
 	echo "$(wc -l <"$work/pass") passed, $(wc -l <"$work/fail") failed"
 	[[ ! -s $work/fail ]]

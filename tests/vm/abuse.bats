@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Garbage, users who are not root, the limits, and NMIs inside writers.
-# kernels: 6.12-rt debug
+# kernels: debug (6.12-rt)
 
 # shellcheck source=tests/vm/capture.bash
 . "${BATS_TEST_FILENAME%/*}/capture.bash"

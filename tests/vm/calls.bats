@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # How calls, graphs, spans and stacks read, against what the fixture is known to do.
-# kernels: 6.1 6.12 debug
+# kernels: debug (6.1 6.12)
+# on 6.1: a stack names the callers
 
 # shellcheck source=tests/vm/capture.bash
 . "${BATS_TEST_FILENAME%/*}/capture.bash"

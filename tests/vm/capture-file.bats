@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The capture file, used wrongly.
-# kernels: 6.1 debug
+# kernels: debug (6.1)
 
 load helpers
 

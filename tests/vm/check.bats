@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # --check on what a real kernel does.
+# kernels: 6.1 (6.12 6.12-rt debug)
 
 # shellcheck source=tests/vm/helpers.bash
 . "${BATS_TEST_FILENAME%/*}/helpers.bash"
@@ -40,7 +41,7 @@ without_switch() {
 }
 
 @test "a thread's exec and a change of event list pass" {
-	record sched,syscalls,irq 4096
+	record sched,syscalls,irq 16384
 	thread-exec /bin/true >/dev/null
 	ktrace-read --check
 	control events=sched

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The control, error, status and mark files.
-# kernels: 6.1 debug
+# kernels: debug (6.1)
 
 # shellcheck source=tests/vm/helpers.bash
 . "${BATS_TEST_FILENAME%/*}/helpers.bash"

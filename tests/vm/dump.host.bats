@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The flight recorder in the memory of a guest that has panicked or hung.
-# kernels: 6.1 debug
+# kernels: 6.1 (debug)
+# on debug: replay of a panic
 # shellcheck disable=SC2016 # The guest's shell expands the variables.
 
 # dump_guest [OPTION...] SCRIPT: leaves the guest's memory in the file vmcore.

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # What the kernel's own tracers refuse or count, and the kernel's switches for probes.
-# kernels: 6.1 6.12 debug
+# kernels: 6.12 (6.1 debug)
+# on 6.1: either unwinder|reload from a rebuild
+# on debug: either unwinder|switching all kprobes off
 
 # shellcheck source=tests/vm/capture.bash
 . "${BATS_TEST_FILENAME%/*}/capture.bash"

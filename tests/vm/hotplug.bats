@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # CPUs that come and go.
-# kernels: 6.1 6.12-rt debug
+# kernels: debug (6.1 6.12-rt)
+# on 6.12-rt: dying CPU|as it dies
 
-# shellcheck source=tests/vm/helpers.bash
-. "${BATS_TEST_FILENAME%/*}/helpers.bash"
+# shellcheck source=tests/vm/capture.bash
+. "${BATS_TEST_FILENAME%/*}/capture.bash"
 
 cpu1=/sys/devices/system/cpu/cpu1/online
 
@@ -13,7 +14,10 @@ cpu1=/sys/devices/system/cpu/cpu1/online
 	[[ $KTRACER_KERNEL != 6.1 ]] || rounds=50
 	unload
 	put_for_test "$cpu1" 0
-	load_with events=syscall:copy_file_range,sched,irq,function:do_idle buffer_kb=8192
+	load_with events=syscall:copy_file_range buffer_kb=256
+	# These fire early and late in a CPU's life. They also come with time, so a slow host would
+	# fill any ring with them, and they are kept out of the one whose events are counted.
+	start_reader --record -a --overwrite -b 64K -o "$file" -e sched,irq,function:do_idle
 	for ((round = 0; round < rounds; round++)); do
 		equal "$(counter_of 1 online)" 0
 		put "$cpu1" 1
@@ -23,6 +27,10 @@ cpu1=/sys/devices/system/cpu/cpu1/online
 	done
 	replay
 	equal "$(columns sys_exit cpu .name)" "$(repeat $((10 * rounds)) '1 copy_file_range')"
+	kill "$reader"
+	ends_with 0 "$reader"
+	replay_file
+	contains "$(columns sched_switch cpu)" 1
 }
 
 @test "a CPU that was offline when the rings were replaced gets a ring" {

@@ -24,7 +24,8 @@ setup_file() {
 	kernel=$("$top/tests/vm/kernel" "$KTRACER_KERNEL")
 	# Not in $TMPDIR: a guest must see the clone at the same path, and write to it.
 	work=$(mktemp -d /tmp/ktracer-install.XXXXXX)
-	export kernel
+	# Lets ccache find what it compiled in the last run's folder.
+	export kernel CCACHE_BASEDIR=$work CCACHE_NOHASHDIR=1
 	cd "$work" || return
 	clone_tracked_files
 	cp "$top/tests/vm/guest/install" .

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Interrupts.
+# kernels: 6.1 6.12-rt (6.12 debug)
 
 # shellcheck source=tests/vm/helpers.bash
 . "${BATS_TEST_FILENAME%/*}/helpers.bash"
@@ -8,11 +9,12 @@
 	local events
 
 	load_fixture
-	record irq
+	record irq 8192
 	run_script 1 10
 	call_target 1 softirq
 	# The folder is on a virtio device, and not cached.
 	put "$OUT/irq" ''
+	freeze
 	replay
 	events=$(columns '[a-z_]*_(entry|exit)' event ctx .function .name | sort -u)
 	matches "$events" 'local_timer_entry irq.*local_timer_exit irq'

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # --list, against the kernel's own lists.
-# kernels: 6.12 debug
+# kernels: 6.12 (debug)
 
 # shellcheck source=tests/vm/capture.bash
 . "${BATS_TEST_FILENAME%/*}/capture.bash"

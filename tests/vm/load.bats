@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Loading and unloading, and the module's parameters.
-# kernels: 6.1 6.12-rt debug
+# kernels: debug (6.1 6.12-rt)
 
 # shellcheck source=tests/vm/helpers.bash
 . "${BATS_TEST_FILENAME%/*}/helpers.bash"

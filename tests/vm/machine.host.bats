@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Machines that the shared guest is not: one that sleeps, and one with eight busy CPUs.
-# kernels: 6.12 debug
+# kernels: 6.12 (debug)
 # shellcheck disable=SC2016 # The guest's shell expands them.
 
 out=$BATS_TEST_TMPDIR

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # What the reports, the check and user stacks make of a CPU that goes offline.
-# kernels: 6.1 6.12 6.12-rt
+# kernels: 6.1 (6.12 6.12-rt)
 
 # shellcheck source=tests/vm/capture.bash
 . "${BATS_TEST_FILENAME%/*}/capture.bash"

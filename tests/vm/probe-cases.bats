@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # What trips other tracers' probes: calls in flight, nesting, clones, and modules that come and go.
+# kernels: 6.12 (6.1 6.12-rt debug)
+# on debug: survive reloads
 
 # shellcheck source=tests/vm/helpers.bash
 . "${BATS_TEST_FILENAME%/*}/helpers.bash"

@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # kprobes, kretprobes and ftrace, on functions that are called a known number of times.
+# kernels: debug (6.1 6.12 6.12-rt)
+# on 6.1: all three kinds
+# on 6.12-rt: all three kinds
 
 # shellcheck source=tests/vm/helpers.bash
 . "${BATS_TEST_FILENAME%/*}/helpers.bash"

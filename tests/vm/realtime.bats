@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # A real-time task that never gives its CPU up.
-# kernels: 6.12-rt debug
+# kernels: 6.12-rt (debug)
 
 # shellcheck source=tests/vm/capture.bash
 . "${BATS_TEST_FILENAME%/*}/capture.bash"

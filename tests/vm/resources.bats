@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The memory and power reports, against planted truths.
-# kernels: 6.1 6.12 debug
+# kernels: 6.12 (6.1 debug)
 
 . "${BATS_TEST_FILENAME%/*}/capture.bash"
 

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Snapshots that race with a writer on a CPU that really runs in parallel.
-# kernels: 6.12 debug
+# kernels: 6.12 (debug)
 
 # shellcheck source=tests/vm/helpers.bash
 . "${BATS_TEST_FILENAME%/*}/helpers.bash"

@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Scheduler events, with ftrace as the witness.
+# kernels: 6.1 (6.12 6.12-rt debug)
+# on debug: same context switches
 
 # shellcheck source=tests/vm/helpers.bash
 . "${BATS_TEST_FILENAME%/*}/helpers.bash"
@@ -13,7 +15,7 @@
 	put "$witness/options/context-info" 0
 	put "$witness/events/sched/sched_switch/enable" 1
 
-	record sched:sched_switch
+	record sched:sched_switch 8192
 	put "$witness/tracing_on" 1
 	relay 50
 	put "$witness/tracing_on" 0
@@ -36,8 +38,9 @@
 @test "sched shows a task being born, moved, put to sleep and woken" {
 	local tid events
 
-	record sched
+	record sched 8192
 	run_script 2 20
+	freeze
 	replay
 	read -r tid _ <"$scratch/script"
 	events=$(columns 'sched_[a-z_]*' .pid .child_pid .prev_pid event .prev_state .dest_cpu |

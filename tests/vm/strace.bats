@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The names, paths and results of real programs' calls are those that strace saw in the same run.
-# kernels: 6.1 6.12
+# kernels: 6.1 (6.12)
 
 # shellcheck source=tests/vm/helpers.bash
 . "${BATS_TEST_FILENAME%/*}/helpers.bash"

@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Known calls read as they were made. syscalls.bats has the choice of table, and exec by a thread.
+# kernels: 6.12 (6.1 6.12-rt debug)
+# on debug: pages not yet touched|up to 4,095 bytes|every syscall of this kernel
 
 # shellcheck source=tests/vm/helpers.bash
 . "${BATS_TEST_FILENAME%/*}/helpers.bash"

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # ktrace-report sched, syscalls and summary, against the kernel's own accounts.
-# kernels: 6.1 6.12
+# kernels: 6.1 (6.12)
 # shellcheck disable=SC2016 # jq expands them.
 
 # shellcheck source=tests/vm/capture.bash

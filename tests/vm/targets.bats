@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Whose events a capture takes, and when it ends.
-# kernels: 6.1 6.12-rt debug
+# kernels: 6.1 (6.12-rt debug)
+# on debug: takes old and new threads
 
 # shellcheck source=tests/vm/capture.bash
 . "${BATS_TEST_FILENAME%/*}/capture.bash"

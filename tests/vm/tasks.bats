@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Every event has the name that its task had at the time.
+# kernels: debug (6.1 6.12 6.12-rt)
 
 # shellcheck source=tests/vm/helpers.bash
 . "${BATS_TEST_FILENAME%/*}/helpers.bash"

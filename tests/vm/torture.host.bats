@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Short runs of tests/vm/torture.
-# kernels: 6.12-rt debug
+# kernels: debug (6.12-rt)
 
 @test "a round of torture leaves no hook, leak or complaint, and sound recordings" {
 	"$BATS_TEST_DIRNAME/torture" -k "$KTRACER_KERNEL" --seed 1 --steps 24 --cpus 2 \

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # SYSTEM:EVENT, with the kernel's own printing of the same run as the witness.
-# kernels: 6.1 6.12
+# kernels: 6.12 (6.1)
+# on 6.1: thirteen subsystems
 
 . "${BATS_TEST_FILENAME%/*}/capture.bash"
 

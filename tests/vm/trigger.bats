@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # --trigger, --count and SIGUSR1.
+# kernels: 6.1 (6.12 6.12-rt debug)
 
 # shellcheck source=tests/vm/capture.bash
 . "${BATS_TEST_FILENAME%/*}/capture.bash"

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Triggers on what the kernel complains of, which fails the guest's run by design.
-# kernels: 6.1 debug
+# kernels: 6.1 (debug)
 
 @test "a warning and an oops are caught, with the function that made them" {
 	local out=$BATS_TEST_TMPDIR status=0 fault

@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The module's "offcpu" events, where they meet other hooks and a changing clock.
+# kernels: 6.12 (6.1 6.12-rt debug)
+# on 6.1: inside a return probe
 
 # shellcheck source=tests/vm/helpers.bash
 . "${BATS_TEST_FILENAME%/*}/helpers.bash"

@@ -24,8 +24,8 @@ const char *built_without = "BTF, uprobes, user stacks, trace.dat, memory dumps,
 int expand_kernel_probe(struct expansion *expansion, const struct item *item, struct error *error)
 {
 	if (strpbrk(item->text, "(*?["))
-		return error_set(error, -EOPNOTSUPP, "%s: %s, or give only an exact name", item->text,
-				 WITHOUT("BTF"));
+		return error_set(error, -EOPNOTSUPP, "%s: %s, or give only an exact name",
+				 item->text, WITHOUT("BTF"));
 	return expand_plain(expansion, item, error);
 }
 
