@@ -9,7 +9,7 @@ START_TEST(tasks_that_exited_long_ago_are_freed)
 	task_set_name(task_table_get(&table, 1), (struct bytes){ "init", 4 });
 	for (int tid = 2; tid < 5 * TASK_EXITS_KEPT; tid++)
 		task_table_retire(&table, task_table_get(&table, tid));
-	ck_assert_uint_eq(HASH_COUNT(table.tasks), TASK_EXITS_KEPT + 1);
+	ck_assert_uint_eq(table.tasks.count, TASK_EXITS_KEPT + 1);
 	ck_assert_str_eq(task_name(task_table_get(&table, 1)), "init");
 	task_table_release(&table);
 }

@@ -25,7 +25,7 @@ static __always_inline void json_key(struct output *out, const char *key)
 	char *at;
 
 	if (!key) {
-		if (last != '{' && last != '[' && last != ':' && last != '\n' && last != ',')
+		if (last != '{' && last != '[' && last != ':' && last != '\n')
 			output_char(out, ',');
 		return;
 	}

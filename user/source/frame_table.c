@@ -5,54 +5,31 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define HASH_NONFATAL_OOM 1
-#include <uthash.h>
-
+#include "base/array.h"
 #include "source/frame_table.h"
 
 /* Templates give names of any length; a path is at most this long. */
 #define TEXT_MAX 4096
 
-/**
- * struct frame_entry - a frame, and its form in a file
- * @frame: points into @text
- * @number: its number
- * @hh: keyed by @text
- * @text: the function, the file and the address in hexadecimal, each ended by a NUL
- */
+/* Its key is its form in a file: the function, the file and the address, each ended by a NUL. */
 struct frame_entry {
-	struct user_frame frame;
+	struct user_frame frame; /* points into the key */
 	uint32_t number;
-	UT_hash_handle hh;
-	char text[];
+	uint32_t size; /* of the key */
 };
 
 static int append(struct frame_table *table, const char *text, size_t size)
 {
-	struct frame_entry *entry;
+	struct frame_entry *entry = map_get(&table->by_content, text, size, sizeof(*entry));
 
-	if (!(table->count & (table->count - 1))) {
-		void *entries = reallocarray(table->entries, 2UL * table->count ?: 1,
-					     sizeof(void *));
-
-		if (!entries)
-			return -ENOMEM;
-		table->entries = entries;
-	}
-	entry = malloc(sizeof(*entry) + size);
-	if (!entry)
+	if (!entry || array_reserve(table->entries, table->count + 1UL))
 		return -ENOMEM;
-	memcpy(entry->text, text, size);
-	entry->frame.function = entry->text;
-	entry->frame.file = strchr(entry->text, '\0') + 1;
+	entry->frame.function = map_key(entry);
+	entry->frame.file = strchr(entry->frame.function, '\0') + 1;
 	entry->frame.address = strtoull(strchr(entry->frame.file, '\0') + 1, NULL, 16);
-	entry->number = table->count + 1;
-	HASH_ADD(hh, table->by_content, text, size, entry);
-	if (!entry->hh.tbl) {
-		free(entry);
-		return -ENOMEM;
-	}
+	entry->size = size;
 	table->entries[table->count++] = entry;
+	entry->number = table->count;
 	return 0;
 }
 
@@ -62,9 +39,8 @@ int frame_table_add(struct frame_table *table, const struct user_frame *frame, u
 	char text[2 * TEXT_MAX + 32];
 	size_t size = snprintf(text, sizeof(text), "%.*s%c%.*s%c%" PRIx64, TEXT_MAX,
 			       frame->function, '\0', TEXT_MAX, frame->file, '\0', frame->address);
-	struct frame_entry *entry;
+	const struct frame_entry *entry = map_find(&table->by_content, text, size + 1);
 
-	HASH_FIND(hh, table->by_content, text, size + 1, entry);
 	*number = entry ? entry->number : table->count + 1;
 	return entry ? 0 : append(table, text, size + 1);
 }
@@ -100,15 +76,13 @@ int frame_table_list(const struct frame_table *table, char **data, size_t *size)
 	if (!file)
 		return -ENOMEM;
 	for (uint32_t i = 0; i < table->count; i++)
-		fwrite(table->entries[i]->text, 1, table->entries[i]->hh.keylen, file);
+		fwrite(map_key(table->entries[i]), 1, table->entries[i]->size, file);
 	return fclose(file) ? -ENOMEM : 0;
 }
 
 void frame_table_release(struct frame_table *table)
 {
-	HASH_CLEAR(hh, table->by_content);
-	for (uint32_t i = 0; i < table->count; i++)
-		free(table->entries[i]);
+	map_release(&table->by_content);
 	free(table->entries);
 	*table = (struct frame_table){};
 }

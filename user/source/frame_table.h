@@ -3,8 +3,7 @@
 #ifndef SOURCE_FRAME_TABLE_H
 #define SOURCE_FRAME_TABLE_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "base/map.h"
 
 /* Ends a stack that had more frames. Other numbers count the table's entries from 1. */
 #define FRAME_CUT 0
@@ -24,16 +23,11 @@ struct user_frame {
 	uint64_t address;
 };
 
-/**
- * struct frame_table - all zero is an empty table
- * @entries: by number, less one
- * @count: how many
- * @by_content: the same, as a hash table
- */
+/* All zero is an empty table. */
 struct frame_table {
-	struct frame_entry **entries;
+	struct frame_entry **entries; /* by number, less one */
 	uint32_t count;
-	struct frame_entry *by_content;
+	struct map by_content;
 };
 
 int frame_table_add(struct frame_table *table, const struct user_frame *frame, uint32_t *number);

@@ -4,18 +4,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#define HASH_NONFATAL_OOM 1
-#include <uthash.h>
-
 #include "symbols/image.h"
 
 /* The dynamic linker's first instructions have no rules, and take about this many bytes. */
 #define ENTRY_CODE_SIZE 80
-
-struct site_entry {
-	struct site site;
-	UT_hash_handle hh;
-};
 
 /* Takes over @fd, which may be -1. Returns NULL for want of memory. */
 struct image *image_create(const char *path, int fd)
@@ -131,36 +123,22 @@ static void describe(struct image *image, struct site *site)
 /* Returns NULL only for want of memory. */
 struct site *image_find_site(struct image *image, uint64_t offset)
 {
-	struct site_entry *entry;
+	size_t known = image->sites.count;
+	struct site *site;
 
 	if (image->fd < 0)
 		offset = 0;
-	HASH_FIND(hh, image->sites, &offset, sizeof(offset), entry);
-	if (entry)
-		return &entry->site;
-	entry = calloc(1, sizeof(*entry));
-	if (!entry)
-		return NULL;
-	entry->site.offset = offset;
-	HASH_ADD(hh, image->sites, site.offset, sizeof(offset), entry);
-	if (!entry->hh.tbl) {
-		free(entry);
-		return NULL;
-	}
-	describe(image, &entry->site);
-	return &entry->site;
+	site = map_get_keyed(&image->sites, &offset, sizeof(offset), sizeof(*site));
+	if (image->sites.count > known)
+		describe(image, site);
+	return site;
 }
 
 void image_free(struct image *image)
 {
-	struct site_entry *entry = image->sites, *next;
-
-	HASH_CLEAR(hh, image->sites);
-	for (; entry; entry = next) {
-		next = entry->hh.next;
-		free(entry->site.rules);
-		free(entry);
-	}
+	map_for_each(struct site, site, &image->sites)
+		free(site->rules);
+	map_release(&image->sites);
 	dwarf_end(image->dwarf);
 	dwarf_cfi_end(image->exceptions);
 	program_close(&image->program);

@@ -6,6 +6,7 @@
 #include <elfutils/libdw.h>
 #include <sys/stat.h>
 
+#include "base/map.h"
 #include "symbols/program.h"
 
 /**
@@ -50,7 +51,7 @@ struct image {
 	Dwarf_CFI *exceptions;
 	Dwarf *dwarf;
 	bool is_dwarf_tried;
-	struct site_entry *sites;
+	struct map sites;
 	struct image *next;
 };
 

@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <uthash.h>
 
 #include "symbols/kernel_types.h"
 
@@ -19,11 +18,9 @@ struct function_type {
 
 /* @btf is NULL if there is none. libbpf's search is linear, so @functions are sorted by name. */
 struct types_file {
-	UT_hash_handle hh;
 	struct btf *btf;
 	struct function_type *functions;
 	size_t count;
-	char module[];
 };
 
 static int compare_names(const void *left, const void *right)
@@ -55,10 +52,9 @@ static int index_functions(struct types_file *file)
 /* Returns NULL without memory. */
 static struct types_file *open_file(struct kernel_types *types, const char *module)
 {
-	struct types_file *file, *base = NULL;
+	struct types_file *file = map_find(&types->files, module, strlen(module)), *base = NULL;
 	char path[PATH_MAX];
 
-	HASH_FIND_STR(types->files, module, file);
 	if (file)
 		return file;
 	if (*module) {
@@ -66,11 +62,9 @@ static struct types_file *open_file(struct kernel_types *types, const char *modu
 		if (!base || !base->btf)
 			return base;
 	}
-	file = calloc(1, sizeof(*file) + strlen(module) + 1);
+	file = map_get(&types->files, module, strlen(module), sizeof(*file));
 	if (!file)
 		return NULL;
-	memcpy(file->module, module, strlen(module) + 1);
-	HASH_ADD_KEYPTR(hh, types->files, file->module, strlen(module), file);
 	snprintf(path, sizeof(path), "%s/%s", types->folder ?: KERNEL_TYPES_FOLDER,
 		 base ? module : "vmlinux");
 	libbpf_set_print(NULL);
@@ -177,13 +171,9 @@ char *kernel_types_spell(const struct prototype *prototype, const char *name)
 
 void kernel_types_release(struct kernel_types *types)
 {
-	struct types_file *file = types->files, *next;
-
-	HASH_CLEAR(hh, types->files);
-	for (; file; file = next) {
-		next = file->hh.next;
+	map_for_each(struct types_file, file, &types->files) {
 		btf__free(file->btf);
 		free(file->functions);
-		free(file);
 	}
+	map_release(&types->files);
 }

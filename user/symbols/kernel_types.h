@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/map.h"
+
 #define KERNEL_TYPES_FOLDER "/sys/kernel/btf"
 
 /**
@@ -15,7 +17,7 @@
  */
 struct kernel_types {
 	const char *folder;
-	struct types_file *files;
+	struct map files;
 };
 
 /**

@@ -5,9 +5,6 @@
 
 #include <sys/queue.h>
 
-#define HASH_NONFATAL_OOM 1
-#include <uthash.h>
-
 #include "base/map.h"
 #include "event/copy.h"
 #include "event/type.h"

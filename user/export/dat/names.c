@@ -8,12 +8,6 @@
 #include "source/formats.h"
 #include "timeline/stack.h"
 
-struct dat_comm {
-	int32_t tid;
-	char comm[sizeof(((struct task *)NULL)->comm)];
-	UT_hash_handle hh;
-};
-
 /* Returns 0 or -ENOMEM; @names is to be released in either case. */
 int dat_names_init(struct dat_names *names, struct source *source,
 		   const struct dat_machine *machine)
@@ -41,23 +35,14 @@ int dat_names_init(struct dat_names *names, struct source *source,
 /* Takes the present name of a task, which may be NULL. Returns 0 or -ENOMEM. */
 int dat_names_note_task(struct dat_names *names, const struct task *task)
 {
-	struct dat_comm *entry;
+	char *comm;
 
 	if (!task || task->tid <= 0 || !task->is_named)
 		return 0;
-	HASH_FIND(hh, names->comms, &task->tid, sizeof(task->tid), entry);
-	if (!entry) {
-		entry = calloc(1, sizeof(*entry));
-		if (!entry)
-			return -ENOMEM;
-		entry->tid = task->tid;
-		HASH_ADD(hh, names->comms, tid, sizeof(entry->tid), entry);
-		if (!entry->hh.tbl) {
-			free(entry);
-			return -ENOMEM;
-		}
-	}
-	memcpy(entry->comm, task->comm, sizeof(entry->comm));
+	comm = map_get(&names->comms, &task->tid, sizeof(task->tid), sizeof(task->comm));
+	if (!comm)
+		return -ENOMEM;
+	memcpy(comm, task->comm, sizeof(task->comm));
 	return 0;
 }
 
@@ -85,11 +70,14 @@ void dat_names_note_addresses(struct dat_names *names, struct bytes event)
 /* Writes what tracefs has in saved_cmdlines. Readers give up on it at a line without a name. */
 void dat_names_write_comms(const struct dat_names *names, FILE *file)
 {
-	for (const struct dat_comm *entry = names->comms; entry; entry = entry->hh.next) {
-		if (!entry->comm[strspn(entry->comm, " ")])
+	map_for_each(const char, comm, &names->comms) {
+		int32_t tid;
+
+		if (!comm[strspn(comm, " ")])
 			continue;
-		fprintf(file, "%d ", entry->tid);
-		for (const char *at = entry->comm; *at; at++)
+		memcpy(&tid, map_key(comm), sizeof(tid));
+		fprintf(file, "%d ", tid);
+		for (const char *at = comm; *at; at++)
 			fputc(iscntrl((uint8_t)*at) ? '?' : *at, file);
 		fputc('\n', file);
 	}
@@ -177,14 +165,6 @@ void dat_names_write_strings(const struct dat_names *names, FILE *file)
 
 void dat_names_release(struct dat_names *names)
 {
-	struct dat_comm *entry = names->comms;
-
-	HASH_CLEAR(hh, names->comms);
-	while (entry) {
-		struct dat_comm *next = entry->hh.next;
-
-		free(entry);
-		entry = next;
-	}
+	map_release(&names->comms);
 	free(names->is_used);
 }

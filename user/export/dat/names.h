@@ -11,22 +11,13 @@
 /* Tools know a mark by the function that wrote it, so that is given an address below all code. */
 #define DAT_MARK_ADDRESS ARCH_TEXT_START
 
-/**
- * struct dat_names - what has been referred to so far
- * @source: the recording
- * @word: how to read an address from an event
- * @comms: the latest name of each tid
- * @is_used: for each of the source's symbols, whether an event may point into it
- * @lowest: the first address that any symbol has
- * @highest: the last
- */
+/* What has been referred to so far. */
 struct dat_names {
 	struct source *source;
-	struct field word;
-	struct dat_comm *comms;
-	bool *is_used;
-	uint64_t lowest;
-	uint64_t highest;
+	struct field word; /* how to read an address from an event */
+	struct map comms; /* the latest name of each tid */
+	bool *is_used; /* for each of the source's symbols, whether an event may point into it */
+	uint64_t lowest, highest; /* the addresses that symbols cover */
 };
 
 int dat_names_init(struct dat_names *names, struct source *source,

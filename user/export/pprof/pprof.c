@@ -9,7 +9,6 @@
 #include "analysis/profile/offcpu.h"
 #include "analysis/profile/profile.h"
 #include "analysis/stack_tree.h"
-#include "analysis/tally.h"
 #include "base/escape.h"
 #include "base/number.h"
 #include "base/output.h"
@@ -21,22 +20,12 @@
  * function and sample is written when it is first met, as a profile that has nothing else.
  */
 
-struct pprof_string;
-
-/**
- * struct pprof_file - a profile being written
- * @out: where it goes
- * @strings: those written so far
- * @locations: likewise, by their function's name and file
- * @error: 0, or -ENOMEM once anything has been left out for that reason
- * @scratch: where a string is escaped; it is never flushed
- */
 struct pprof_file {
 	struct output *out;
-	struct pprof_string *strings;
-	struct tally locations;
-	int error;
-	struct output scratch;
+	struct map strings; /* those written so far */
+	struct map locations; /* likewise, by their function's name and file */
+	int error; /* 0, or -ENOMEM once anything has been left out for that reason */
+	struct output scratch; /* where a string is escaped; it is never flushed */
 };
 
 /* Writes one element of a profile's repeated @field. */
@@ -58,8 +47,6 @@ struct pprof_file {
 struct pprof_string {
 	int64_t index;
 	bool has_mapping;
-	UT_hash_handle hh;
-	char text[];
 };
 
 struct pprof_location {
@@ -79,25 +66,18 @@ static void pprof_file_write(struct pprof_file *file, const Pprof__Profile *part
 static struct pprof_string *get_string(struct pprof_file *file, const char *text)
 {
 	struct output *escaped = &file->scratch;
+	size_t known = file->strings.count;
 	struct pprof_string *string;
 
 	output_init(escaped, -1);
 	escape_text(escaped, text, strnlen(text, STRING_MAX));
-	HASH_FIND(hh, file->strings, escaped->buffer, escaped->used, string);
-	if (string)
-		return string;
-	string = calloc(1, sizeof(*string) + escaped->used + 1);
-	if (string) {
-		string->index = HASH_COUNT(file->strings);
-		memcpy(string->text, escaped->buffer, escaped->used);
-		HASH_ADD_KEYPTR(hh, file->strings, string->text, escaped->used, string);
-	}
-	if (!string || !string->hh.tbl) {
-		free(string);
+	string = map_get(&file->strings, escaped->buffer, escaped->used, sizeof(*string));
+	if (!string) {
 		file->error = -ENOMEM;
-		return NULL;
+	} else if (file->strings.count > known) {
+		string->index = known;
+		pprof_file_add(file, strings, (char *)map_key(string));
 	}
-	pprof_file_add(file, strings, string->text);
 	return string;
 }
 
@@ -107,15 +87,6 @@ static int64_t pprof_file_string(struct pprof_file *file, const char *text)
 	const struct pprof_string *string = get_string(file, text);
 
 	return string ? string->index : 0;
-}
-
-static void pprof_file_init(struct pprof_file *file, struct output *out)
-{
-	file->out = out;
-	file->strings = NULL;
-	file->locations = TALLY_OF(struct pprof_location);
-	file->error = 0;
-	pprof_file_string(file, "");
 }
 
 /* Returns the id of a program or library. It counts as symbolized, so pprof does not need it. */
@@ -145,7 +116,7 @@ static uint64_t get_location(struct pprof_file *file, const char *name, const ch
 
 	wanted.key.name = pprof_file_string(file, name);
 	wanted.key.mapping = pprof_file_mapping(file, path);
-	row = tally_get(&file->locations, &wanted.key);
+	row = map_get_row(&file->locations, struct pprof_location, &wanted.key);
 	if (!row) {
 		file->error = -ENOMEM;
 		return 0;
@@ -193,18 +164,6 @@ static void pprof_file_sample(struct pprof_file *file, const struct stack_node *
 	sample.n_labels = 1;
 	sample.labels = &labels;
 	pprof_file_add(file, samples, &sample);
-}
-
-static void pprof_file_release(struct pprof_file *file)
-{
-	struct pprof_string *string = file->strings, *next;
-
-	HASH_CLEAR(hh, file->strings);
-	for (; string; string = next) {
-		next = string->hh.next;
-		free(string);
-	}
-	tally_release(&file->locations);
 }
 
 #define SERIES_MAX (PROFILE_COUNTERS_MAX + 1)
@@ -401,13 +360,16 @@ static int write_profile(struct pprof *pprof, struct conversion *export, struct 
 	choose_series(pprof, export->pass);
 	if (!pprof->series_count)
 		return pass_lacks(export->pass, "samples and no waits", "sample,offcpu", error);
-	pprof_file_init(&pprof->file, export->out);
+	pprof->file.out = export->out;
+	/* The format wants the empty string first. */
+	pprof_file_string(&pprof->file, "");
 	write_head(pprof, export->pass);
 	write_caveats(pprof, export);
 	write_program(pprof);
 	for (size_t i = 0; i < pprof->series_count; i++)
 		write_series(pprof, &pprof->series[i], export);
-	pprof_file_release(&pprof->file);
+	map_release(&pprof->file.strings);
+	map_release(&pprof->file.locations);
 	return pprof->file.error ? error_no_memory(error) : 0;
 }
 
