@@ -20,20 +20,26 @@
  * @scan: the last scan that it was alive for
  * @notes: what the entry of its syscall left for the exit; only the task itself uses this
  * @graph_depths: for each level of context, the calls of graph probes that it is in
+ * @was_preempted: for a trigger on waits for a CPU, whether it was runnable at its last switch out
  * @wait: its latest wait, while waits are watched
  * @policy: tells whether how it is scheduled has changed since its last "policy" event
  * @watched_since: the raw time at which the call or the wait that a trigger watches began, or 0
  * @watched_sp: for a call in a program, the stack pointer at its entry
+ * @watched_waking: for a wait for a CPU, the raw time of its latest waking
  */
 struct ktracer_task_slot {
 	struct ktracer_task task;
 	u32 scan;
 	u16 notes;
 	u8 graph_depths[KTRACER_LEVELS];
+	bool was_preempted;
 	struct ktracer_wait wait;
 	u64 policy[2];
 	u64 watched_since;
-	unsigned long watched_sp;
+	union {
+		unsigned long watched_sp;
+		u64 watched_waking;
+	};
 } __aligned(64);
 
 /**

@@ -71,35 +71,42 @@ const struct ktracer_tracepoint ktracer_trigger_syscall_tracepoints[] = {
 	{}
 };
 
-/* The lock of a task's run queue is held here and at its switches. */
-static void on_wakeup(void *sink, struct task_struct *task)
+/* This may run on another CPU while the task is being switched out, so it has a word of its own. */
+static void on_waking(void *sink, struct task_struct *task)
 {
 	struct ktracer_task_slot *slot = slot_of(sink, task);
 
-	/* One that was preempted on its way to sleep has been waiting since then. */
-	if (slot && !slot->watched_since)
-		slot->watched_since = ktracer_clock_read();
+	if (slot)
+		WRITE_ONCE(slot->watched_waking, ktracer_clock_read());
 }
 
+/*
+ * The rule of the reports: a wait for a CPU begins at a preemption or a waking, or at the switch
+ * out if the waking overtook that.
+ */
 static void on_switch(void *sink, bool preempt, struct task_struct *prev, struct task_struct *next,
 		      unsigned int prev_state)
 {
 	struct ktracer_task_slot *from = slot_of(sink, prev), *to = slot_of(sink, next);
 	struct ktracer_occurrence wait = { .task = next };
 
-	if (from)
-		from->watched_since = preempt || task_is_running(prev) ? ktracer_clock_read() : 0;
+	if (from) {
+		from->watched_since = ktracer_clock_read();
+		from->was_preempted = preempt || task_is_running(prev);
+	}
 	if (!to)
 		return;
 	swap(to->watched_since, wait.entered);
+	if (!wait.entered || !to->was_preempted)
+		wait.entered = max(wait.entered, READ_ONCE(to->watched_waking));
 	if (ktracer_sink_wants(sink, next))
 		ktracer_trigger_test(sink, ktracer_context(), &wait);
 }
 
 static const struct ktracer_tracepoint runqueue_tracepoints[] = {
 	KTRACER_TRACEPOINT_AS("the trigger's switches", sched_switch, NONE, on_switch),
-	KTRACER_TRACEPOINT_AS("the trigger's wakeups", sched_wakeup, NONE, on_wakeup),
-	KTRACER_TRACEPOINT_AS("the trigger's new tasks", sched_wakeup_new, NONE, on_wakeup),
+	KTRACER_TRACEPOINT_AS("the trigger's wakings", sched_waking, NONE, on_waking),
+	KTRACER_TRACEPOINT_AS("the trigger's new tasks", sched_wakeup_new, NONE, on_waking),
 	{}
 };
 
