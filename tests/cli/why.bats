@@ -146,3 +146,65 @@ record_lock() {
 	END
 	shows why '[.trigger.spans_gap, any(.rows[]; .kind == "trigger")]' <<<'[true,false]'
 }
+
+@test "of two tasks that each write and then read, the one that spoke first awaits a reply" {
+	record_ms <<-END
+		task 5 5 client
+		task 6 6 server
+		1 1 6 sys_enter nr=0 args=4,0,1
+		2 1 6 sched_switch prev_pid=6 next_pid=0 prev_state=1
+		40 0 5 sys_enter nr=1 args=3,0,1
+		41 0 5 sched_waking pid=6
+		41 0 5 sys_exit nr=1 ret=1
+		41 0 5 sys_enter nr=0 args=3,0,1
+		41 0 5 sched_switch prev_pid=5 next_pid=6 prev_state=1
+		41 0 6 sys_exit nr=0 ret=1
+		71 0 6 sys_enter nr=1 args=4,0,1
+		71 0 6 sched_waking pid=5
+		71 0 6 sched_switch prev_pid=6 next_pid=5 prev_state=16
+		71 0 5 sys_exit nr=0 ret=1
+	END
+	shows why '.rows[] | [.kind, .comm, .duration_ns]' <<-END
+		["reply","client",30000000]
+		["idle","server",39000000]
+	END
+}
+
+@test "ten seconds of waiting for work rank below 30 ms without a CPU" {
+	record_ms <<-END
+		task 5 5 server
+		task 6 6 client
+		task 7 7 victim
+		task 8 8 hog
+		1 0 5 sys_enter nr=43 args=3,0,0
+		2 0 5 sched_switch prev_pid=5 next_pid=6 prev_state=1
+		100 1 7 sched_switch prev_pid=7 next_pid=8 prev_state=0
+		130 1 8 sched_switch prev_pid=8 next_pid=7 prev_state=16
+		10002 0 6 sched_waking pid=5
+		10002 0 6 sched_switch prev_pid=6 next_pid=5 prev_state=16
+	END
+	shows why '.rows[] | [.kind, .comm]' <<-END
+		["runqueue","victim"]
+		["idle","server"]
+	END
+}
+
+@test "a packet on loopback is from the task that raised NET_RX, whichever task the softirq ran in" {
+	record_ms <<-END
+		task 5 5 receiver
+		task 6 6 sender
+		task 7 7 ksoftirqd/1
+		1 0 5 sys_enter nr=1 args=3,0,1
+		1 0 5 sys_exit nr=1 ret=1
+		1 0 5 sys_enter nr=0 args=3,0,1
+		2 0 5 sched_switch prev_pid=5 next_pid=0 prev_state=1
+		2 1 0 sched_switch prev_pid=0 next_pid=6
+		50 1 6 softirq_raise vec=3
+		50 1 6 sched_switch prev_pid=6 next_pid=7 prev_state=16
+		50 1 7:16 softirq_entry vec=3
+		50 1 7:16 sched_waking pid=5
+		50 1 7:16 softirq_exit vec=3
+		50 0 0 sched_switch prev_pid=0 next_pid=5
+	END
+	shows why '.rows[0] | [.comm, .cause.kind, .cause.comm]' <<<'["receiver","running","sender"]'
+}
