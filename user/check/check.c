@@ -29,18 +29,13 @@ struct switch_rules {
 	size_t swap_count;
 };
 
-/**
- * struct pair_rules - what each task has entered and not yet left
- * @tasks: their states
- * @is_paired: for each type, whether the recording has shown that it holds both ends
- * @lacks_syscalls: whether a change of event list has left out that group
- * @lacks_irq: likewise
- */
+/* What each task has entered and not yet left. */
 struct pair_rules {
-	struct task_map tasks;
+	struct task_map tasks; /* their states */
+	/* For each type, whether the recording has shown that it holds both ends. */
 	bool *is_paired;
-	bool lacks_syscalls;
-	bool lacks_irq;
+	bool lacks_syscalls; /* whether a change of event list has left out that group */
+	bool lacks_irq; /* likewise */
 };
 
 /* Fills in and returns @finding, which is about @event. */
@@ -90,31 +85,24 @@ static void findings_add(struct findings *findings, const struct finding *findin
 
 /* Each switch starts from the task that the last one ended on, and no task runs on two CPUs. */
 
-/**
- * struct running - what a CPU's last switch says
- * @is_known: whether there has been one since the CPU's last gap
- * @phase: what the events say of it; this is not the timeline's opinion, which is to be checked
- * @cpu: the CPU
- * @next: the task switched to
- * @next.tid: its tid
- * @next.pid: its process
- * @next.label: its name and tid
- * @prev_tid: the task switched from, which is current until the stacks have been switched
- * @suspect: a finding that holds unless the CPU's events end, or have a gap, before its next switch
- * @suspect_pid: the process whose exec would explain it, or 0
- */
+/* What a CPU's last switch says. */
 struct running {
-	bool is_known;
+	bool is_known; /* whether there has been one since the CPU's last gap */
+	/* What the events say of it; this is not the timeline's opinion, which is to be checked. */
 	enum cpu_phase phase;
-	uint32_t cpu;
+	uint32_t cpu; /* the CPU */
 	struct {
 		int32_t tid;
-		int32_t pid;
-		struct task_label label;
-	} next;
+		int32_t pid; /* its process */
+		struct task_label label; /* its name and tid */
+	} next; /* the task switched to */
+	/* The task switched from, which is current until the stacks have been switched. */
 	int32_t prev_tid;
+	/*
+	 * A finding that holds unless the CPU's events end, or have a gap, before its next switch.
+	 */
 	struct finding suspect;
-	int32_t suspect_pid;
+	int32_t suspect_pid; /* the process whose exec would explain it, or 0 */
 };
 
 static int switch_rules_init(struct switch_rules *rules, size_t streams)
@@ -296,16 +284,11 @@ enum pair_class {
 	PAIR_CLASSES
 };
 
-/**
- * struct pair_state - a task's latest event of one class
- * @sequence: its place in the timeline, or 0
- * @entry: its type, if it is an entry
- * @number: which syscall or interrupt
- */
+/* A task's latest event of one class. */
 struct pair_state {
-	uint64_t sequence;
-	const struct event_type *entry;
-	int64_t number;
+	uint64_t sequence; /* its place in the timeline, or 0 */
+	const struct event_type *entry; /* its type, if it is an entry */
+	int64_t number; /* which syscall or interrupt */
 };
 
 static const struct {
@@ -422,36 +405,23 @@ static void pair_rules_finish(struct pair_rules *rules)
 	free(rules->is_paired);
 }
 
-/**
- * struct stream_count - what a stream has held so far
- * @events: its events, and those that its losses stand for
- * @time: that of the latest
- */
+/* What a stream has held so far. */
 struct stream_count {
-	uint64_t events;
-	uint64_t time;
+	uint64_t events; /* its events, and those that its losses stand for */
+	uint64_t time; /* that of the latest */
 };
 
-/**
- * struct checker - a check under way
- * @check: its outcome
- * @timeline: what is checked
- * @source: where that comes from
- * @streams: one for each of the source's
- * @switches: the rules about switches
- * @pairs: those about entries and exits
- * @last_gap: the place in the timeline up to which events of any task may be missing
- * @lacks_sched: whether a change of event list has left out that group
- */
+/* A check under way. */
 struct checker {
-	struct check *check;
-	struct timeline *timeline;
-	const struct source *source;
-	struct stream_count *streams;
-	struct switch_rules switches;
-	struct pair_rules pairs;
+	struct check *check; /* its outcome */
+	struct timeline *timeline; /* what is checked */
+	const struct source *source; /* where that comes from */
+	struct stream_count *streams; /* one for each of the source's */
+	struct switch_rules switches; /* the rules about switches */
+	struct pair_rules pairs; /* those about entries and exits */
+	/* The place in the timeline up to which events of any task may be missing. */
 	uint64_t last_gap;
-	bool lacks_sched;
+	bool lacks_sched; /* whether a change of event list has left out that group */
 };
 
 static void check_stream(struct checker *checker, const struct event *event)

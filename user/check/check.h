@@ -17,47 +17,30 @@ enum finding_kind {
 	FINDING_COUNT,
 };
 
-/**
- * struct finding - one loss or inconsistency
- * @kind: which
- * @time: when
- * @cpu: where
- * @text: what; may quote untrusted bytes
- */
+/* One loss or inconsistency. */
 struct finding {
-	enum finding_kind kind;
-	uint64_t time;
-	uint32_t cpu;
-	char text[160];
+	enum finding_kind kind; /* which */
+	uint64_t time; /* when */
+	uint32_t cpu; /* where */
+	char text[160]; /* what; may quote untrusted bytes */
 };
 
-/**
- * struct findings - all zero is none
- * @gaps: places where events were lost
- * @inconsistencies: all other findings
- * @count: those in @kept
- * @kept: the first of each sort, by rising time
- */
+/* All zero is none. */
 struct findings {
-	uint64_t gaps;
-	uint64_t inconsistencies;
-	size_t count;
-	struct finding kept[2 * FINDINGS_KEPT];
+	uint64_t gaps; /* places where events were lost */
+	uint64_t inconsistencies; /* all other findings */
+	size_t count; /* those in @kept */
+	struct finding kept[2 * FINDINGS_KEPT]; /* the first of each sort, by rising time */
 };
 
 const char *finding_kind_name(enum finding_kind kind);
 
-/**
- * struct check - the outcome
- * @findings: what is wrong
- * @switches: switches that were compared with the one before
- * @pairs: exits that were matched with their entries
- * @refused: syscalls that failed without an entry, as those do that seccomp refuses
- */
+/* The outcome. */
 struct check {
-	struct findings findings;
-	uint64_t switches;
-	uint64_t pairs;
+	struct findings findings; /* what is wrong */
+	uint64_t switches; /* switches that were compared with the one before */
+	uint64_t pairs; /* exits that were matched with their entries */
+	/* Syscalls that failed without an entry, as those do that seccomp refuses. */
 	uint64_t refused;
 };
 

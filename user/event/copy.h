@@ -7,14 +7,10 @@
 
 #include "event/field.h"
 
-/**
- * struct saved - a copy that outlives its event; all zero is an empty one
- * @data: its bytes, and a NUL after them
- * @size: how many, without that NUL
- */
+/* A copy that outlives its event; all zero is an empty one. */
 struct saved {
-	char *data;
-	size_t size;
+	char *data; /* its bytes, and a NUL after them */
+	size_t size; /* how many, without that NUL */
 };
 
 /* Text that is whole ends with a NUL. */

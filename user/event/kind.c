@@ -6,17 +6,12 @@
 /* The system of a probe in a program is this, and then the name of its function. */
 #define USER_SYSTEM "user:"
 
-/**
- * struct kind_rule - how to know a kind; the first rule that fits decides
- * @system: the event's system; NULL for any that a probe may have
- * @name: a glob for its name
- * @kind: what it then is
- * @fields: the name of the field in each role; after a '?' if the event may lack it
- */
+/* How to know a kind; the first rule that fits decides. */
 struct kind_rule {
-	const char *system;
-	const char *name;
-	enum event_kind kind;
+	const char *system; /* the event's system; NULL for any that a probe may have */
+	const char *name; /* a glob for its name */
+	enum event_kind kind; /* what it then is */
+	/* The name of the field in each role; after a '?' if the event may lack it. */
 	const char *fields[ROLES];
 };
 

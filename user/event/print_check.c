@@ -7,14 +7,10 @@
 
 #include "event/print_check.h"
 
-/**
- * struct print_input - what is to be printed
- * @format: its type, whose fields are known to lie within it
- * @event: its bytes; with NULL data, any event of the type
- */
+/* What is to be printed. */
 struct print_input {
-	const struct tep_event *format;
-	struct bytes event;
+	const struct tep_event *format; /* its type, whose fields are known to lie within it */
+	struct bytes event; /* its bytes; with NULL data, any event of the type */
 };
 
 /* Returns the field of that name, which may be NULL, or NULL. */
@@ -153,14 +149,10 @@ static bool print_value(const struct print_input *input, const struct tep_print_
 #define WIDTH_MAX 9999
 #define CPUMASK_BYTES_MAX 1024
 
-/**
- * struct conversion - one '%' of a format string
- * @flags: what lies between it and its letter
- * @letter: its letter, and the rest of the string
- */
+/* One '%' of a format string. */
 struct conversion {
-	struct bytes flags;
-	const char *letter;
+	struct bytes flags; /* what lies between it and its letter */
+	const char *letter; /* its letter, and the rest of the string */
 };
 
 static bool is_safe(const struct print_input *input, const struct tep_print_arg *arg);

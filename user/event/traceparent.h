@@ -5,16 +5,11 @@
 
 #include "event/field.h"
 
-/**
- * struct traceparent - the span of a distributed trace that something is done for
- * @trace: the trace's id, with its high half first; never all zero
- * @span: the span's id; never 0
- * @flags: those of the trace's flags that have a meaning
- */
+/* The span of a distributed trace that something is done for. */
 struct traceparent {
-	uint64_t trace[2];
-	uint64_t span;
-	uint8_t flags;
+	uint64_t trace[2]; /* the trace's id, with its high half first; never all zero */
+	uint64_t span; /* the span's id; never 0 */
+	uint8_t flags; /* those of the trace's flags that have a meaning */
 };
 
 #define TRACEPARENT_SAMPLED 1

@@ -6,35 +6,24 @@
 #include "analysis/pass.h"
 #include "base/output.h"
 
-/**
- * struct conversion - one conversion
- * @pass: the recording, not read yet; only what passes its filters is to be written
- * @input: its path, for an exporter that needs a pass of its own first
- * @out: where to; it may be a pipe. The caller flushes it, and reports a failed write.
- * @written: how many items the exporter has written
- * @omitted: how many the format could not hold
- * @note: what else the user should know of the result; empty text if nothing
- */
+/* One conversion. */
 struct conversion {
+	/* The recording, not read yet; only what passes its filters is to be written. */
 	struct pass *pass;
-	const char *input;
+	const char *input; /* its path, for an exporter that needs a pass of its own first */
+	/* Where to; it may be a pipe. The caller flushes it, and reports a failed write. */
 	struct output *out;
-	uint64_t written;
-	uint64_t omitted;
-	struct error note;
+	uint64_t written; /* how many items the exporter has written */
+	uint64_t omitted; /* how many the format could not hold */
+	struct error note; /* what else the user should know of the result; empty text if nothing */
 };
 
-/**
- * struct exporter - one format
- * @name: for --format
- * @items: what it writes, in the plural
- * @omissions: what follows the number of those omitted in a sentence
- * @write: reads the recording and writes it; returns 0 or a negative errno
- */
+/* One format. */
 struct exporter {
-	const char *name;
-	const char *items;
-	const char *omissions;
+	const char *name; /* for --format */
+	const char *items; /* what it writes, in the plural */
+	const char *omissions; /* what follows the number of those omitted in a sentence */
+	/* Reads the recording and writes it; returns 0 or a negative errno. */
 	int (*write)(struct conversion *export, struct error *error);
 };
 

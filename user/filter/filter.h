@@ -20,28 +20,17 @@ struct filter_globs {
 	size_t count;
 };
 
-/**
- * struct filter - all zero passes everything, and so does each empty list
- * @pids: processes
- * @tids: threads
- * @cpus: CPUs
- * @times: moments, in ns
- * @comms: names of tasks
- * @events: names of events, groups, syscalls and functions
- * @min: the least duration, in ns
- * @has_min: whether @min was given
- * @failed: whether only failed calls pass
- */
+/* All zero passes everything, and so does each empty list. */
 struct filter {
-	struct filter_numbers pids;
-	struct filter_numbers tids;
-	struct filter_numbers cpus;
-	struct filter_numbers times;
-	struct filter_globs comms;
-	struct filter_globs events;
-	uint64_t min;
-	bool has_min;
-	bool failed;
+	struct filter_numbers pids; /* processes */
+	struct filter_numbers tids; /* threads */
+	struct filter_numbers cpus; /* CPUs */
+	struct filter_numbers times; /* moments, in ns */
+	struct filter_globs comms; /* names of tasks */
+	struct filter_globs events; /* names of events, groups, syscalls and functions */
+	uint64_t min; /* the least duration, in ns */
+	bool has_min; /* whether @min was given */
+	bool failed; /* whether only failed calls pass */
 };
 
 extern const struct option_spec filter_specs[];

@@ -24,22 +24,14 @@ struct type_info {
 	uint64_t events;
 };
 
-/**
- * struct info - what one pass over a recording finds
- * @source: the recording
- * @totals: its counts
- * @cpus: one for each stream
- * @types: the commonest first, up to one without events
- * @cost: what its events cost
- * @estimate: the same, priced
- */
+/* What one pass over a recording finds. */
 struct info {
 	const struct source *source;
-	const struct timeline_totals *totals;
-	struct cpu_info *cpus;
-	struct type_info *types;
-	struct cost cost;
-	struct cost_estimate estimate;
+	const struct timeline_totals *totals; /* its counts */
+	struct cpu_info *cpus; /* one for each stream */
+	struct type_info *types; /* the commonest first, up to one without events */
+	struct cost cost; /* what its events cost */
+	struct cost_estimate estimate; /* the same, priced */
 };
 
 /* The keys of the status that are passed on. */

@@ -5,18 +5,12 @@
 
 #include "base/output.h"
 
-/**
- * struct pace - zero at first, but for @speed
- * @speed: recorded seconds for each real one; above zero
- * @has_started: whether the two times below are set
- * @first: the recorded time of the first event
- * @start: the real time at which that was shown
- */
+/* Zero at first, but for @speed. */
 struct pace {
-	double speed;
-	bool has_started;
-	uint64_t first;
-	uint64_t start;
+	double speed; /* recorded seconds for each real one; above zero */
+	bool has_started; /* whether the two times below are set */
+	uint64_t first; /* the recorded time of the first event */
+	uint64_t start; /* the real time at which that was shown */
 };
 
 uint64_t pace_delay(struct pace *pace, uint64_t time, uint64_t now);

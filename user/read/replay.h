@@ -6,15 +6,14 @@
 #include "read/mode.h"
 #include "source/source.h"
 
-/**
- * struct replay_live - how to follow a source that is still being written
- * @wait: called, with all output flushed, whenever timeline_next() gives -EAGAIN; returns 0 when it
- *	is worth asking again, or a negative errno. Optional, if the source itself waits.
- * @data: for @wait
- */
+/* How to follow a source that is still being written. */
 struct replay_live {
+	/*
+	 * Called, with all output flushed, whenever timeline_next() gives -EAGAIN; returns 0 when
+	 * it is worth asking again, or a negative errno. Optional, if the source itself waits.
+	 */
 	int (*wait)(void *data, struct error *error);
-	void *data;
+	void *data; /* for @wait */
 };
 
 int replay_timeline(struct source *source, const struct options *options,

@@ -11,16 +11,11 @@
 /* The most that are taken from a file. */
 #define FRAME_TABLE_MAX (1 << 21)
 
-/**
- * struct user_frame - an entry; its strings are untrusted
- * @function: demangled; if it has no symbol, its file's name in brackets
- * @file: the path by which it was mapped
- * @address: if it has no symbol, the instruction's address as linked; else 0
- */
+/* An entry; its strings are untrusted. */
 struct user_frame {
-	const char *function;
-	const char *file;
-	uint64_t address;
+	const char *function; /* demangled; if it has no symbol, its file's name in brackets */
+	const char *file; /* the path by which it was mapped */
+	uint64_t address; /* if it has no symbol, the instruction's address as linked; else 0 */
 };
 
 /* All zero is an empty table. */

@@ -9,27 +9,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/**
- * struct note - its strings are untrusted
- * @topic: one word that says what its text means
- * @time: when it was true, in ns of CLOCK_MONOTONIC
- * @text: lines
- */
+/* Its strings are untrusted. */
 struct note {
-	const char *topic;
-	uint64_t time;
-	const char *text;
+	const char *topic; /* one word that says what its text means */
+	uint64_t time; /* when it was true, in ns of CLOCK_MONOTONIC */
+	const char *text; /* lines */
 };
 
-/**
- * struct notes - all zero is none
- * @data: the storage of their strings
- * @entries: in the order in which they were written
- * @count: how many
- */
+/* All zero is none. */
 struct notes {
-	char *data;
-	struct note *entries;
+	char *data; /* the storage of their strings */
+	struct note *entries; /* in the order in which they were written */
 	size_t count;
 };
 

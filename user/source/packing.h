@@ -3,16 +3,11 @@
 #ifndef SOURCE_PACKING_H
 #define SOURCE_PACKING_H
 
-/**
- * struct packing - one such form
- * @magic: how a file starts
- * @what: what the file is then
- * @conversion: how to convert it
- */
+/* One such form. */
 struct packing {
-	const char *magic;
-	const char *what;
-	const char *conversion;
+	const char *magic; /* how a file starts */
+	const char *what; /* what the file is then */
+	const char *conversion; /* how to convert it */
 };
 
 const struct packing *packing_of(const char *path);

@@ -21,135 +21,91 @@
 #include "symbols/kallsyms.h"
 #include "syscalls/table.h"
 
-/**
- * enum block_encoding - what a block holds
- * @BLOCK_RECORDS: one or more of the module's records; an event may go on in the next block
- * @BLOCK_EVENT: one whole event, starting with its common fields
- */
+/* What a block holds. */
 enum block_encoding {
+	/* One or more of the module's records; an event may go on in the next block. */
 	BLOCK_RECORDS,
-	BLOCK_EVENT,
+	BLOCK_EVENT, /* one whole event, starting with its common fields */
 };
 
-/**
- * struct block - the next part of a stream
- * @encoding: what it holds
- * @data: aligned for records, if it holds those; valid until the stream is read again
- * @size: its bytes; whole records, if it holds those
- * @time: for BLOCK_EVENT, the event's time in ns
- * @is_in_gap: for BLOCK_EVENT, whether others of its stream are missing before and after it
- */
+/* The next part of a stream. */
 struct block {
-	enum block_encoding encoding;
+	enum block_encoding encoding; /* what it holds */
+	/* Aligned for records, if it holds those; valid until the stream is read again. */
 	const void *data;
-	size_t size;
-	uint64_t time;
+	size_t size; /* its bytes; whole records, if it holds those */
+	uint64_t time; /* for BLOCK_EVENT, the event's time in ns */
+	/* For BLOCK_EVENT, whether others of its stream are missing before and after it. */
 	bool is_in_gap;
 };
 
-/**
- * struct stream - what is known of one CPU's events before they are read
- * @cpu: the CPU
- * @start: the raw time of its first event, if that is skipped; else 0
- * @end: when the stream was cut off, in ns; 0 if unknown
- * @written: all the events that the CPU made, kept or not; 0 if unknown
- * @overwritten: events missing before the first block
- * @pending: events missing after the last block
- * @is_uncounted: whether @overwritten is only the least that it can be
- */
+/* What is known of one CPU's events before they are read. */
 struct stream {
-	uint32_t cpu;
-	uint64_t start;
-	uint64_t end;
-	uint64_t written;
-	uint64_t overwritten;
-	uint64_t pending;
-	bool is_uncounted;
+	uint32_t cpu; /* the CPU */
+	uint64_t start; /* the raw time of its first event, if that is skipped; else 0 */
+	uint64_t end; /* when the stream was cut off, in ns; 0 if unknown */
+	uint64_t written; /* all the events that the CPU made, kept or not; 0 if unknown */
+	uint64_t overwritten; /* events missing before the first block */
+	uint64_t pending; /* events missing after the last block */
+	bool is_uncounted; /* whether @overwritten is only the least that it can be */
 };
 
 struct source;
 
-/**
- * struct source_ops - one kind of source; those that can fail return a negative errno
- * @recognizes: whether a file holds this kind; NULL for a kind that is no file
- * @open: fills in the source; @close is called even if it fails
- * @read: gives the next block of a stream and returns 1, or returns 0 at its end
- * @load_symbols: fills in the source's symbols; called when one is first needed
- * @seek: does source_seek(); NULL if this kind cannot skip
- * @close: releases the source's private state
- */
+/* One kind of source; those that can fail return a negative errno. */
 struct source_ops {
+	/* Whether a file holds this kind; NULL for a kind that is no file. */
 	bool (*recognizes)(const char *path);
+	/* Fills in the source; @close is called even if it fails. */
 	int (*open)(struct source *source, const char *path, struct error *error);
+	/* Gives the next block of a stream and returns 1, or returns 0 at its end. */
 	int (*read)(struct source *source, size_t stream, struct block *block, struct error *error);
+	/* Fills in the source's symbols; called when one is first needed. */
 	int (*load_symbols)(struct source *source);
+	/* Does source_seek(); NULL if this kind cannot skip. */
 	void (*seek)(struct source *source, uint64_t from, uint64_t to);
+	/* Releases the source's private state. */
 	void (*close)(struct source *source);
 };
 
-/**
- * struct source - an open recording; source_close() frees the arrays
- * @ops: its kind
- * @private: that kind's own state
- * @name: what to call it in a sentence
- * @status: its versions, settings and counters
- * @tep: its event formats
- * @formats: their text, as formats_parse() takes it; NULL if it was not kept
- * @printk: the kernel's constant strings, as tracefs lists them; or NULL
- * @plugins: those that libtraceevent has loaded for them, or NULL
- * @syscalls: the names of its syscalls
- * @tasks: the names of its tasks, in no order
- * @task_count: how many
- * @clock_points: the calibration of its raw times
- * @clock_point_count: how many
- * @streams: one for each CPU, in rising order
- * @stream_count: how many
- * @tracer: what recorded it
- * @is_live: whether its streams and its calibration can still grow. The end of a stream then only
- *	means "no more yet", and a stream's @pending that events are being dropped.
- * @horizon: while it is live, the time before which its streams are complete
- * @now: the time of the event being read, at which addresses are named
- * @covered_to: for an export to carry, its timeline's; set once that has been read
- * @symbols: its kernel's functions; use source_find_symbol()
- * @symbols_tried: whether they have been asked for
- * @symbols_error: the negative errno with which loading them failed, or 0
- * @frames: the functions of programs that its stacks name
- * @notes: what its recorder found out for itself
- * @warning: how it is cut or damaged, if it is; empty text otherwise. Reading may find out more.
- * @caveat: what else its reader must be told, though it is whole; or empty text
- * @repeats: the events so far that it has left out, as they only repeat another
- * @skips: whether source_seek() has made it leave events out
- */
+/* An open recording; source_close() frees the arrays. */
 struct source {
-	const struct source_ops *ops;
-	void *private;
-	const char *name;
-	struct status status;
-	struct tep_handle *tep;
-	char *formats;
-	char *printk;
-	struct tep_plugin_list *plugins;
-	struct syscall_table syscalls;
-	struct ktracer_task *tasks;
+	const struct source_ops *ops; /* its kind */
+	void *private; /* that kind's own state */
+	const char *name; /* what to call it in a sentence */
+	struct status status; /* its versions, settings and counters */
+	struct tep_handle *tep; /* its event formats */
+	char *formats; /* their text, as formats_parse() takes it; NULL if it was not kept */
+	char *printk; /* the kernel's constant strings, as tracefs lists them; or NULL */
+	struct tep_plugin_list *plugins; /* those that libtraceevent has loaded for them, or NULL */
+	struct syscall_table syscalls; /* the names of its syscalls */
+	struct ktracer_task *tasks; /* the names of its tasks, in no order */
 	size_t task_count;
-	struct ktracer_clock_point *clock_points;
+	struct ktracer_clock_point *clock_points; /* the calibration of its raw times */
 	size_t clock_point_count;
-	struct stream *streams;
+	struct stream *streams; /* one for each CPU, in rising order */
 	size_t stream_count;
-	const struct tracer *tracer;
+	const struct tracer *tracer; /* what recorded it */
+	/*
+	 * Whether its streams and its calibration can still grow. The end of a stream then only
+	 * means "no more yet", and a stream's @pending that events are being dropped.
+	 */
 	bool is_live;
-	uint64_t horizon;
-	uint64_t now;
+	uint64_t horizon; /* while it is live, the time before which its streams are complete */
+	uint64_t now; /* the time of the event being read, at which addresses are named */
+	/* For an export to carry, its timeline's; set once that has been read. */
 	uint64_t covered_to;
-	struct kallsyms symbols;
-	bool symbols_tried;
-	int symbols_error;
-	struct frame_table frames;
-	struct notes notes;
+	struct kallsyms symbols; /* its kernel's functions; use source_find_symbol() */
+	bool symbols_tried; /* whether they have been asked for */
+	int symbols_error; /* the negative errno with which loading them failed, or 0 */
+	struct frame_table frames; /* the functions of programs that its stacks name */
+	struct notes notes; /* what its recorder found out for itself */
+	/* How it is cut or damaged, if it is; empty text otherwise. Reading may find out more. */
 	struct error warning;
+	/* What else its reader must be told, though it is whole; or empty text. */
 	struct error caveat;
-	uint64_t repeats;
-	bool skips;
+	uint64_t repeats; /* the events so far that it has left out, as they only repeat another */
+	bool skips; /* whether source_seek() has made it leave events out */
 };
 
 extern const struct source_ops dat_source, debugfs_source, dump_source, ktr_source;

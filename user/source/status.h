@@ -11,15 +11,10 @@ struct status_entry {
 	const char *value;
 };
 
-/**
- * struct status - all zero is an empty one
- * @text: the storage of the keys and values, which are untrusted bytes
- * @entries: in the order of the text
- * @count: how many
- */
+/* All zero is an empty one. */
 struct status {
-	char *text;
-	struct status_entry *entries;
+	char *text; /* the storage of the keys and values, which are untrusted bytes */
+	struct status_entry *entries; /* in the order of the text */
 	size_t count;
 };
 

@@ -9,50 +9,30 @@
 #include "base/map.h"
 #include "symbols/program.h"
 
-/**
- * struct site - what is known of one instruction; it lasts as long as its image
- * @offset: its place in the file
- * @address: as linked; 0 if the file cannot be read
- * @function: its function's name, or NULL
- * @rules: how to find its caller's registers, or NULL
- * @is_entry: whether it lacks those because a process starts there
- * @number: for the image's user to keep; 0 at first
- */
+/* What is known of one instruction; it lasts as long as its image. */
 struct site {
-	uint64_t offset;
-	uint64_t address;
-	const char *function;
-	Dwarf_Frame *rules;
-	bool is_entry;
-	uint32_t number;
+	uint64_t offset; /* its place in the file */
+	uint64_t address; /* as linked; 0 if the file cannot be read */
+	const char *function; /* its function's name, or NULL */
+	Dwarf_Frame *rules; /* how to find its caller's registers, or NULL */
+	bool is_entry; /* whether it lacks those because a process starts there */
+	uint32_t number; /* for the image's user to keep; 0 at first */
 };
 
-/**
- * struct image - a file; it is not read until a site is asked for
- * @path: as it was mapped; untrusted bytes
- * @fd: the file, or -1 if it could not be opened
- * @status: the file's, when it was opened
- * @is_anonymous: whether it stands for code that has no file, such as a JIT compiler's
- * @is_loaded: whether reading it has been tried
- * @program: its functions; all zero if it cannot be read
- * @exceptions: its .eh_frame, or NULL
- * @dwarf: its debug information, or NULL
- * @is_dwarf_tried: whether that has been needed
- * @sites: those asked for so far
- * @next: for the list of its owner
- */
+/* A file; it is not read until a site is asked for. */
 struct image {
-	char *path;
-	int fd;
-	struct stat status;
+	char *path; /* as it was mapped; untrusted bytes */
+	int fd; /* the file, or -1 if it could not be opened */
+	struct stat status; /* the file's, when it was opened */
+	/* Whether it stands for code that has no file, such as a JIT compiler's. */
 	bool is_anonymous;
-	bool is_loaded;
-	struct program program;
-	Dwarf_CFI *exceptions;
-	Dwarf *dwarf;
-	bool is_dwarf_tried;
-	struct map sites;
-	struct image *next;
+	bool is_loaded; /* whether reading it has been tried */
+	struct program program; /* its functions; all zero if it cannot be read */
+	Dwarf_CFI *exceptions; /* its .eh_frame, or NULL */
+	Dwarf *dwarf; /* its debug information, or NULL */
+	bool is_dwarf_tried; /* whether that has been needed */
+	struct map sites; /* those asked for so far */
+	struct image *next; /* for the list of its owner */
 };
 
 struct image *image_create(const char *path, int fd);

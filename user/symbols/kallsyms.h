@@ -9,32 +9,22 @@
 
 #define SYMBOL_PRESENT UINT64_MAX
 
-/**
- * struct symbol - one function
- * @address: where it starts
- * @until: when it went away, in ns; or SYMBOL_PRESENT
- * @name: untrusted bytes
- * @size: its bytes; where the listing gives none, those up to the next symbol
- * @reach: for one that is gone, how far past @address it or any before it in the table extends
- */
+/* One function. */
 struct symbol {
-	uint64_t address;
-	uint64_t until;
-	char *name;
-	uint32_t size;
+	uint64_t address; /* where it starts */
+	uint64_t until; /* when it went away, in ns; or SYMBOL_PRESENT */
+	char *name; /* untrusted bytes */
+	uint32_t size; /* its bytes; where the listing gives none, those up to the next symbol */
+	/* For one that is gone, how far past @address it or any before it in the table extends. */
 	uint32_t reach;
 };
 
-/**
- * struct kallsyms - all zero is an empty table
- * @symbols: those present, one for each address, and then those gone; each part by address
- * @count: how many in all
- * @present: how many in the first part
- */
+/* All zero is an empty table. */
 struct kallsyms {
+	/* Those present, one for each address, and then those gone; each part by address. */
 	struct symbol *symbols;
-	size_t count;
-	size_t present;
+	size_t count; /* how many in all */
+	size_t present; /* how many in the first part */
 };
 
 int kallsyms_load(struct kallsyms *table, FILE *file, const char *events);

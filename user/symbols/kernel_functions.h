@@ -15,32 +15,20 @@ enum obstacle {
 	OBSTACLE_UNTRACEABLE,
 };
 
-/**
- * struct kernel_function - one name of a function
- * @address: where it starts
- * @name: with the suffix of a clone, such as ".isra.0"
- * @module: "" in the kernel itself
- * @obstacle: the same for all names of one address
- * @is_untraceable: whether ftrace does not know it, even if @obstacle is another
- */
+/* One name of a function. */
 struct kernel_function {
-	uint64_t address;
-	const char *name;
-	const char *module;
-	enum obstacle obstacle;
-	bool is_untraceable;
+	uint64_t address; /* where it starts */
+	const char *name; /* with the suffix of a clone, such as ".isra.0" */
+	const char *module; /* "" in the kernel itself */
+	enum obstacle obstacle; /* the same for all names of one address */
+	bool is_untraceable; /* whether ftrace does not know it, even if @obstacle is another */
 };
 
-/**
- * struct kernel_functions - all zero is an empty table
- * @functions: sorted by address
- * @count: how many
- * @text: holds the names
- */
+/* All zero is an empty table. */
 struct kernel_functions {
-	struct kernel_function *functions;
+	struct kernel_function *functions; /* sorted by address */
 	size_t count;
-	char *text;
+	char *text; /* holds the names */
 };
 
 int kernel_functions_load(struct kernel_functions *table, const char *path);

@@ -10,24 +10,17 @@
 
 #define KERNEL_TYPES_FOLDER "/sys/kernel/btf"
 
-/**
- * struct kernel_types - BTF, read as it is needed
- * @folder: has a file "vmlinux", and one for each module; NULL for KERNEL_TYPES_FOLDER
- * @files: those that have been looked for
- */
+/* BTF, read as it is needed. */
 struct kernel_types {
+	/* Has a file "vmlinux", and one for each module; NULL for KERNEL_TYPES_FOLDER. */
 	const char *folder;
-	struct map files;
+	struct map files; /* those that have been looked for */
 };
 
-/**
- * struct prototype - a function's type
- * @btf: where it is described
- * @id: its BTF_KIND_FUNC_PROTO
- */
+/* A function's type. */
 struct prototype {
-	const struct btf *btf;
-	uint32_t id;
+	const struct btf *btf; /* where it is described */
+	uint32_t id; /* its BTF_KIND_FUNC_PROTO */
 };
 
 int kernel_types_find(struct kernel_types *types, const char *module, const char *name,

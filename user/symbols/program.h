@@ -9,52 +9,32 @@
 
 #include "base/error.h"
 
-/**
- * struct program_function - one name of a function; all its strings are untrusted
- * @address: as linked
- * @size: in bytes, or 0 if unknown
- * @symbol: as the linker knows it, without a version
- * @name: demangled
- * @version: such as "GLIBC_2.2.5", or NULL
- * @is_superseded: whether only programs that were linked to an older library use this version
- * @is_indirect: an IFUNC: @address is that of the code that picks an implementation
- * @is_local: whether other files cannot see this name
- */
+/* One name of a function; all its strings are untrusted. */
 struct program_function {
-	uint64_t address;
-	uint64_t size;
-	char *symbol;
-	char *name;
-	const char *version;
+	uint64_t address; /* as linked */
+	uint64_t size; /* in bytes, or 0 if unknown */
+	char *symbol; /* as the linker knows it, without a version */
+	char *name; /* demangled */
+	const char *version; /* such as "GLIBC_2.2.5", or NULL */
+	/* Whether only programs that were linked to an older library use this version. */
 	bool is_superseded;
-	bool is_indirect;
-	bool is_local;
+	bool is_indirect; /* an IFUNC: @address is that of the code that picks an implementation */
+	bool is_local; /* whether other files cannot see this name */
 };
 
-/**
- * struct program - an open file
- * @path: absolute, without symbolic links
- * @elf: the file
- * @debug: its separate debug file, or NULL
- * @functions: by address; of the names of one address, the best known comes first
- * @count: how many
- * @capacity: how many @functions has room for
- * @entry: the address at which it starts to run
- * @is_32_bit: whether it is for i386
- * @is_stripped: whether only its exported functions are known
- * @is_go: whether Go's linker made it
- */
+/* An open file. */
 struct program {
-	char *path;
+	char *path; /* absolute, without symbolic links */
 	Elf *elf;
-	Elf *debug;
+	Elf *debug; /* its separate debug file, or NULL */
+	/* By address; of the names of one address, the best known comes first. */
 	struct program_function *functions;
 	size_t count;
-	size_t capacity;
-	uint64_t entry;
-	bool is_32_bit;
-	bool is_stripped;
-	bool is_go;
+	size_t capacity; /* how many @functions has room for */
+	uint64_t entry; /* the address at which it starts to run */
+	bool is_32_bit; /* whether it is for i386 */
+	bool is_stripped; /* whether only its exported functions are known */
+	bool is_go; /* whether Go's linker made it */
 };
 
 int program_open(struct program *program, const char *path, struct error *error);

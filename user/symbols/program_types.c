@@ -6,18 +6,12 @@
 #include "symbols/demangle.h"
 #include "symbols/program_types.h"
 
-/**
- * struct convention - how far the ABI's way of passing arguments has been followed
- * @is_32_bit: whether it is that of i386
- * @holds: false once the function is known to stray from it, or we cannot follow
- * @registers: how many have been used
- * @stack_offset: that of the next argument on the stack
- */
+/* How far the ABI's way of passing arguments has been followed. */
 struct convention {
-	bool is_32_bit;
-	bool holds;
-	unsigned int registers;
-	unsigned int stack_offset;
+	bool is_32_bit; /* whether it is that of i386 */
+	bool holds; /* false once the function is known to stray from it, or we cannot follow */
+	unsigned int registers; /* how many have been used */
+	unsigned int stack_offset; /* that of the next argument on the stack */
 };
 
 struct search {

@@ -24,29 +24,18 @@ struct scalar {
 	unsigned int size;
 };
 
-/**
- * struct parameter - an integer or a pointer, at a function's first instruction
- * @name: untrusted; lives as long as the DWARF
- * @type: its type
- * @reg: the register that holds it, such as "di"; NULL if it is on the stack
- * @stack_offset: then, its distance from the stack pointer
- */
+/* An integer or a pointer, at a function's first instruction. */
 struct parameter {
-	const char *name;
+	const char *name; /* untrusted; lives as long as the DWARF */
 	struct scalar type;
-	const char *reg;
-	unsigned int stack_offset;
+	const char *reg; /* the register that holds it, such as "di"; NULL if it is on the stack */
+	unsigned int stack_offset; /* then, its distance from the stack pointer */
 };
 
-/**
- * struct program_prototype - the part of a function's type that a probe can record
- * @result: what it returns
- * @parameters: those whose place is certain
- * @count: how many
- */
+/* The part of a function's type that a probe can record. */
 struct program_prototype {
-	struct scalar result;
-	struct parameter parameters[PROTOTYPE_PARAMETERS];
+	struct scalar result; /* what it returns */
+	struct parameter parameters[PROTOTYPE_PARAMETERS]; /* those whose place is certain */
 	unsigned int count;
 };
 

@@ -9,21 +9,14 @@
 #include "arch/registers.h"
 #include "symbols/image.h"
 
-/**
- * struct unwind - one frame of a stack
- * @registers: by their numbers in DWARF
- * @abi: what those numbers mean
- * @memory: the copy
- * @size: its bytes
- * @base: the address of its first
- * @is_interrupted: whether the frame stopped at its instruction, and did not call from before it
- */
+/* One frame of a stack. */
 struct unwind {
-	uint64_t registers[DWARF_REGISTERS];
-	const struct dwarf_abi *abi;
-	const char *memory;
+	uint64_t registers[DWARF_REGISTERS]; /* by their numbers in DWARF */
+	const struct dwarf_abi *abi; /* what those numbers mean */
+	const char *memory; /* the copy */
 	size_t size;
-	uint64_t base;
+	uint64_t base; /* the address of its first */
+	/* Whether the frame stopped at its instruction, and did not call from before it. */
 	bool is_interrupted;
 };
 

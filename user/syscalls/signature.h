@@ -106,15 +106,11 @@ enum syscall_effect {
 	EFFECT_IO_URING,
 };
 
-/**
- * struct signature - one syscall
- * @name: its name; NULL for one of which nothing is known
- * @effect: an enum syscall_effect
- * @types: an enum argument_type for each argument, and then ARG_NONE
- */
+/* One syscall. */
 struct signature {
-	const char *name;
-	uint8_t effect;
+	const char *name; /* its name; NULL for one of which nothing is known */
+	uint8_t effect; /* an enum syscall_effect */
+	/* An enum argument_type for each argument, and then ARG_NONE. */
 	uint8_t types[SYSCALL_ARGUMENTS + 1];
 };
 

@@ -5,15 +5,12 @@
 
 #include <stddef.h>
 
-/**
- * struct socket_address - a decoded address
- * @family: an AF_ constant
- * @size: the length of @text; 0 if the address is unnamed, too short or of an unknown family
- * @text: untrusted bytes, such as "127.0.0.1:80", "[::1]:80", "/run/socket" or "@abstract"
- */
+/* A decoded address. */
 struct socket_address {
-	unsigned int family;
+	unsigned int family; /* an AF_ constant */
+	/* The length of @text; 0 if the address is unnamed, too short or of an unknown family. */
 	size_t size;
+	/* Untrusted bytes, such as "127.0.0.1:80", "[::1]:80", "/run/socket" or "@abstract". */
 	char text[128];
 };
 

@@ -9,13 +9,10 @@
 
 #define SYSCALL_NUMBERS 2048
 
-/**
- * struct syscall_table - all zero is an empty table
- * @text: the storage of the names
- * @names: by enum ktracer_syscall_abi and number; each is a C identifier, or NULL
- */
+/* All zero is an empty table. */
 struct syscall_table {
-	char *text;
+	char *text; /* the storage of the names */
+	/* By enum ktracer_syscall_abi and number; each is a C identifier, or NULL. */
 	const char *names[SYSCALL_ABIS][SYSCALL_NUMBERS];
 };
 

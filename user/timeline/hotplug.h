@@ -18,32 +18,23 @@ enum cpu_phase {
 	CPU_STARTING,
 };
 
-/**
- * struct cpu_life - one CPU; it is taken to be up until something says otherwise
- * @stream: its stream
- * @phase: where it is now
- * @down_since: if it is down or starting, when it went offline; 0 if before the recording
- * @seen: the last time at which the task of its last switch is known to have run; 0 if never
- * @runner: the tid of that task while it is stopping, and from then on that of its last one
- */
+/* One CPU; it is taken to be up until something says otherwise. */
 struct cpu_life {
 	size_t stream;
-	enum cpu_phase phase;
+	enum cpu_phase phase; /* where it is now */
+	/* If it is down or starting, when it went offline; 0 if before the recording. */
 	uint64_t down_since;
+	/* The last time at which the task of its last switch is known to have run; 0 if never. */
 	uint64_t seen;
+	/* The tid of that task while it is stopping, and from then on that of its last one. */
 	int32_t runner;
 };
 
-/**
- * struct suspend - the part of a suspend that is on the timeline; all of it if the clock ran on
- * @from: its start
- * @to: its end; UINT64_MAX while it lasts
- * @earlier: the sum of those before it
- */
+/* The part of a suspend that is on the timeline; all of it if the clock ran on. */
 struct suspend {
-	uint64_t from;
-	uint64_t to;
-	uint64_t earlier;
+	uint64_t from; /* its start */
+	uint64_t to; /* its end; UINT64_MAX while it lasts */
+	uint64_t earlier; /* the sum of those before it */
 };
 
 struct hotplug {

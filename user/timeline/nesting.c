@@ -17,26 +17,16 @@
 #define USER_STACK_SIZE (64 << 20)
 #define LONGEST_NAME 1024
 
-/**
- * struct frame - an open call or span
- * @entry: the event that opened it; for a call that has two, the call_enter
- * @function: a call's address
- * @name: a span's name, which the frame owns
- * @sp: the low half of the stack pointer at a call's entry
- * @depth: the frames that it is shown beneath
- * @has_function: whether a function event has told of it
- * @has_return: whether a call_enter has, so that its end will be seen
- * @is_overhead: whether it is part of running a probe
- */
+/* An open call or span. */
 struct frame {
-	struct moment entry;
-	uint64_t function;
-	char *name;
-	uint32_t sp;
-	uint32_t depth;
-	bool has_function;
-	bool has_return;
-	bool is_overhead;
+	struct moment entry; /* the event that opened it; for a call that has two, the call_enter */
+	uint64_t function; /* a call's address */
+	char *name; /* a span's name, which the frame owns */
+	uint32_t sp; /* the low half of the stack pointer at a call's entry */
+	uint32_t depth; /* the frames that it is shown beneath */
+	bool has_function; /* whether a function event has told of it */
+	bool has_return; /* whether a call_enter has, so that its end will be seen */
+	bool is_overhead; /* whether it is part of running a probe */
 };
 
 struct nest {

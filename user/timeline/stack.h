@@ -8,38 +8,25 @@
 #define STACK_UNKNOWN "[unknown]"
 #define STACK_KERNEL "[kernel]"
 
-/**
- * struct stack - valid as long as its event; frames count from the innermost, the kernel's first
- * @source: the recording
- * @event: the event
- * @count: its frames in all
- * @kernel_count: how many of them are the kernel's
- * @is_kernel_cut: whether the kernel's part lacks its outer frames
- * @is_user_cut: whether the user's does, or lacks them all
- * @is_user_missing: whether that is because the recording was never finished
- */
+/* Valid as long as its event; frames count from the innermost, the kernel's first. */
 struct stack {
 	struct source *source;
 	const struct event *event;
-	size_t count;
-	size_t kernel_count;
-	bool is_kernel_cut;
-	bool is_user_cut;
-	bool is_user_missing;
+	size_t count; /* its frames in all */
+	size_t kernel_count; /* how many of them are the kernel's */
+	bool is_kernel_cut; /* whether the kernel's part lacks its outer frames */
+	bool is_user_cut; /* whether the user's does, or lacks them all */
+	bool is_user_missing; /* whether that is because the recording was never finished */
 };
 
-/**
- * struct stack_frame - its strings are untrusted, and last until a source that is not live closes
- * @function: never NULL; without a symbol, STACK_UNKNOWN or its file's name in brackets
- * @file: a path, or STACK_KERNEL
- * @address: in the kernel; for a user's frame without a symbol, as linked; else 0
- * @is_kernel: whether it is the kernel's
- */
+/* Its strings are untrusted, and last until a source that is not live closes. */
 struct stack_frame {
+	/* Never NULL; without a symbol, STACK_UNKNOWN or its file's name in brackets. */
 	const char *function;
-	const char *file;
+	const char *file; /* a path, or STACK_KERNEL */
+	/* In the kernel; for a user's frame without a symbol, as linked; else 0. */
 	uint64_t address;
-	bool is_kernel;
+	bool is_kernel; /* whether it is the kernel's */
 };
 
 static inline bool event_has_stack(const struct event *event)

@@ -8,64 +8,46 @@
 
 #include "timeline/hotplug.h"
 
-/**
- * struct interval - a time that a thread spent in one state; it may be empty
- * @task: the thread, which may be an idle task
- * @from: its start, or 0 for the start of the recording
- * @to: its end
- * @state: THREAD_UNKNOWN also where a later event shows that one is missing
- * @cpu: where the thread ran, or was to run; UINT32_MAX if that is not known
- * @stream: if it ran, that CPU's
- * @is_cut: whether a gap or the end of the recording ended it, and no event
- * @is_last: whether the thread's life ended with it
- *
- * A sleep that is not cut was ended by the wakeup in the task's struct sched_state.
+/*
+ * A time that a thread spent in one state; it may be empty. A sleep that is not cut was ended by
+ * the wakeup in the task's struct sched_state.
  */
 struct interval {
-	const struct task *task;
-	uint64_t from;
-	uint64_t to;
+	const struct task *task; /* the thread, which may be an idle task */
+	uint64_t from; /* its start, or 0 for the start of the recording */
+	uint64_t to; /* its end */
+	/* THREAD_UNKNOWN also where a later event shows that one is missing. */
 	enum thread_state state;
-	uint32_t cpu;
-	size_t stream;
-	bool is_cut;
-	bool is_last;
+	uint32_t cpu; /* where the thread ran, or was to run; UINT32_MAX if that is not known */
+	size_t stream; /* if it ran, that CPU's */
+	bool is_cut; /* whether a gap or the end of the recording ended it, and no event */
+	bool is_last; /* whether the thread's life ended with it */
 };
 
-/**
- * struct states - all zero is the start of a recording
- * @intervals: those that the current event has finished; after the last event, all that were open
- * @count: how many
- * @room: how many fit
- * @cpus: one for each stream
- * @hotplug: which of them are offline
- * @known: the tasks whose state is known
- * @clear_from: the time since which no events are missing, or 0 if none ever were
- * @previous: the time of the event before
- * @has_switches: whether switches are being recorded
- * @has_wakes: whether there has been a sched_waking or a sched_wakeup. Without them a sleep cannot
- *	be told from the wait for a CPU after it, and both are unknown.
- * @has_wakings: whether there has been a sched_waking
- * @has_forks: whether forks are recorded
- * @has_births: whether those or the first wake-ups are, so that a task without one is older
- * @out_of_memory: whether an interval is missing for that reason
- */
+/* All zero is the start of a recording. */
 struct states {
+	/* Those that the current event has finished; after the last event, all that were open. */
 	struct interval *intervals;
 	size_t count;
-	size_t room;
-	struct sched_cpu *cpus;
-	const struct hotplug *hotplug;
+	size_t room; /* how many fit */
+	struct sched_cpu *cpus; /* one for each stream */
+	const struct hotplug *hotplug; /* which of them are offline */
 
-	LIST_HEAD(, task) known;
+	LIST_HEAD(, task) known; /* the tasks whose state is known */
+	/* The time since which no events are missing, or 0 if none ever were. */
 	uint64_t clear_from;
-	uint64_t previous;
-	bool has_switches;
+	uint64_t previous; /* the time of the event before */
+	bool has_switches; /* whether switches are being recorded */
+	/*
+	 * Whether there has been a sched_waking or a sched_wakeup. Without them a sleep cannot be
+	 * told from the wait for a CPU after it, and both are unknown.
+	 */
 	bool has_wakes;
-	bool has_wakings;
-	bool has_forks;
+	bool has_wakings; /* whether there has been a sched_waking */
+	bool has_forks; /* whether forks are recorded */
+	/* Whether those or the first wake-ups are, so that a task without one is older. */
 	bool has_births;
-	bool out_of_memory;
+	bool out_of_memory; /* whether an interval is missing for that reason */
 };
 
 #define states_for_each_interval(each, states)                                         \

@@ -42,28 +42,19 @@ struct moment {
 	size_t stream;
 };
 
-/**
- * struct wakeup - the event that ended a sleep
- * @sequence: its place in the timeline; 0 if there is none
- * @time: when it took effect; for one that overtook the switch out, the time of that
- * @cpu: where, likewise
- * @type: its type
- * @target: the CPU that it chose
- * @has_waker: whether the next three, which describe the task that was current, tell the cause
- * @context: the context there
- * @tid: its id
- * @comm: its name, or empty
- */
+/* The event that ended a sleep. */
 struct wakeup {
-	uint64_t sequence;
+	uint64_t sequence; /* its place in the timeline; 0 if there is none */
+	/* When it took effect; for one that overtook the switch out, the time of that. */
 	uint64_t time;
-	uint32_t cpu;
+	uint32_t cpu; /* where, likewise */
 	const struct event_type *type;
-	int32_t target;
+	int32_t target; /* the CPU that it chose */
+	/* Whether the next three, which describe the task that was current, tell the cause. */
 	bool has_waker;
-	enum event_context context;
+	enum event_context context; /* the context there */
 	int32_t tid;
-	char comm[TASK_NAME_SIZE];
+	char comm[TASK_NAME_SIZE]; /* its name, or empty */
 };
 
 /* With @has_lost_task, the tid of the one that it ran has passed to another. */
@@ -72,37 +63,22 @@ struct sched_cpu {
 	bool has_lost_task;
 };
 
-/**
- * struct sched_state - what a thread is doing; only timeline/states.c changes it
- * @state: what it has been doing since @since
- * @since: the end of its last interval
- * @cpu: where it runs, ran or is to run; UINT32_MAX if that is not known
- * @runs_on: that CPU while it is running, else NULL
- * @birth: the sequence of the event that began its life, or 0
- * @left: its latest switch out
- * @left_as: the state in which that left it, even within a gap
- * @wakeup: what has ended its latest sleep, or is about to
- * @is_asleep: whether it blocked at @left, and no event since has woken it or run it
- * @is_woken_early: whether @wakeup found it on a CPU, and has not taken effect
- * @is_wait_whole: whether it became runnable at @since, and no earlier
- * @is_dead: whether its life is over
- * @link: its place among the known, unless @state is THREAD_UNKNOWN
- */
+/* What a thread is doing; only timeline/states.c changes it. */
 struct sched_state {
-	enum thread_state state;
-	uint64_t since;
-	uint32_t cpu;
-	struct sched_cpu *runs_on;
-	uint64_t birth;
-	struct moment left;
-	enum thread_state left_as;
-	struct wakeup wakeup;
-	bool is_asleep;
-	bool is_woken_early;
-	bool is_wait_whole;
-	bool is_dead;
+	enum thread_state state; /* what it has been doing since @since */
+	uint64_t since; /* the end of its last interval */
+	uint32_t cpu; /* where it runs, ran or is to run; UINT32_MAX if that is not known */
+	struct sched_cpu *runs_on; /* that CPU while it is running, else NULL */
+	uint64_t birth; /* the sequence of the event that began its life, or 0 */
+	struct moment left; /* its latest switch out */
+	enum thread_state left_as; /* the state in which that left it, even within a gap */
+	struct wakeup wakeup; /* what has ended its latest sleep, or is about to */
+	bool is_asleep; /* whether it blocked at @left, and no event since has woken it or run it */
+	bool is_woken_early; /* whether @wakeup found it on a CPU, and has not taken effect */
+	bool is_wait_whole; /* whether it became runnable at @since, and no earlier */
+	bool is_dead; /* whether its life is over */
 
-	LIST_ENTRY(task) link;
+	LIST_ENTRY(task) link; /* its place among the known, unless @state is THREAD_UNKNOWN */
 };
 
 /* The call that a thread is in. @file, @path and @data are kept only if its exit will need them. */
@@ -121,34 +97,22 @@ struct open_syscall {
 
 struct nesting;
 
-/**
- * struct task - one thread, or a CPU's idle task
- * @tid: 0 for an idle task
- * @pid: its process, or TASK_PID_UNKNOWN
- * @serial: differs between any two tasks of a recording, even if their tids do not
- * @born: its birth as the source states it; 0 if unknown
- * @is_named: whether @comm is known
- * @is_seen: whether any event has involved it
- * @comm: its name: untrusted bytes, ended by a NUL
- * @syscall: the call that it is in
- * @fds: its descriptors, or NULL; use event_fd_name()
- * @shares_oddly: for a leader, whether its process may not have exactly one table to itself
- * @sched: what it is doing
- * @nesting: the calls and spans that it is inside, or NULL
- */
+/* One thread, or a CPU's idle task. */
 struct task {
-	int32_t tid;
-	int32_t pid;
+	int32_t tid; /* 0 for an idle task */
+	int32_t pid; /* its process, or TASK_PID_UNKNOWN */
+	/* Differs between any two tasks of a recording, even if their tids do not. */
 	uint64_t serial;
-	uint64_t born;
-	bool is_named;
-	bool is_seen;
-	char comm[TASK_NAME_SIZE];
-	struct open_syscall syscall;
-	struct fd_table *fds;
+	uint64_t born; /* its birth as the source states it; 0 if unknown */
+	bool is_named; /* whether @comm is known */
+	bool is_seen; /* whether any event has involved it */
+	char comm[TASK_NAME_SIZE]; /* its name: untrusted bytes, ended by a NUL */
+	struct open_syscall syscall; /* the call that it is in */
+	struct fd_table *fds; /* its descriptors, or NULL; use event_fd_name() */
+	/* For a leader, whether its process may not have exactly one table to itself. */
 	bool shares_oddly;
-	struct sched_state sched;
-	struct nesting *nesting;
+	struct sched_state sched; /* what it is doing */
+	struct nesting *nesting; /* the calls and spans that it is inside, or NULL */
 };
 
 /**

@@ -8,28 +8,22 @@
 
 #include "timeline/states.h"
 
-/**
- * struct timeline_totals - counts that every view of a recording shares
- * @events: events so far, but for losses
- * @lost: events lost so far
- * @lost_by_cause: the same, by enum ktracer_lost_cause
- * @uncounted: the losses whose size is not known; if there are any, @lost is only the least
- * @first: the time of the first event, or 0
- * @last: that of the latest
- * @overwritten: events lost before the streams start; known from the outset
- * @covered_from: from when no CPU lacks events for that reason; known from the outset
- * @covered_to: when the first CPU's events end for good, or UINT64_MAX; it can fall as the timeline
- *	is read, but is final before any later event is given
- */
+/* Counts that every view of a recording shares. */
 struct timeline_totals {
-	uint64_t events;
-	uint64_t lost;
-	uint64_t lost_by_cause[LOST_CAUSES];
+	uint64_t events; /* events so far, but for losses */
+	uint64_t lost; /* events lost so far */
+	uint64_t lost_by_cause[LOST_CAUSES]; /* the same, by enum ktracer_lost_cause */
+	/* The losses whose size is not known; if there are any, @lost is only the least. */
 	uint64_t uncounted;
-	uint64_t first;
-	uint64_t last;
-	uint64_t overwritten;
+	uint64_t first; /* the time of the first event, or 0 */
+	uint64_t last; /* that of the latest */
+	uint64_t overwritten; /* events lost before the streams start; known from the outset */
+	/* From when no CPU lacks events for that reason; known from the outset. */
 	uint64_t covered_from;
+	/*
+	 * When the first CPU's events end for good, or UINT64_MAX; it can fall as the timeline is
+	 * read, but is final before any later event is given.
+	 */
 	uint64_t covered_to;
 };
 

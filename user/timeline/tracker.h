@@ -6,51 +6,34 @@
 #include "timeline/fd/descriptors.h"
 #include "timeline/states.h"
 
-/**
- * struct tracked_cpu - the state of one stream
- * @idle: its idle task
- * @last_break: the sequence of its last switch or gap
- * @last_gap: that of its last gap, or of the last change in what is recorded
- * @owners: by context, its latest event, which a stack may follow
- * @is_in_gap: whether its events are missing now
- */
+/* The state of one stream. */
 struct tracked_cpu {
-	struct task idle;
-	uint64_t last_break;
-	uint64_t last_gap;
+	struct task idle; /* its idle task */
+	uint64_t last_break; /* the sequence of its last switch or gap */
+	uint64_t last_gap; /* that of its last gap, or of the last change in what is recorded */
+	/* By context, its latest event, which a stack may follow. */
 	struct stack_owner owners[CONTEXTS];
-	bool is_in_gap;
+	bool is_in_gap; /* whether its events are missing now */
 };
 
-/**
- * struct tracker - all zero is an empty one
- * @source: the recording
- * @clock: its clock
- * @tasks: its tasks
- * @cpus: one for each of its streams
- * @open_gaps: how many of those are in a gap
- * @last_gap: the sequence of the last event that ended a gap or changed what is recorded
- * @switches_since: the sequence from which switches are known to be recorded, or UINT64_MAX
- * @lacks_renames: whether nothing but an exec tells of the name that it gives
- * @descriptors: what the descriptors of the tasks refer to
- * @hotplug: its offline CPUs and its suspends
- * @states: what its threads are doing
- * @signatures: by ABI and number, for the syscalls met so far
- * @socket_calls: likewise, by socketcall()'s first argument
- */
+/* All zero is an empty one. */
 struct tracker {
 	struct source *source;
 	struct clock *clock;
 	struct task_table tasks;
-	struct tracked_cpu *cpus;
-	size_t open_gaps;
+	struct tracked_cpu *cpus; /* one for each of its streams */
+	size_t open_gaps; /* how many of those are in a gap */
+	/* The sequence of the last event that ended a gap or changed what is recorded. */
 	uint64_t last_gap;
+	/* The sequence from which switches are known to be recorded, or UINT64_MAX. */
 	uint64_t switches_since;
-	bool lacks_renames;
-	struct descriptors descriptors;
-	struct hotplug hotplug;
-	struct states states;
+	bool lacks_renames; /* whether nothing but an exec tells of the name that it gives */
+	struct descriptors descriptors; /* what the descriptors of the tasks refer to */
+	struct hotplug hotplug; /* its offline CPUs and its suspends */
+	struct states states; /* what its threads are doing */
+	/* By ABI and number, for the syscalls met so far. */
 	const struct signature *signatures[SYSCALL_ABIS][SYSCALL_NUMBERS];
+	/* Likewise, by socketcall()'s first argument. */
 	const struct signature *socket_calls[SOCKET_CALLS];
 };
 

@@ -37,40 +37,24 @@ struct wake_cause {
 	uint8_t cause;
 };
 
-/**
- * struct segment - a time in which a task did not run; ids count from 1
- * @task: the task
- * @from: the start; 0 if that is before all that is known
- * @to: the end
- * @previous: the id of the task's segment before, or 0
- * @waking: if blocked, what ended it
- * @syscall: the call that it was in, or NULL
- * @object: if blocked, that call's futex or descriptor; if queued, when it was put on the queue
- * @file: what the descriptor referred to, or NULL; untrusted
- * @stack: where it was, or NULL
- * @stream: if queued, on which CPU; else where it ran next
- * @state: an enum thread_state
- * @purpose: an enum purpose
- * @has_fd: whether @object is a descriptor
- * @is_chosen: whether the filters choose the task
- * @goes_on: whether it was then queued on another CPU
- */
+/* A time in which a task did not run; ids count from 1. */
 struct segment {
 	struct task_history *task;
-	uint64_t from;
-	uint64_t to;
-	uint64_t previous;
-	struct wake_cause waking;
-	const char *syscall;
+	uint64_t from; /* the start; 0 if that is before all that is known */
+	uint64_t to; /* the end */
+	uint64_t previous; /* the id of the task's segment before, or 0 */
+	struct wake_cause waking; /* if blocked, what ended it */
+	const char *syscall; /* the call that it was in, or NULL */
+	/* If blocked, that call's futex or descriptor; if queued, when it was put on the queue. */
 	uint64_t object;
-	const char *file;
-	const struct stack_node *stack;
-	uint32_t stream;
-	uint8_t state;
-	uint8_t purpose;
-	bool has_fd;
-	bool is_chosen;
-	bool goes_on;
+	const char *file; /* what the descriptor referred to, or NULL; untrusted */
+	const struct stack_node *stack; /* where it was, or NULL */
+	uint32_t stream; /* if queued, on which CPU; else where it ran next */
+	uint8_t state; /* an enum thread_state */
+	uint8_t purpose; /* an enum purpose */
+	bool has_fd; /* whether @object is a descriptor */
+	bool is_chosen; /* whether the filters choose the task */
+	bool goes_on; /* whether it was then queued on another CPU */
 };
 
 /* It is kept after the task has gone. */

@@ -12,46 +12,29 @@
 #include "source/dat/layout.h"
 #include "timeline/stack.h"
 
-/**
- * struct dat_export - all that the file is made from
- * @export: the request
- * @machine: the machine that was traced
- * @types: the types of its events
- * @names: what they refer to
- * @pages: the events
- * @entry: the latest of them
- * @is_in_gap: for each stream, whether the file has opened a gap in it
- */
+/* All that the file is made from. */
 struct dat_export {
-	struct conversion *export;
-	struct dat_machine machine;
-	struct dat_targets types;
-	struct dat_names names;
-	struct dat_pages pages;
-	struct dat_entry entry;
-	bool is_in_gap[];
+	struct conversion *export; /* the request */
+	struct dat_machine machine; /* the machine that was traced */
+	struct dat_targets types; /* the types of its events */
+	struct dat_names names; /* what they refer to */
+	struct dat_pages pages; /* the events */
+	struct dat_entry entry; /* the latest of them */
+	bool is_in_gap[]; /* for each stream, whether the file has opened a gap in it */
 };
 
 /* All that comes before the pages. It is put together in memory, as it holds their offsets. */
 
 #define FTRACE_SYSTEM "ftrace"
 
-/**
- * struct header - the header so far
- * @dat: what it describes
- * @file: where it is written
- * @data: its bytes, once @file has been flushed
- * @size: how many
- * @section: where the content of the open section starts
- * @width: the bytes of the size before that
- */
+/* The header so far. */
 struct header {
-	const struct dat_export *dat;
-	FILE *file;
-	char *data;
+	const struct dat_export *dat; /* what it describes */
+	FILE *file; /* where it is written */
+	char *data; /* its bytes, once @file has been flushed */
 	size_t size;
-	size_t section;
-	size_t width;
+	size_t section; /* where the content of the open section starts */
+	size_t width; /* the bytes of the size before that */
 };
 
 static void put_number(struct header *header, uint64_t value, size_t size)

@@ -8,26 +8,18 @@
 #include "source/source.h"
 #include "timeline/event.h"
 
-/**
- * struct dat_target - one type in the file
- * @id: its ID there
- * @system: its system there; untrusted bytes
- * @format: its format text; NULL if it shares that of another type
- * @shape: what its events are turned into; NULL if they keep their bytes
- * @origins: for each field of @shape, the event's field that fills it, or NULL
- * @offsets: for each, where it lies
- * @sizes: and its bytes, as the format has them
- * @size: the bytes up to the end of the last
- */
+/* One type in the file. */
 struct dat_target {
-	uint16_t id;
-	const char *system;
-	char *format;
+	uint16_t id; /* its ID there */
+	const char *system; /* its system there; untrusted bytes */
+	char *format; /* its format text; NULL if it shares that of another type */
+	/* What its events are turned into; NULL if they keep their bytes. */
 	const struct dat_shape *shape;
+	/* For each field of @shape, the event's field that fills it, or NULL. */
 	const struct field *origins[DAT_FIELDS_MAX];
-	uint16_t offsets[DAT_FIELDS_MAX];
-	uint8_t sizes[DAT_FIELDS_MAX];
-	size_t size;
+	uint16_t offsets[DAT_FIELDS_MAX]; /* for each, where it lies */
+	uint8_t sizes[DAT_FIELDS_MAX]; /* and its bytes, as the format has them */
+	size_t size; /* the bytes up to the end of the last */
 };
 
 /* The types that the file has beyond the recording's. */
@@ -37,14 +29,11 @@ enum dat_extra {
 	DAT_EXTRAS
 };
 
-/**
- * struct dat_targets - all zero is none
- * @types: by the index of the recording's type, and then by enum dat_extra
- * @count: how many in all
- */
+/* All zero is none. */
 struct dat_targets {
+	/* By the index of the recording's type, and then by enum dat_extra. */
 	struct dat_target *types;
-	size_t count;
+	size_t count; /* how many in all */
 };
 
 int dat_targets_init(struct dat_targets *types, const struct source *source,
@@ -57,19 +46,12 @@ static inline const struct dat_target *dat_targets_extra(const struct dat_target
 	return &types->types[types->count - DAT_EXTRAS + extra];
 }
 
-/**
- * struct dat_entry - where events are put together, one at a time
- * @machine: whose numbers they have
- * @source: their recording
- * @size: the bytes of the latest; 0 if not even its fixed fields fit in a page
- * @is_cut: whether it lacks anything for want of room
- * @data: its bytes
- */
+/* Where events are put together, one at a time. */
 struct dat_entry {
-	const struct dat_machine *machine;
-	struct source *source;
-	size_t size;
-	bool is_cut;
+	const struct dat_machine *machine; /* whose numbers they have */
+	struct source *source; /* their recording */
+	size_t size; /* the bytes of the latest; 0 if not even its fixed fields fit in a page */
+	bool is_cut; /* whether it lacks anything for want of room */
 	char data[DAT_EVENT_MAX];
 };
 

@@ -27,34 +27,21 @@
 #define MISSED_EVENTS (1U << 31)
 #define MISSED_STORED (1U << 30)
 
-/**
- * struct slot - a page in the temporary file
- * @next: the slot of its CPU's next page, if there is one
- * @page: the page
- */
+/* A page in the temporary file. */
 struct slot {
-	uint64_t next;
+	uint64_t next; /* the slot of its CPU's next page, if there is one */
 	char page[DAT_PAGE_SIZE];
 };
 
-/**
- * struct dat_ring - one CPU's pages
- * @open: the page being filled; NULL before the first event
- * @used: its bytes of events
- * @time: that of the last of them
- * @has_missed: whether events are missing before it
- * @missed: how many
- * @first: the slot of the first page
- * @count: the pages in the temporary file
- */
+/* One CPU's pages. */
 struct dat_ring {
-	struct slot *open;
-	size_t used;
-	uint64_t time;
-	bool has_missed;
+	struct slot *open; /* the page being filled; NULL before the first event */
+	size_t used; /* its bytes of events */
+	uint64_t time; /* that of the last of them */
+	bool has_missed; /* whether events are missing before it */
 	uint64_t missed;
-	uint64_t first;
-	uint64_t count;
+	uint64_t first; /* the slot of the first page */
+	uint64_t count; /* the pages in the temporary file */
 };
 
 static size_t header_size(const struct dat_machine *machine)

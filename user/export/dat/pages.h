@@ -16,14 +16,10 @@
 #include "base/output.h"
 #include "event/field.h"
 
-/**
- * struct dat_machine - the traced machine
- * @is_big_endian: its byte order
- * @long_size: the bytes of its long: 4 or 8
- */
+/* The traced machine. */
 struct dat_machine {
-	bool is_big_endian;
-	unsigned int long_size;
+	bool is_big_endian; /* its byte order */
+	unsigned int long_size; /* the bytes of its long: 4 or 8 */
 };
 
 /* Stores the low @size bytes of @value, and returns their end. */
@@ -40,20 +36,13 @@ static inline char *dat_store(const struct dat_machine *machine, char *at, uint6
 /* Leaves room for the page's header, the event's own, and a count of missed events. */
 #define DAT_EVENT_MAX (DAT_PAGE_SIZE - 16 - 8 - 8)
 
-/**
- * struct dat_pages - the pages of every CPU
- * @machine: whose numbers they have
- * @cpus: by number
- * @cpu_count: how many
- * @spool: the temporary file, or a negative number
- * @slots: the places for a page that have been given out in it
- */
+/* The pages of every CPU. */
 struct dat_pages {
-	const struct dat_machine *machine;
-	struct dat_ring *cpus;
+	const struct dat_machine *machine; /* whose numbers they have */
+	struct dat_ring *cpus; /* by number */
 	uint32_t cpu_count;
-	int spool;
-	uint64_t slots;
+	int spool; /* the temporary file, or a negative number */
+	uint64_t slots; /* the places for a page that have been given out in it */
 };
 
 int dat_pages_init(struct dat_pages *pages, const struct dat_machine *machine, uint32_t cpu_count,

@@ -169,37 +169,23 @@ static void pprof_file_sample(struct pprof_file *file, const struct stack_node *
 #define SERIES_MAX (PROFILE_COUNTERS_MAX + 1)
 #define MEASURES_MAX (2 * SERIES_MAX)
 
-/**
- * struct series - stacks that are weighed in one unit
- * @tree: the stacks
- * @name: the sample type of their weights
- * @unit: that of their weights
- * @counted: the sample type of how often each was met, or NULL
- * @measure: the index of the first of those types, which comes before the second
- */
+/* Stacks that are weighed in one unit. */
 struct series {
 	const struct stack_tree *tree;
-	const char *name;
-	const char *unit;
-	const char *counted;
-	size_t measure;
+	const char *name; /* the sample type of their weights */
+	const char *unit; /* that of their weights */
+	const char *counted; /* the sample type of how often each was met, or NULL */
+	size_t measure; /* the index of the first of those types, which comes before the second */
 };
 
-/**
- * struct pprof - one export
- * @profile: the recording's samples
- * @offcpu: its waits
- * @series: both of them; pprof shows the first unless it is told otherwise
- * @series_count: how many
- * @measure_count: how many sample types they have
- * @file: the result
- */
+/* One export. */
 struct pprof {
-	struct profile profile;
-	struct offcpu offcpu;
+	struct profile profile; /* the recording's samples */
+	struct offcpu offcpu; /* its waits */
+	/* Both of them; pprof shows the first unless it is told otherwise. */
 	struct series series[SERIES_MAX];
 	size_t series_count;
-	size_t measure_count;
+	size_t measure_count; /* how many sample types they have */
 	struct pprof_file file;
 };
 

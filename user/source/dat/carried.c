@@ -11,15 +11,15 @@ struct part_header {
 	uint32_t size;
 };
 
-/**
- * struct part - one kind of part; both functions return 0 or a negative errno
- * @kind: its number
- * @write: writes its content
- * @load: fills in the source from content that is followed by a NUL, and that it must keep or free
- */
+/* One kind of part; both functions return 0 or a negative errno. */
 struct part {
-	enum ktr_kind kind;
+	enum ktr_kind kind; /* its number */
+	/* Writes its content. */
 	int (*write)(const struct source *source, FILE *file);
+	/*
+	 * Fills in the source from content that is followed by a NUL, and that it must keep or
+	 * free.
+	 */
 	int (*load)(struct source *source, char *data, size_t size);
 };
 

@@ -19,16 +19,12 @@
 /* Between where the library says that an event is, and its data. */
 #define EVENT_HEADER_MAX 8
 
-/**
- * struct place - how far a lane has been read
- * @record: the latest event, which keeps its page in memory; NULL if the file was opened since
- * @offset: where the library says that it is
- * @count: the events so far
- */
+/* How far a lane has been read. */
 struct place {
+	/* The latest event, which keeps its page in memory; NULL if the file was opened since. */
 	struct tep_record *record;
-	uint64_t offset;
-	uint64_t count;
+	uint64_t offset; /* where the library says that it is */
+	uint64_t count; /* the events so far */
 };
 
 /* @places has one for each lane, and then one for the lane that is being surveyed. */

@@ -12,26 +12,16 @@
 #define OPTIONS_MAX (1 << 16)
 #define STATS_MAX (16 << 20)
 
-/**
- * struct walk - a header that is being read
- * @input: its file
- * @chunks: the same file, for looking at its events meanwhile
- * @header: what is known so far
- * @sections: in version 7, where each of the six is, or 0
- * @options: how many there have been
- * @stats_size: the length of the header's @stats
- * @has_clock_list: whether the names of the clocks follow the CPUs of version 6
- * @has_buffer: whether an instance of version 7 has named its clock
- */
+/* A header that is being read. */
 struct walk {
-	struct dat_input input;
-	struct dat_input chunks;
-	struct dat_header *header;
-	uint64_t sections[OPTION_CMDLINES + 1];
-	unsigned int options;
-	size_t stats_size;
-	bool has_clock_list;
-	bool has_buffer;
+	struct dat_input input; /* its file */
+	struct dat_input chunks; /* the same file, for looking at its events meanwhile */
+	struct dat_header *header; /* what is known so far */
+	uint64_t sections[OPTION_CMDLINES + 1]; /* in version 7, where each of the six is, or 0 */
+	unsigned int options; /* how many there have been */
+	size_t stats_size; /* the length of the header's @stats */
+	bool has_clock_list; /* whether the names of the clocks follow the CPUs of version 6 */
+	bool has_buffer; /* whether an instance of version 7 has named its clock */
 };
 
 static void refuse_latency(struct walk *walk)

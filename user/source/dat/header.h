@@ -17,60 +17,35 @@
 #define DAT_IDS 65536
 #define DAT_NAME_SIZE 256
 
-/**
- * struct dat_format - one type of event
- * @system: its system
- * @text: its tracefs format
- */
+/* One type of event. */
 struct dat_format {
 	char system[DAT_NAME_SIZE];
-	char text[];
+	char text[]; /* its tracefs format */
 };
 
-/**
- * struct dat_header - all zero is an empty one; its strings are untrusted, and may be NULL
- * @version: 6 or 7
- * @is_big_endian: the traced machine's byte order
- * @is_compressed: whether any of its events are
- * @user_long_size: the bytes of a long in the recorder
- * @long_size: those in the kernel
- * @page_size: the bytes in a page of events; the most, if its instances differ
- * @least_page_size: the least, likewise
- * @cpu_count: the machine's CPUs
- * @formats: for each of the DAT_IDS, its format or NULL
- * @kallsyms: the kernel's symbols
- * @printk: its constant strings
- * @cmdlines: the last names of its tasks
- * @uname: its system, host, release and machine
- * @stats: the counters of each CPU's buffer, those of an instance after a line "Buffer: NAME"
- * @carried: what an export of ours adds; see source/dat/carried.h
- * @carried_size: its bytes
- * @clock: the name of the trace clock, or empty
- * @has_mixed_clocks: whether its instances differ in that
- * @has_date: whether times are moved to those of the wall clock
- * @has_tsc_rate: whether cycles are converted to ns
- */
+/* All zero is an empty one; its strings are untrusted, and may be NULL. */
 struct dat_header {
-	unsigned int version;
-	bool is_big_endian;
-	bool is_compressed;
-	unsigned int user_long_size;
-	unsigned int long_size;
-	uint32_t page_size;
-	uint32_t least_page_size;
-	uint32_t cpu_count;
-	struct dat_format **formats;
-	char *kallsyms;
-	char *printk;
-	char *cmdlines;
-	char *uname;
+	unsigned int version; /* 6 or 7 */
+	bool is_big_endian; /* the traced machine's byte order */
+	bool is_compressed; /* whether any of its events are */
+	unsigned int user_long_size; /* the bytes of a long in the recorder */
+	unsigned int long_size; /* those in the kernel */
+	uint32_t page_size; /* the bytes in a page of events; the most, if its instances differ */
+	uint32_t least_page_size; /* the least, likewise */
+	uint32_t cpu_count; /* the machine's CPUs */
+	struct dat_format **formats; /* for each of the DAT_IDS, its format or NULL */
+	char *kallsyms; /* the kernel's symbols */
+	char *printk; /* its constant strings */
+	char *cmdlines; /* the last names of its tasks */
+	char *uname; /* its system, host, release and machine */
+	/* The counters of each CPU's buffer, those of an instance after a line "Buffer: NAME". */
 	char *stats;
-	char *carried;
+	char *carried; /* what an export of ours adds; see source/dat/carried.h */
 	size_t carried_size;
-	char clock[DAT_NAME_SIZE];
-	bool has_mixed_clocks;
-	bool has_date;
-	bool has_tsc_rate;
+	char clock[DAT_NAME_SIZE]; /* the name of the trace clock, or empty */
+	bool has_mixed_clocks; /* whether its instances differ in that */
+	bool has_date; /* whether times are moved to those of the wall clock */
+	bool has_tsc_rate; /* whether cycles are converted to ns */
 };
 
 int dat_header_read(struct dat_header *header, const char *path, struct error *error);

@@ -7,30 +7,18 @@
 
 #include "source/dat/header.h"
 
-/**
- * struct dat_input - a file that is being read
- * @path: its name
- * @file: the file
- * @size: its bytes
- * @from: what is read: @file, or a part of it that has been expanded in memory
- * @expanded: that part, or NULL
- * @is_big_endian: its byte order
- * @taken: the bytes of text so far
- * @tried: the bytes of the file that have been tried as chunks
- * @err: the first failure's negative errno, or 0
- * @error: describes that
- */
+/* A file that is being read. */
 struct dat_input {
 	const char *path;
 	FILE *file;
 	uint64_t size;
-	FILE *from;
-	char *expanded;
-	bool is_big_endian;
-	uint64_t taken;
-	uint64_t tried;
-	int err;
-	struct error *error;
+	FILE *from; /* what is read: @file, or a part of it that has been expanded in memory */
+	char *expanded; /* that part, or NULL */
+	bool is_big_endian; /* its byte order */
+	uint64_t taken; /* the bytes of text so far */
+	uint64_t tried; /* the bytes of the file that have been tried as chunks */
+	int err; /* the first failure's negative errno, or 0 */
+	struct error *error; /* describes that */
 };
 
 int dat_input_open(struct dat_input *input, const char *path, struct error *error);

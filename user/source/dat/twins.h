@@ -11,30 +11,21 @@
 
 #define DAT_TWINS_KEPT 64
 
-/**
- * struct dat_twin - what is remembered of an event
- * @key: a hash of what it says, but for a syscall's arguments
- * @origins: a bit for each buffer and each way of tracing syscalls that has told of it
- * @time: when the first did
- * @arguments: those of a syscall's entry; only the raw event has the ones that a call does not use
- * @arguments_size: their bytes
- */
+/* What is remembered of an event. */
 struct dat_twin {
-	uint64_t key;
+	uint64_t key; /* a hash of what it says, but for a syscall's arguments */
+	/* A bit for each buffer and each way of tracing syscalls that has told of it. */
 	uint64_t origins;
-	uint64_t time;
+	uint64_t time; /* when the first did */
+	/* Those of a syscall's entry; only the raw event has the ones that a call does not use. */
 	char arguments[SYSCALL_ARGUMENTS * sizeof(uint64_t)];
-	size_t arguments_size;
+	size_t arguments_size; /* their bytes */
 };
 
-/**
- * struct dat_twins - the latest events of one CPU; all zero is none
- * @recent: a ring of them
- * @latest: the index of the newest
- */
+/* The latest events of one CPU; all zero is none. */
 struct dat_twins {
-	struct dat_twin recent[DAT_TWINS_KEPT];
-	size_t latest;
+	struct dat_twin recent[DAT_TWINS_KEPT]; /* a ring of them */
+	size_t latest; /* the index of the newest */
 };
 
 bool dat_twins_repeats(struct dat_twins *twins, const struct dat_type *type, uint32_t buffer,

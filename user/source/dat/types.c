@@ -9,16 +9,11 @@
 #include "source/dat/types.h"
 #include "source/formats.h"
 
-/**
- * struct text - a string that is being built
- * @file: writes to it
- * @data: the string, once @file is closed
- * @size: its length then
- */
+/* A string that is being built. */
 struct text {
-	FILE *file;
-	char *data;
-	size_t size;
+	FILE *file; /* writes to it */
+	char *data; /* the string, once @file is closed */
+	size_t size; /* its length then */
 };
 
 static bool text_open(struct text *text)

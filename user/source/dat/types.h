@@ -21,42 +21,26 @@ enum dat_layout {
 	DAT_LAYOUTS
 };
 
-/**
- * struct dat_type - one type in the file
- * @format: its fields there; NULL if no event has it
- * @layout: what its events become
- * @is_one_call: whether it belongs to one syscall, and not to raw_syscalls
- * @is_skipped: whether an export of ours has it only for other programs to show
- */
+/* One type in the file. */
 struct dat_type {
-	struct tep_event *format;
-	enum dat_layout layout;
-	bool is_one_call;
-	bool is_skipped;
+	struct tep_event *format; /* its fields there; NULL if no event has it */
+	enum dat_layout layout; /* what its events become */
+	bool is_one_call; /* whether it belongs to one syscall, and not to raw_syscalls */
+	bool is_skipped; /* whether an export of ours has it only for other programs to show */
 };
 
-/**
- * struct dat_types - all zero is an empty set
- * @source: the recording
- * @originals: the file's formats for the events that are rewritten
- * @by_id: one for each of the DAT_IDS
- * @ids: the ID of each layout that is in use
- * @lost: the file's own format for losses, if it is an export of ours; or NULL
- * @gap: likewise, that for where a gap opens or closes
- * @abi: that of its syscalls
- * @has_twins: whether two of its types may tell of the same thing
- * @buffer: the latest event to be rewritten
- */
+/* All zero is an empty set. */
 struct dat_types {
 	struct source *source;
-	struct tep_handle *originals;
-	struct dat_type *by_id;
-	uint16_t ids[DAT_LAYOUTS];
+	struct tep_handle *originals; /* the file's formats for the events that are rewritten */
+	struct dat_type *by_id; /* one for each of the DAT_IDS */
+	uint16_t ids[DAT_LAYOUTS]; /* the ID of each layout that is in use */
+	/* The file's own format for losses, if it is an export of ours; or NULL. */
 	struct tep_event *lost;
-	struct tep_event *gap;
-	uint32_t abi;
-	bool has_twins;
-	char *buffer;
+	struct tep_event *gap; /* likewise, that for where a gap opens or closes */
+	uint32_t abi; /* that of its syscalls */
+	bool has_twins; /* whether two of its types may tell of the same thing */
+	char *buffer; /* the latest event to be rewritten */
 };
 
 /* dat_types.c */

@@ -14,84 +14,51 @@
 #define DAT_LANES_MAX (2 * DAT_CPUS_MAX)
 #define DAT_HEAD_SIZE 16
 
-/**
- * struct dat_lane - the events of one CPU in one buffer; there is at least one
- * @buffer: 0 for the top buffer, and then its instances
- * @index: what libtracecmd calls the CPU
- * @cpu: its number
- * @events: how many can be read
- * @last: the latest time of any
- * @missed: the events that its pages count as lost
- * @uncounted: its pages that tell of a loss, but not how large
- * @is_damaged: whether more follows that cannot be read
- */
+/* The events of one CPU in one buffer; there is at least one. */
 struct dat_lane {
-	uint32_t buffer;
-	uint32_t index;
-	uint32_t cpu;
-	uint64_t events;
-	uint64_t last;
-	uint64_t missed;
-	uint64_t uncounted;
-	bool is_damaged;
+	uint32_t buffer; /* 0 for the top buffer, and then its instances */
+	uint32_t index; /* what libtracecmd calls the CPU */
+	uint32_t cpu; /* its number */
+	uint64_t events; /* how many can be read */
+	uint64_t last; /* the latest time of any */
+	uint64_t missed; /* the events that its pages count as lost */
+	uint64_t uncounted; /* its pages that tell of a loss, but not how large */
+	bool is_damaged; /* whether more follows that cannot be read */
 };
 
-/**
- * struct dat_survey - what a file holds
- * @is_open: whether libtracecmd accepts it; if not, the rest is not known
- * @is_too_wide: whether it has more buffers or lanes than there is room for
- * @lane_count: how many of @lanes there are
- * @buffers: their names; that of the top one is empty
- * @lanes: by rising buffer
- * @occurs: by ID, whether it has such an event
- * @heads: by ID, the start of the first
- */
+/* What a file holds. */
 struct dat_survey {
-	bool is_open;
-	bool is_too_wide;
-	uint32_t lane_count;
+	bool is_open; /* whether libtracecmd accepts it; if not, the rest is not known */
+	bool is_too_wide; /* whether it has more buffers or lanes than there is room for */
+	uint32_t lane_count; /* how many of @lanes there are */
+	/* Their names; that of the top one is empty. */
 	char buffers[DAT_BUFFERS_MAX][DAT_NAME_SIZE];
-	struct dat_lane lanes[DAT_LANES_MAX];
-	bool occurs[DAT_IDS];
-	char heads[DAT_IDS][DAT_HEAD_SIZE];
+	struct dat_lane lanes[DAT_LANES_MAX]; /* by rising buffer */
+	bool occurs[DAT_IDS]; /* by ID, whether it has such an event */
+	char heads[DAT_IDS][DAT_HEAD_SIZE]; /* by ID, the start of the first */
 };
 
-/**
- * struct dat_record - one event in a batch
- * @time: its time, below KTRACER_TIME_NS
- * @missed: the events lost just before it; -1 if some were, and nobody counted them
- * @size: its bytes, at least DAT_COMMON_SIZE
- * @data: the event. One that dat_is_printk() has its text after the common fields.
- */
+/* One event in a batch. */
 struct dat_record {
-	uint64_t time;
+	uint64_t time; /* its time, below KTRACER_TIME_NS */
+	/* The events lost just before it; -1 if some were, and nobody counted them. */
 	int64_t missed;
-	uint64_t size;
-	char data[];
+	uint64_t size; /* its bytes, at least DAT_COMMON_SIZE */
+	char data[]; /* the event. One that dat_is_printk() has its text after the common fields. */
 };
 
-/**
- * struct dat_batch - some of a lane's events; all zero is an empty one
- * @data: records, each padded to 8 bytes; the owner frees it
- * @size: their bytes
- */
+/* Some of a lane's events; all zero is an empty one. */
 struct dat_batch {
-	char *data;
-	uint32_t size;
+	char *data; /* records, each padded to 8 bytes; the owner frees it */
+	uint32_t size; /* their bytes */
 };
 
-/**
- * struct dat_worker - all zero is one that has not been started
- * @path: the file
- * @child: the process, or 0
- * @socket: leads to it
- * @survey: what it found, in memory that the two share
- */
+/* All zero is one that has not been started. */
 struct dat_worker {
 	const char *path;
-	pid_t child;
-	int socket;
-	struct dat_survey *survey;
+	pid_t child; /* the process, or 0 */
+	int socket; /* leads to it */
+	struct dat_survey *survey; /* what it found, in memory that the two share */
 };
 
 int dat_worker_start(struct dat_worker *worker, const char *path, const struct dat_header *header,

@@ -9,33 +9,21 @@
 
 #include "source/source.h"
 
-/**
- * struct snapshot - one ring's copy
- * @cpu: whose ring it is
- * @fd: its file
- * @is_shared: whether that is "snapshot", which has every ring and which the first closes
- * @offset: of what to read next
- * @header: its start
- * @left: bytes of records not read yet
- * @buffer: holds the latest block
- */
+/* One ring's copy. */
 struct snapshot {
-	uint32_t cpu;
-	int fd;
+	uint32_t cpu; /* whose ring it is */
+	int fd; /* its file */
+	/* Whether that is "snapshot", which has every ring and which the first closes. */
 	bool is_shared;
-	off_t offset;
-	struct ktracer_snapshot header;
-	uint64_t left;
-	void *buffer;
+	off_t offset; /* of what to read next */
+	struct ktracer_snapshot header; /* its start */
+	uint64_t left; /* bytes of records not read yet */
+	void *buffer; /* holds the latest block */
 };
 
-/**
- * struct snapshots - all zero is an empty set
- * @rings: by rising CPU
- * @count: how many
- */
+/* All zero is an empty set. */
 struct snapshots {
-	struct snapshot *rings;
+	struct snapshot *rings; /* by rising CPU */
 	size_t count;
 };
 

@@ -5,13 +5,10 @@
 
 #include "source/dump/memory.h"
 
-/**
- * struct dump_anchor - the result of a search
- * @page: the anchor
- * @is_confirmed: whether the running kernel vouches for it; if not, it is the newest there is
- */
+/* The result of a search. */
 struct dump_anchor {
 	struct ktracer_anchor page;
+	/* Whether the running kernel vouches for it; if not, it is the newest there is. */
 	bool is_confirmed;
 };
 

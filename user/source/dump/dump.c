@@ -24,18 +24,12 @@
 /* What the rings may hold beyond the size of the file, which may have been cut. */
 #define RINGS_SLACK (16 << 20)
 
-/**
- * struct dump - an open dump
- * @memory: the file
- * @anchor: the flight recorder's
- * @rings: one for each stream
- * @lacks: what has turned out to be missing, as a list for the warning
- */
+/* An open dump. */
 struct dump {
 	struct dump_memory memory;
-	struct dump_anchor anchor;
-	struct dump_ring *rings;
-	char lacks[512];
+	struct dump_anchor anchor; /* the flight recorder's */
+	struct dump_ring *rings; /* one for each stream */
+	char lacks[512]; /* what has turned out to be missing, as a list for the warning */
 };
 
 static void update_warning(struct source *source)

@@ -15,22 +15,14 @@
 #define MODULES_MAX 4096
 #define LIST_MAX (64 << 20)
 
-/**
- * struct window - reads the kernel's virtual memory, and keeps the latest page
- * @memory: the dump
- * @tables: the kernel's
- * @address: that of @page
- * @has_page: whether there is one yet
- * @failed: whether anything was missing, and read as zeros
- * @page: the bytes
- */
+/* Reads the kernel's virtual memory, and keeps the latest page. */
 struct window {
 	const struct dump_memory *memory;
-	struct dump_tables tables;
-	uint64_t address;
-	bool has_page;
-	bool failed;
-	char page[DUMP_PAGE];
+	struct dump_tables tables; /* the kernel's */
+	uint64_t address; /* that of @page */
+	bool has_page; /* whether there is one yet */
+	bool failed; /* whether anything was missing, and read as zeros */
+	char page[DUMP_PAGE]; /* the bytes */
 };
 
 /* The start of the kernel's struct mod_kallsyms. */
@@ -132,24 +124,15 @@ static void window_name(struct window *window, uint64_t address, char name[NAME_
 	name[length] = '\0';
 }
 
-/**
- * struct table - the kernel's compressed table of symbols
- * @names: reads the names, and all else but the offsets
- * @offsets: reads those
- * @next_name: the address of the next name
- * @first_offset: that of the offsets
- * @base: what they count from; 0 where each counts from its own address
- * @has_absolute: whether only negative offsets count from @base, and downwards
- * @tokens: what each byte of a name stands for
- */
+/* The kernel's compressed table of symbols. */
 struct table {
-	struct window names;
-	struct window offsets;
-	uint64_t next_name;
-	uint64_t first_offset;
-	uint64_t base;
-	bool has_absolute;
-	char tokens[TOKENS][NAME_SIZE];
+	struct window names; /* reads the names, and all else but the offsets */
+	struct window offsets; /* reads those */
+	uint64_t next_name; /* the address of the next name */
+	uint64_t first_offset; /* that of the offsets */
+	uint64_t base; /* what they count from; 0 where each counts from its own address */
+	bool has_absolute; /* whether only negative offsets count from @base, and downwards */
+	char tokens[TOKENS][NAME_SIZE]; /* what each byte of a name stands for */
 };
 
 static int32_t table_offset(struct table *table, uint64_t index)

@@ -6,32 +6,20 @@
 #include "source/ktr/file.h"
 #include "source/ktr/output.h"
 
-/**
- * struct ktr_archive - a finished file in the making; zero at first, but for its descriptor
- * @output: the file
- * @index: a struct ktr_entry for each chunk so far
- * @zstd: for compressing
- * @packer: for packing
- */
+/* A finished file in the making; zero at first, but for its descriptor. */
 struct ktr_archive {
 	struct ktr_output output;
-	struct ktr_buffer index;
-	ZSTD_CCtx *zstd;
-	struct ktr_packer *packer;
+	struct ktr_buffer index; /* a struct ktr_entry for each chunk so far */
+	ZSTD_CCtx *zstd; /* for compressing */
+	struct ktr_packer *packer; /* for packing */
 };
 
-/**
- * struct ktr_batch - one CPU's events on their way into chunks
- * @chunk: the header so far; set its kind and CPU at first
- * @most: the records after which a chunk is full; at most KTR_CHUNK_RECORDS
- * @records: those that wait; the owner frees the array
- * @capacity: how many the array can hold
- */
+/* One CPU's events on their way into chunks. */
 struct ktr_batch {
-	struct ktr_chunk chunk;
-	size_t most;
-	struct ktr_records records;
-	size_t capacity;
+	struct ktr_chunk chunk; /* the header so far; set its kind and CPU at first */
+	size_t most; /* the records after which a chunk is full; at most KTR_CHUNK_RECORDS */
+	struct ktr_records records; /* those that wait; the owner frees the array */
+	size_t capacity; /* how many the array can hold */
 };
 
 int ktr_archive_start(struct ktr_archive *archive);

@@ -15,52 +15,30 @@ struct ktr_buffer {
 	size_t size;
 };
 
-/**
- * enum ktr_ending - how a file ends
- * @KTR_UNFINISHED: after a whole chunk that is not the last
- * @KTR_CUT: inside a chunk
- * @KTR_COMPLETE: with its last chunk
- * @KTR_INDEXED: likewise, and its index is good
- */
+/* How a file ends. */
 enum ktr_ending {
-	KTR_UNFINISHED,
-	KTR_CUT,
-	KTR_COMPLETE,
-	KTR_INDEXED,
+	KTR_UNFINISHED, /* after a whole chunk that is not the last */
+	KTR_CUT, /* inside a chunk */
+	KTR_COMPLETE, /* with its last chunk */
+	KTR_INDEXED, /* likewise, and its index is good */
 };
 
-/**
- * struct ktr_file - a file being read; zero at first, but for @fd and @name
- * @fd: the file, which stays the caller's
- * @name: what to call it
- * @size: its bytes
- * @nonce: that of its header
- * @ending: how it ends
- * @damage_count: the damaged places that have been met
- * @damage_offset: the first of them
- * @expanded: the bytes that its compressed chunks without events have given
- * @entries: the chunks whose headers are good, in order
- * @count: how many
- * @stored: the latest payload, as the file holds it
- * @plain: the latest payload, decompressed
- * @zstd: for decompressing
- * @unpacker: for unpacking
- */
+/* A file being read; zero at first, but for @fd and @name. */
 struct ktr_file {
-	int fd;
-	const char *name;
+	int fd; /* the file, which stays the caller's */
+	const char *name; /* what to call it */
 	uint64_t size;
-	uint32_t nonce;
-	enum ktr_ending ending;
-	uint64_t damage_count;
-	uint64_t damage_offset;
-	uint64_t expanded;
-	struct ktr_entry *entries;
+	uint32_t nonce; /* that of its header */
+	enum ktr_ending ending; /* how it ends */
+	uint64_t damage_count; /* the damaged places that have been met */
+	uint64_t damage_offset; /* the first of them */
+	uint64_t expanded; /* the bytes that its compressed chunks without events have given */
+	struct ktr_entry *entries; /* the chunks whose headers are good, in order */
 	size_t count;
-	struct ktr_buffer stored;
-	struct ktr_buffer plain;
-	ZSTD_DCtx *zstd;
-	struct ktr_unpacker *unpacker;
+	struct ktr_buffer stored; /* the latest payload, as the file holds it */
+	struct ktr_buffer plain; /* the latest payload, decompressed */
+	ZSTD_DCtx *zstd; /* for decompressing */
+	struct ktr_unpacker *unpacker; /* for unpacking */
 };
 
 int ktr_buffer_append(struct ktr_buffer *buffer, const void *data, size_t size);

@@ -20,31 +20,19 @@ struct cpu_batches {
 	struct ktr_batch landmarks;
 };
 
-/**
- * struct finish - one pass over a raw file
- * @raw: that file
- * @metadata: its metadata
- * @status: its status
- * @tep: its formats
- * @stage: what the caller does to each event, or NULL
- * @archive: the new file
- * @symbols: the functions that its events use
- * @frames: those of programs
- * @cpus: by CPU
- * @cpu_count: the highest CPU, plus one
- * @is_landmark: by type, whether a reader needs its events even from the parts that it skips
- */
+/* One pass over a raw file. */
 struct finish {
-	struct ktr_file raw;
+	struct ktr_file raw; /* that file */
 	struct ktr_metadata metadata;
 	struct status status;
-	struct tep_handle *tep;
-	struct ktr_stage *stage;
-	struct ktr_archive archive;
-	struct ktr_symbols symbols;
-	struct frame_table frames;
-	struct cpu_batches *cpus;
-	size_t cpu_count;
+	struct tep_handle *tep; /* its formats */
+	struct ktr_stage *stage; /* what the caller does to each event, or NULL */
+	struct ktr_archive archive; /* the new file */
+	struct ktr_symbols symbols; /* the functions that its events use */
+	struct frame_table frames; /* those of programs */
+	struct cpu_batches *cpus; /* by CPU */
+	size_t cpu_count; /* the highest CPU, plus one */
+	/* By type, whether a reader needs its events even from the parts that it skips. */
 	bool is_landmark[UINT16_MAX + 1];
 };
 

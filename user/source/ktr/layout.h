@@ -15,85 +15,58 @@
 #define KTR_EXPANDED_MAX (256U << 20)
 #define KTR_RECORDS_MAX (256U << 10)
 
-/**
- * struct ktr_header - the start of a file; chunks follow
- * @magic: KTR_MAGIC
- * @version: KTR_VERSION; changes only when an older reader would misread the file
- * @abi: the KTRACER_ABI of its records and tables
- * @nonce: random, and part of every chunk's checksum, so that no traced bytes can pose as a chunk
- * @checksum: CRC32C of the fields above
- */
+/* The start of a file; chunks follow. */
 struct ktr_header {
-	char magic[8];
+	char magic[8]; /* KTR_MAGIC */
+	/* KTR_VERSION; changes only when an older reader would misread the file. */
 	uint32_t version;
-	uint32_t abi;
+	uint32_t abi; /* the KTRACER_ABI of its records and tables */
+	/*
+	 * Random, and part of every chunk's checksum, so that no traced bytes can pose as a chunk.
+	 */
 	uint32_t nonce;
-	uint32_t checksum;
+	uint32_t checksum; /* CRC32C of the fields above */
 };
 
-/**
- * enum ktr_kind - what a chunk holds; a reader skips the kinds that it does not know
- * @KTR_STATUS: lines of "key: value"; the latest value of each key holds
- * @KTR_FORMATS: event formats, as the module publishes them; the latest chunk holds
- * @KTR_SYSCALLS: the syscall tables, likewise; the latest chunk holds
- * @KTR_TASKS: struct ktracer_task entries; chunks add up
- * @KTR_CLOCK: struct ktracer_clock_point entries; chunks add up, and repeats are dropped
- * @KTR_SYMBOLS: lines for kallsyms_load(); chunks add up
- * @KTR_STREAMS: struct ktr_stream entries; the latest for each CPU holds
- * @KTR_RECORDS: whole events of one CPU, as its ring held them
- * @KTR_PACKED: the same, as ktr_codec.h transforms them
- * @KTR_INDEX: a struct ktr_entry for each chunk before it
- * @KTR_END: the offset of the index as 64 bits, or 0; the last chunk of a complete file
- * @KTR_LANDMARKS: packed copies of those events of one CPU that a reader needs even if it skips
- * @KTR_FRAMES: entries for frame_table_parse(); the latest chunk holds
- * @KTR_NOTES: notes for notes_parse(); chunks add up
- */
+/* What a chunk holds; a reader skips the kinds that it does not know. */
 enum ktr_kind {
-	KTR_STATUS = 1,
-	KTR_FORMATS = 2,
-	KTR_SYSCALLS = 3,
-	KTR_TASKS = 4,
+	KTR_STATUS = 1, /* lines of "key: value"; the latest value of each key holds */
+	KTR_FORMATS = 2, /* event formats, as the module publishes them; the latest chunk holds */
+	KTR_SYSCALLS = 3, /* the syscall tables, likewise; the latest chunk holds */
+	KTR_TASKS = 4, /* struct ktracer_task entries; chunks add up */
+	/* Struct ktracer_clock_point entries; chunks add up, and repeats are dropped. */
 	KTR_CLOCK = 5,
-	KTR_SYMBOLS = 6,
-	KTR_STREAMS = 7,
-	KTR_RECORDS = 8,
-	KTR_PACKED = 9,
-	KTR_INDEX = 10,
+	KTR_SYMBOLS = 6, /* lines for kallsyms_load(); chunks add up */
+	KTR_STREAMS = 7, /* struct ktr_stream entries; the latest for each CPU holds */
+	KTR_RECORDS = 8, /* whole events of one CPU, as its ring held them */
+	KTR_PACKED = 9, /* the same, as ktr_codec.h transforms them */
+	KTR_INDEX = 10, /* a struct ktr_entry for each chunk before it */
+	/* The offset of the index as 64 bits, or 0; the last chunk of a complete file. */
 	KTR_END = 11,
+	/* Packed copies of those events of one CPU that a reader needs even if it skips. */
 	KTR_LANDMARKS = 12,
-	KTR_FRAMES = 13,
-	KTR_NOTES = 14,
+	KTR_FRAMES = 13, /* entries for frame_table_parse(); the latest chunk holds */
+	KTR_NOTES = 14, /* notes for notes_parse(); chunks add up */
 };
 
 /* Bits of ktr_chunk.flags. */
 #define KTR_ZSTD 0x1 /* the payload is one zstd frame that states its size */
 
-/**
- * struct ktr_chunk - the start of a chunk; its payload follows, with no padding
- * @magic: KTR_CHUNK_MAGIC
- * @kind: an enum ktr_kind
- * @flags: KTR_ZSTD
- * @size: bytes of payload
- * @cpu: whose events it holds; this and the next four fields are 0 in other chunks
- * @before: that CPU's events in earlier chunks, where a lost event counts as those it stands for
- * @events: those in this chunk, counted in the same way
- * @first: the raw time of its first event
- * @last: that of its last
- * @payload_checksum: CRC32C of the payload as stored
- * @checksum: CRC32C of the fields above, continued from the file's nonce
- */
+/* The start of a chunk; its payload follows, with no padding. */
 struct ktr_chunk {
-	uint32_t magic;
-	uint16_t kind;
-	uint16_t flags;
-	uint32_t size;
+	uint32_t magic; /* KTR_CHUNK_MAGIC */
+	uint16_t kind; /* an enum ktr_kind */
+	uint16_t flags; /* KTR_ZSTD */
+	uint32_t size; /* bytes of payload */
+	/* Whose events it holds; this and the next four fields are 0 in other chunks. */
 	uint32_t cpu;
+	/* That CPU's events in earlier chunks, where a lost event counts as those it stands for. */
 	uint64_t before;
-	uint64_t events;
-	uint64_t first;
-	uint64_t last;
-	uint32_t payload_checksum;
-	uint32_t checksum;
+	uint64_t events; /* those in this chunk, counted in the same way */
+	uint64_t first; /* the raw time of its first event */
+	uint64_t last; /* that of its last */
+	uint32_t payload_checksum; /* CRC32C of the payload as stored */
+	uint32_t checksum; /* CRC32C of the fields above, continued from the file's nonce */
 };
 
 /* A chunk, as the index lists it. */

@@ -5,17 +5,15 @@
 
 #include "source/ktr/file.h"
 
-/**
- * struct ktr_metadata - all zero is none
- * @parts: by enum ktr_kind, each like the payload of one chunk; the streams are by rising CPU, and
- *	include every CPU that has events
- * @sorted_tasks: the size of that part when it was last sorted
- * @sorted_points: likewise for the clock
- */
+/* All zero is none. */
 struct ktr_metadata {
+	/*
+	 * By enum ktr_kind, each like the payload of one chunk; the streams are by rising CPU, and
+	 * include every CPU that has events.
+	 */
 	struct ktr_buffer parts[KTR_NOTES + 1];
-	size_t sorted_tasks;
-	size_t sorted_points;
+	size_t sorted_tasks; /* the size of that part when it was last sorted */
+	size_t sorted_points; /* likewise for the clock */
 };
 
 int ktr_metadata_load(struct ktr_metadata *metadata, struct ktr_file *file, struct error *error);

@@ -9,16 +9,11 @@
 
 #define KTR_OUTPUT_PARTS 2
 
-/**
- * struct ktr_output - a file being written; zero at first, but for @fd
- * @fd: the file, which stays the caller's
- * @nonce: that of its header
- * @size: the bytes of its header and its whole chunks
- */
+/* A file being written; zero at first, but for @fd. */
 struct ktr_output {
-	int fd;
-	uint32_t nonce;
-	uint64_t size;
+	int fd; /* the file, which stays the caller's */
+	uint32_t nonce; /* that of its header */
+	uint64_t size; /* the bytes of its header and its whole chunks */
 };
 
 int ktr_output_start(struct ktr_output *output);

@@ -17,31 +17,20 @@ struct pattern {
 	uint64_t expected;
 };
 
-/**
- * struct ktr_packer - room to pack one chunk
- * @state: what starts afresh with each chunk
- * @state.heads: the latest head in each slot
- * @state.previous: the first record of the previous event
- * @state.buckets: a hash table of the numbers of patterns, plus one
- * @state.pattern_count: the patterns so far
- * @patterns: by number
- * @ends: where each column goes on
- * @columns: their bytes
- * @packed: the result
- * @body: its columns
- */
+/* Room to pack one chunk. */
 struct ktr_packer {
 	struct {
+		/* The latest head in each slot. */
 		uint32_t heads[KTR_SLOTS][KTR_HEAD_RECORDS * KTR_RECORD_WORDS];
-		union ktracer_record previous;
-		uint16_t buckets[BUCKETS];
-		size_t pattern_count;
-	} state;
-	struct pattern patterns[KTR_CHUNK_RECORDS];
-	uint8_t *ends[KTR_COLUMNS];
-	uint8_t columns[KTR_COLUMNS][KTR_PACKED_MAX];
+		union ktracer_record previous; /* the first record of the previous event */
+		uint16_t buckets[BUCKETS]; /* a hash table of the numbers of patterns, plus one */
+		size_t pattern_count; /* the patterns so far */
+	} state; /* what starts afresh with each chunk */
+	struct pattern patterns[KTR_CHUNK_RECORDS]; /* by number */
+	uint8_t *ends[KTR_COLUMNS]; /* where each column goes on */
+	uint8_t columns[KTR_COLUMNS][KTR_PACKED_MAX]; /* their bytes */
 	struct ktr_packed packed;
-	uint8_t body[KTR_PACKED_MAX];
+	uint8_t body[KTR_PACKED_MAX]; /* its columns */
 };
 
 /* The caller frees it. */

@@ -6,18 +6,14 @@
 #include "source/ktr/file.h"
 #include "symbols/kallsyms.h"
 
-/**
- * struct ktr_symbols - zero at first, but for @events
- * @events: the event list, which chooses among the names of one function; may be NULL
- * @table: the running kernel's functions, loaded when the first address is met
- * @used: for each of them, whether an event points into it
- * @error: the negative errno with which loading them failed, or 0
- */
+/* Zero at first, but for @events. */
 struct ktr_symbols {
+	/* The event list, which chooses among the names of one function; may be NULL. */
 	const char *events;
+	/* The running kernel's functions, loaded when the first address is met. */
 	struct kallsyms table;
-	bool *used;
-	int error;
+	bool *used; /* for each of them, whether an event points into it */
+	int error; /* the negative errno with which loading them failed, or 0 */
 };
 
 void ktr_symbols_note(struct ktr_symbols *symbols, const struct ktr_records *event);

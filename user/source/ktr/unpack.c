@@ -19,20 +19,13 @@ struct pattern {
 	uint64_t expected;
 };
 
-/**
- * struct ktr_unpacker - room to unpack one chunk
- * @heads: the latest head in each slot
- * @columns: what is left of each
- * @is_bad: whether one has ended too soon
- * @pattern_count: the patterns so far
- * @patterns: by number
- */
+/* Room to unpack one chunk. */
 struct ktr_unpacker {
-	union ktracer_record heads[KTR_SLOTS][KTR_HEAD_RECORDS];
-	struct column columns[KTR_COLUMNS];
-	bool is_bad;
-	size_t pattern_count;
-	struct pattern patterns[KTR_CHUNK_RECORDS];
+	union ktracer_record heads[KTR_SLOTS][KTR_HEAD_RECORDS]; /* the latest head in each slot */
+	struct column columns[KTR_COLUMNS]; /* what is left of each */
+	bool is_bad; /* whether one has ended too soon */
+	size_t pattern_count; /* the patterns so far */
+	struct pattern patterns[KTR_CHUNK_RECORDS]; /* by number */
 };
 
 /* The caller frees it. */

@@ -16,42 +16,27 @@
 /* Room for the counters, the clock and the tasks that follow the last records. */
 #define RESERVE_SIZE (128UL << 10)
 
-/**
- * struct tally - one CPU's events
- * @stored: those in the file, where a lost event counts as those that it stands for
- * @written: all that its latest counters tell of
- */
+/* One CPU's events. */
 struct tally {
+	/* Those in the file, where a lost event counts as those that it stands for. */
 	uint64_t stored;
-	uint64_t written;
+	uint64_t written; /* all that its latest counters tell of */
 };
 
-/**
- * struct ktr_writer - a raw file
- * @output: its chunks
- * @name: its name as the user gave it
- * @path: where it is, past any symbolic links
- * @old: where the file that it displaced is; empty if there was none
- * @is_regular: whether it is a file that was made here, and not a pipe or a device
- * @reserve: a nameless file that holds the room set aside, or -1
- * @limit: the size that records may take it to
- * @failure: the negative errno that ended its records, or 0
- * @has_records: whether any were written
- * @totals: what it holds
- * @tallies: by CPU
- */
+/* A raw file. */
 struct ktr_writer {
-	struct ktr_output output;
-	const char *name;
-	char path[PATH_MAX];
+	struct ktr_output output; /* its chunks */
+	const char *name; /* its name as the user gave it */
+	char path[PATH_MAX]; /* where it is, past any symbolic links */
+	/* Where the file that it displaced is; empty if there was none. */
 	char old[PATH_MAX + sizeof(".old")];
-	bool is_regular;
-	int reserve;
-	uint64_t limit;
-	int failure;
-	bool has_records;
-	struct ktr_totals totals;
-	struct tally tallies[KTR_CPUS_MAX];
+	bool is_regular; /* whether it is a file that was made here, and not a pipe or a device */
+	int reserve; /* a nameless file that holds the room set aside, or -1 */
+	uint64_t limit; /* the size that records may take it to */
+	int failure; /* the negative errno that ended its records, or 0 */
+	bool has_records; /* whether any were written */
+	struct ktr_totals totals; /* what it holds */
+	struct tally tallies[KTR_CPUS_MAX]; /* by CPU */
 };
 
 static void set_room_aside(struct ktr_writer *writer)
