@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "base/number.h"
 #include "base/units.h"
 #include "filter/filter.h"
@@ -19,13 +20,9 @@ typedef int (*item_parser)(void *list, char *item, struct error *error);
  */
 int filter_numbers_add(struct filter_numbers *numbers, uint64_t first, uint64_t last)
 {
-	struct filter_range *ranges;
-
-	ranges = reallocarray(numbers->ranges, numbers->count + 1, sizeof(*ranges));
-	if (!ranges)
+	if (array_reserve(numbers->ranges, numbers->count + 1))
 		return -ENOMEM;
-	ranges[numbers->count++] = (struct filter_range){ first, last };
-	numbers->ranges = ranges;
+	numbers->ranges[numbers->count++] = (struct filter_range){ first, last };
 	return 0;
 }
 
@@ -81,13 +78,10 @@ static int set_numbers(struct filter_numbers *numbers, const char *value, struct
 
 static int add_glob(struct filter_globs *list, const char *glob, struct error *error)
 {
-	char **globs = reallocarray(list->globs, list->count + 1, sizeof(*globs));
-
-	if (!globs)
+	if (array_reserve(list->globs, list->count + 1))
 		return error_no_memory(error);
-	list->globs = globs;
-	globs[list->count] = strdup(glob);
-	return globs[list->count++] ? 0 : error_no_memory(error);
+	list->globs[list->count] = strdup(glob);
+	return list->globs[list->count++] ? 0 : error_no_memory(error);
 }
 
 static int parse_event(void *list, char *item, struct error *error)

@@ -16,8 +16,8 @@ static const struct mode help_mode, version_mode;
 
 /* In the order of --help. */
 static const struct mode *const modes[] = {
-	&replay_mode, &record_mode, &follow_mode, &snapshot_mode, &set_mode, &mark_mode,
-	&check_mode, &info_mode, &list_mode, &help_mode, &version_mode,
+	&replay_mode, &record_mode, &follow_mode, &snapshot_mode, &set_mode,	 &mark_mode,
+	&check_mode,  &info_mode,   &list_mode,	  &help_mode,	  &version_mode,
 };
 
 static int set_json(void *target, const char *value, struct error *error)

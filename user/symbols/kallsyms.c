@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/number.h"
 #include "symbols/kallsyms.h"
 
@@ -12,25 +13,18 @@
 /* About ten times those of a kernel with all its modules. */
 #define SYMBOLS_MAX (1 << 22)
 
-static int append(struct kallsyms *table, size_t *capacity, struct symbol symbol)
+static int append(struct kallsyms *table, struct symbol symbol)
 {
-	struct symbol *symbols = table->symbols;
-
 	if (table->count == SYMBOLS_MAX)
 		return -EFBIG;
-	if (table->count == *capacity) {
-		*capacity = *capacity ? *capacity * 2 : 1024;
-		symbols = reallocarray(symbols, *capacity, sizeof(*symbols));
-		if (!symbols)
-			return -ENOMEM;
-		table->symbols = symbols;
-	}
+	if (array_reserve(table->symbols, table->count + 1))
+		return -ENOMEM;
 	if (symbol.name) {
 		symbol.name = strdup(symbol.name);
 		if (!symbol.name)
 			return -ENOMEM;
 	}
-	symbols[table->count++] = symbol;
+	table->symbols[table->count++] = symbol;
 	return 0;
 }
 
@@ -67,7 +61,7 @@ static bool parse_line(char *line, struct symbol *symbol)
 	return true;
 }
 
-static int read_symbols(struct kallsyms *table, size_t *capacity, FILE *file)
+static int read_symbols(struct kallsyms *table, FILE *file)
 {
 	struct symbol symbol;
 	char line[1024];
@@ -75,7 +69,7 @@ static int read_symbols(struct kallsyms *table, size_t *capacity, FILE *file)
 
 	while (!err && fgets(line, sizeof(line), file))
 		if (parse_line(line, &symbol))
-			err = append(table, capacity, symbol);
+			err = append(table, symbol);
 	return !err && ferror(file) ? -EIO : err;
 }
 
@@ -177,11 +171,10 @@ static void find_ends(struct kallsyms *table)
  */
 int kallsyms_load_with(struct kallsyms *table, FILE *file, FILE *history, const char *events)
 {
-	size_t capacity = 0;
-	int err = read_symbols(table, &capacity, file);
+	int err = read_symbols(table, file);
 
 	if (!err && history && table->count)
-		err = read_symbols(table, &capacity, history);
+		err = read_symbols(table, history);
 	if (!err && table->count) {
 		qsort(table->symbols, table->count, sizeof(*table->symbols), compare_symbols);
 		drop_aliases(table, events);

@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "arch/x86.h"
 #include "symbols/demangle.h"
 #include "symbols/program.h"
@@ -133,15 +134,8 @@ static void read_version(Elf *elf, int index, struct program_function *function)
 
 static int append(struct program *program, struct program_function *function, const char *symbol)
 {
-	if (program->count == program->capacity) {
-		size_t capacity = program->capacity * 2 ?: 256;
-		void *functions = reallocarray(program->functions, capacity, sizeof(*function));
-
-		if (!functions)
-			return -ENOMEM;
-		program->functions = functions;
-		program->capacity = capacity;
-	}
+	if (array_reserve(program->functions, program->count + 1))
+		return -ENOMEM;
 	function->symbol = strdup(symbol);
 	function->name = demangle(symbol);
 	program->functions[program->count++] = *function;

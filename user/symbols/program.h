@@ -30,7 +30,6 @@ struct program {
 	/* By address; of the names of one address, the best known comes first. */
 	struct program_function *functions;
 	size_t count;
-	size_t capacity; /* how many @functions has room for */
 	uint64_t entry; /* the address at which it starts to run */
 	bool is_32_bit; /* whether it is for i386 */
 	bool is_stripped; /* whether only its exported functions are known */

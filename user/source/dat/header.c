@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/array.h"
 #include "source/dat/carried.h"
 #include "source/dat/input.h"
 
@@ -116,14 +117,11 @@ static void read_clock_list(struct walk *walk, uint64_t size)
 
 static void read_stats(struct walk *walk, uint64_t size)
 {
-	char *text = dat_input_text(&walk->input, 0, size), *all = NULL;
+	char *text = dat_input_text(&walk->input, 0, size);
 
-	if (text && walk->stats_size + size < STATS_MAX)
-		all = realloc(walk->header->stats, walk->stats_size + size + 2);
-	if (all) {
-		walk->header->stats = all;
-		walk->stats_size += sprintf(all + walk->stats_size, "%s\n", text);
-	}
+	if (text && walk->stats_size + size < STATS_MAX &&
+	    !array_reserve(walk->header->stats, walk->stats_size + size + 2))
+		walk->stats_size += sprintf(walk->header->stats + walk->stats_size, "%s\n", text);
 	free(text);
 }
 

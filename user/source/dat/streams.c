@@ -5,6 +5,7 @@
 
 #include <ktracer/record.h>
 
+#include "base/array.h"
 #include "base/number.h"
 #include "source/dat/carried.h"
 #include "source/dat/streams.h"
@@ -104,15 +105,11 @@ static struct dat_reader *choose(const struct dat_streams *streams, size_t strea
 static int keep_copy(const struct dat_streams *streams, struct dat_cpu *cpu, struct block *block,
 		     struct error *error)
 {
-	char *copy;
-
 	if (block->data != streams->types->buffer)
 		return 1;
-	copy = realloc(cpu->copy, block->size);
-	if (!copy)
+	if (array_reserve(cpu->copy, block->size))
 		return error_no_memory(error);
-	cpu->copy = copy;
-	block->data = memcpy(copy, block->data, block->size);
+	block->data = memcpy(cpu->copy, block->data, block->size);
 	return 1;
 }
 

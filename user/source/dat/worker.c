@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "base/file.h"
 #include "source/dat/child.h"
 #include "source/guard.h"
@@ -101,17 +102,14 @@ int dat_worker_fetch(struct dat_worker *worker, uint32_t lane, struct dat_batch 
 		     struct error *error)
 {
 	uint32_t size;
-	char *data;
 
 	batch->size = 0;
 	if (!worker->child || !dat_transmit(worker->socket, &lane, sizeof(lane)) ||
 	    !dat_receive(worker->socket, &size, sizeof(size)) || size > DAT_BATCH_MAX)
 		return explain_silence(worker, error);
-	data = realloc(batch->data, size + 1);
-	if (!data)
+	if (array_reserve(batch->data, size + 1))
 		return error_no_memory(error);
-	batch->data = data;
-	if (!dat_receive(worker->socket, data, size))
+	if (!dat_receive(worker->socket, batch->data, size))
 		return explain_silence(worker, error);
 	batch->size = size;
 	return 0;

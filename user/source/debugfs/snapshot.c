@@ -10,6 +10,7 @@
 
 #include <ktracer/record.h>
 
+#include "base/array.h"
 #include "base/file.h"
 #include "base/number.h"
 #include "source/debugfs/folder.h"
@@ -52,12 +53,7 @@ static ssize_t ring_read(struct snapshot *ring, void *data, size_t size)
 /* Returns room for one more, which is not counted yet, or NULL. */
 static struct snapshot *add_ring(struct snapshots *set)
 {
-	struct snapshot *rings = reallocarray(set->rings, set->count + 1, sizeof(*rings));
-
-	if (!rings)
-		return NULL;
-	set->rings = rings;
-	return &rings[set->count];
+	return array_reserve(set->rings, set->count + 1) ? NULL : &set->rings[set->count];
 }
 
 /* A large machine has more CPUs than the usual soft limit allows open files. */

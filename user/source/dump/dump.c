@@ -10,6 +10,7 @@
 
 #include <ktracer/capture.h>
 
+#include "base/array.h"
 #include "source/calibration.h"
 #include "source/dump/anchor.h"
 #include "source/dump/kernel.h"
@@ -119,18 +120,10 @@ static int load_clock(struct source *source)
 
 static int add_task(struct source *source, struct ktracer_task *task)
 {
-	const size_t batch = 16384;
-
 	if (!task->tid || !(source->clock_point_count || task->since & KTRACER_TIME_NS))
 		return 0;
-	if (source->task_count % batch == 0) {
-		void *tasks = reallocarray(source->tasks, source->task_count + batch,
-					   sizeof(*task));
-
-		if (!tasks)
-			return -ENOMEM;
-		source->tasks = tasks;
-	}
+	if (array_reserve(source->tasks, source->task_count + 1))
+		return -ENOMEM;
 	task->comm[sizeof(task->comm) - 1] = '\0';
 	source->tasks[source->task_count++] = *task;
 	return 0;

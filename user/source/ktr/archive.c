@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "source/ktr/archive.h"
 
 #define ZSTD_LEVEL 6
@@ -84,15 +85,8 @@ int ktr_archive_event(struct ktr_archive *archive, struct ktr_batch *batch,
 
 	if (err)
 		return err;
-	if (records->count + event->count > batch->capacity) {
-		size_t capacity = 2 * records->count + event->count;
-		void *larger = reallocarray(records->records, capacity, KTRACER_RECORD_SIZE);
-
-		if (!larger)
-			return -ENOMEM;
-		records->records = larger;
-		batch->capacity = capacity;
-	}
+	if (array_reserve(records->records, records->count + event->count))
+		return -ENOMEM;
 	memcpy(records->records + records->count, event->records,
 	       event->count * KTRACER_RECORD_SIZE);
 	records->count += event->count;

@@ -19,7 +19,6 @@ struct ktr_batch {
 	struct ktr_chunk chunk; /* the header so far; set its kind and CPU at first */
 	size_t most; /* the records after which a chunk is full; at most KTR_CHUNK_RECORDS */
 	struct ktr_records records; /* those that wait; the owner frees the array */
-	size_t capacity; /* how many the array can hold */
 };
 
 int ktr_archive_start(struct ktr_archive *archive);

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "source/ktr/file.h"
 #include "source/ktr/layout.h"
 
@@ -11,12 +12,10 @@
 
 static int resize(struct ktr_buffer *buffer, size_t size)
 {
-	char *data = realloc(buffer->data, size + 1);
-
-	if (!data)
+	if (array_reserve(buffer->data, size + 1))
 		return -ENOMEM;
-	data[size] = '\0';
-	*buffer = (struct ktr_buffer){ data, size };
+	buffer->data[size] = '\0';
+	buffer->size = size;
 	return 0;
 }
 
@@ -201,14 +200,8 @@ static uint64_t search(const struct ktr_file *file, uint64_t offset)
 
 static int add_entry(struct ktr_file *file, const struct ktr_entry *entry)
 {
-	/* The array doubles whenever the count is a power of two. */
-	if (!(file->count & (file->count - 1))) {
-		void *entries = reallocarray(file->entries, 2 * file->count + 1, sizeof(*entry));
-
-		if (!entries)
-			return -ENOMEM;
-		file->entries = entries;
-	}
+	if (array_reserve(file->entries, file->count + 1))
+		return -ENOMEM;
 	file->entries[file->count++] = *entry;
 	return 0;
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/compiler.h"
 #include "source/ktr/codec.h"
 
@@ -173,10 +174,10 @@ int ktr_unpack(struct ktr_unpacker *unpacker, const void *data, size_t size,
 
 	if (!count)
 		return -EBADMSG;
-	records = reallocarray(result->records, count, sizeof(*records));
-	if (!records)
+	if (array_reserve(result->records, count))
 		return -ENOMEM;
-	*result = (struct ktr_records){ records, count };
+	records = result->records;
+	result->count = count;
 	memset(unpacker->heads, 0, sizeof(unpacker->heads));
 	unpacker->pattern_count = 0;
 	unpacker->is_bad = false;
