@@ -9,8 +9,8 @@
 #include <stdlib.h>
 
 #include "base/number.h"
+#include "capture/finishing.h"
 #include "source/ktr/metadata.h"
-#include "source/ktr/writer.h"
 
 static struct error failure;
 
@@ -51,7 +51,7 @@ static void copy_events(struct ktr_writer *writer, struct ktr_file *file, uint64
 			if (records.records[at].header.type != KTRACER_TYPE_EXTENSION)
 				records.records[at].header.time += delay;
 		part = (struct iovec){ records.records, records.count * KTRACER_RECORD_SIZE };
-		check(ktr_writer_records(writer, entry->chunk.cpu, &part, 1, &failure));
+		check(ktr_writer_records(writer, entry->chunk.cpu, &part, &failure));
 	}
 	free(records.records);
 }
@@ -84,7 +84,7 @@ int main(int argc, char **argv)
 					&(struct stream){ .cpu = streams[i].cpu,
 							  .written = streams[i].written * times },
 					&failure));
-	check(ktr_writer_finish(writer, NULL, NULL, &failure));
+	check(finish_recording(writer, &(struct recording_totals){}, &failure));
 	ktr_metadata_release(&metadata);
 	ktr_file_release(&file);
 	return 0;

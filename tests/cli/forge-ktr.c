@@ -24,7 +24,7 @@ static void add_chunk(struct ktr_chunk chunk, void *payload, size_t size)
 {
 	struct ktr_entry entry = { output.size, chunk };
 
-	if (ktr_output_append(&output, &entry.chunk, &(struct iovec){ payload, size }, 1) ||
+	if (ktr_output_append(&output, &entry.chunk, payload, size) ||
 	    !fwrite(&entry, sizeof(entry), 1, entries))
 		errx(1, "cannot write");
 }

@@ -106,13 +106,12 @@ START_TEST(unpacking_stays_in_bounds_on_any_bytes)
 	free(unpacker);
 }
 
-/* Returns a nameless file of EVENTS numbered events, each chunk's from a ring that wraps. */
+/* Returns a nameless file of EVENTS numbered events. */
 static int make_file(bool finished)
 {
 	char folder[] = "/tmp/ktr-XXXXXX", path[sizeof(folder) + 2];
 	union ktracer_record records[CHUNK_EVENTS] = {};
-	const struct iovec parts[] = { { records, sizeof(*records) },
-				       { records + 1, sizeof(records) - sizeof(*records) } };
+	const struct iovec all = { records, sizeof(records) };
 	struct ktr_writer *writer;
 	int fd;
 
@@ -127,7 +126,7 @@ static int make_file(bool finished)
 			.payload = { n },
 		};
 		if (n % CHUNK_EVENTS == CHUNK_EVENTS - 1)
-			ck_assert(!ktr_writer_records(writer, 0, parts, 2, &error));
+			ck_assert(!ktr_writer_records(writer, 0, &all, &error));
 	}
 	ck_assert_uint_eq(ktr_writer_totals(writer)->events, EVENTS);
 	ck_assert_uint_eq(ktr_writer_totals(writer)->lost, 0);
@@ -264,10 +263,10 @@ START_TEST(later_metadata_holds_and_repeats_are_dropped)
 	struct status status = {};
 
 	ck_assert(!ktr_output_start(&output));
-	ck_assert(!ktr_output_add(&output, KTR_STATUS, "a: 1\nb: 2\n", 10));
-	ck_assert(!ktr_output_add(&output, KTR_CLOCK, points + 1, sizeof(*points)));
-	ck_assert(!ktr_output_add(&output, KTR_STATUS, "a: 3", 4));
-	ck_assert(!ktr_output_add(&output, KTR_CLOCK, points, sizeof(points)));
+	ck_assert(!ktr_output_append(&output, &(struct ktr_chunk){ .kind = KTR_STATUS }, "a: 1\nb: 2\n", 10));
+	ck_assert(!ktr_output_append(&output, &(struct ktr_chunk){ .kind = KTR_CLOCK }, points + 1, sizeof(*points)));
+	ck_assert(!ktr_output_append(&output, &(struct ktr_chunk){ .kind = KTR_STATUS }, "a: 3", 4));
+	ck_assert(!ktr_output_append(&output, &(struct ktr_chunk){ .kind = KTR_CLOCK }, points, sizeof(points)));
 	ck_assert(!ktr_file_open(&file, &error) && !ktr_metadata_load(&metadata, &file, &error));
 	ck_assert_uint_eq(metadata.parts[KTR_CLOCK].size, sizeof(points));
 	ck_assert(!memcmp(metadata.parts[KTR_CLOCK].data, points, sizeof(points)));

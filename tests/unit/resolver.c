@@ -42,7 +42,7 @@ START_TEST(no_byte_of_a_copied_stack_stays)
 	memcpy((char *)records + type->roles[ROLE_USER_MEMORY].offset, &location, sizeof(location));
 	for (size_t i = 1; i < event.count; i++)
 		memset(records[i].extension.payload, i > 1 ? SECRET : 0, KTRACER_EXTENSION_PAYLOAD);
-	resolver.types = &types;
+	resolver_init(&resolver, &types, resolver.frames);
 	ck_assert_int_eq(resolver_rewrite(&resolver, &event), 0);
 	ck_assert_ptr_null(memchr(event.records, SECRET, event.count * KTRACER_RECORD_SIZE));
 	type_table_release(&types);

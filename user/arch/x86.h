@@ -8,6 +8,8 @@
 
 /* The kernel's image is mapped from here in one piece. The code of modules and BPF follows. */
 #define ARCH_TEXT_START 0xffffffff80000000ULL
+/* Code that is made at run time lies above this. */
+#define ARCH_MODULES_START 0xffffffffc0000000ULL
 /* Words above this are small negative numbers. */
 #define ARCH_TEXT_END 0xffffffffff000000ULL
 

@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/file.h"
+#include "base/number.h"
 
 /* Reads until @buffer is full or the file ends. Returns the bytes read, or a negative errno. */
 ssize_t file_read(int fd, void *buffer, size_t size)
@@ -75,4 +76,16 @@ int file_load(int folder, const char *name, size_t limit, char **data, size_t *s
 	err = file_load_open(fd, limit, data, size);
 	close(fd);
 	return err;
+}
+
+/* Gives a new file to the user who ran sudo. On a file system without owners it stays as it is. */
+void file_give_to_user(int fd)
+{
+	uint64_t uid, gid;
+
+	if (geteuid() || number_parse(getenv("SUDO_UID"), 10, &uid) ||
+	    number_parse(getenv("SUDO_GID"), 10, &gid) || uid > UINT32_MAX || gid > UINT32_MAX)
+		return;
+	if (fchown(fd, uid, gid))
+		return;
 }

@@ -8,5 +8,6 @@
 ssize_t file_read(int fd, void *buffer, size_t size);
 int file_load_open(int fd, size_t limit, char **data, size_t *size);
 int file_load(int folder, const char *name, size_t limit, char **data, size_t *size);
+void file_give_to_user(int fd);
 
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <linux/magic.h>
 #include <mntent.h>
@@ -157,12 +158,31 @@ static int start_instance(struct capture *capture, struct ktracer_start *start,
 	return 0;
 }
 
+/* The reader must not take a CPU for these once the work that it records has begun. */
+static void load_names(struct capture *capture, const struct event_list *list)
+{
+	map_for_each(const char, entry, &list->expansion.entries) {
+		const char *item = map_key(entry);
+
+		if (!strchr(item, '+') && (!strncmp(item, "sched", strlen("sched")) ||
+					   !strncmp(item, "syscall", strlen("syscall"))))
+			continue;
+		capture->symbols.events = strdup(list->label);
+		ktr_symbols_load(&capture->symbols);
+		break;
+	}
+	/* Nearly every stack goes through these two. */
+	for (struct image *image = capture->watch.mappings.images; image; image = image->next)
+		if (!fnmatch("*/libc.so*", image->path, 0) || !fnmatch("*/ld-*", image->path, 0))
+			image_load(image);
+}
+
 /*
  * Starts recording. @command may be NULL, and is held until capture_begin(). A failure leaves
  * nothing to close.
  */
 int capture_open(struct capture *capture, const struct settings *settings,
-		 const char *default_events, char **command, note_fn *note, struct error *error)
+		 const char *default_events, char **command, bool streams_to_file, note_fn *note, struct error *error)
 {
 	struct ktracer_start start = {
 		.mode = settings->overwrite ? KTRACER_MODE_OVERWRITE : KTRACER_MODE_STREAM,
@@ -192,14 +212,18 @@ int capture_open(struct capture *capture, const struct settings *settings,
 	/* The other events are worth having without user stacks, so a failure is only noted. */
 	if (!err && list.expansion.wants_user_stacks)
 		watch_open(&capture->watch, has_others ? 0 : capture->command.pid, &missing);
+	if (!err && streams_to_file)
+		load_names(capture, &list);
 	if (!err) {
 		capture->signals = interrupt_open(error);
 		err = capture->signals < 0 ?
 			      capture->signals :
 			      start_instance(capture, &start, &list, settings, error);
 	}
-	if (!err)
+	if (!err) {
 		watch_adopt(&capture->watch);
+		instance_map_rings(&capture->instance);
+	}
 	if (!err && list.expansion.wants_energy)
 		energy_open(&capture->energy, ENERGY_FOLDER, monotonic_now());
 	event_list_release(&list);
@@ -283,8 +307,7 @@ int capture_wait(struct capture *capture, uint64_t timeout, struct error *error)
 			watch_renew(&capture->watch, arrival.cpu, arrival.time);
 	if (watch_drain(&capture->watch))
 		capture->watch_rests_until = monotonic_now() + WATCH_REST;
-	if (capture->instance.overwrites)
-		mappings_age(&capture->watch.mappings, monotonic_now());
+	mappings_age(&capture->watch.mappings, monotonic_now());
 	capture->has_fired |= !!(ready[WAIT_RINGS].revents & POLLPRI);
 	capture->is_over = ends_capture(capture, ready);
 	energy_read(&capture->energy, monotonic_now());
@@ -329,6 +352,7 @@ int capture_close(struct capture *capture)
 			kill(capture->command.pid, SIGKILL);
 	energy_close(&capture->energy);
 	watch_close(&capture->watch);
+	ktr_symbols_release(&capture->symbols);
 	while (capture->pidfd_count)
 		close(capture->pidfds[--capture->pidfd_count]);
 	free(capture->pidfds);

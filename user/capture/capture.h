@@ -8,6 +8,7 @@
 #include "capture/instance.h"
 #include "capture/settings.h"
 #include "capture/stacks/watch.h"
+#include "source/ktr/symbols.h"
 
 struct capture {
 	struct instance instance;
@@ -15,6 +16,7 @@ struct capture {
 	struct energy energy;
 	struct watch watch; /* Open only if user stacks are taken. */
 	uint64_t watch_rests_until; /* Until then, no new mapping wakes the reader. */
+	struct ktr_symbols symbols; /* Loaded ahead of time, for a file to take over. */
 	note_fn *note;
 	int cgroup; /* The folder of --cgroup, or -1. */
 	int *pidfds; /* The processes of -p that have not been seen to end. */
@@ -30,7 +32,7 @@ struct capture {
 };
 
 int capture_open(struct capture *capture, const struct settings *settings,
-		 const char *default_events, char **command, note_fn *note, struct error *error);
+		 const char *default_events, char **command, bool streams_to_file, note_fn *note, struct error *error);
 int capture_begin(struct capture *capture, struct error *error);
 int capture_wait(struct capture *capture, uint64_t timeout, struct error *error);
 void capture_dismiss(struct capture *capture);

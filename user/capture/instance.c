@@ -66,6 +66,26 @@ int instance_sync(struct instance *instance, struct error *error)
 	return 0;
 }
 
+/* A CPU has no ring until it comes online. It is mapped twice, so that no event wraps. */
+static int map_ring(struct instance *instance, uint32_t cpu)
+{
+	const size_t length = 2 * instance->ring_size;
+	void *ring = instance->rings[cpu] ?:
+			     mmap(NULL, length, PROT_READ, MAP_SHARED, instance->fd, cpu * length);
+
+	if (ring == MAP_FAILED)
+		return -errno;
+	instance->rings[cpu] = ring;
+	return 0;
+}
+
+/* Mapping takes long, so this does it ahead of time for the rings that there are. */
+void instance_map_rings(struct instance *instance)
+{
+	for (uint32_t cpu = 0; !instance->overwrites && cpu < instance->cpus; cpu++)
+		map_ring(instance, cpu);
+}
+
 /*
  * Takes the whole events that the last instance_sync() found in a ring in stream mode. @records may
  * be empty. They are not copied, and are valid until the next instance_sync().
@@ -74,19 +94,12 @@ int instance_take(struct instance *instance, uint32_t cpu, struct iovec *records
 		  struct error *error)
 {
 	struct ktracer_cursor *cursor = &instance->cursors[cpu];
-	size_t length = 2 * instance->ring_size;
 
 	*records = (struct iovec){ .iov_len = cursor->head - cursor->tail };
 	if (!records->iov_len)
 		return 0;
-	/* A CPU has no ring until it comes online. It is mapped twice, so that no event wraps. */
-	if (!instance->rings[cpu]) {
-		void *ring = mmap(NULL, length, PROT_READ, MAP_SHARED, instance->fd, cpu * length);
-
-		if (ring == MAP_FAILED)
-			return failed(-errno, "map a ring", error);
-		instance->rings[cpu] = ring;
-	}
+	if (map_ring(instance, cpu))
+		return failed(-errno, "map a ring", error);
 	records->iov_base = (char *)instance->rings[cpu] + cursor->tail % instance->ring_size;
 	cursor->tail = cursor->head;
 	return 0;

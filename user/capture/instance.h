@@ -23,6 +23,7 @@ struct instance {
 
 int instance_start(struct instance *instance, struct ktracer_start *start, struct error *error);
 int instance_sync(struct instance *instance, struct error *error);
+void instance_map_rings(struct instance *instance);
 int instance_take(struct instance *instance, uint32_t cpu, struct iovec *records,
 		  struct error *error);
 int instance_open_view(struct instance *instance, enum ktracer_view_kind kind, uint32_t cpu,

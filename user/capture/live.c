@@ -178,9 +178,8 @@ static int attach(struct source *source, struct capture *capture, struct error *
 	for (uint32_t cpu = 0; cpu < cpus; cpu++)
 		source->streams[cpu].cpu = cpu;
 	source->stream_count = cpus;
-	live->resolver.types = &live->types;
+	resolver_init(&live->resolver, &live->types, &source->frames);
 	live->resolver.mappings = &capture->watch.mappings;
-	live->resolver.frames = &source->frames;
 	return load_metadata(source, &capture->instance, error) ?:
 		       type_table_init(&live->types, source->tep, error);
 }

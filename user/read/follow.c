@@ -37,7 +37,7 @@ static int follow_run(const struct options *options, struct error *error)
 		return error_set(error, -EINVAL,
 				 "%s: shows nothing until the end; use it with --record",
 				 settings->trigger ? "--trigger" : "--overwrite");
-	err = capture_open(&capture, settings, DEFAULT_EVENTS, options->command, console_note,
+	err = capture_open(&capture, settings, DEFAULT_EVENTS, options->command, false, console_note,
 			   error);
 	if (err)
 		return err;

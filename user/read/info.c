@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
+#include <time.h>
 
 #include "base/console.h"
 #include "base/json.h"
@@ -43,6 +44,8 @@ static const struct {
 	{ "found", "Found", false },
 	{ "tracer", "Recorded by", false },
 	{ "file_version", "File version", true },
+	{ "host", "Host", false },
+	{ "boot_id", "Boot id", false },
 	{ "kernel", "Kernel", false },
 	{ "machine", "Machine", false },
 	{ "version", "Module version", false },
@@ -166,6 +169,27 @@ static void write_heading(struct output *out, const char *heading)
 	output_char(out, '\n');
 }
 
+/* The wall-clock time of the first event, in ns since 1970; 0 if the recording does not tell. */
+static uint64_t wall_clock(const struct info *info)
+{
+	uint64_t offset;
+
+	if (!info->totals->events ||
+	    number_parse(status_get(&info->source->status, "realtime_offset_ns"), 10, &offset))
+		return 0;
+	return offset + info->totals->first;
+}
+
+static void write_date(struct output *out, uint64_t ns)
+{
+	const time_t seconds = (time_t)(ns / NSEC_PER_SEC);
+	char text[32];
+
+	strftime(text, sizeof(text), "%F %T UTC\n", gmtime(&seconds));
+	write_label(out, "Began");
+	output_string(out, text);
+}
+
 static void write_text(struct output *out, const struct info *info)
 {
 	const struct source *source = info->source;
@@ -182,6 +206,8 @@ static void write_text(struct output *out, const struct info *info)
 		escape_string(out, value);
 		output_char(out, '\n');
 	}
+	if (wall_clock(info))
+		write_date(out, wall_clock(info));
 	write_totals(out, info->totals);
 	if (source->repeats) {
 		write_label(out, "Repeats left out");
@@ -253,6 +279,8 @@ static void write_json(struct output *out, const struct info *info)
 		else if (!number_parse(value, 10, &number))
 			json_unsigned(out, facts[i].key, number);
 	}
+	if (wall_clock(info))
+		json_unsigned(out, "first_wall_ns", wall_clock(info));
 	write_json_totals(out, info->totals);
 	if (source->repeats)
 		json_unsigned(out, "repeats", source->repeats);

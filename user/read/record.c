@@ -19,7 +19,6 @@
 #include "capture/events/pmu.h"
 #include "capture/interrupt.h"
 #include "capture/recorder.h"
-#include "capture/task_list.h"
 #include "read/mode.h"
 #include "read/written.h"
 
@@ -95,28 +94,33 @@ static void number_path(char path[PATH_MAX], const char *plain, const char *word
 		 plain + length);
 }
 
+static struct recorder recorder_of(struct capture *capture)
+{
+	return (struct recorder){ .instance = &capture->instance,
+				  .watch = &capture->watch,
+				  .note = capture->note };
+}
+
 /* The rings go on while the file is being finished, which takes far longer than copying them. */
 static int write_file(struct recording *recording, const char *path, bool rearms,
 		      struct error *error)
 {
 	struct capture *capture = &recording->capture;
-	struct recorder recorder = { .instance = &capture->instance };
+	struct recorder recorder = recorder_of(capture);
 	struct error later;
 	int err = ktr_writer_create(&recorder.writer, path, error);
 
 	if (err)
 		return err;
-	err = recorder_begin(&recorder, error) ?: recorder_snapshot(&recorder, error);
-	if (!err && rearms)
-		err = instance_rearm(&capture->instance, error);
+	err = recorder_begin(&recorder, error) ?: recorder_snapshot(&recorder, rearms, error);
+	recorder_release(&recorder);
 	if (err) {
 		ktr_writer_abandon(recorder.writer);
 		return err;
 	}
-	watch_drain(&capture->watch);
 	if (recorder_save_surroundings(&recorder, &recording->start, &capture->energy, &later))
 		console_note("%s", later.text);
-	if (written_announce(recorder.writer, path, &capture->watch.mappings, recording->options,
+	if (written_announce(recorder.writer, path, recording->options,
 			     false, &later))
 		console_note("%s", later.text);
 	return 0;
@@ -311,7 +315,7 @@ static int record_until_over(struct recording *recording, struct recorder *recor
 static int record(struct recording *recording, struct error *error)
 {
 	struct capture *capture = &recording->capture;
-	struct recorder recorder = { .instance = &capture->instance };
+	struct recorder recorder = recorder_of(capture);
 	int priority = getpriority(PRIO_PROCESS, 0), err;
 	struct error unsaved;
 
@@ -321,8 +325,11 @@ static int record(struct recording *recording, struct error *error)
 	interrupt_allow_abort(false);
 	if (err)
 		return err;
+	*ktr_writer_symbols(recorder.writer) = capture->symbols;
+	capture->symbols = (struct ktr_symbols){};
 	/* A fair share of a CPU is not enough to keep up with hundreds of busy tasks. */
 	setpriority(PRIO_PROCESS, 0, PRIO_MIN);
+	recorder.usual_nice = priority;
 	err = recorder_begin(&recorder, error) ?: capture_begin(capture, error);
 	if (!err)
 		err = recorder_end(&recorder, record_until_over(recording, &recorder, error),
@@ -331,10 +338,11 @@ static int record(struct recording *recording, struct error *error)
 	    recorder_save_surroundings(&recorder, &recording->start, &capture->energy, &unsaved))
 		console_note("%s", unsaved.text);
 	setpriority(PRIO_PROCESS, 0, priority);
+	recorder_release(&recorder);
 	capture_dismiss(capture);
 	if (err && ktr_writer_totals(recorder.writer)->events)
 		console_note("the recording was cut short; keeping what was written");
-	return written_finish(recorder.writer, recording->path, &capture->watch.mappings,
+	return written_finish(recorder.writer, recording->path,
 			      recording->options, err, error);
 }
 
@@ -359,7 +367,7 @@ static int record_run(const struct options *options, struct error *error)
 	task_list_take(&recording.start);
 	/* This comes first, so that settings which the module refuses replace no earlier file. */
 	err = capture_open(&recording.capture, settings, default_events(settings), options->command,
-			   console_note, error);
+			   !settings->overwrite, console_note, error);
 	if (err) {
 		task_list_release(&recording.start);
 		return err;

@@ -9,6 +9,7 @@
 #include "read/pace.h"
 #include "read/replay.h"
 #include "read/view.h"
+#include "timeline/checkpoint.h"
 
 struct replay {
 	struct timeline *timeline;
@@ -156,7 +157,7 @@ static int present(struct replay *replay, const struct options *options,
 	return err;
 }
 
-/* Lanes need to know who ran last, and --min when a call began, however long ago that was. */
+/* Lanes need to know who ran last, and --min and --failed the entries, however long ago. */
 static void seek(struct source *source, const struct options *options)
 {
 	const struct filter_numbers *times = &options->filter.times;
@@ -167,7 +168,7 @@ static void seek(struct source *source, const struct options *options)
 		to = MAX(to, times->ranges[i].last);
 	}
 	if (times->count && !options->lanes)
-		source_seek(source, options->filter.has_min ? 0 : from, to);
+		source_seek(source, filter_needs_outcome(&options->filter) ? 0 : from, to, CHECKPOINT_MODEL);
 }
 
 /* @live is NULL if the source is complete. Returns 0 or a negative errno; -EPIPE if the reader left. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/console.h"
+#include "capture/symbolizer.h"
 #include "capture/task_list.h"
 #include "read/mode.h"
 #include "read/written.h"
@@ -23,20 +24,13 @@ static int copy_file(struct ktr_writer *writer, enum ktr_kind kind, const char *
 	return err;
 }
 
-static int copy_frames(struct ktr_writer *writer, const struct source *source, struct error *error)
+static int copy_host(struct ktr_writer *writer, struct error *error)
 {
-	char *data = NULL;
-	size_t size;
-	int err;
+	const struct folder_host host = folder_describe_host();
 
-	if (!source->frames.count)
+	if (!folder_is_live())
 		return 0;
-	if (frame_table_list(&source->frames, &data, &size))
-		err = error_no_memory(error);
-	else
-		err = ktr_writer_add(writer, KTR_FRAMES, data, size, error);
-	free(data);
-	return err;
+	return ktr_writer_add(writer, KTR_STATUS, host.text, strlen(host.text), error);
 }
 
 /* The counters come before the records, so that those for which there is no room count as lost. */
@@ -47,7 +41,8 @@ static int copy_metadata(struct ktr_writer *writer, const struct source *source,
 
 	err = err ?: copy_file(writer, KTR_FORMATS, "formats", error);
 	err = err ?: copy_file(writer, KTR_SYSCALLS, "syscalls", error);
-	err = err ?: copy_frames(writer, source, error);
+	err = err ?: copy_host(writer, error);
+	err = err ?: ktr_writer_names(writer, &source->frames, error);
 	err = err   ?:
 		      ktr_writer_add(writer, KTR_CLOCK, source->clock_points,
 				     source->clock_point_count * sizeof(*source->clock_points),
@@ -62,45 +57,41 @@ static int copy_metadata(struct ktr_writer *writer, const struct source *source,
 	return err;
 }
 
-/* The bytes before the last event that starts in a block, which may go on in the next. */
-static size_t before_last_event(const struct block *block)
+/* The bytes before the last event that starts among some records, which may go on after them. */
+static size_t before_last_event(const struct ktr_buffer *held)
 {
-	const union ktracer_record *records = block->data;
-	size_t count = block->size / sizeof(*records) - 1;
+	const union ktracer_record *records = (const void *)held->data;
+	size_t count = held->size / sizeof(*records) - 1;
 
 	while (count && records[count].header.type == KTRACER_TYPE_EXTENSION)
 		count--;
 	return count * sizeof(*records);
 }
 
-static int copy_stream(struct ktr_writer *writer, struct source *source, size_t stream,
+static int copy_stream(struct symbolizer *symbolizer, struct source *source, size_t stream,
 		       struct error *error)
 {
-	uint32_t cpu = source->streams[stream].cpu;
+	const uint32_t cpu = source->streams[stream].cpu;
 	struct ktr_buffer held = {};
 	struct block block;
 	int err;
 
 	while ((err = source->ops->read(source, stream, &block, error)) > 0) {
-		size_t size = before_last_event(&block);
+		struct iovec whole;
 
-		if (size) {
-			const struct iovec parts[] = { { held.data, held.size },
-						       { (void *)block.data, size } };
-
-			err = ktr_writer_records(writer, cpu, parts, ARRAY_SIZE(parts), error);
-			if (err)
-				break;
-			held.size = 0;
-		}
-		if (ktr_buffer_append(&held, (const char *)block.data + size, block.size - size)) {
+		if (ktr_buffer_append(&held, block.data, block.size)) {
 			err = error_no_memory(error);
 			break;
 		}
+		whole = (struct iovec){ held.data, before_last_event(&held) };
+		err = symbolizer_write(symbolizer, cpu, &whole, error);
+		if (err)
+			break;
+		held.size -= whole.iov_len;
+		memmove(held.data, held.data + whole.iov_len, held.size);
 	}
-	err = err   ?:
-		      ktr_writer_records(writer, cpu, &(struct iovec){ held.data, held.size }, 1,
-					 error);
+	if (!err && held.size)
+		err = symbolizer_write(symbolizer, cpu, &(struct iovec){ held.data, held.size }, error);
 	free(held.data);
 	return err;
 }
@@ -122,17 +113,21 @@ static void save_tasks(struct ktr_writer *writer)
 static int save(struct source *source, const struct options *options, struct error *error)
 {
 	const char *path = options->output ?: WRITTEN_DEFAULT_PATH;
+	struct symbolizer *symbolizer = NULL;
 	struct ktr_writer *writer;
 	int err = ktr_writer_create(&writer, path, error);
 
 	if (err)
 		return err;
+	ktr_writer_symbols(writer)->events = strdup(status_get(&source->status, "events") ?: "");
 	err = copy_metadata(writer, source, error);
+	err = err ?: symbolizer_create(&symbolizer, writer, source->tep, error);
 	for (size_t i = 0; !err && i < source->stream_count; i++)
-		err = copy_stream(writer, source, i, error);
+		err = copy_stream(symbolizer, source, i, error);
+	symbolizer_free(symbolizer);
 	if (!err)
 		save_tasks(writer);
-	return written_finish(writer, path, NULL, options, err, error);
+	return written_finish(writer, path, options, err, error);
 }
 
 static int snapshot_run(const struct options *options, struct error *error)

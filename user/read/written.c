@@ -66,22 +66,18 @@ int written_verify(const char *path, struct error *error)
 	return 0;
 }
 
-/*
- * Finishes the file, which frees @writer, and prints its totals and the command that replays it.
- * @mappings are the capture's, or NULL for the flight recorder.
- */
-int written_announce(struct ktr_writer *writer, const char *path, const struct mappings *mappings,
-		     const struct options *options, bool was_cut_short, struct error *error)
+/* Finishes the file, which frees @writer, and prints its totals and the command to replay it. */
+int written_announce(struct ktr_writer *writer, const char *path, const struct options *options, bool was_cut_short, struct error *error)
 {
 	char program[PATH_MAX], file[PATH_MAX];
 	struct recording_totals totals;
 	struct error unfinished;
 
 	/* The raw file is whole, so this is no failure of the recording. */
-	if (finish_recording(writer, mappings, &totals, &unfinished))
+	if (finish_recording(writer, &totals, &unfinished))
 		console_note("%s", unfinished.text);
 	/* Only a capture that streams is meant to lose nothing. */
-	if (totals.file.lost && mappings && !options->settings.overwrite && !was_cut_short)
+	if (totals.file.lost && options->mode == &record_mode && !options->settings.overwrite && !was_cut_short)
 		console_note("events were lost; try larger rings (-b) or fewer events (-e)");
 	console_note("%s: %s", path, written_summarize(&totals.file).text);
 	if (totals.cost.is_known)
@@ -94,16 +90,15 @@ int written_announce(struct ktr_writer *writer, const char *path, const struct m
 }
 
 /* Announces and verifies a file. After the failure @err, it is kept only if it has any events. */
-int written_finish(struct ktr_writer *writer, const char *path, const struct mappings *mappings,
-		   const struct options *options, int err, struct error *error)
+int written_finish(struct ktr_writer *writer, const char *path, const struct options *options, int err, struct error *error)
 {
 	struct error later;
 
 	if (!err)
-		return written_announce(writer, path, mappings, options, false, error) ?:
+		return written_announce(writer, path, options, false, error) ?:
 			       written_verify(path, error);
 	if (ktr_writer_totals(writer)->events)
-		written_announce(writer, path, mappings, options, true, &later);
+		written_announce(writer, path, options, true, &later);
 	else
 		ktr_writer_abandon(writer);
 	return err;

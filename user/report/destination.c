@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "report/destination.h"
-#include "source/ktr/output.h"
 
 static const int fatal_signals[] = { SIGHUP, SIGINT, SIGTERM };
 static char unfinished[PATH_MAX];
@@ -60,7 +60,7 @@ static int create_beside(struct destination *destination, bool exists)
 	fd = mkostemp(unfinished, O_CLOEXEC);
 	if (fd >= 0) {
 		handle_fatal_signals(discard_and_die);
-		ktr_output_own(fd);
+		file_give_to_user(fd);
 	}
 	return fd;
 }

@@ -16,7 +16,8 @@ SMALL_STAND_INS := $(patsubst %.c,build/small/obj/%.o,$(wildcard user/small/*.c)
 
 # Names that linked code refers to and never calls. Pointing them at abort() keeps their code out.
 # These need an image, a program or a prototype, and there is none:
-SMALL_UNREACHED = image_is_intact image_find_site image_free unwind_step kernel_types_spell
+SMALL_UNREACHED = image_is_intact image_load image_find_site image_free unwind_step
+SMALL_UNREACHED += kernel_types_spell
 SMALL_UNREACHED += program_file_offset program_types_find user_arguments_spell user_functions_include
 # glob() calls these for "~", and they would bring in the C library's name services:
 SMALL_UNREACHED += __getlogin_r __getpwnam_r

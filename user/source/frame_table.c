@@ -68,14 +68,14 @@ int frame_table_parse(struct frame_table *table, const char *data, size_t size)
 	return 0;
 }
 
-/* Gives the table as a file holds it, in @data, which is to be freed. Returns 0 or -ENOMEM. */
-int frame_table_list(const struct frame_table *table, char **data, size_t *size)
+/* Gives the entries after the first @skipped as a file holds them. Returns 0 or -ENOMEM. */
+int frame_table_list(const struct frame_table *table, uint32_t skipped, char **data, size_t *size)
 {
 	FILE *file = open_memstream(data, size);
 
 	if (!file)
 		return -ENOMEM;
-	for (uint32_t i = 0; i < table->count; i++)
+	for (uint32_t i = skipped; i < table->count; i++)
 		fwrite(map_key(table->entries[i]), 1, table->entries[i]->size, file);
 	return fclose(file) ? -ENOMEM : 0;
 }

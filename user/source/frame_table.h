@@ -28,7 +28,7 @@ struct frame_table {
 int frame_table_add(struct frame_table *table, const struct user_frame *frame, uint32_t *number);
 const struct user_frame *frame_table_find(const struct frame_table *table, uint32_t number);
 int frame_table_parse(struct frame_table *table, const char *data, size_t size);
-int frame_table_list(const struct frame_table *table, char **data, size_t *size);
+int frame_table_list(const struct frame_table *table, uint32_t skipped, char **data, size_t *size);
 void frame_table_release(struct frame_table *table);
 
 #endif

@@ -99,18 +99,14 @@ int source_open_as(struct source **result, const struct source_ops *ops, const c
 	return 0;
 }
 
-/**
- * source_seek() - let a source skip what lies far outside a span of time
- * @source: the recording, not read yet
- * @from: the start of the span, in ns
- * @to: its end
- *
- * Events outside the span may still come. Those that name tasks or count losses always do.
+/*
+ * Lets a source that has not been read yet skip the events after @to, and those before a checkpoint
+ * of this @model that it has for @from. Some may still come. Losses and what names tasks always do.
  */
-void source_seek(struct source *source, uint64_t from, uint64_t to)
+void source_seek(struct source *source, uint64_t from, uint64_t to, uint64_t model)
 {
 	if (source->ops->seek)
-		source->ops->seek(source, from, to);
+		source->ops->seek(source, from, to, model);
 }
 
 /**
@@ -146,6 +142,7 @@ void source_close(struct source *source)
 	kallsyms_release(&source->symbols);
 	frame_table_release(&source->frames);
 	notes_release(&source->notes);
+	free(source->checkpoint.data);
 	free(source->streams);
 	free(source->clock_points);
 	free(source->tasks);

@@ -63,7 +63,7 @@ struct source_ops {
 	/* Fills in the source's symbols; called when one is first needed. */
 	int (*load_symbols)(struct source *source);
 	/* Does source_seek(); NULL if this kind cannot skip. */
-	void (*seek)(struct source *source, uint64_t from, uint64_t to);
+	void (*seek)(struct source *source, uint64_t from, uint64_t to, uint64_t model);
 	/* Releases the source's private state. */
 	void (*close)(struct source *source);
 };
@@ -106,6 +106,12 @@ struct source {
 	struct error caveat;
 	uint64_t repeats; /* the events so far that it has left out, as they only repeat another */
 	bool skips; /* whether source_seek() has made it leave events out */
+	/* What the timeline would know after all the events before @time; or all zero. */
+	struct {
+		uint64_t time;
+		char *data;
+		size_t size;
+	} checkpoint;
 };
 
 extern const struct source_ops dat_source, debugfs_source, dump_source, ktr_source;
@@ -113,7 +119,7 @@ extern const struct source_ops dat_source, debugfs_source, dump_source, ktr_sour
 int source_open(struct source **result, const char *path, struct error *error);
 int source_open_as(struct source **result, const struct source_ops *ops, const char *path,
 		   struct error *error);
-void source_seek(struct source *source, uint64_t from, uint64_t to);
+void source_seek(struct source *source, uint64_t from, uint64_t to, uint64_t model);
 const struct symbol *source_find_symbol(struct source *source, uint64_t address);
 void source_forget_symbols(struct source *source);
 void source_close(struct source *source);

@@ -38,10 +38,13 @@ bool image_is_intact(const struct image *image)
 	       now.st_mtim.tv_nsec == image->status.st_mtim.tv_nsec;
 }
 
-static void load(struct image *image)
+/* Reads the file now, and not when the first site is asked for. */
+void image_load(struct image *image)
 {
 	struct error ignored;
 
+	if (image->is_loaded)
+		return;
 	image->is_loaded = true;
 	if (image_is_intact(image) &&
 	    !program_open_fd(&image->program, image->fd, image->path, &ignored))
@@ -104,8 +107,7 @@ static void describe(struct image *image, struct site *site)
 {
 	bool is_signal = false;
 
-	if (!image->is_loaded)
-		load(image);
+	image_load(image);
 	/* A capture that is followed reads its files for as long as it lasts. */
 	if (!image->program.elf || !image_is_intact(image))
 		return;

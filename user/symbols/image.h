@@ -16,7 +16,8 @@ struct site {
 	const char *function; /* its function's name, or NULL */
 	Dwarf_Frame *rules; /* how to find its caller's registers, or NULL */
 	bool is_entry; /* whether it lacks those because a process starts there */
-	uint32_t number; /* for the image's user to keep; 0 at first */
+	uint32_t number; /* for the image's users to keep, as is the next; 0 at first */
+	uint32_t numbered_by;
 };
 
 /* A file; it is not read until a site is asked for. */
@@ -37,6 +38,7 @@ struct image {
 
 struct image *image_create(const char *path, int fd);
 bool image_is_intact(const struct image *image);
+void image_load(struct image *image);
 struct site *image_find_site(struct image *image, uint64_t offset);
 void image_free(struct image *image);
 

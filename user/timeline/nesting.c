@@ -17,32 +17,7 @@
 #define USER_STACK_SIZE (64 << 20)
 #define LONGEST_NAME 1024
 
-/* An open call or span. */
-struct frame {
-	struct moment entry; /* the event that opened it; for a call that has two, the call_enter */
-	uint64_t function; /* a call's address */
-	char *name; /* a span's name, which the frame owns */
-	uint32_t sp; /* the low half of the stack pointer at a call's entry */
-	uint32_t depth; /* the frames that it is shown beneath */
-	bool has_function; /* whether a function event has told of it */
-	bool has_return; /* whether a call_enter has, so that its end will be seen */
-	bool is_overhead; /* whether it is part of running a probe */
-};
-
-struct nest {
-	struct frame *frames; /* outermost first */
-	uint32_t count;
-	uint64_t excess; /* open spans beyond NESTING_MAX */
-	struct moment latest; /* the last event that used it */
-};
-
-/* A thread gets this at its first call or span. */
-struct nesting {
-	struct nest nests[NESTS];
-	char *loose_name; /* the name in its latest span event, if no frame has that */
-};
-
-static struct frame *nest_top(const struct nest *nest)
+static struct nest_frame *nest_top(const struct nest *nest)
 {
 	return nest->count ? &nest->frames[nest->count - 1] : NULL;
 }
@@ -55,7 +30,7 @@ static void nest_clear(struct nest *nest)
 }
 
 /* Adds a frame to a stack that has fewer than NESTING_MAX. Returns 0 or -ENOMEM. */
-static int nest_push(struct nest *nest, const struct frame *frame)
+static int nest_push(struct nest *nest, const struct nest_frame *frame)
 {
 	if (array_reserve(nest->frames, nest->count + 1))
 		return -ENOMEM;
@@ -125,10 +100,11 @@ void nesting_free(struct nesting *nesting)
 	free(nesting);
 }
 
-static struct frame frame_of(const struct event *event)
+static struct nest_frame frame_of(const struct event *event)
 {
-	return (struct frame){
+	return (struct nest_frame){
 		.entry = event_moment(event),
+		.type = event->type,
 		.function = event_number(event, ROLE_FUNCTION),
 		.sp = event_number(event, ROLE_SP),
 		.has_function = event->type->kind == EVENT_FUNCTION,
@@ -137,12 +113,12 @@ static struct frame frame_of(const struct event *event)
 }
 
 /* Positive if @frame lies further out than @now. Only the low halves are known, and they wrap. */
-static int64_t height(const struct frame *frame, const struct frame *now)
+static int64_t height(const struct nest_frame *frame, const struct nest_frame *now)
 {
 	return (int32_t)(frame->sp - now->sp);
 }
 
-static bool shares_stack(const struct frame *frame, const struct frame *now)
+static bool shares_stack(const struct nest_frame *frame, const struct nest_frame *now)
 {
 	int64_t size = probe_is_user(now->function) ? USER_STACK_SIZE : KERNEL_STACK_SIZE;
 
@@ -150,7 +126,7 @@ static bool shares_stack(const struct frame *frame, const struct frame *now)
 }
 
 /* ftrace and kprobes may differ on whether a function starts before or after its ENDBR. */
-static bool is_same_call(const struct frame *a, const struct frame *b)
+static bool is_same_call(const struct nest_frame *a, const struct nest_frame *b)
 {
 	uint64_t slack = probe_is_user(a->function) ? 0 : ARCH_ENDBR_SIZE;
 
@@ -158,7 +134,7 @@ static bool is_same_call(const struct frame *a, const struct frame *b)
 }
 
 /* Drops the frames that lie deeper than @now, and those on stacks that it has come back from. */
-static void unwind(struct nest *nest, const struct frame *now)
+static void unwind(struct nest *nest, const struct nest_frame *now)
 {
 	uint32_t count = nest->count;
 
@@ -173,7 +149,7 @@ static void unwind(struct nest *nest, const struct frame *now)
 }
 
 /* Several frames have one stack pointer if each made a tail call to the next. */
-static struct frame *find_call(const struct nest *nest, const struct frame *now)
+static struct nest_frame *find_call(const struct nest *nest, const struct nest_frame *now)
 {
 	for (uint32_t i = nest->count; i-- > 0;)
 		if (is_same_call(&nest->frames[i], now))
@@ -216,10 +192,10 @@ static bool is_overhead(struct tracker *tracker, const struct nest *nest, const 
 
 /* The calls that a thread makes in the kernel are shown beneath those open in its program. */
 static uint32_t depth_of(const struct event *event, const struct nest *nest,
-			 const struct frame *now)
+			 const struct nest_frame *now)
 {
 	const struct nest *nests = event->task->nesting->nests;
-	const struct frame *top = nest_top(nest);
+	const struct nest_frame *top = nest_top(nest);
 
 	if (top)
 		return top->depth + (top->sp != now->sp);
@@ -227,7 +203,7 @@ static uint32_t depth_of(const struct event *event, const struct nest *nest,
 	return top ? top->depth + 1 : 0;
 }
 
-static struct nest *use_nest(struct tracker *tracker, struct event *event, const struct frame *now)
+static struct nest *use_nest(struct tracker *tracker, struct event *event, const struct nest_frame *now)
 {
 	size_t which = probe_is_user(now->function) ? NEST_USER : event->context;
 	struct nest *nest = nesting_use(tracker, event, which);
@@ -242,15 +218,17 @@ static struct nest *use_nest(struct tracker *tracker, struct event *event, const
 	return nest;
 }
 
-static bool merge_twin(struct frame *top, const struct frame *now, struct event *event)
+static bool merge_twin(struct nest_frame *top, const struct nest_frame *now, struct event *event)
 {
 	if (!top || !is_same_call(top, now) ||
 	    (now->has_return ? top->has_return : top->has_function))
 		return false;
 	event->call.twin = top->entry.sequence;
 	event->depth = top->depth;
-	if (now->has_return)
+	if (now->has_return) {
 		top->entry = now->entry;
+		top->type = now->type;
+	}
 	top->has_function = true;
 	top->has_return = true;
 	return true;
@@ -259,7 +237,7 @@ static bool merge_twin(struct frame *top, const struct frame *now, struct event 
 /* Finds the place of a function or call_enter event in its thread's tree. */
 int calls_enter(struct tracker *tracker, struct event *event)
 {
-	struct frame now = frame_of(event), *earlier;
+	struct nest_frame now = frame_of(event), *earlier;
 	struct nest *nest;
 
 	memset(&event->call, 0, sizeof(event->call));
@@ -298,10 +276,10 @@ static void measure_from_entered(struct tracker *tracker, struct event *event)
 	event->duration = event->time - entered;
 }
 
-static bool close_call(struct tracker *tracker, struct nest *nest, const struct frame *now,
+static bool close_call(struct tracker *tracker, struct nest *nest, const struct nest_frame *now,
 		       struct event *event)
 {
-	const struct frame *frame = find_call(nest, now);
+	const struct nest_frame *frame = find_call(nest, now);
 
 	if (!frame)
 		return false;
@@ -318,7 +296,7 @@ static bool close_call(struct tracker *tracker, struct nest *nest, const struct 
 /* Gives a kretprobe or call_exit event its duration, and the latter its entry. */
 int calls_return(struct tracker *tracker, struct event *event)
 {
-	struct frame now = frame_of(event);
+	struct nest_frame now = frame_of(event);
 	struct nest *nest;
 
 	memset(&event->call, 0, sizeof(event->call));
@@ -371,8 +349,9 @@ static void keep_name(struct event *event, char *name)
 
 static int begin_span(struct nest *nest, struct event *event, struct bytes name)
 {
-	struct frame frame = {
+	struct nest_frame frame = {
 		.entry = event_moment(event),
+		.type = event->type,
 		.name = strndup(name.data, name.size < LONGEST_NAME ? name.size : LONGEST_NAME),
 	};
 
@@ -392,7 +371,7 @@ static int begin_span(struct nest *nest, struct event *event, struct bytes name)
 
 static void end_span(struct tracker *tracker, struct nest *nest, struct event *event)
 {
-	const struct frame *frame = nest_top(nest);
+	const struct nest_frame *frame = nest_top(nest);
 
 	if (nest->excess) {
 		nest->excess--;

@@ -15,6 +15,32 @@ enum {
 	NESTS
 };
 
+/* An open call or span. */
+struct nest_frame {
+	struct moment entry; /* the event that opened it; for a call that has two, the call_enter */
+	uint64_t function; /* a call's address */
+	const struct event_type *type; /* that of @entry */
+	char *name; /* a span's name, which the frame owns */
+	uint32_t sp; /* the low half of the stack pointer at a call's entry */
+	uint32_t depth; /* the frames that it is shown beneath */
+	bool has_function; /* whether a function event has told of it */
+	bool has_return; /* whether a call_enter has, so that its end will be seen */
+	bool is_overhead; /* whether it is part of running a probe */
+};
+
+struct nest {
+	struct nest_frame *frames; /* outermost first */
+	uint32_t count;
+	uint64_t excess; /* open spans beyond NESTING_MAX */
+	struct moment latest; /* the last event that used it */
+};
+
+/* A thread gets this at its first call or span. */
+struct nesting {
+	struct nest nests[NESTS];
+	char *loose_name; /* the name in its latest span event, if no frame has that */
+};
+
 struct tracker;
 
 uint32_t nesting_count(const struct nesting *nesting, size_t which);

@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "base/units.h"
 #include "source/dat/carried.h"
+#include "timeline/checkpoint.h"
 #include "timeline/cursor.h"
 #include "timeline/timeline.h"
 #include "timeline/tracker.h"
@@ -25,6 +26,7 @@ struct timeline {
 	size_t heap_size;
 	bool has_event; /* the top of the heap has been taken, and not yet advanced */
 	bool is_waiting; /* a live source has been read up to its horizon */
+	bool awaits_checkpoint; /* the source has skipped events, and its checkpoint is to come */
 	struct event event;
 	char buffer[EVENT_BUFFER_SIZE];
 };
@@ -144,6 +146,7 @@ int timeline_open(struct timeline **result, struct source *source, struct error 
 	if (!timeline)
 		return error_no_memory(error);
 	timeline->source = source;
+	timeline->awaits_checkpoint = source->checkpoint.data;
 	err = clock_init(&timeline->clock, source->clock_points, source->clock_point_count, error);
 	if (!err)
 		err = type_table_init(&timeline->types, source->tep, error);
@@ -221,6 +224,53 @@ static void count_event(struct timeline_totals *totals, const struct event *even
 		totals->last = event->time;
 }
 
+static int move_state(struct timeline *timeline, FILE *out, struct bytes in)
+{
+	return checkpoint_move(&(struct checkpoint){
+		.out = out,
+		.in = in,
+		.tracker = &timeline->tracker,
+		.types = &timeline->types,
+		.sequence = &timeline->event.sequence,
+		.totals = &timeline->totals,
+	});
+}
+
+/*
+ * Writes a checkpoint, and the @time of the event that it precedes. Returns 1, a negative errno, or
+ * 0 if the next event is no later than the current one. That one ceases to be valid.
+ */
+int timeline_save(struct timeline *timeline, FILE *out, uint64_t *time, struct error *error)
+{
+	int err = timeline->has_event ? leave_event(timeline, error) : 0;
+
+	if (err || !timeline->heap_size || timeline->heap[0]->time <= timeline->totals.last)
+		return err;
+	*time = timeline->heap[0]->time;
+	return move_state(timeline, out, (struct bytes){}) ? error_no_memory(error) : 1;
+}
+
+/* What was made of the few events so far gives way to what all of them would have told. */
+static int restore(struct timeline *timeline, struct error *error)
+{
+	struct source *source = timeline->source;
+	int err;
+
+	timeline->awaits_checkpoint = false;
+	tracker_release(&timeline->tracker);
+	memset(&timeline->tracker, 0, sizeof(timeline->tracker));
+	err = tracker_init(&timeline->tracker, source, &timeline->clock, error);
+	if (err)
+		return err;
+	err = move_state(timeline, NULL,
+			 (struct bytes){ source->checkpoint.data, source->checkpoint.size });
+	if (err == -ENOMEM)
+		return error_no_memory(error);
+	return err ? error_set(error, err, "%s: a checkpoint is malformed; leave out --time",
+			       source->name) :
+		     0;
+}
+
 /*
  * Returns 1, 0 after the last event, or a negative errno, after which the timeline can only be
  * closed. -EAGAIN is no failure: a live source must grow before the next call, and must not change
@@ -245,7 +295,10 @@ int timeline_next(struct timeline *timeline, const struct event **result, struct
 		return states_finish(&timeline->tracker.states, timeline->totals.last) ?
 			       error_no_memory(error) :
 			       0;
-	err = cursor_take(timeline->heap[0], event, timeline->buffer, error);
+	if (unlikely(timeline->awaits_checkpoint) &&
+	    timeline->heap[0]->time >= timeline->source->checkpoint.time)
+		err = restore(timeline, error);
+	err = err ?: cursor_take(timeline->heap[0], event, timeline->buffer, error);
 	if (err)
 		return err;
 	timeline->has_event = true;

@@ -52,6 +52,7 @@ struct timeline;
 int timeline_describe_cover(const struct timeline_totals *totals, char text[COVER_TEXT_SIZE]);
 int timeline_open(struct timeline **result, struct source *source, struct error *error);
 int timeline_next(struct timeline *timeline, const struct event **result, struct error *error);
+int timeline_save(struct timeline *timeline, FILE *out, uint64_t *time, struct error *error);
 const struct timeline_totals *timeline_totals(const struct timeline *timeline);
 const struct type_table *timeline_types(const struct timeline *timeline);
 const struct hotplug *timeline_hotplug(const struct timeline *timeline);

@@ -276,7 +276,7 @@ static void forget_before(struct mappings *mappings, uint64_t time)
 }
 
 /*
- * Bounds the memory of a capture that keeps only its newest events. Now and then, this lists every
+ * Bounds the memory of a long capture. Now and then, this lists every
  * process anew, and forgets what came before the last such list.
  */
 void mappings_age(struct mappings *mappings, uint64_t now)

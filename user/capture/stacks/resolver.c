@@ -1,9 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <limits.h>
 #include <stdio.h>
+#include <sys/resource.h>
 
 #include "capture/stacks/resolver.h"
 #include "symbols/unwind.h"
+
+/* For one that is all zero. Its user then sets the mappings and the clock, if there are any. */
+void resolver_init(struct resolver *resolver, const struct type_table *types,
+		   struct frame_table *frames)
+{
+	static uint32_t serials;
+
+	resolver->types = types;
+	resolver->frames = frames;
+	resolver->serial = ++serials;
+}
 
 /* Returns the event's size, with the fields that it lacks as zeros. */
 static size_t join(struct resolver *resolver, const struct event_type *type,
@@ -42,14 +54,24 @@ static int number_site(struct resolver *resolver, const struct image *image, str
 	struct user_frame frame = { site->function, image->path, 0 };
 	char name[NAME_MAX + sizeof("[]")];
 
-	if (site->number)
+	if (site->numbered_by == resolver->serial)
 		return 0;
+	site->numbered_by = resolver->serial;
 	if (!site->function) {
 		snprintf(name, sizeof(name), "[%s]", basename(image->path));
 		frame.function = *image->path == '[' ? image->path : name;
 		frame.address = site->address;
 	}
 	return frame_table_add(resolver->frames, &frame, &site->number);
+}
+
+static void load_politely(const struct resolver *resolver, struct image *image)
+{
+	const int nice = getpriority(PRIO_PROCESS, 0);
+
+	setpriority(PRIO_PROCESS, 0, resolver->yielding_nice);
+	image_load(image);
+	setpriority(PRIO_PROCESS, 0, nice);
 }
 
 /* Returns how many of @numbers it has filled in, or -ENOMEM. */
@@ -72,6 +94,8 @@ static int walk(struct resolver *resolver, const struct ktracer_header *header,
 		map = mappings_find(resolver->mappings, header->tid, time, address);
 		if (!map)
 			break;
+		if (!map->image->is_loaded && resolver->can_yield)
+			load_politely(resolver, map->image);
 		site = image_find_site(map->image, address - map->start + map->offset);
 		if (!site || number_site(resolver, map->image, site))
 			return -ENOMEM;

@@ -122,7 +122,7 @@ static int write_frames(const struct source *source, FILE *file)
 {
 	char *data = NULL;
 	size_t size;
-	int err = frame_table_list(&source->frames, &data, &size);
+	int err = frame_table_list(&source->frames, 0, &data, &size);
 
 	if (!err)
 		fwrite(data, 1, size, file);

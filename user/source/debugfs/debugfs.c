@@ -69,7 +69,14 @@ static int load_status(struct source *source, struct error *error)
 	err = load(source, "status", &text, &size, error);
 	if (err)
 		return err;
-	if (status_parse(&source->status, text))
+	if (folder_is_live()) {
+		char *own = text;
+
+		if (asprintf(&text, "%s%s", own, folder_describe_host().text) < 0)
+			text = NULL;
+		free(own);
+	}
+	if (!text || status_parse(&source->status, text))
 		return error_no_memory(error);
 	if (number_parse(status_get(&source->status, "abi"), 10, &abi))
 		return error_set(error, -EBADMSG, "%s/status: states no ABI", folder_path());

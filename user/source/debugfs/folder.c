@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/uio.h>
 #include <sys/vfs.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <ktracer/record.h>
@@ -173,4 +174,20 @@ int folder_load_symbols(struct kallsyms *table, const char *events)
 	free(gone.iov_base);
 	free(present.iov_base);
 	return err;
+}
+
+/* Returns the lines of a status that tell this machine and this boot from others. */
+struct folder_host folder_describe_host(void)
+{
+	struct folder_host host;
+	struct iovec id = {};
+	struct utsname names;
+
+	uname(&names);
+	load_text(&id, "/proc/sys/kernel/random", "boot_id");
+	snprintf(host.text, sizeof(host.text), "host: %.*s\nmachine: %s\n%s%.40s",
+		 (int)strcspn(names.nodename, "\n"), names.nodename, names.machine,
+		 id.iov_base ? "boot_id: " : "", (char *)id.iov_base ?: "");
+	free(id.iov_base);
+	return host;
 }

@@ -9,6 +9,14 @@
 #include "base/error.h"
 #include "symbols/kallsyms.h"
 
+/* The end of a message about symbols that could not be loaded; it takes the cause. */
+#define FOLDER_SYMBOLS_ADVICE "%s; check sysctl kernel.kptr_restrict"
+
+struct folder_host {
+	char text[256];
+};
+
+struct folder_host folder_describe_host(void);
 const char *folder_path(void);
 bool folder_is_live(void);
 int folder_open(struct error *error);

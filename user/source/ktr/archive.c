@@ -36,20 +36,18 @@ static int append(struct ktr_archive *archive, struct ktr_chunk chunk, const voi
 					 i + 1 < count ? ZSTD_e_flush : ZSTD_e_end))
 			err = -ENOMEM;
 	}
-	entry.chunk.flags = KTR_ZSTD;
-	err = err   ?:
-		      ktr_output_append(&archive->output, &entry.chunk,
-					&(struct iovec){ out.dst, out.pos }, 1);
+	entry.chunk.flags |= KTR_ZSTD;
+	err = err ?: ktr_output_append(&archive->output, &entry.chunk, out.dst, out.pos);
 	free(out.dst);
 	return err ?: ktr_buffer_append(&archive->index, &entry, sizeof(entry));
 }
 
 /* Writes a chunk that holds no events. */
-int ktr_archive_add(struct ktr_archive *archive, enum ktr_kind kind, const struct ktr_buffer *data)
+int ktr_archive_add(struct ktr_archive *archive, struct ktr_chunk chunk, const struct ktr_buffer *data)
 {
 	if (data->size > KTR_METADATA_MAX)
 		return -E2BIG;
-	return append(archive, (struct ktr_chunk){ .kind = kind }, data->data, &data->size, 1);
+	return append(archive, chunk, data->data, &data->size, 1);
 }
 
 /* Writes the events that wait in a batch, if any do. */
@@ -98,13 +96,13 @@ int ktr_archive_event(struct ktr_archive *archive, struct ktr_batch *batch,
 int ktr_archive_end(struct ktr_archive *archive)
 {
 	uint64_t offset = archive->output.size;
-	int err = ktr_archive_add(archive, KTR_INDEX, &archive->index);
+	int err = ktr_archive_add(archive, (struct ktr_chunk){ .kind = KTR_INDEX }, &archive->index);
 
 	if (err == -E2BIG)
 		offset = 0;
 	else if (err)
 		return err;
-	return ktr_output_add(&archive->output, KTR_END, &offset, sizeof(offset));
+	return ktr_output_append(&archive->output, &(struct ktr_chunk){ .kind = KTR_END }, &offset, sizeof(offset));
 }
 
 void ktr_archive_release(struct ktr_archive *archive)

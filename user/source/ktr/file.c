@@ -111,7 +111,7 @@ int ktr_file_load(struct ktr_file *file, const struct ktr_entry *entry)
 	struct ktr_buffer *buffer = chunk->flags & KTR_ZSTD ? &file->stored : &file->plain;
 	struct ktr_entry found;
 
-	if (chunk->size > limit_of(chunk) || chunk->flags & ~KTR_ZSTD ||
+	if (chunk->size > limit_of(chunk) || chunk->flags & ~(KTR_ZSTD | KTR_REPLACES) ||
 	    !read_entry(file, entry->offset, &found) || memcmp(&found, entry, sizeof(found)) != 0)
 		return -EBADMSG;
 	if (resize(buffer, chunk->size))

@@ -4,11 +4,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "source/formats.h"
 #include "source/ktr/archive.h"
 #include "source/ktr/finish.h"
 #include "source/ktr/metadata.h"
-#include "source/ktr/symbols.h"
 #include "source/status.h"
 
 /* A reader holds a chunk of each CPU at once, so the more CPUs, the smaller the chunks. */
@@ -28,8 +28,7 @@ struct finish {
 	struct tep_handle *tep; /* its formats */
 	struct ktr_stage *stage; /* what the caller does to each event, or NULL */
 	struct ktr_archive archive; /* the new file */
-	struct ktr_symbols symbols; /* the functions that its events use */
-	struct frame_table frames; /* those of programs */
+	struct ktr_symbols *symbols; /* the functions that its events use */
 	struct cpu_batches *cpus; /* by CPU */
 	size_t cpu_count; /* the highest CPU, plus one */
 	/* By type, whether a reader needs its events even from the parts that it skips. */
@@ -38,11 +37,11 @@ struct finish {
 
 static int pass_event(struct finish *finish, struct cpu_batches *cpu, struct ktr_records *event)
 {
-	int err = finish->stage ? finish->stage->see(finish->stage, event) : 0;
+	int err = 0;
 
-	if (err)
-		return err;
-	ktr_symbols_note(&finish->symbols, event);
+	if (finish->stage)
+		finish->stage->see(finish->stage, event);
+	ktr_symbols_note(finish->symbols, event);
 	if (finish->is_landmark[event->records->header.type])
 		err = ktr_archive_event(&finish->archive, &cpu->landmarks, event);
 	return err ?: ktr_archive_event(&finish->archive, &cpu->events, event);
@@ -89,7 +88,7 @@ static int write_parts(struct finish *finish, const enum ktr_kind *kinds, size_t
 
 	for (size_t i = 0; !err && i < count; i++)
 		if (finish->metadata.parts[kinds[i]].data)
-			err = ktr_archive_add(&finish->archive, kinds[i],
+			err = ktr_archive_add(&finish->archive, (struct ktr_chunk){ .kind = kinds[i] },
 					      &finish->metadata.parts[kinds[i]]);
 	return err;
 }
@@ -97,26 +96,29 @@ static int write_parts(struct finish *finish, const enum ktr_kind *kinds, size_t
 static int write_symbols(struct finish *finish)
 {
 	struct ktr_buffer text = {};
+	struct ktr_chunk chunk;
 	int err;
 
-	if (finish->symbols.error)
+	if (finish->symbols->error)
 		return 0;
-	err = ktr_symbols_list(&finish->symbols, &text);
-	err = err ?: ktr_archive_add(&finish->archive, KTR_SYMBOLS, &text);
+	if (finish->symbols->has_strangers)
+		ktr_symbols_renew(finish->symbols);
+	err = ktr_symbols_list(finish->symbols, &chunk, &text);
+	err = err ?: ktr_archive_add(&finish->archive, chunk, &text);
 	free(text.data);
 	return err;
 }
 
-static int write_frames(struct finish *finish)
+static int write_checkpoints(struct finish *finish)
 {
-	struct ktr_buffer list = {};
-	int err;
+	struct ktr_file *raw = &finish->raw;
+	int err = 0;
 
-	if (!finish->frames.count)
-		return 0;
-	err = frame_table_list(&finish->frames, &list.data, &list.size);
-	err = err ?: ktr_archive_add(&finish->archive, KTR_FRAMES, &list);
-	free(list.data);
+	for (size_t i = 0; !err && i < raw->count; i++)
+		if (raw->entries[i].chunk.kind == KTR_CHECKPOINT)
+			err = ktr_file_load(raw, &raw->entries[i]) ?:
+				      ktr_archive_add(&finish->archive, raw->entries[i].chunk,
+						      &raw->plain);
 	return err;
 }
 
@@ -124,7 +126,7 @@ static int write_all(struct finish *finish)
 {
 	static const enum ktr_kind first[] = {
 		KTR_STATUS, KTR_FORMATS, KTR_SYSCALLS, KTR_CLOCK,
-		KTR_TASKS,  KTR_SYMBOLS, KTR_STREAMS,  KTR_NOTES,
+		KTR_TASKS,  KTR_SYMBOLS, KTR_STREAMS,  KTR_NOTES, KTR_FRAMES,
 	};
 	/* No event can be read or counted without these, so no one damaged place may take them. */
 	static const enum ktr_kind spares[] = { KTR_FORMATS, KTR_CLOCK, KTR_STREAMS };
@@ -133,7 +135,7 @@ static int write_all(struct finish *finish)
 	err = err ?: write_parts(finish, first, ARRAY_SIZE(first));
 	err = err ?: write_events(finish);
 	err = err ?: write_symbols(finish);
-	err = err ?: write_frames(finish);
+	err = err ?: write_checkpoints(finish);
 	err = err ?: write_parts(finish, spares, ARRAY_SIZE(spares));
 	return err ?: ktr_archive_end(&finish->archive);
 }
@@ -198,17 +200,13 @@ static int prepare_batches(struct finish *finish)
 
 static int start_stage(struct finish *finish, struct error *error)
 {
-	const struct ktr_buffer *frames = &finish->metadata.parts[KTR_FRAMES];
 	struct ktr_stage *stage = finish->stage;
 
-	if (frame_table_parse(&finish->frames, frames->data, frames->size))
-		return error_no_memory(error);
 	if (!stage)
 		return 0;
 	stage->metadata = &finish->metadata;
 	stage->status = &finish->status;
 	stage->tep = finish->tep;
-	stage->frames = &finish->frames;
 	return stage->start(stage, error);
 }
 
@@ -225,7 +223,6 @@ static int prepare(struct finish *finish, struct error *error)
 	text = strdup(finish->metadata.parts[KTR_STATUS].data ?: "");
 	if (!text || status_parse(&finish->status, text) || prepare_batches(finish))
 		return error_no_memory(error);
-	finish->symbols.events = status_get(&finish->status, "events");
 	return find_landmarks(finish, error) ?: start_stage(finish, error);
 }
 
@@ -241,7 +238,7 @@ static int replace(struct finish *finish, const char *path, struct error *error)
 	if (fd < 0) {
 		err = -errno;
 	} else {
-		ktr_output_own(fd);
+		file_give_to_user(fd);
 		finish->archive.output.fd = fd;
 		err = write_all(finish);
 		if (!err && (fdatasync(fd) || rename(temporary, path)))
@@ -261,8 +258,6 @@ static void release(struct finish *finish)
 		free(finish->cpus[cpu].landmarks.records.records);
 	}
 	free(finish->cpus);
-	ktr_symbols_release(&finish->symbols);
-	frame_table_release(&finish->frames);
 	ktr_archive_release(&finish->archive);
 	tep_free(finish->tep);
 	status_release(&finish->status);
@@ -272,7 +267,7 @@ static void release(struct finish *finish)
 }
 
 /* Replaces the raw file @fd at @path, and sets @size. After a failure that file is as it was. */
-int ktr_finish(int fd, const char *path, struct ktr_stage *stage, uint64_t *size,
+int ktr_finish(int fd, const char *path, struct ktr_symbols *symbols, struct ktr_stage *stage, uint64_t *size,
 	       struct error *error)
 {
 	struct finish *finish = calloc(1, sizeof(*finish));
@@ -282,6 +277,7 @@ int ktr_finish(int fd, const char *path, struct ktr_stage *stage, uint64_t *size
 		return error_no_memory(error);
 	finish->raw.fd = fd;
 	finish->raw.name = path;
+	finish->symbols = symbols;
 	finish->stage = stage;
 	err = prepare(finish, error) ?: replace(finish, path, error);
 	if (!err)

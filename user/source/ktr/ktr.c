@@ -13,7 +13,6 @@
 struct ktr {
 	struct ktr_file file;
 	struct ktr_metadata metadata;
-	struct ktr_window window;
 	struct ktr_reader *readers;
 };
 
@@ -192,8 +191,27 @@ static uint64_t first_time(const struct ktr_file *file, uint32_t cpu)
 	return 0;
 }
 
+/* Gives the source the latest good checkpoint up to @time, if there is one. */
+static void take_checkpoint(struct source *source, uint64_t time, uint64_t model)
+{
+	struct ktr_file *file = &((struct ktr *)source->private)->file;
+
+	for (size_t i = file->count; i--;) {
+		const struct ktr_chunk *chunk = &file->entries[i].chunk;
+
+		if (chunk->kind != KTR_CHECKPOINT || chunk->before != model || chunk->first > time ||
+		    ktr_file_load(file, &file->entries[i]))
+			continue;
+		source->checkpoint.time = chunk->first;
+		source->checkpoint.data = file->plain.data;
+		source->checkpoint.size = file->plain.size;
+		file->plain = (struct ktr_buffer){};
+		return;
+	}
+}
+
 /* Without its index and all its landmarks, a file has to be read from end to end. */
-static void ktr_seek(struct source *source, uint64_t from, uint64_t to)
+static void ktr_seek(struct source *source, uint64_t from, uint64_t to, uint64_t model)
 {
 	struct ktr *ktr = source->private;
 	struct ktr_file *file = &ktr->file;
@@ -204,14 +222,17 @@ static void ktr_seek(struct source *source, uint64_t from, uint64_t to)
 		if (file->entries[i].chunk.kind == KTR_LANDMARKS &&
 		    ktr_file_load(file, &file->entries[i]))
 			return;
-	ktr_window_choose(&ktr->window, source, file, from, to);
-	source->skips = ktr->window.from.ns || ktr->window.to.ns < KTRACER_TIME_NS;
-	for (size_t i = 0; source->skips && i < source->stream_count; i++) {
-		uint64_t start = first_time(file, source->streams[i].cpu);
+	take_checkpoint(source, from, model);
+	for (size_t i = 0; i < source->stream_count; i++) {
+		const uint32_t cpu = source->streams[i].cpu;
+		const uint64_t start = first_time(file, cpu);
+		struct ktr_reader *reader = &ktr->readers[i];
 
-		ktr->readers[i].window = &ktr->window;
-		if (ktr_is_before(start, &ktr->window.from) ||
-		    !ktr_is_before(start, &ktr->window.to))
+		ktr_window_choose(&reader->window, source, file, cpu, source->checkpoint.time, to);
+		reader->has_window = reader->window.from.ns ||
+				     !ktr_is_before(KTRACER_TIME_NS - 1, &reader->window.to);
+		source->skips |= reader->has_window;
+		if (ktr_is_before(start, &reader->window.from))
 			source->streams[i].start = start;
 	}
 }

@@ -6,7 +6,7 @@
 #include "arch/crc32c.h"
 
 #define KTR_MAGIC "\x89KTR\r\n\x1a\n"
-#define KTR_VERSION 1
+#define KTR_VERSION 2
 #define KTR_CHUNK_MAGIC 0x6b6863d7U
 
 /* Limits that a reader enforces, so that no file can make it allocate much. */
@@ -45,20 +45,23 @@ enum ktr_kind {
 	KTR_END = 11,
 	/* Packed copies of those events of one CPU that a reader needs even if it skips. */
 	KTR_LANDMARKS = 12,
-	KTR_FRAMES = 13, /* entries for frame_table_parse(); the latest chunk holds */
+	KTR_FRAMES = 13, /* entries for frame_table_parse(), after @before earlier ones */
 	KTR_NOTES = 14, /* notes for notes_parse(); chunks add up */
+	/* The state before the first event at or after @first ns, of the model number @before. */
+	KTR_CHECKPOINT = 15,
 };
 
 /* Bits of ktr_chunk.flags. */
 #define KTR_ZSTD 0x1 /* the payload is one zstd frame that states its size */
+#define KTR_REPLACES 0x2 /* the earlier chunks of its kind no longer hold */
 
 /* The start of a chunk; its payload follows, with no padding. */
 struct ktr_chunk {
 	uint32_t magic; /* KTR_CHUNK_MAGIC */
 	uint16_t kind; /* an enum ktr_kind */
-	uint16_t flags; /* KTR_ZSTD */
+	uint16_t flags; /* KTR_ZSTD and KTR_REPLACES */
 	uint32_t size; /* bytes of payload */
-	/* Whose events it holds; this and the next four fields are 0 in other chunks. */
+	/* Whose events it holds. In other chunks, this and the next four are 0 unless stated. */
 	uint32_t cpu;
 	/* That CPU's events in earlier chunks, where a lost event counts as those it stands for. */
 	uint64_t before;

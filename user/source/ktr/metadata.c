@@ -82,11 +82,28 @@ static int add_streams(struct ktr_stream *streams, const struct ktr_buffer *more
 	return 0;
 }
 
-static int add_chunk(struct ktr_metadata *metadata, enum ktr_kind kind,
+/* Frames go by number, so none can be used that follows a missing chunk. */
+static int add_frames(struct ktr_metadata *metadata, uint64_t before,
+		      const struct ktr_buffer *payload)
+{
+	size_t strings = 0;
+
+	if (before != metadata->frame_count)
+		return -EBADMSG;
+	for (size_t at = 0; at < payload->size; at++)
+		strings += !payload->data[at];
+	metadata->frame_count += strings / 3;
+	return add_more(&metadata->parts[KTR_FRAMES], payload->data, payload->size);
+}
+
+static int add_chunk(struct ktr_metadata *metadata, const struct ktr_chunk *chunk,
 		     const struct ktr_buffer *payload)
 {
+	const enum ktr_kind kind = chunk->kind;
 	struct ktr_buffer *part = &metadata->parts[kind];
 
+	if (kind == KTR_SYMBOLS && chunk->flags & KTR_REPLACES)
+		part->size = 0;
 	switch (kind) {
 	case KTR_STATUS:
 		return add_status(part, payload);
@@ -98,6 +115,8 @@ static int add_chunk(struct ktr_metadata *metadata, enum ktr_kind kind,
 			       sizeof(struct ktracer_clock_point), compare_points);
 	case KTR_STREAMS:
 		return add_streams((void *)part->data, payload);
+	case KTR_FRAMES:
+		return add_frames(metadata, chunk->before, payload);
 	case KTR_SYMBOLS:
 	case KTR_NOTES:
 		return add_more(part, payload->data, payload->size);
@@ -125,7 +144,7 @@ static int load_chunk(struct ktr_metadata *metadata, struct ktr_file *file,
 		      const struct ktr_entry *entry, struct error *error)
 {
 	int err = ktr_file_load(file, entry) ?:
-					       add_chunk(metadata, entry->chunk.kind, &file->plain);
+					       add_chunk(metadata, &entry->chunk, &file->plain);
 
 	if (err == -ENOMEM)
 		return error_no_memory(error);

@@ -14,6 +14,7 @@ struct ktr_metadata {
 	struct ktr_buffer parts[KTR_NOTES + 1];
 	size_t sorted_tasks; /* the size of that part when it was last sorted */
 	size_t sorted_points; /* likewise for the clock */
+	size_t frame_count;
 };
 
 int ktr_metadata_load(struct ktr_metadata *metadata, struct ktr_file *file, struct error *error);

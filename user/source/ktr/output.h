@@ -7,8 +7,6 @@
 
 #include "source/ktr/records.h"
 
-#define KTR_OUTPUT_PARTS 2
-
 /* A file being written; zero at first, but for @fd. */
 struct ktr_output {
 	int fd; /* the file, which stays the caller's */
@@ -17,10 +15,8 @@ struct ktr_output {
 };
 
 int ktr_output_start(struct ktr_output *output);
-int ktr_output_append(struct ktr_output *output, struct ktr_chunk *chunk, const struct iovec *parts,
-		      int count);
-int ktr_output_add(struct ktr_output *output, enum ktr_kind kind, const void *data, size_t size);
-void ktr_output_own(int fd);
+int ktr_output_append(struct ktr_output *output, struct ktr_chunk *chunk, const void *data,
+		      size_t size);
 
 /* Takes a record into the counts and times of a chunk's header. */
 static inline void ktr_chunk_count(struct ktr_chunk *chunk, const union ktracer_record *record)

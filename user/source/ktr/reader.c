@@ -3,11 +3,11 @@
 
 static enum ktr_phase phase_of(const struct ktr_reader *reader, uint64_t time)
 {
-	if (!reader->window)
+	if (!reader->has_window)
 		return KTR_INSIDE;
-	if (ktr_is_before(time, &reader->window->from))
+	if (ktr_is_before(time, &reader->window.from))
 		return KTR_BEFORE;
-	return ktr_is_before(time, &reader->window->to) ? KTR_INSIDE : KTR_AFTER;
+	return ktr_is_before(time, &reader->window.to) ? KTR_INSIDE : KTR_AFTER;
 }
 
 static bool is_in_phase(const struct ktr_reader *reader, const struct ktr_chunk *chunk)
@@ -22,7 +22,7 @@ static void trim(struct ktr_reader *reader)
 	union ktracer_record *first = reader->records.records;
 	union ktracer_record *end = first + reader->records.count, *last = end;
 
-	if (reader->window) {
+	if (reader->has_window) {
 		while (first < end && phase_of(reader, first->header.time) < reader->phase)
 			first += ktr_event_length(first, end - first);
 		for (last = first;
@@ -97,7 +97,7 @@ static void visit_end(struct ktr_reader *reader)
 static void end_phase(struct ktr_reader *reader)
 {
 	if (reader->phase == KTR_INSIDE)
-		account(reader, reader->window ? reader->listed : 0, reader->time,
+		account(reader, reader->has_window ? reader->listed : 0, reader->time,
 			KTRACER_LOST_DAMAGED);
 	else if (reader->phase == KTR_AFTER)
 		visit_end(reader);
@@ -110,7 +110,7 @@ static int step(struct ktr_reader *reader)
 	const struct ktr_entry *entry;
 
 	if (reader->next == reader->file->count ||
-	    (!reader->window && reader->phase != KTR_INSIDE)) {
+	    (!reader->has_window && reader->phase != KTR_INSIDE)) {
 		end_phase(reader);
 		return 0;
 	}

@@ -13,11 +13,12 @@ enum ktr_phase {
 	KTR_DONE, /* at the end */
 };
 
-/* Zero at first, but for @file, @stream and @window. */
+/* Zero at first, but for @file, @stream and the window. */
 struct ktr_reader {
 	struct ktr_file *file;
 	const struct stream *stream; /* the CPU and its counters */
-	const struct ktr_window *window; /* what to read in full, or NULL for everything */
+	bool has_window;
+	struct ktr_window window; /* what to read in full; without one, everything */
 	enum ktr_phase phase; /* where it is */
 	size_t next; /* the next of the file's entries to look at */
 	uint64_t accounted; /* the CPU's events that were given, skipped or reported as lost */

@@ -5,25 +5,87 @@
 #include "source/debugfs/folder.h"
 #include "source/ktr/symbols.h"
 
-static void note_address(struct ktr_symbols *symbols, uint64_t address)
+/* Loads the table, unless that has been tried. */
+void ktr_symbols_load(struct ktr_symbols *symbols)
 {
-	const struct symbol *symbol;
-
-	if (!symbols->used && !symbols->error) {
-		symbols->error = folder_load_symbols(&symbols->table, symbols->events);
-		if (!symbols->error) {
-			symbols->used = calloc(symbols->table.count, sizeof(*symbols->used));
-			symbols->error = symbols->used ? 0 : -ENOMEM;
-		}
-	}
-	if (!symbols->used)
+	if (symbols->used || symbols->error)
 		return;
-	symbol = kallsyms_find(&symbols->table, address);
+	symbols->error = folder_load_symbols(&symbols->table, symbols->events);
+	if (symbols->error)
+		return;
+	symbols->unlisted = calloc(symbols->table.count + 1, sizeof(*symbols->unlisted));
+	if (symbols->unlisted)
+		symbols->used = calloc(symbols->table.count + 1, sizeof(*symbols->used));
+	symbols->error = symbols->used ? 0 : -ENOMEM;
+}
+
+static void use(struct ktr_symbols *symbols, const struct symbol *symbol)
+{
+	const size_t index = symbol - symbols->table.symbols;
+
+	if (!symbols->used[index])
+		symbols->unlisted[symbols->unlisted_count++] = index;
+	symbols->used[index] = true;
+}
+
+static void look_up(struct ktr_symbols *symbols, uint64_t address)
+{
+	const struct symbol *symbol = kallsyms_find(&symbols->table, address);
+
 	if (symbol)
-		symbols->used[symbol - symbols->table.symbols] = true;
+		use(symbols, symbol);
+	symbols->has_strangers |= !symbol && address >= ARCH_MODULES_START;
 	/* Times are still raw here, so whatever has held the address is kept. */
 	for (symbol = NULL; (symbol = kallsyms_find_gone(&symbols->table, address, symbol));)
-		symbols->used[symbol - symbols->table.symbols] = true;
+		use(symbols, symbol);
+}
+
+/* A return address may follow the last instruction of its function. */
+static void name_address(struct ktr_symbols *symbols, uint64_t address)
+{
+	ktr_symbols_load(symbols);
+	if (!symbols->used)
+		return;
+	look_up(symbols, address);
+	look_up(symbols, address - 1);
+}
+
+static void note_address(struct ktr_symbols *symbols, uint64_t address)
+{
+	const size_t known = symbols->addresses.count;
+
+	if (!map_get_keyed(&symbols->addresses, &address, sizeof(address), sizeof(address)) ||
+	    symbols->addresses.count > known)
+		name_address(symbols, address);
+}
+
+static void drop_table(struct ktr_symbols *symbols)
+{
+	free(symbols->used);
+	free(symbols->unlisted);
+	kallsyms_release(&symbols->table);
+}
+
+/* For when code has come or gone. If the kernel now hides its symbols, the old ones stay. */
+void ktr_symbols_renew(struct ktr_symbols *symbols)
+{
+	struct ktr_symbols fresh = {
+		.events = symbols->events,
+		.addresses = symbols->addresses,
+		.is_renewed = true,
+	};
+
+	if (!symbols->used)
+		return;
+	ktr_symbols_load(&fresh);
+	if (fresh.error) {
+		drop_table(&fresh);
+		return;
+	}
+	drop_table(symbols);
+	*symbols = fresh;
+	map_for_each(const uint64_t, address, &symbols->addresses)
+		name_address(symbols, *address);
 }
 
 /*
@@ -52,21 +114,24 @@ void ktr_symbols_note(struct ktr_symbols *symbols, const struct ktr_records *eve
 	}
 }
 
-/* Fills an empty buffer with lines for kallsyms_load(). Returns 0 or -ENOMEM. */
-int ktr_symbols_list(const struct ktr_symbols *symbols, struct ktr_buffer *text)
+/* Makes a chunk of those that are new since the last, in an empty buffer. Returns 0 or -ENOMEM. */
+int ktr_symbols_list(struct ktr_symbols *symbols, struct ktr_chunk *chunk, struct ktr_buffer *text)
 {
 	FILE *file = open_memstream(&text->data, &text->size);
 
 	if (!file)
 		return -ENOMEM;
-	for (size_t i = 0; symbols->used && i < symbols->table.count; i++)
-		if (symbols->used[i])
-			kallsyms_write(&symbols->table.symbols[i], file);
+	*chunk = (struct ktr_chunk){ .kind = KTR_SYMBOLS,
+				     .flags = symbols->is_renewed ? KTR_REPLACES : 0 };
+	for (size_t i = 0; i < symbols->unlisted_count; i++)
+		kallsyms_write(&symbols->table.symbols[symbols->unlisted[i]], file);
 	return fclose(file) ? -ENOMEM : 0;
 }
 
 void ktr_symbols_release(struct ktr_symbols *symbols)
 {
-	free(symbols->used);
-	kallsyms_release(&symbols->table);
+	drop_table(symbols);
+	map_release(&symbols->addresses);
+	free(symbols->events);
+	*symbols = (struct ktr_symbols){};
 }

@@ -37,57 +37,36 @@ static struct ktr_moment moment_at(const struct source *source, uint64_t ns)
 	return (struct ktr_moment){ ns, cycles_at(source, ns) };
 }
 
-/* Counts the events in the chunks that lie wholly between two times. */
-static uint64_t count_between(const struct source *source, const struct ktr_file *file,
-			      uint64_t from, uint64_t to)
+/*
+ * A CPU's window runs on for two chunks past the span. Else a loss among its landmarks would seem
+ * to follow its last event there, and a stack could be parted from its event.
+ */
+static struct ktr_moment find_end(const struct source *source, const struct ktr_file *file,
+				  uint32_t cpu, uint64_t to)
 {
-	struct ktr_window window = { moment_at(source, from), moment_at(source, to) };
-	uint64_t events = 0;
+	struct ktr_moment end = moment_at(source, to);
+	int beyond = 0;
 
 	for (size_t i = 0; i < file->count; i++) {
 		const struct ktr_chunk *chunk = &file->entries[i].chunk;
 
-		/* A lost event may stand for millions. */
-		if (ktr_holds_events(chunk) && !ktr_is_before(chunk->first, &window.from) &&
-		    ktr_is_before(chunk->last, &window.to))
-			events += chunk->events < KTR_CHUNK_RECORDS ? chunk->events :
-								      KTR_CHUNK_RECORDS;
-	}
-	return events;
-}
-
-/* Moves an edge as far towards @limit as takes in no more than the margin. */
-static uint64_t widen(const struct source *source, const struct ktr_file *file, uint64_t edge,
-		      uint64_t limit)
-{
-	uint64_t reached = edge;
-
-	for (uint64_t step = KTRACER_TIME_NS; step; step /= 2) {
-		uint64_t events, next = limit < edge ? reached - step : reached + step;
-
-		if (step > (limit < edge ? reached - limit : limit - reached))
+		if (!ktr_holds_events(chunk) || chunk->cpu != cpu || ktr_is_before(chunk->last, &end))
 			continue;
-		events = limit < edge ? count_between(source, file, next, edge) :
-					count_between(source, file, edge, next);
-		if (events <= KTR_WINDOW_MARGIN)
-			reached = next;
+		if (chunk->last & KTRACER_TIME_NS)
+			end.ns = (chunk->last & ~KTRACER_TIME_NS) + 1;
+		else
+			end.cycles = chunk->last + 1;
+		if (++beyond == 2)
+			return end;
 	}
-	return reached;
+	return moment_at(source, KTRACER_TIME_NS);
 }
 
-/**
- * ktr_window_choose() - choose what to read in full
- * @window: receives the span with its margins
- * @source: the recording, for its clock
- * @file: its chunks
- * @from: the start of the span, in ns
- * @to: its end
- */
+/* Chooses what to read in full of one CPU, to have all its events between two times in ns. */
 void ktr_window_choose(struct ktr_window *window, const struct source *source,
-		       const struct ktr_file *file, uint64_t from, uint64_t to)
+		       const struct ktr_file *file, uint32_t cpu, uint64_t from, uint64_t to)
 {
-	from = from > SLACK_NS ? from - SLACK_NS : 0;
-	to = to < KTRACER_TIME_NS - SLACK_NS ? to + SLACK_NS : KTRACER_TIME_NS;
-	window->from = moment_at(source, widen(source, file, from, 0));
-	window->to = moment_at(source, widen(source, file, to, KTRACER_TIME_NS));
+	window->from = moment_at(source, from > SLACK_NS ? from - SLACK_NS : 0);
+	window->to = find_end(source, file, cpu,
+			      to < KTRACER_TIME_NS - SLACK_NS ? to + SLACK_NS : KTRACER_TIME_NS);
 }

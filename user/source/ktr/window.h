@@ -6,23 +6,19 @@
 #include "source/ktr/file.h"
 #include "source/source.h"
 
-/* Events read on each side of the span, so that calls which cross its edges are seen whole. */
-#define KTR_WINDOW_MARGIN 100000
-
 /* One moment on both of the clocks that raw times can be in. */
 struct ktr_moment {
 	uint64_t ns;
 	uint64_t cycles;
 };
 
-/* The same for every CPU, or an entry on one could pair up with a later call's exit on another. */
 struct ktr_window {
 	struct ktr_moment from;
 	struct ktr_moment to;
 };
 
 void ktr_window_choose(struct ktr_window *window, const struct source *source,
-		       const struct ktr_file *file, uint64_t from, uint64_t to);
+		       const struct ktr_file *file, uint32_t cpu, uint64_t from, uint64_t to);
 
 static inline bool ktr_is_before(uint64_t raw, const struct ktr_moment *moment)
 {

@@ -9,12 +9,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "source/ktr/finish.h"
 #include "source/ktr/output.h"
 #include "source/ktr/writer.h"
 
 /* Room for the counters, the clock and the tasks that follow the last records. */
 #define RESERVE_SIZE (128UL << 10)
+
+/* Events that take more bytes than this, as stacks and paths do, are compressed at once. */
+#define LARGE_EVENT 72
 
 /* One CPU's events. */
 struct tally {
@@ -36,6 +40,10 @@ struct ktr_writer {
 	int failure; /* the negative errno that ended its records, or 0 */
 	bool has_records; /* whether any were written */
 	struct ktr_totals totals; /* what it holds */
+	struct ktr_symbols symbols;
+	uint32_t frame_count; /* the user frames that it holds */
+	ZSTD_CCtx *zstd;
+	char compressed[KTR_RECORDS_MAX];
 	struct tally tallies[KTR_CPUS_MAX]; /* by CPU */
 };
 
@@ -102,7 +110,7 @@ static int open_file(struct ktr_writer *writer, struct error *error)
 		return error_set(error, -errno, "%s: cannot create: %m; choose another with -o",
 				 writer->name);
 	writer->is_regular = true;
-	ktr_output_own(writer->output.fd);
+	file_give_to_user(writer->output.fd);
 	return 0;
 }
 
@@ -133,18 +141,71 @@ int ktr_writer_create(struct ktr_writer **result, const char *path, struct error
 	return 0;
 }
 
-int ktr_writer_add(struct ktr_writer *writer, enum ktr_kind kind, const void *data, size_t size,
-		   struct error *error)
+/* Writes a chunk that holds no events. */
+int ktr_writer_chunk(struct ktr_writer *writer, struct ktr_chunk chunk, const void *data,
+		     size_t size, struct error *error)
 {
-	int err = ktr_output_add(&writer->output, kind, data, size);
+	int err = ktr_output_append(&writer->output, &chunk, data, size);
 
 	if (err && writer->reserve >= 0 && writer->has_records) {
 		writer->failure = err;
 		give_room_back(writer);
-		err = ktr_output_add(&writer->output, kind, data, size);
+		err = ktr_output_append(&writer->output, &chunk, data, size);
 	}
 	writer->totals.bytes = writer->output.size;
 	return err ? write_failed(writer, err, error) : 0;
+}
+
+int ktr_writer_add(struct ktr_writer *writer, enum ktr_kind kind, const void *data, size_t size,
+		   struct error *error)
+{
+	return ktr_writer_chunk(writer, (struct ktr_chunk){ .kind = kind }, data, size, error);
+}
+
+struct ktr_symbols *ktr_writer_symbols(struct ktr_writer *writer)
+{
+	return &writer->symbols;
+}
+
+static int write_symbols(struct ktr_writer *writer, struct error *error)
+{
+	struct ktr_buffer text = {};
+	struct ktr_chunk chunk;
+	int err = ktr_symbols_list(&writer->symbols, &chunk, &text) ?
+			  error_no_memory(error) :
+			  ktr_writer_chunk(writer, chunk, text.data, text.size, error);
+
+	free(text.data);
+	if (err)
+		return err;
+	writer->symbols.unlisted_count = 0;
+	writer->symbols.is_renewed = false;
+	return 0;
+}
+
+static int write_frames(struct ktr_writer *writer, const struct frame_table *frames,
+			struct error *error)
+{
+	const struct ktr_chunk chunk = { .kind = KTR_FRAMES, .before = writer->frame_count };
+	struct ktr_buffer list = {};
+	int err = frame_table_list(frames, writer->frame_count, &list.data, &list.size) ?
+			  error_no_memory(error) :
+			  ktr_writer_chunk(writer, chunk, list.data, list.size, error);
+
+	free(list.data);
+	if (!err)
+		writer->frame_count = frames->count;
+	return err;
+}
+
+/* Writes the kernel's symbols and the user frames that the file lacks so far. */
+int ktr_writer_names(struct ktr_writer *writer, const struct frame_table *frames,
+		     struct error *error)
+{
+	int err = writer->symbols.unlisted_count ? write_symbols(writer, error) : 0;
+
+	return err || frames->count <= writer->frame_count ? err :
+							     write_frames(writer, frames, error);
 }
 
 int ktr_writer_note(struct ktr_writer *writer, const struct note *note, struct error *error)
@@ -168,18 +229,6 @@ static void set_tally(struct ktr_writer *writer, struct tally *tally, uint64_t s
 	*tally = (struct tally){ stored, written };
 	if (written > stored)
 		writer->totals.lost += written - stored;
-}
-
-/* Records in two parts, seen as one array. */
-struct span {
-	const union ktracer_record *parts[KTR_OUTPUT_PARTS];
-	size_t split;
-	size_t count;
-};
-
-static const union ktracer_record *record_at(const struct span *span, size_t at)
-{
-	return at < span->split ? span->parts[0] + at : span->parts[1] + (at - span->split);
 }
 
 /*
@@ -211,25 +260,37 @@ static uint64_t count_records(struct ktr_chunk *chunk, const union ktracer_recor
 	return lost;
 }
 
-static int write_chunk(struct ktr_writer *writer, uint32_t cpu, const struct span *span,
-		       size_t from, size_t to)
+/* Leaves @payload as it is if that is no larger, or memory is short. */
+static void compress(struct ktr_writer *writer, struct ktr_chunk *chunk, struct iovec *payload)
+{
+	size_t size;
+
+	writer->zstd = writer->zstd ?: ZSTD_createCCtx();
+	if (!writer->zstd)
+		return;
+	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, 1);
+	size = ZSTD_compress2(writer->zstd, writer->compressed, payload->iov_len, payload->iov_base,
+			      payload->iov_len);
+	if (ZSTD_isError(size))
+		return;
+	*payload = (struct iovec){ writer->compressed, size };
+	chunk->flags = KTR_ZSTD;
+}
+
+static int write_chunk(struct ktr_writer *writer, uint32_t cpu, const union ktracer_record *records,
+		       size_t count)
 {
 	struct tally *tally = &writer->tallies[cpu];
 	struct ktr_chunk chunk = { .kind = KTR_RECORDS, .cpu = cpu, .before = tally->stored };
-	size_t middle = from < span->split && span->split < to ? span->split : from;
-	const struct iovec parts[] = {
-		{ (void *)record_at(span, from), (middle - from) * KTRACER_RECORD_SIZE },
-		{ (void *)record_at(span, middle), (to - middle) * KTRACER_RECORD_SIZE },
-	};
-	uint64_t lost = 0;
+	struct iovec payload = { (void *)records, count * KTRACER_RECORD_SIZE };
+	const uint64_t lost = count_records(&chunk, records, count);
 	int err;
 
-	if (writer->output.size + sizeof(chunk) + (to - from) * KTRACER_RECORD_SIZE > writer->limit)
+	if (payload.iov_len > (chunk.events - lost) * LARGE_EVENT)
+		compress(writer, &chunk, &payload);
+	if (writer->output.size + sizeof(chunk) + payload.iov_len > writer->limit)
 		return -EFBIG;
-	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
-		lost += count_records(&chunk, parts[i].iov_base,
-				      parts[i].iov_len / KTRACER_RECORD_SIZE);
-	err = ktr_output_append(&writer->output, &chunk, parts, ARRAY_SIZE(parts));
+	err = ktr_output_append(&writer->output, &chunk, payload.iov_base, payload.iov_len);
 	if (err)
 		return err;
 	set_tally(writer, tally, tally->stored + chunk.events, tally->written);
@@ -241,35 +302,32 @@ static int write_chunk(struct ktr_writer *writer, uint32_t cpu, const struct spa
 }
 
 /* Returns where a chunk of at most @most records ends, or @from if no event fits. */
-static size_t find_end(const struct span *span, size_t from, size_t most)
+static size_t find_end(const union ktracer_record *records, size_t count, size_t from, size_t most)
 {
 	size_t to = from + most;
 
-	if (to >= span->count)
-		return span->count;
-	while (to > from && record_at(span, to)->header.type == KTRACER_TYPE_EXTENSION)
+	if (to >= count)
+		return count;
+	while (to > from && records[to].header.type == KTRACER_TYPE_EXTENSION)
 		to--;
 	return to;
 }
 
-int ktr_writer_records(struct ktr_writer *writer, uint32_t cpu, const struct iovec *parts,
-		       int count, struct error *error)
+int ktr_writer_records(struct ktr_writer *writer, uint32_t cpu, const struct iovec *records,
+		       struct error *error)
 {
-	struct span span = { .split = count ? parts[0].iov_len / KTRACER_RECORD_SIZE : 0 };
+	const size_t count = records->iov_len / KTRACER_RECORD_SIZE;
+	const union ktracer_record *first = records->iov_base;
 	size_t most = KTR_CHUNK_RECORDS;
 	int err = -EBADMSG;
 
-	if (cpu >= KTR_CPUS_MAX || count > KTR_OUTPUT_PARTS)
+	if (cpu >= KTR_CPUS_MAX)
 		return write_failed(writer, -EINVAL, error);
-	for (int i = 0; i < count; i++) {
-		span.parts[i] = parts[i].iov_base;
-		span.count += parts[i].iov_len / KTRACER_RECORD_SIZE;
-	}
-	for (size_t from = 0, to; !writer->failure && from < span.count;) {
+	for (size_t from = 0, to; !writer->failure && from < count;) {
 		int step;
 
-		to = find_end(&span, from, most);
-		step = to > from ? write_chunk(writer, cpu, &span, from, to) : err;
+		to = find_end(first, count, from, most);
+		step = to > from ? write_chunk(writer, cpu, first + from, to - from) : err;
 		if (!step) {
 			from = to;
 		} else if (to > from && writer->is_regular) {
@@ -306,11 +364,18 @@ const struct ktr_totals *ktr_writer_totals(const struct ktr_writer *writer)
 	return &writer->totals;
 }
 
+const char *ktr_writer_path(const struct ktr_writer *writer)
+{
+	return writer->is_regular && !writer->failure ? writer->path : NULL;
+}
+
 static void release(struct ktr_writer *writer)
 {
 	give_room_back(writer);
 	if (writer->output.fd >= 0)
 		close(writer->output.fd);
+	ktr_symbols_release(&writer->symbols);
+	ZSTD_freeCCtx(writer->zstd);
 	free(writer);
 }
 
@@ -325,7 +390,7 @@ int ktr_writer_finish(struct ktr_writer *writer, struct ktr_stage *stage, struct
 	give_room_back(writer);
 	err = ktr_writer_add(writer, KTR_END, &no_index, sizeof(no_index), error);
 	if (writer->is_regular) {
-		err = ktr_finish(writer->output.fd, writer->path, stage, &writer->totals.bytes,
+		err = ktr_finish(writer->output.fd, writer->path, &writer->symbols, stage, &writer->totals.bytes,
 				 &cause);
 		if (err)
 			error_format(error, err,

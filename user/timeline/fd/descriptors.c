@@ -133,7 +133,7 @@ static struct open_file *name_socket(const char *protocol)
 	struct open_file *file = open_file_create(text(protocol), "", text(""));
 
 	if (file)
-		file->protocol = protocol;
+		snprintf(file->protocol, sizeof(file->protocol), "%s", protocol);
 	return file;
 }
 
@@ -142,7 +142,7 @@ static void add_address(const struct event *event, struct open_file *file, const
 	struct bytes data = call_data(event);
 	struct socket_address address;
 
-	if (!file || !file->protocol)
+	if (!file || !*file->protocol)
 		return;
 	socket_address_decode(&address, data.data, data.size);
 	open_file_rename(file, text(file->protocol), address.size ? joint : "",
@@ -227,7 +227,7 @@ static bool make_file(const struct event *event, struct open_file **file)
 		*file = name_socket(protocol_name(first, second, call->args[2]));
 		return true;
 	case EFFECT_ACCEPT:
-		*file = name_socket((call->file ? call->file->protocol : NULL) ?: "socket");
+		*file = name_socket(call->file && *call->file->protocol ? call->file->protocol : "socket");
 		add_address(event, *file, " to ");
 		return true;
 	case EFFECT_FCNTL:

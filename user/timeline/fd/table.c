@@ -52,7 +52,7 @@ struct fd_table *fd_table_create(size_t *slots_used, uint64_t now)
 	return table;
 }
 
-static bool make_room(struct fd_table *table, uint32_t fd)
+bool fd_table_make_room(struct fd_table *table, uint32_t fd)
 {
 	size_t count = table->count ?: 16;
 
@@ -91,7 +91,7 @@ void fd_table_inherit(struct fd_table *table, const struct fd_table *from, uint6
 /* Notes a descriptor from a call that began at @entered, and takes a reference to its file. */
 void fd_table_install(struct fd_table *table, uint32_t fd, struct fd_slot slot, uint64_t entered)
 {
-	if (!make_room(table, fd))
+	if (!fd_table_make_room(table, fd))
 		return;
 	/* If another thread has used @fd during the call, either may have come last. */
 	if (table->slots[fd].changed > entered && table->slots[fd].file)
@@ -107,7 +107,7 @@ void fd_table_close(struct fd_table *table, uint32_t first, uint32_t last, uint6
 {
 	/* Another thread may be opening this descriptor, and must find that it was closed. */
 	if (table->references > 1)
-		make_room(table, first);
+		fd_table_make_room(table, first);
 	for (size_t fd = first; fd <= last && fd < table->count; fd++) {
 		struct fd_slot *slot = &table->slots[fd];
 

@@ -12,7 +12,7 @@
 /* What descriptors refer to. */
 struct open_file {
 	size_t references;
-	const char *protocol; /* for a socket, its name without an address; else NULL */
+	char protocol[8]; /* for a socket, its name without an address; else empty */
 	size_t size; /* the length of @name */
 	char *name; /* untrusted bytes */
 };
@@ -41,6 +41,7 @@ bool open_file_rename(struct open_file *file, struct bytes start, const char *jo
 void open_file_put(struct open_file *file);
 
 struct fd_table *fd_table_create(size_t *slots_used, uint64_t now);
+bool fd_table_make_room(struct fd_table *table, uint32_t fd);
 void fd_table_inherit(struct fd_table *table, const struct fd_table *from, uint64_t before,
 		      bool is_exec);
 void fd_table_install(struct fd_table *table, uint32_t fd, struct fd_slot slot, uint64_t entered);
