@@ -9,6 +9,7 @@ subdir-ccflags-y += $(call feature,ATOMIC_TRACEPOINTS,tracepoint.h,preempt_(disa
 subdir-ccflags-y += $(call feature,SRCU_TRACEPOINTS,tracepoint.h,srcu_fast)
 subdir-ccflags-y += $(call feature,FAULTABLE_SYSCALLS,tracepoint.h,might_fault)
 subdir-ccflags-y += $(call feature,UPROBE_HANDLES,uprobes.h,uprobe_unregister_nosync)
+subdir-ccflags-y += $(call feature,UPROBE_FILTER_CONTEXT,uprobes.h,uprobe_filter_ctx)
 subdir-ccflags-y += $(call feature,UPROBE_COOKIES,uprobes.h,\*handler.*u64 \*)
 
 # No function of the tracer can be traced, so its handlers need no guard against recursion.
@@ -26,7 +27,7 @@ ktracer-y += $(addprefix module/hooks/,offcpu.o sched.o set.o spec.o syscall.o t
 ktracer-y += module/hooks/trigger.o
 ktracer-$(CONFIG_KPROBES) += $(addprefix module/hooks/,kprobe.o site.o site_handlers.o switches.o)
 ktracer-$(CONFIG_DYNAMIC_FTRACE) += $(addprefix module/hooks/,filter.o function.o graph.o never.o)
-ktracer-$(CONFIG_UPROBES) += module/hooks/uprobe.o
+ktracer-$(CONFIG_UPROBES) += module/hooks/uprobe.o module/hooks/user_calls.o
 ktracer-$(CONFIG_PERF_EVENTS) += $(addprefix module/hooks/,counter.o sample.o trace_event.o)
 ktracer-y += $(addprefix module/event/,fetch.o format.o payload.o sink.o stack.o syscalls.o)
 ktracer-y += $(addprefix module/event/,cost.o targets.o tasks.o trigger.o waits.o)

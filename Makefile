@@ -40,6 +40,7 @@ build/workloads/%32: WORKLOAD_FLAGS += -m32 -static
 build/workloads/shares: WORKLOAD_FLAGS += -fomit-frame-pointer
 build/workloads/stacked: WORKLOAD_FLAGS += -O1 -fomit-frame-pointer -fPIE -pie
 build/workloads/service build/workloads/glitch: WORKLOAD_FLAGS += -fno-optimize-sibling-calls
+build/workloads/naps: WORKLOAD_FLAGS += -fno-optimize-sibling-calls
 build/workloads/%-faults: WORKLOAD_FLAGS += -fno-optimize-sibling-calls
 build/workloads/plugin-%: WORKLOAD_FLAGS += -fomit-frame-pointer -fPIC -shared
 build/workloads/%: tests/workloads/%.c
@@ -47,6 +48,7 @@ build/workloads/%: tests/workloads/%.c
 	$(CC) $(WORKLOAD_FLAGS) -MMD -MP -MF $(@D)/.$(@F).d -o $@ $<
 
 -include $(wildcard build/workloads/.*.d)
+include tests/workloads/foreign/build.mk
 include tests/bench/build.mk
 include Documentation/build.mk
 

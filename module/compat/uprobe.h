@@ -20,6 +20,13 @@ struct ktracer_uprobe {
 #define KTRACER_UPROBE_HANDLER(name, ...) int name(__VA_ARGS__)
 #endif
 
+/* Older ones tell a filter why it is asked. */
+#ifdef KTRACER_UPROBE_FILTER_CONTEXT
+#define KTRACER_UPROBE_FILTER(name, consumer, mm) bool name(consumer, enum uprobe_filter_ctx ctx, mm)
+#else
+#define KTRACER_UPROBE_FILTER(name, consumer, mm) bool name(consumer, mm)
+#endif
+
 static inline int ktracer_uprobe_register(struct ktracer_uprobe *probe)
 {
 #ifdef KTRACER_UPROBE_HANDLES

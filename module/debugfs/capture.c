@@ -188,11 +188,23 @@ static int capture_command(struct capture_file *capture, unsigned int command, v
 	}
 }
 
+static pid_t capture_outer_tid(unsigned long tid)
+{
+	pid_t outer;
+
+	rcu_read_lock();
+	outer = tid <= PID_MAX_LIMIT ? pid_nr(find_vpid(tid)) : 0;
+	rcu_read_unlock();
+	return outer;
+}
+
 static long capture_ioctl(struct file *file, unsigned int command, unsigned long argument)
 {
 	struct capture_file *capture = file->private_data;
 	int ret;
 
+	if (command == KTRACER_IOC_TID)
+		return capture_outer_tid(argument);
 	if (mutex_lock_killable(&capture->lock))
 		return -EINTR;
 	ret = capture_command(capture, command, (void __user *)argument);

@@ -206,6 +206,7 @@ EVENT(ktracer, sample, sample, "period=%llu", REC->period)
 /*
  * A wait of the current task, just ended. "state" is as in sched_switch, or 512 if it is older
  * than the hook. The raw times are those of the switch out, the waking or 0, and the switch in.
+ * A short wait is a sample, which stands for "weight" ns of them; for any other that is 0.
  */
 LAYOUT(offcpu,
 	STACK_FIELDS
@@ -214,7 +215,8 @@ LAYOUT(offcpu,
 	FIELD(u64, woken)
 	FIELD(u64, resumed)
 	FIELD(pid_t, waker_pid)
-	FIELD(u32, waker_flags))
+	FIELD(u32, waker_flags)
+	FIELD(u32, weight))
 EVENT(ktracer, offcpu, offcpu, "state=%u waker_pid=%d", REC->state, REC->waker_pid)
 #undef STACK_FIELDS
 

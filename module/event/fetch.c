@@ -49,7 +49,9 @@ static bool fetch_value(const struct ktracer_fetch *fetch, const struct pt_regs 
 	u64 address;
 	size_t size;
 
-	*value = ktracer_fetch_register(fetch, regs);
+	if (fetch->is_unknown)
+		return false;
+	*value = ktracer_fetch_register(fetch->reg, regs);
 	for (step = 0; step < fetch->steps; step++) {
 		address = *value + fetch->offsets[step];
 		size = step + 1 < fetch->steps ? ktracer_arch_pointer_size(regs) : fetch->size;
@@ -59,7 +61,25 @@ static bool fetch_value(const struct ktracer_fetch *fetch, const struct pt_regs 
 	}
 	if (fetch->width)
 		*value = *value >> fetch->shift & GENMASK_ULL(fetch->width - 1, 0);
+	if (fetch->is_signed)
+		*value = sign_extend64(*value, fetch->width - 1);
 	return true;
+}
+
+/* Returns the bytes that it has read, or 0. */
+static size_t fetch_array(char *to, u64 from, u64 count, enum access access)
+{
+	size_t size = min_t(u64, count, KTRACER_PAYLOAD_MAX / sizeof(u64)) * sizeof(u64);
+
+	return fetch_bytes(to, from, size, access) ? 0 : size;
+}
+
+static size_t fetch_dynamic(const struct ktracer_fetch *fetch, const struct pt_regs *regs, char *to,
+			    u64 from, enum access access)
+{
+	if (!fetch->is_array)
+		return fetch_string(to, from, access);
+	return fetch_array(to, from, ktracer_fetch_register(fetch->count_reg, regs), access);
 }
 
 /**
@@ -103,7 +123,7 @@ static noinline void write_values(struct ktracer_sink *sink, u32 kind, unsigned 
 		found = !fetches->are_stale &&
 			fetch_value(&fetches->list[i], regs, access, &slots[i]);
 		if (!fetches->list[i].size) {
-			length = found ? fetch_string(strings + used, slots[i], access) : 0;
+			length = found ? fetch_dynamic(&fetches->list[i], regs, strings + used, slots[i], access) : 0;
 			slots[i] = ktracer_data_loc(fixed + used, length);
 			used += length;
 			found = length;

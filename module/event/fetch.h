@@ -11,17 +11,25 @@
 /**
  * struct ktracer_fetch - how to get one value
  * @reg: the offset of a register in struct pt_regs
- * @size: the bytes to load at the end; 0 for a string
+ * @count_reg: for an array, that of the register which counts its words
+ * @size: the bytes to load at the end; 0 for a string or an array
  * @shift: bits to drop from the value
  * @width: bits to keep of it; 0 for all
+ * @is_signed: whether the last of those is a sign
+ * @is_array: whether it gives words, and not a string
+ * @is_unknown: whether the value is nowhere, and so always missing
  * @steps: how many of @offsets there are
  * @offsets: each is added to the value so far, to give the address of the next
  */
 struct ktracer_fetch {
 	u16 reg;
+	u16 count_reg;
 	u8 size;
 	u8 shift;
 	u8 width;
+	bool is_signed;
+	bool is_array;
+	bool is_unknown;
 	u8 steps;
 	s32 offsets[KTRACER_FETCH_STEPS];
 };
@@ -44,10 +52,9 @@ void ktracer_fetches_fault_in(const struct ktracer_fetches *fetches, struct pt_r
 void ktracer_fetches_write(struct ktracer_sink *sink, u32 kind, unsigned long func,
 			   const struct ktracer_fetches *fetches, struct pt_regs *regs);
 
-static __always_inline u64 ktracer_fetch_register(const struct ktracer_fetch *fetch,
-						  const struct pt_regs *regs)
+static __always_inline u64 ktracer_fetch_register(u16 reg, const struct pt_regs *regs)
 {
-	return *(const unsigned long *)((const void *)regs + fetch->reg);
+	return *(const unsigned long *)((const void *)regs + reg);
 }
 
 /* As ktracer_fetches_write(), for @count plain fetches. Returns the event's time, or 0. */
@@ -68,7 +75,7 @@ static __always_inline u64 ktracer_fetches_write_plain(enum ktracer_pace pace,
 	event->common_sp = kernel_stack_pointer(regs);
 	for (i = 0; i < count; i++)
 		*(u64 *)((void *)event + ktracer_spread(sizeof(*event) + i * sizeof(u64))) =
-			ktracer_fetch_register(&fetches->list[i], regs);
+			ktracer_fetch_register(fetches->list[i].reg, regs);
 	ktracer_writer_end(&writer, size);
 	return writer.claim.time;
 }

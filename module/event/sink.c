@@ -225,5 +225,6 @@ void ktracer_sink_destroy(struct ktracer_sink *sink)
 	ktracer_tasks_destroy(&sink->tasks);
 	free_percpu(sink->scratch);
 	free_percpu(sink->cpu);
+	kvfree(sink->user_calls);
 	ktracer_targets_destroy(&sink->targets);
 }

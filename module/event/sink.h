@@ -80,6 +80,7 @@ struct ktracer_types {
  * @followed: those of both sorts; while there are any, every claim is a slow one
  * @waits: which to record
  * @trigger: a capture's
+ * @user_calls: the open calls of programs; NULL until a probe needs that table
  * @unarmed: hooks that could not follow a module or a CPU that arrived
  * @stale: probes whose types no longer hold, since their module has come back as another build
  */
@@ -95,6 +96,7 @@ struct ktracer_sink {
 	struct ktracer_types followed;
 	struct ktracer_waits waits;
 	struct ktracer_trigger trigger;
+	struct ktracer_user_call *user_calls;
 	atomic_t unarmed;
 	atomic_t stale;
 };

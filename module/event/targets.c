@@ -195,3 +195,37 @@ void ktracer_targets_destroy(struct ktracer_targets *targets)
 #endif
 	kvfree(targets->bits);
 }
+
+static bool is_or_will_be(const struct ktracer_targets *targets, const struct task_struct *task)
+{
+	return ktracer_targets_have(targets, task) || task->pid == READ_ONCE(targets->awaited);
+}
+
+/**
+ * ktracer_targets_may_use() - tell whether a target may ever run in an address space
+ * @targets: the filter, which has been scanned since the hooks on tasks were attached
+ * @mm: the address space
+ *
+ * Context: Process context.
+ * Return: false only if that is certain. Any task can be moved into a cgroup.
+ */
+bool ktracer_targets_may_use(const struct ktracer_targets *targets, const struct mm_struct *mm)
+{
+	struct task_struct *process, *thread;
+	bool is_known = false, is_wanted = false;
+
+	if (!targets->bits || targets->scope != KTRACER_SCOPE_TASKS)
+		return true;
+	if (mm == current->mm)
+		return is_or_will_be(targets, current);
+	rcu_read_lock();
+	for_each_process_thread(process, thread) {
+		if (READ_ONCE(thread->mm) != mm)
+			continue;
+		is_known = true;
+		is_wanted |= is_or_will_be(targets, thread) || READ_ONCE(thread->__state) & TASK_NEW;
+	}
+	rcu_read_unlock();
+	/* A child has its memory before it is listed, and is listed before it is decided on. */
+	return is_wanted || !is_known;
+}

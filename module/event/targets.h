@@ -34,6 +34,7 @@ void ktracer_targets_scan(struct ktracer_targets *targets);
 void ktracer_targets_fork(struct ktracer_targets *targets, struct task_struct *child);
 void ktracer_targets_exec(struct ktracer_targets *targets, pid_t old_tid);
 void ktracer_targets_move(struct ktracer_targets *targets, struct task_struct *task, bool group);
+bool ktracer_targets_may_use(const struct ktracer_targets *targets, const struct mm_struct *mm);
 
 static __always_inline bool ktracer_targets_have(const struct ktracer_targets *targets,
 						 const struct task_struct *task)

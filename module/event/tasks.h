@@ -24,7 +24,6 @@
  * @wait: its latest wait, while waits are watched
  * @policy: tells whether how it is scheduled has changed since its last "policy" event
  * @watched_since: the raw time at which the call or the wait that a trigger watches began, or 0
- * @watched_sp: for a call in a program, the stack pointer at its entry
  * @watched_waking: for a wait for a CPU, the raw time of its latest waking
  */
 struct ktracer_task_slot {
@@ -36,10 +35,7 @@ struct ktracer_task_slot {
 	struct ktracer_wait wait;
 	u64 policy[2];
 	u64 watched_since;
-	union {
-		unsigned long watched_sp;
-		u64 watched_waking;
-	};
+	u64 watched_waking;
 } __aligned(64);
 
 /**

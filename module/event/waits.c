@@ -34,16 +34,17 @@ static void waits_work(struct irq_work *work)
 }
 
 /**
- * ktracer_waits_resume() - record a wait that has been long enough
+ * ktracer_waits_resume() - record a wait
  * @sink: where to
  * @task: the task being switched to
  * @wait: its wait
  * @now: the raw time
+ * @weight: the ns of short waits that it stands for, or 0
  *
  * Context: The sched_switch tracepoint.
  */
 void ktracer_waits_resume(struct ktracer_sink *sink, struct task_struct *task,
-			  const struct ktracer_wait *wait, u64 now)
+			  const struct ktracer_wait *wait, u64 now, u32 weight)
 {
 	struct ktracer_resumed *resumed = &raw_cpu_ptr(sink->scratch)->resumed;
 	bool is_preempted = !wait->state || wait->state == TASK_REPORT_MAX;
@@ -52,6 +53,7 @@ void ktracer_waits_resume(struct ktracer_sink *sink, struct task_struct *task,
 		.state = wait->state,
 		.entered = wait->entered,
 		.resumed = now,
+		.weight = weight,
 	};
 	/* A waking can come before its task has switched out. */
 	if (wait->woken && !is_preempted) {
@@ -69,8 +71,9 @@ void ktracer_waits_resume(struct ktracer_sink *sink, struct task_struct *task,
 }
 
 /* Sets the shortest wait to record, or with 0 records none. */
-void ktracer_waits_set(struct ktracer_sink *sink, u64 min_ns)
+void ktracer_waits_set(struct ktracer_sink *sink, u64 min_ns, bool samples_short)
 {
+	WRITE_ONCE(sink->waits.samples_short, samples_short);
 	if (min_ns && !sink->waits.min_ns) {
 		WRITE_ONCE(sink->waits.since, ktracer_clock_read());
 		WRITE_ONCE(sink->waits.round, sink->waits.round + 1);

@@ -7,6 +7,9 @@
 
 #include "event/stack.h"
 
+/* By default, shorter waits are sampled once for each time that they add up to this. */
+#define KTRACER_WAIT_PERIOD_NS NSEC_PER_MSEC
+
 /* The state of a wait whose start was not seen. */
 #define KTRACER_STATE_OLDER 512
 
@@ -19,6 +22,7 @@
  * @has_run: whether a switch to it has been seen
  * @state: in which it was switched out
  * @round: that of the sink's waits for which the rest holds
+ * @short_ns: the time in short waits that no sample stands for yet
  */
 struct ktracer_wait {
 	u64 entered;
@@ -28,6 +32,7 @@ struct ktracer_wait {
 	bool has_run;
 	u16 state;
 	u32 round;
+	u32 short_ns;
 };
 
 /**
@@ -49,20 +54,22 @@ struct ktracer_resumed {
 /**
  * struct ktracer_waits - a sink's settings
  * @min_ns: the shortest wait to record; 0 for none
+ * @samples_short: whether shorter ones are sampled
  * @since: the raw time from which waits have been watched
  * @round: how often the watching has begun
  */
 struct ktracer_waits {
 	u64 min_ns;
+	bool samples_short;
 	u64 since;
 	u32 round;
 };
 
 void ktracer_waits_init(struct ktracer_sink *sink);
 void ktracer_waits_destroy(struct ktracer_sink *sink);
-void ktracer_waits_set(struct ktracer_sink *sink, u64 min_ns);
+void ktracer_waits_set(struct ktracer_sink *sink, u64 min_ns, bool samples_short);
 void ktracer_waits_resume(struct ktracer_sink *sink, struct task_struct *task,
-			  const struct ktracer_wait *wait, u64 now);
+			  const struct ktracer_wait *wait, u64 now, u32 weight);
 void ktracer_waits_flush(struct ktracer_resumed *resumed);
 
 #endif

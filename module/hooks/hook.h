@@ -73,6 +73,7 @@ struct ktracer_hook {
  * @offcpu_ns: the shortest wait to record; 0 for none
  * @globs: the function globs among its items
  * @return_probes: the return probes among them
+ * @samples_waits: whether waits below @offcpu_ns are sampled
  * @has_graph: whether any is a graph
  */
 struct ktracer_plan {
@@ -87,6 +88,7 @@ struct ktracer_plan {
 	u64 offcpu_ns;
 	unsigned int globs;
 	unsigned int return_probes;
+	bool samples_waits;
 	bool has_graph;
 };
 

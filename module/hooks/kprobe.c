@@ -239,6 +239,7 @@ static void probe_make_model(struct probe_hook *self, const struct ktracer_plan 
 	model->records = kind->records;
 	model->wants_stack = spec->flags & KTRACER_ITEM_STACK;
 	model->is_trigger = spec->flags & KTRACER_ITEM_TRIGGER;
+	model->takes_all = spec->flags & KTRACER_ITEM_ALL;
 }
 
 static int probe_prepare(struct ktracer_hook *hook, struct ktracer_plan *plan)

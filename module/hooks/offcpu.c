@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* "offcpu[:MIN]": the times of each target's waits, and how every task is scheduled. */
+#include <linux/hash.h>
 #include <linux/mm_types.h>
 #include <trace/events/sched.h>
 
 #include "hooks/sched.h"
 #include "hooks/tracepoint.h"
-
-#define DEFAULT_MIN_NS NSEC_PER_MSEC
 
 static __always_inline struct ktracer_task_slot *slot_of(struct ktracer_sink *sink,
 							 const struct task_struct *task)
@@ -63,6 +62,16 @@ static __always_inline bool is_watched(const struct ktracer_sink *sink,
 	return ktracer_sink_wants(sink, task) || sink->targets.cgroup;
 }
 
+/* Each task starts anywhere in a period, or many that wait little would never be sampled. */
+static noinline void start_watching(struct ktracer_task_slot *slot, u32 round)
+{
+	slot->wait = (struct ktracer_wait){
+		.round = round,
+		.short_ns = reciprocal_scale(hash_64(slot->task.born ^ round, 32),
+					     KTRACER_WAIT_PERIOD_NS),
+	};
+}
+
 static __always_inline struct ktracer_wait *wait_of(struct ktracer_sink *sink,
 						    struct ktracer_task_slot *slot)
 {
@@ -71,7 +80,7 @@ static __always_inline struct ktracer_wait *wait_of(struct ktracer_sink *sink,
 	if (!slot)
 		return NULL;
 	if (unlikely(slot->wait.round != round))
-		slot->wait = (struct ktracer_wait){ .round = round };
+		start_watching(slot, round);
 	return &slot->wait;
 }
 
@@ -89,6 +98,23 @@ static void on_waking(void *sink, struct task_struct *task)
 	ktracer_tracepoint_leave();
 }
 
+/* What is left of a period is carried over, so a wait is sampled in proportion to its length. */
+static __always_inline void weigh_wait(struct ktracer_sink *sink, struct task_struct *task,
+				       struct ktracer_wait *wait, u64 now, u64 min_ns)
+{
+	u64 ns = ktracer_clock_elapsed(wait->entered, now);
+
+	if (ns >= min_ns) {
+		ktracer_waits_resume(sink, task, wait, now, 0);
+	} else if (READ_ONCE(sink->waits.samples_short) && ns < KTRACER_WAIT_PERIOD_NS) {
+		wait->short_ns += ns;
+		if (wait->short_ns < KTRACER_WAIT_PERIOD_NS)
+			return;
+		wait->short_ns -= KTRACER_WAIT_PERIOD_NS;
+		ktracer_waits_resume(sink, task, wait, now, KTRACER_WAIT_PERIOD_NS);
+	}
+}
+
 static void end_wait(struct ktracer_sink *sink, struct task_struct *task, struct ktracer_wait *wait,
 		     u64 now)
 {
@@ -100,9 +126,8 @@ static void end_wait(struct ktracer_sink *sink, struct task_struct *task, struct
 		wait->state = KTRACER_STATE_OLDER;
 	}
 	/* A new task has not waited. Nor is the switch out seen when a CPU goes offline. */
-	if (min_ns && wait->entered && task->nvcsw + task->nivcsw &&
-	    ktracer_sink_wants(sink, task) && ktracer_clock_elapsed(wait->entered, now) >= min_ns)
-		ktracer_waits_resume(sink, task, wait, now);
+	if (min_ns && wait->entered && task->nvcsw + task->nivcsw && ktracer_sink_wants(sink, task))
+		weigh_wait(sink, task, wait, now, min_ns);
 	wait->entered = 0;
 	wait->woken = 0;
 	wait->has_run = true;
@@ -145,12 +170,13 @@ static const struct ktracer_tracepoint offcpu_tracepoints[] = {
 int ktracer_plan_offcpu(struct ktracer_plan *plan, const struct ktracer_item *item)
 {
 	const char *argument = ktracer_item_argument(item->body);
-	u64 min_ns = DEFAULT_MIN_NS;
+	u64 min_ns = KTRACER_WAIT_PERIOD_NS;
 
 	if (*argument && !ktracer_parse_time(argument, &min_ns))
 		return ktracer_refuse(plan->error, -EINVAL,
 				      KTRACER_ITEM "expected a whole number of ns, us, ms or s",
 				      item->text);
 	plan->offcpu_ns = min_not_zero(plan->offcpu_ns, max(min_ns, 1ULL));
+	plan->samples_waits |= !*argument;
 	return ktracer_plan_table(plan, offcpu_tracepoints);
 }

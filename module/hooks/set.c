@@ -130,7 +130,7 @@ int ktracer_hook_set_attach(struct ktracer_hook_set *set, struct ktracer_plan *p
 
 	ktracer_syscalls_merge(&plan->sink->syscalls, &plan->syscalls);
 	ktracer_sink_set_followers(plan->sink, &plan->stacks, &plan->triggers);
-	ktracer_waits_set(plan->sink, plan->offcpu_ns);
+	ktracer_waits_set(plan->sink, plan->offcpu_ns, plan->samples_waits);
 	list_for_each_entry(hook, &plan->hooks, node)
 		if (hook->attached && hook->ops->activate)
 			hook->ops->activate(hook);

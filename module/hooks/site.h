@@ -23,6 +23,7 @@
  * @records: KTRACER_SITE_*
  * @wants_stack: whether a stack follows its first event
  * @is_trigger: whether the trigger watches it
+ * @takes_all: whether a plain kprobe also records the tasks that are no targets
  * @gives_way: it was found in an arriving module, and goes if a new item names its address
  * @node: among those of its item, or those being removed
  * @all: among all sites
@@ -37,6 +38,7 @@ struct ktracer_site {
 	u8 records;
 	bool wants_stack;
 	bool is_trigger;
+	bool takes_all;
 	bool gives_way;
 	struct list_head node;
 	struct list_head all;

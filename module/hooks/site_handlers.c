@@ -54,7 +54,7 @@ static noinline int on_hit(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	struct ktracer_site *site = container_of(kprobe, struct ktracer_site, probe.kp);
 
-	if (ktracer_sink_wants(site->sink, current))
+	if (ktracer_sink_wants(site->sink, current) || site->takes_all)
 		write_entry(site, site_context(kprobe, regs), regs);
 	return 0;
 }
@@ -225,7 +225,7 @@ static const struct {
 
 void ktracer_site_set_handlers(struct ktracer_site *site)
 {
-	bool is_plain = !site->wants_stack && !site->is_trigger &&
+	bool is_plain = !site->wants_stack && !site->is_trigger && !site->takes_all &&
 			!(site->records & KTRACER_SITE_GRAPH);
 	unsigned int count = site->fetches.count;
 	bool has_fast_entry = is_plain && site->records & KTRACER_SITE_ENTRY &&

@@ -11,7 +11,7 @@
 unsigned int ktracer_item_flags(const char *item, size_t *length)
 {
 	static const char *const names[] = { "+stack",	"+optional", "+later", "+targets",
-					     "+kernel", "+trigger",  "+typed" };
+					     "+kernel", "+trigger",  "+typed", "+all" };
 	unsigned int flags = 0, i = 0;
 	size_t size;
 
@@ -62,10 +62,20 @@ static bool parse_type(const char *text, u16 *type)
 	       *type <= KTRACER_DEFINED_TYPE_MAX;
 }
 
+static bool parse_register(const char *text, u16 *reg)
+{
+	return !kstrtou16(text, 10, reg) && *reg < sizeof(struct pt_regs) && !(*reg % sizeof(long));
+}
+
 static bool parse_size(struct ktracer_fetch *fetch, char *size)
 {
 	char *shift = cut(size, '.'), *width = shift ? cut(shift, '.') : NULL;
 
+	fetch->is_signed = width && *width == '-';
+	width += fetch->is_signed;
+	fetch->is_array = *size == 'a';
+	if (fetch->is_array)
+		return !shift && fetch->steps && parse_register(size + 1, &fetch->count_reg);
 	if (!strcmp(size, "s"))
 		return !shift && fetch->steps;
 	if (kstrtou8(size, 10, &fetch->size) || !is_power_of_2(fetch->size) ||
@@ -80,8 +90,8 @@ static bool parse_fetch(struct ktracer_fetch *fetch, char *text)
 {
 	char *size = cut(text, ':'), *offsets = cut(text, '+'), *offset;
 
-	if (*text != 'r' || kstrtou16(text + 1, 10, &fetch->reg) ||
-	    fetch->reg >= sizeof(struct pt_regs) || fetch->reg % sizeof(long))
+	fetch->is_unknown = !strcmp(text, "?");
+	if (!fetch->is_unknown && (*text != 'r' || !parse_register(text + 1, &fetch->reg)))
 		return false;
 	while ((offset = strsep(&offsets, "+")))
 		if (fetch->steps == KTRACER_FETCH_STEPS ||
@@ -101,9 +111,10 @@ static bool parse_fetches(struct ktracer_fetches *fetches, char *text)
 		if (fetches->count == KTRACER_FETCHES_MAX)
 			return false;
 		fetch = &fetches->list[fetches->count++];
-		if (!parse_fetch(fetch, one))
+		/* An array may fill the event. */
+		if (!parse_fetch(fetch, one) || (fetch->is_array && (text || fetches->count > 1)))
 			return false;
-		fetches->is_indirect |= fetch->steps || fetch->width;
+		fetches->is_indirect |= fetch->steps || fetch->width || fetch->is_unknown;
 	}
 	return true;
 }
@@ -113,9 +124,12 @@ static const char *parse_parts(struct ktracer_spec *spec, char *text)
 {
 	char *type = cut(text, '@'), *return_type = type ? cut(type, '/') : NULL;
 	char *fetches = cut(text, '('), *address = cut(text, '='), *offset = cut(text, '+');
+	char *tail_type = return_type ? cut(return_type, '/') : NULL;
 
 	spec->name = text;
-	if (!parse_type(type, &spec->type) || !parse_type(return_type, &spec->return_type))
+	spec->ends = address ? cut(address, ';') : NULL;
+	if (!parse_type(type, &spec->type) || !parse_type(return_type, &spec->return_type) ||
+	    !parse_type(tail_type, &spec->tail_type))
 		return "a type is a number that ktrace-read chooses";
 	if (address && kstrtoul(address, 0, &spec->address))
 		return "an address is a number";

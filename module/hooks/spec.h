@@ -14,6 +14,7 @@
 #define KTRACER_ITEM_KERNEL 0x10
 #define KTRACER_ITEM_TRIGGER 0x20
 #define KTRACER_ITEM_TYPED 0x40
+#define KTRACER_ITEM_ALL 0x80
 
 /**
  * struct ktracer_spec - a probe, as its item describes it
@@ -21,9 +22,11 @@
  * @name: all up to the offset: [MODULE:]NAME, a path or an ID
  * @offset: in the function
  * @address: what follows '=', or 0
+ * @ends: what follows that and a ';', or NULL
  * @fetches: what to record at a hit
  * @type: of that event, or 0
  * @return_type: of the event at the return, or 0
+ * @tail_type: of that at a tail call which cannot be followed, or 0
  * @flags: KTRACER_ITEM_*
  */
 struct ktracer_spec {
@@ -31,9 +34,11 @@ struct ktracer_spec {
 	char *name;
 	unsigned int offset;
 	unsigned long address;
+	char *ends;
 	struct ktracer_fetches fetches;
 	u16 type;
 	u16 return_type;
+	u16 tail_type;
 	unsigned int flags;
 };
 

@@ -57,16 +57,11 @@ static void on_exec(void *data, struct task_struct *task, pid_t old_pid, struct 
 {
 	struct ktracer_exec_event event = { .pid = task->pid, .old_pid = old_pid };
 	struct ktracer_sink *sink = data;
-	struct ktracer_task_slot *slot;
 
 	ktracer_tracepoint_enter();
 	ktracer_targets_exec(&sink->targets, old_pid);
 	if (old_pid != task->pid)
 		ktracer_tasks_rekey(&sink->tasks, old_pid, task->pid);
-	/* No call of the old program will return. */
-	slot = ktracer_tasks_find(&sink->tasks, task->pid);
-	if (slot)
-		slot->watched_sp = 0;
 	ktracer_sink_write_string(sink, ktracer_context() | KTRACER_TYPE_sched_process_exec, &event,
 				  sizeof(event), bprm->filename, strnlen(bprm->filename, PATH_MAX));
 	ktracer_tracepoint_leave();

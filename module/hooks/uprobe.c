@@ -1,15 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* "uprobe:" and "ucall:". */
 #include <linux/namei.h>
+#include <linux/slab.h>
 
 #include "compat/uprobe.h"
 #include "hooks/hook.h"
+#include "hooks/user_calls.h"
 
+/* The letters of an item's ends. Documentation/expanded-lists.md has their meanings. */
+enum point_kind {
+	POINT_ENTRY = 0,
+	POINT_RETURN = 'r',
+	POINT_JUMP = 'j',
+	POINT_SITE = 's',
+};
+
+struct point {
+	struct ktracer_uprobe probe;
+	struct uprobe_hook *hook;
+	enum point_kind kind;
+};
+
+/* The last of its @points is the entry. */
 struct uprobe_hook {
 	struct ktracer_hook hook;
 	struct ktracer_spec spec;
 	struct path path;
-	struct ktracer_uprobe probe;
+	struct point *points;
+	unsigned int count;
+	bool is_call;
 };
 
 /* Whether any probe has been unregistered since the last wait for their handlers. */
@@ -21,76 +40,118 @@ static struct uprobe_hook *to_uprobe_hook(struct ktracer_hook *hook)
 	return container_of(hook, struct uprobe_hook, hook);
 }
 
-/* The kernel keeps nothing from an entry for its return, so a task's outermost call is timed. */
-static void watch_entry(struct ktracer_sink *sink, struct pt_regs *regs)
+static struct point *to_point(struct uprobe_consumer *consumer)
 {
-	struct ktracer_task_slot *slot = ktracer_tasks_find(&sink->tasks, current->pid);
-
-	if (slot && (!slot->watched_since || user_stack_pointer(regs) >= slot->watched_sp)) {
-		slot->watched_since = ktracer_clock_read();
-		slot->watched_sp = user_stack_pointer(regs);
-	}
-	ktracer_trigger_hit(sink, KTRACER_CONTEXT_TASK, &(struct ktracer_origin){ .regs = regs });
+	return container_of(consumer, struct point, probe.consumer);
 }
 
-static void watch_return(struct ktracer_sink *sink, struct pt_regs *regs)
+/* Returns 0 if the stack cannot be read. */
+static unsigned long return_address(struct pt_regs *regs)
 {
-	struct ktracer_task_slot *slot = ktracer_tasks_find(&sink->tasks, current->pid);
-	const struct ktracer_origin origin = { .regs = regs };
-	struct ktracer_occurrence call = {
-		.task = current,
-		.result = regs_return_value(regs),
-		.origin = &origin,
-	};
+	const void __user *top = (const void __user *)user_stack_pointer(regs);
+	unsigned long address = 0;
 
-	if (slot && user_stack_pointer(regs) > slot->watched_sp)
-		swap(slot->watched_since, call.entered);
-	if (ktracer_trigger_measures(&sink->trigger))
-		ktracer_trigger_test(sink, KTRACER_CONTEXT_TASK, &call);
+	return copy_from_user(&address, top, ktracer_arch_pointer_size(regs)) ? 0 : address;
+}
+
+static void open_call(const struct uprobe_hook *self, struct pt_regs *regs, unsigned long caller)
+{
+	struct ktracer_user_call call = {
+		.sp = user_stack_pointer(regs),
+		.caller = caller,
+		.func = instruction_pointer(regs),
+		.return_type = self->spec.return_type,
+		.tail_type = self->spec.tail_type,
+		.is_trigger = self->spec.flags & KTRACER_ITEM_TRIGGER,
+	};
+	const struct point *point;
+
+	for (point = self->points; point < self->points + self->count; point++)
+		call.is_awaited |= point->kind == POINT_SITE &&
+				   caller - call.func == point->probe.offset - self->spec.address;
+	call.entered = ktracer_clock_read();
+	if (!ktracer_user_call_add(self->hook.sink, &call))
+		ktracer_sink_write_missed(self->hook.sink,
+					  &(struct ktracer_misses){ 1, KTRACER_LOST_MISSED });
 }
 
 static KTRACER_UPROBE_HANDLER(on_hit, struct uprobe_consumer *consumer, struct pt_regs *regs)
 {
-	struct uprobe_hook *self = container_of(consumer, struct uprobe_hook, probe.consumer);
+	const struct uprobe_hook *self = to_point(consumer)->hook;
+	const struct ktracer_origin origin = { .regs = regs };
 	struct ktracer_sink *sink = self->hook.sink;
+	unsigned long caller;
 
 	if (!ktracer_sink_wants(sink, current))
 		return 0;
 	ktracer_fetches_fault_in(&self->spec.fetches, regs);
+	caller = self->is_call ? return_address(regs) : 0;
 	preempt_disable_notrace();
 	ktracer_fetches_write(sink, KTRACER_CONTEXT_TASK | self->spec.type,
 			      instruction_pointer(regs), &self->spec.fetches, regs);
 	if (self->spec.flags & KTRACER_ITEM_STACK)
-		ktracer_stack_write(sink, KTRACER_CONTEXT_TASK,
-				    &(struct ktracer_origin){ .regs = regs });
+		ktracer_stack_write(sink, KTRACER_CONTEXT_TASK, &origin);
 	if (self->spec.flags & KTRACER_ITEM_TRIGGER)
-		watch_entry(sink, regs);
+		ktracer_trigger_hit(sink, KTRACER_CONTEXT_TASK, &origin);
+	if (self->is_call)
+		open_call(self, regs, caller);
 	preempt_enable_notrace();
 	return 0;
 }
 
-static KTRACER_UPROBE_HANDLER(on_return, struct uprobe_consumer *consumer, unsigned long func,
-			      struct pt_regs *regs)
+static void close_call(struct ktracer_sink *sink, const struct ktracer_user_call *call,
+		       struct pt_regs *regs, bool has_returned)
 {
-	struct uprobe_hook *self = container_of(consumer, struct uprobe_hook, probe.consumer);
-	struct ktracer_sink *sink = self->hook.sink;
+	u16 type = has_returned ? call->return_type : call->tail_type;
+	const struct ktracer_origin origin = { .regs = regs };
+	const struct ktracer_occurrence occurrence = {
+		.task = current,
+		.entered = call->entered,
+		.result = regs_return_value(regs),
+		.origin = &origin,
+	};
 	struct ktracer_return_event *event;
 	struct ktracer_writer writer;
 
-	if (!ktracer_sink_wants(sink, current))
-		return 0;
-	preempt_disable_notrace();
-	if (ktracer_begin(&writer, sink, KTRACER_CONTEXT_TASK | self->spec.return_type, event)) {
-		event->func = func;
-		event->ret = regs_return_value(regs);
-		ktracer_field(event, entered) = 0;
-		ktracer_field(event, common_sp) = ktracer_arch_entry_stack_pointer(regs);
+	if (ktracer_begin(&writer, sink, KTRACER_CONTEXT_TASK | type, event)) {
+		event->func = call->func;
+		event->ret = has_returned ? occurrence.result : 0;
+		ktracer_field(event, entered) = call->entered;
+		ktracer_field(event, common_sp) = call->sp;
 		ktracer_end(&writer, event);
 	}
-	if (self->spec.flags & KTRACER_ITEM_TRIGGER)
-		watch_return(sink, regs);
+	if (has_returned && call->is_trigger && ktracer_trigger_measures(&sink->trigger))
+		ktracer_trigger_test(sink, KTRACER_CONTEXT_TASK, &occurrence);
+}
+
+/* Other calls pass these places too, and so find nothing to end. */
+static KTRACER_UPROBE_HANDLER(on_end, struct uprobe_consumer *consumer, struct pt_regs *regs)
+{
+	const struct point *point = to_point(consumer);
+	struct ktracer_sink *sink = point->hook->hook.sink;
+	struct ktracer_user_call call;
+
+	if (!ktracer_sink_wants(sink, current))
+		return 0;
+	if (point->kind == POINT_SITE) {
+		call.sp = ktracer_arch_entry_stack_pointer(regs);
+		call.caller = instruction_pointer(regs);
+	} else {
+		call.sp = user_stack_pointer(regs);
+		call.caller = return_address(regs);
+	}
+	preempt_disable_notrace();
+	if (point->kind != POINT_JUMP || !ktracer_user_call_is_awaited(sink, call.sp, call.caller))
+		while (ktracer_user_call_take(sink, &call))
+			close_call(sink, &call, regs, point->kind != POINT_JUMP);
 	preempt_enable_notrace();
 	return 0;
+}
+
+static KTRACER_UPROBE_FILTER(takes_breakpoint, struct uprobe_consumer *consumer,
+			     struct mm_struct *mm)
+{
+	return ktracer_targets_may_use(&to_point(consumer)->hook->hook.sink->targets, mm);
 }
 
 /* Replaces each %XX by its byte. */
@@ -130,34 +191,96 @@ static int uprobe_find_file(struct uprobe_hook *self, struct ktracer_error *erro
 		path_put(&self->path);
 		return ktracer_refuse(error, -EINVAL, KTRACER_ITEM "not a regular file", item);
 	}
-	self->probe.inode = d_real_inode(self->path.dentry);
-	self->probe.offset = self->spec.address;
+	return 0;
+}
+
+static void add_point(struct uprobe_hook *self, enum point_kind kind, long distance)
+{
+	struct point *point = &self->points[self->count++];
+
+	point->hook = self;
+	point->kind = kind;
+	point->probe.inode = d_real_inode(self->path.dentry);
+	point->probe.offset = self->spec.address + distance;
+	point->probe.consumer.handler = kind == POINT_ENTRY ? on_hit : on_end;
+	point->probe.consumer.filter = takes_breakpoint;
+}
+
+static int uprobe_add_points(struct uprobe_hook *self, struct ktracer_error *error)
+{
+	char *ends = self->spec.ends, *end;
+	int distance;
+
+	/* An end takes three bytes or more, with its separator. */
+	self->points = kcalloc((ends ? strlen(ends) / 3 : 0) + 2, sizeof(*self->points), GFP_KERNEL);
+	if (!self->points || (self->is_call && ktracer_user_calls_init(self->hook.sink)))
+		return -ENOMEM;
+	while ((end = strsep(&ends, ";"))) {
+		if (!self->is_call || !*end || !strchr("rjs", *end) ||
+		    kstrtoint(end + 1, 10, &distance) || (long)self->spec.address + distance < 0 ||
+		    (*end == POINT_JUMP && !self->spec.tail_type))
+			return ktracer_refuse(error, -EINVAL, KTRACER_ITEM "%s", self->hook.name,
+					      "a call's ends are for ktrace-read to find");
+		add_point(self, *end, distance);
+	}
+	add_point(self, POINT_ENTRY, 0);
 	return 0;
 }
 
 static int uprobe_prepare(struct ktracer_hook *hook, struct ktracer_plan *plan)
 {
 	struct uprobe_hook *self = to_uprobe_hook(hook);
-	bool is_call = strstarts(hook->name, "ucall:");
 	struct ktracer_spec *spec = &self->spec;
 	int err = ktracer_spec_parse(spec, hook->name, plan->error);
 
 	if (err)
 		return err;
-	spec->type = spec->type ?: is_call ? KTRACER_TYPE_call_enter : KTRACER_TYPE_uprobe;
+	self->is_call = strstarts(hook->name, "ucall:");
+	spec->type = spec->type ?: self->is_call ? KTRACER_TYPE_call_enter : KTRACER_TYPE_uprobe;
 	spec->return_type = spec->return_type ?: KTRACER_TYPE_call_exit;
-	self->probe.consumer.handler = on_hit;
-	self->probe.consumer.ret_handler = is_call ? on_return : NULL;
 	err = uprobe_find_file(self, plan->error);
 	if (err)
-		ktracer_spec_destroy(spec);
+		goto destroy_spec;
+	err = uprobe_add_points(self, plan->error);
+	if (!err)
+		return 0;
+
+	kfree(self->points);
+	path_put(&self->path);
+destroy_spec:
+	ktracer_spec_destroy(spec);
 	return err;
 }
 
+static void unregister_points(struct uprobe_hook *self, unsigned int count)
+{
+	while (count--)
+		ktracer_uprobe_unregister(&self->points[count].probe);
+	mutex_lock(&pending_lock);
+	is_pending = true;
+	mutex_unlock(&pending_lock);
+}
+
+/*
+ * The entry comes last, so that no call is entered whose end would be missed. The kernel runs the
+ * latest probe of an instruction first, which is right for a function that only returns.
+ */
 static int uprobe_attach(struct ktracer_hook *hook, struct ktracer_error *error)
 {
-	int err = ktracer_uprobe_register(&to_uprobe_hook(hook)->probe);
+	struct uprobe_hook *self = to_uprobe_hook(hook);
+	unsigned int i;
+	int err;
 
+	ktracer_targets_scan(&hook->sink->targets);
+	for (i = 0; i < self->count; i++) {
+		err = ktracer_uprobe_register(&self->points[i].probe);
+		if (err)
+			goto unregister;
+	}
+	return 0;
+
+unregister:
+	unregister_points(self, i);
 	if (err == -EIO)
 		return ktracer_refuse(error, err, KTRACER_ITEM "its filesystem allows no uprobes",
 				      hook->name);
@@ -166,10 +289,7 @@ static int uprobe_attach(struct ktracer_hook *hook, struct ktracer_error *error)
 
 static void uprobe_detach(struct ktracer_hook *hook)
 {
-	ktracer_uprobe_unregister(&to_uprobe_hook(hook)->probe);
-	mutex_lock(&pending_lock);
-	is_pending = true;
-	mutex_unlock(&pending_lock);
+	unregister_points(to_uprobe_hook(hook), to_uprobe_hook(hook)->count);
 }
 
 static void uprobe_release(struct ktracer_hook *hook)
@@ -181,6 +301,7 @@ static void uprobe_release(struct ktracer_hook *hook)
 		ktracer_uprobe_synchronize();
 	is_pending = false;
 	mutex_unlock(&pending_lock);
+	kfree(self->points);
 	path_put(&self->path);
 	ktracer_spec_destroy(&self->spec);
 }

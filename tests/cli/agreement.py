@@ -37,8 +37,9 @@ class Schedule:
         self.has_stacks = has_stacks
         self.now = 1_000_000
         self.lines: list[str] = []
-        self.running = [0] * CPUS
-        self.open = {tid: Wait(tid, 0, 1) for tid in TIDS}
+        # A recording begins with threads on the CPUs, and others in waits of unknown length.
+        self.running = list(TIDS[:CPUS])
+        self.open = {tid: Wait(tid, 0, 1) for tid in TIDS[CPUS:]}
         self.waits: list[Wait] = []
         while len(self.waits) < WAITS:
             self.step(self.random.randrange(CPUS))

@@ -111,7 +111,7 @@ build_depends() {
 @test "the packages' build dependencies are those of the manual, and make demo has them" {
 	build_depends >"$BATS_TEST_TMPDIR/wanted"
 	grep -qx libtraceevent-dev "$BATS_TEST_TMPDIR/wanted"
-	sed -n '/apt install build-essential/,/[^\\]$/p' "$top/Documentation/install.md" | tr -d '\134' |
+	sed -n '/apt install build-essential.*\\$/,/[^\\]$/p' "$top/Documentation/install.md" | tr -d '\134' |
 		words | grep -vxE 'sudo|apt|install|build-essential' | diff -u "$BATS_TEST_TMPDIR/wanted" -
 	shows comm -23 "$BATS_TEST_TMPDIR/wanted" <(words "$top/tests/setup/demo.packages") </dev/null
 }

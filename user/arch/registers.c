@@ -21,9 +21,14 @@ static const struct dwarf_abi abi_32 = {
 	.places = { PT_AX, PT_CX, PT_DX, PT_BX, PT_SP, PT_BP, PT_SI, PT_DI, PT_IP },
 };
 
+const struct dwarf_abi *dwarf_abi_for(bool is_32_bit)
+{
+	return is_32_bit ? &abi_32 : &abi_64;
+}
+
 const struct dwarf_abi *dwarf_abi_of(const uint64_t regs[PT_WORDS])
 {
-	return (uint16_t)regs[PT_CS] == USER32_CS ? &abi_32 : &abi_64;
+	return dwarf_abi_for((uint16_t)regs[PT_CS] == USER32_CS);
 }
 
 const char *dwarf_argument_register(unsigned int number, bool is_32_bit)

@@ -26,6 +26,7 @@ struct dwarf_abi {
 	uint8_t places[DWARF_REGISTERS]; /* an enum pt_register for each number */
 };
 
+const struct dwarf_abi *dwarf_abi_for(bool is_32_bit);
 /* Returns the ABI of the user code that @regs were taken from. */
 const struct dwarf_abi *dwarf_abi_of(const uint64_t regs[PT_WORDS]);
 /* Returns the name of a register that can carry an argument, such as "di"; NULL for any other. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <strings.h>
 
@@ -43,9 +44,31 @@ static struct units_text spell(uint64_t count, int decimals, const char unit[4])
 	return duration;
 }
 
+static bool counts_ticks;
+
+/* From now on, durations are those of a clock whose rate is not known. */
+void units_count_ticks(void)
+{
+	counts_ticks = true;
+}
+
+static struct units_text spell_ticks(uint64_t ticks)
+{
+	static const char *const prefixes[] = { "", "k", "M", "G" };
+	struct units_text text;
+	size_t prefix = 0;
+
+	for (; ticks >= 10000 && prefix + 1 < ARRAY_SIZE(prefixes); prefix++)
+		ticks /= 1000;
+	snprintf(text.text, sizeof(text.text), "%" PRIu64 " %sticks", ticks, prefixes[prefix]);
+	return text;
+}
+
 /* A length of time, rounded down, in the unit that suits it. */
 struct units_text units_duration(uint64_t ns)
 {
+	if (unlikely(counts_ticks))
+		return spell_ticks(ns);
 	if (ns < NSEC_PER_USEC)
 		return spell(ns, 0, " ns");
 	if (ns < 10 * NSEC_PER_USEC)

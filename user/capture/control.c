@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -122,4 +123,18 @@ int control_mark(const char *text, struct error *error)
 				 "--mark: %zu bytes are too long for a mark; shorten it",
 				 strlen(text));
 	return err ? folder_explain(err, "mark", error) : 0;
+}
+
+/* Returns the number that events give a task of this pid namespace, 0 for none, or an errno. */
+int control_outer_pid(uint64_t pid, struct error *error)
+{
+	int fd = control_open("capture", O_RDONLY, error), outer;
+
+	if (fd < 0)
+		return fd;
+	outer = ioctl(fd, KTRACER_IOC_TID, pid);
+	if (outer < 0)
+		outer = error_set(error, -errno, "cannot look up task %" PRIu64 ": %m", pid);
+	close(fd);
+	return outer;
 }

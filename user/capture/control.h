@@ -7,6 +7,7 @@
 
 int control_open(const char *name, int flags, struct error *error);
 int control_set(const struct settings *settings, note_fn *note, struct error *error);
+int control_outer_pid(uint64_t pid, struct error *error);
 int control_mark(const char *text, struct error *error);
 
 #endif

@@ -101,7 +101,7 @@ static void tell_of_symbols(struct recorder *recorder)
 	const int err = ktr_writer_symbols(recorder->writer)->error;
 
 	if (err && !recorder->has_told_of_symbols)
-		recorder->note("kernel functions will have no names: " FOLDER_SYMBOLS_ADVICE,
+		recorder->note("kernel functions will have no names: " SOURCE_SYMBOLS_ADVICE,
 			       strerror(-err));
 	recorder->has_told_of_symbols = err;
 }

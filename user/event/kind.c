@@ -93,6 +93,8 @@ static const struct kind_rule rules[] = {
 	  { [ROLE_ADDRESS] = "ptr", [ROLE_CALLER] = "call_site", [ROLE_ASKED] = "bytes_req",
 	    [ROLE_GIVEN] = "bytes_alloc" } },
 	{ "kmem", "k*free", EVENT_FREE, { [ROLE_ADDRESS] = "ptr" } },
+	{ "kmem", "bulk_free", EVENT_FREE, { [ROLE_DATA] = "objects" } },
+	{ "kmem", "rcu_free", EVENT_FREE, { [ROLE_ADDRESS] = "ptr", [ROLE_NUMBER] = "head" } },
 	{ "kmem", "mm_page_alloc", EVENT_PAGE_ALLOCATE,
 	  { [ROLE_ADDRESS] = "pfn", [ROLE_ORDER] = "order", [ROLE_FLAGS] = "gfp_flags" } },
 	{ "kmem", "mm_page_free", EVENT_PAGE_FREE,
@@ -126,6 +128,7 @@ static const struct kind_rule rules[] = {
 	  { [ROLE_FUNCTION] = "func", [ROLE_RESULT] = "?ret", [ROLE_ENTERED] = "entered" } },
 	{ NULL, "call_exit", EVENT_CALL_EXIT,
 	  { [ROLE_FUNCTION] = "func", [ROLE_RESULT] = "?ret", [ROLE_ENTERED] = "?entered",
+	    [ROLE_MISSING] = "?common_unseen",
 	    [ROLE_SP] = "common_sp" } },
 	{ "ktracer", "stack", EVENT_STACK, { STACK_ROLES } },
 	{ "ftrace", "kernel_stack", EVENT_STACK, { STACK_ROLES } },
@@ -136,7 +139,7 @@ static const struct kind_rule rules[] = {
 	{ "ktracer", "offcpu", EVENT_OFFCPU,
 	  { STACK_ROLES, [ROLE_STATE] = "state", [ROLE_ENTERED] = "entered", [ROLE_WOKEN] = "woken",
 	    [ROLE_RESUMED] = "resumed", [ROLE_WAKER] = "waker_pid",
-	    [ROLE_WAKER_FLAGS] = "waker_flags" } },
+	    [ROLE_WAKER_FLAGS] = "waker_flags", [ROLE_PERIOD] = "?weight" } },
 };
 
 /* clang-format on */

@@ -84,14 +84,15 @@ enum event_kind {
  * @ROLE_CALLER: where that function was called from
  * @ROLE_ENTERED: the raw time of the call, or of the start of a wait
  * @ROLE_SP: the low half of the stack pointer at that time
- * @ROLE_MISSING: a bit for each argument that could not be read
+ * @ROLE_MISSING: a bit for each argument that could not be read; a call_exit has this if it is
+ *	only a tail call, whose return will not be seen
  * @ROLE_FRAMES: the addresses of a stack, innermost first
  * @ROLE_USER_REGISTERS: the user's registers, until they have been unwound
  * @ROLE_USER_MEMORY: likewise, the top of the user's stack
  * @ROLE_USER_FRAMES: what came of that; see timeline/stack.h
  * @ROLE_COUNTER: the type of the perf event that took a sample
  * @ROLE_CONFIG: which of that type it is
- * @ROLE_PERIOD: how much it counts between samples; ns for a clock
+ * @ROLE_PERIOD: how much it counts between samples; ns for a clock, and for short waits
  * @ROLE_WOKEN: the raw time at which a wait's task was woken, or 0
  * @ROLE_RESUMED: that at which it ran again
  * @ROLE_WAKER: the tid that was current where it was woken

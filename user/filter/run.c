@@ -2,6 +2,7 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
+#include "base/nearest.h"
 #include "filter/run.h"
 #include "timeline/probe.h"
 
@@ -57,12 +58,14 @@ int filter_run_init(struct filter_run *run, const struct filter *filter, struct 
 	*run = (struct filter_run){
 		.filter = filter,
 		.source = source,
+		.types = types,
+		.has_matched = calloc(filter->events.count + 1, sizeof(bool)),
 		.is_empty = filter_is_empty(filter),
 		.type_passes = calloc(types->count + 1, sizeof(bool)),
 		.names_types = calloc(filter->events.count + 1, sizeof(bool)),
 		.passed = calloc(source->stream_count + 1, sizeof(*run->passed)),
 	};
-	if (!run->type_passes || !run->names_types || !run->passed)
+	if (!run->type_passes || !run->names_types || !run->has_matched || !run->passed)
 		return -ENOMEM;
 	for (size_t i = 0; i < filter->events.count; i++) {
 		for (size_t type = 0; type < types->count; type++) {
@@ -79,11 +82,15 @@ int filter_run_init(struct filter_run *run, const struct filter *filter, struct 
 static bool call_passes(const struct filter_run *run, const char *prefix, const char *name)
 {
 	const struct filter_globs *events = &run->filter->events;
+	bool passes = false;
 
-	for (size_t i = 0; name && i < events->count; i++)
-		if (!run->names_types[i] && glob_matches(events->globs[i], prefix, name))
-			return true;
-	return false;
+	for (size_t i = 0; name && i < events->count; i++) {
+		if (run->names_types[i] || !glob_matches(events->globs[i], prefix, name))
+			continue;
+		run->has_matched[i] = true;
+		passes = true;
+	}
+	return passes;
 }
 
 /* The word of an event list that records a call. */
@@ -235,6 +242,7 @@ void filter_run_release(struct filter_run *run)
 {
 	free(run->new_tids.ranges);
 	free(run->passed);
+	free(run->has_matched);
 	free(run->names_types);
 	free(run->type_passes);
 }
@@ -246,4 +254,55 @@ bool filter_run_test_wait(const struct filter_run *run, const struct event *even
 	return run->is_empty ||
 	       (!run->filter->failed && duration >= run->filter->min &&
 		filter_run_has_task(run, event->subject) && filter_run_may_pass(run, event));
+}
+
+bool filter_run_test_open(const struct filter_run *run, const struct filter_open_call *call)
+{
+	const struct filter *filter = run->filter;
+	bool is_named = !filter->events.count || call_passes(run, call->form, call->name);
+
+	for (size_t i = 0; i < run->types->count; i++)
+		is_named |= run->type_passes[i] && run->types->types[i].kind == call->kind;
+	return is_named && !filter->failed && call->duration >= filter->min &&
+	       filter_run_has_task(run, call->task) && filter_numbers_pass(&filter->cpus, call->cpu) &&
+	       filter_numbers_pass(&filter->times, call->end);
+}
+
+static bool offer(struct nearest *nearest, const char *name)
+{
+	if (name)
+		nearest_offer(nearest, name);
+	return name && !fnmatch(nearest->wanted, name, 0);
+}
+
+/* Whether the recording knows of the name, though it may have no such event. */
+static bool is_known(const struct filter_run *run, struct nearest *nearest)
+{
+	const struct kallsyms *symbols = &run->source->symbols;
+	bool is_found = false;
+
+	for (size_t i = 0; i < run->types->count; i++)
+		is_found |= offer(nearest, run->types->types[i].name) |
+			    offer(nearest, run->types->types[i].user_function);
+	for (size_t kind = 0; kind < EVENT_KINDS; kind++)
+		is_found |= offer(nearest, groups[kind]);
+	for (uint32_t abi = 0; abi < SYSCALL_ABIS; abi++)
+		for (int64_t nr = 0; nr < SYSCALL_NUMBERS; nr++)
+			is_found |= offer(nearest, syscall_table_name(&run->source->syscalls, abi, nr));
+	for (size_t i = 0; !is_found && i < symbols->count; i++)
+		is_found = offer(nearest, symbols->symbols[i].name);
+	return is_found;
+}
+
+/* Once all events have been tested, tells of each word of --event that may be a slip. */
+void filter_run_note_unknown(const struct filter_run *run, note_fn *note)
+{
+	for (size_t i = 0; i < run->filter->events.count; i++) {
+		const char *glob = run->filter->events.globs[i], *colon = strchr(glob, ':');
+		struct nearest nearest = { .wanted = colon ? colon + 1 : glob };
+
+		if (!run->names_types[i] && !run->has_matched[i] && !is_known(run, &nearest))
+			note("--event %s: names nothing in %s%s", glob, run->source->name,
+			     nearest_hint(&nearest));
+	}
 }

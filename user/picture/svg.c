@@ -1,15 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/escape.h"
+#include "base/file.h"
 #include "picture/svg.h"
 
-/* Starts a file, which needs svg_close() unless this fails. */
+/* Starts a file that is its owner's alone, as a recording is. It needs svg_close() on success. */
 int svg_create(struct output *out, const char *path, struct error *error)
 {
-	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOCTTY | O_CLOEXEC, 0666);
+	const int flags = O_WRONLY | O_CREAT | O_NOCTTY | O_CLOEXEC;
+	struct stat status;
+	int fd;
 
+	if (!lstat(path, &status) && S_ISREG(status.st_mode) && !access(path, W_OK))
+		unlink(path);
+	fd = open(path, flags | O_EXCL, 0600);
+	if (fd >= 0)
+		file_give_to_user(fd);
+	else if (errno == EEXIST)
+		fd = open(path, flags | O_TRUNC, 0600);
 	if (fd < 0)
 		return error_set(error, -errno, "%s: cannot create: %m", path);
 	output_init(out, fd);

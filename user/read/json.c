@@ -71,9 +71,9 @@ static void write_name(struct output *out, const char *key, const char *name, ui
 		json_hex(out, key, address);
 }
 
-static void write_symbol(struct view *view, const char *key, uint64_t address)
+static void write_symbol(struct view *view, const char *key, uint64_t address, bool is_return)
 {
-	const struct symbol *symbol = source_find_symbol(view->source, address);
+	const struct symbol *symbol = source_find_symbol(view->source, address - is_return);
 
 	write_name(view->out, key, symbol ? symbol->name : NULL, address);
 }
@@ -115,7 +115,7 @@ static void write_fork(struct view *view, const struct event *event)
 static void write_hrtimer(struct view *view, const struct event *event)
 {
 	write_fields(view, event);
-	write_symbol(view, "func", event_number(event, ROLE_FUNCTION));
+	write_symbol(view, "func", event_number(event, ROLE_FUNCTION), false);
 }
 
 static void write_with_duration(struct view *view, const struct event *event)
@@ -222,7 +222,7 @@ static void write_function(struct view *view, const struct event *event)
 {
 	write_place(view, event);
 	if (probe_knows_caller(view->source, event))
-		write_symbol(view, "caller", event_number(event, ROLE_CALLER));
+		write_symbol(view, "caller", event_number(event, ROLE_CALLER), true);
 	else
 		json_null(view->out, "caller");
 	if (type_has(event->type, ROLE_SP))
@@ -297,7 +297,7 @@ static void write_frames(struct view *view, const struct event *event)
 
 	json_array(out, "frames");
 	for (size_t i = 0; i < stack.kernel_count; i++)
-		write_symbol(view, NULL, event_frame(event, i));
+		write_symbol(view, NULL, event_frame(event, i), i);
 	json_array_end(out);
 	json_array(out, "addresses");
 	for (size_t i = 0; i < stack.kernel_count; i++)
@@ -339,6 +339,8 @@ static void write_offcpu(struct view *view, const struct event *event)
 	if (event->has_duration)
 		json_unsigned(out, "start_ts", event->wait.start);
 	write_duration(out, event);
+	if (event_number(event, ROLE_PERIOD))
+		json_unsigned(out, "weight_ns", event_number(event, ROLE_PERIOD));
 	if (event->wait.woken) {
 		json_unsigned(out, "woken_ts", event->wait.woken);
 		json_signed(out, "waker_tid", event_number(event, ROLE_WAKER));

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The command line of ktrace-read, with --help and --version. */
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -8,7 +9,11 @@
 
 #include "base/console.h"
 #include "base/json.h"
+#include "capture/control.h"
+#include "capture/proc.h"
 #include "read/options.h"
+#include "source/debugfs/folder.h"
+#include "source/source.h"
 
 #define SEE_HELP "; see ktrace-read --help"
 
@@ -63,7 +68,7 @@ static const struct option_spec common_specs[] = {
 };
 
 static const struct option_spec output_specs[] = {
-	{ "output", 'o', "FILE", "the recording to write (default: trace.ktr)", set_output },
+	{ "output", 'o', "FILE", "where to write (default: trace.ktr; - for a pipe)", set_output },
 	{}
 };
 
@@ -174,6 +179,8 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 	if (options->speed > 0 && options->mode != &replay_mode)
 		return error_set(error, -EINVAL, "--speed: not for --%s" SEE_HELP,
 				 options->mode->name);
+	if (options->json && options->output && !strcmp(options->output, "-"))
+		return error_set(error, -EINVAL, "--json and -o -: both need the standard output");
 	if (options->lanes && options->json)
 		return error_set(error, -EINVAL, "--lanes and --json: choose one" SEE_HELP);
 	return take_operands(options, &operands, error);
@@ -210,6 +217,41 @@ static const char examples[] = "Examples:\n"
 			       "  sudo ktrace-read --record -- make\n"
 			       "  ktrace-read --replay --comm 'cc*' --min 1ms trace.ktr\n"
 			       "  ktrace-read --replay --lanes --time 10.38..10.59 trace.ktr\n";
+
+/* Events have the numbers of the first pid namespace, which the module can tell. */
+static int translate_ids(struct filter_numbers *ids, struct error *error)
+{
+	for (struct filter_range *id = ids->ranges; id && id < ids->ranges + ids->count; id++) {
+		const int outer = id->first == id->last ? control_outer_pid(id->first, error) : 0;
+
+		if (outer < 0)
+			return outer;
+		if (!outer)
+			continue;
+		console_note("%" PRIu64 " in this pid namespace is %d in the trace", id->first, outer);
+		*id = (struct filter_range){ outer, outer };
+	}
+	return 0;
+}
+
+/* Returns the exit status or a negative errno. */
+int options_run(struct options *options, struct error *error)
+{
+	struct source *source;
+	int status = 0;
+
+	if (!options->file && proc_is_in_pid_namespace() && folder_is_live())
+		status = translate_ids(&options->filter.pids, error) ?:
+				 translate_ids(&options->filter.tids, error);
+	if (status || options->mode->run)
+		return status ?: options->mode->run(options, error);
+	status = source_open(&source, options->file, error);
+	if (status)
+		return status;
+	status = options->mode->read(source, options, error);
+	source_close(source);
+	return status;
+}
 
 static int help_run(const struct options *options, struct error *error)
 {

@@ -6,6 +6,7 @@
 #include "read/mode.h"
 
 int options_parse(struct options *options, int argc, char **argv, struct error *error);
+int options_run(struct options *options, struct error *error);
 void options_release(struct options *options);
 
 #endif

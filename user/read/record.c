@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* --record: to a file as events come, or from memory when a trigger fires or SIGUSR1 comes. */
+#include <fcntl.h>
 #include <inttypes.h>
 #include <libgen.h>
 #include <limits.h>
@@ -210,7 +211,7 @@ static int check_output(const struct recording *recording, struct error *error)
 	if (snprintf(folder, sizeof(folder), "%s", path) >= PATH_MAX - 64 ||
 	    strlen(basename(folder)) > NAME_MAX - 64)
 		return error_set(error, -ENAMETOOLONG, "the output: %m");
-	if (!stat(path, &status) && !S_ISREG(status.st_mode))
+	if (!strcmp(path, "-") || (!stat(path, &status) && !S_ISREG(status.st_mode)))
 		return error_set(error, -EINVAL, "%s: a trigger needs a regular file; %s", path,
 				 "choose another with -o");
 	if (access(dirname(folder), W_OK | X_OK))
@@ -362,12 +363,21 @@ static int record_run(const struct options *options, struct error *error)
 		.path = options->output ?: WRITTEN_DEFAULT_PATH,
 		.wanted = settings->count ?: 1,
 	};
-	int err, status;
+	int err, status, output = -1;
 
+	/* The command is forked with its output turned away from the recording. */
+	if (!strcmp(recording.path, "-")) {
+		output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+		dup2(STDERR_FILENO, STDOUT_FILENO);
+	}
 	task_list_take(&recording.start);
 	/* This comes first, so that settings which the module refuses replace no earlier file. */
 	err = capture_open(&recording.capture, settings, default_events(settings), options->command,
 			   !settings->overwrite, console_note, error);
+	if (output >= 0) {
+		dup2(output, STDOUT_FILENO);
+		close(output);
+	}
 	if (err) {
 		task_list_release(&recording.start);
 		return err;

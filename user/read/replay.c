@@ -56,6 +56,7 @@ static void conclude(const struct replay *replay)
 	/* Only now is it known where a ring that was dropping events had its last. */
 	if (totals->covered_to < totals->last && timeline_describe_cover(totals, cover))
 		console_note("%s; the events of some end early", cover);
+	filter_run_note_unknown(&replay->filter, console_note);
 	if ((totals->events || source->skips) && !replay->passed)
 		explain_silence(replay, totals);
 	if (replay->view.caveat)
@@ -71,9 +72,7 @@ static void conclude(const struct replay *replay)
 			     source->repeats);
 	console_warn(&source->caveat);
 	console_warn(&source->warning);
-	if (source->symbols_error)
-		console_note("no kernel symbols: %s; check sysctl kernel.kptr_restrict",
-			     strerror(-source->symbols_error));
+	source_note_symbols(source, console_note);
 }
 
 /* Shows what was held back until its exit passed. */

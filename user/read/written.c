@@ -51,7 +51,7 @@ int written_verify(const char *path, struct error *error)
 	struct stat status;
 	int err;
 
-	if (stat(path, &status) || !S_ISREG(status.st_mode))
+	if (!strcmp(path, "-") || stat(path, &status) || !S_ISREG(status.st_mode))
 		return 0;
 	err = source_open(&source, path, &cause);
 	if (!err) {
@@ -83,6 +83,8 @@ int written_announce(struct ktr_writer *writer, const char *path, const struct o
 	if (totals.cost.is_known)
 		console_note("estimated cost: %s", cost_summarize(&totals.cost).text);
 	cost_warn(&totals.cost, console_note);
+	if (!strcmp(path, "-"))
+		return 0;
 	console_note("see it with: %s --replay %s%s",
 		     shell_quote(program_invocation_name, program, sizeof(program)),
 		     *path == '-' ? "./" : "", shell_quote(path, file, sizeof(file)));

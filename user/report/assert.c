@@ -99,6 +99,9 @@ static void write_line(struct output *out, const struct condition *condition,
 	if (row && condition->metric != METRIC_COUNT)
 		output_format(out, " in %" PRIu64 " sample%s", row->histogram.count,
 			      row->histogram.count == 1 ? "" : "s");
+	if (row && row->histogram.open && condition_is_of_time(condition))
+		output_format(out, "; %" PRIu64 " had not ended%s", row->histogram.open,
+			      row->histogram.worst.is_open ? ", with the longest" : "");
 	if (ruling->verdict == VERDICT_UNDECIDED && ruling->evidence.unseen == UNSEEN_ANY)
 		output_string(out, "; part of the file is missing");
 	else if (ruling->verdict == VERDICT_UNDECIDED)
@@ -165,6 +168,8 @@ static void write_json(struct page *page, const struct budgets *budgets)
 		json_unsigned(out, "limit", condition->limit);
 		json_known(out, "value", is_seen, ruling->value);
 		json_known(out, "count", is_seen, row ? row->histogram.count : ruling->value);
+		if (row && row->histogram.open)
+			json_unsigned(out, "open", row->histogram.open);
 		json_known(out, "unseen", unseen != UNSEEN_ANY, unseen);
 		json_string(out, "result", verdicts[ruling->verdict].key);
 		json_string(out, "replay", command_of(command, condition, ruling, request->file));

@@ -21,6 +21,7 @@ static void show(struct page *page, const struct statistics *statistics)
 		output_format(page->out,
 			      "Returns left out, as their start is not known: %" PRIu64 ".\n",
 			      unpaired);
+	latency_open_table(page, &statistics->open);
 	latency_draw(page, latencies, HISTOGRAMS_DRAWN);
 }
 
@@ -29,7 +30,7 @@ static int syscalls_run(struct page *page, struct error *error)
 	struct statistics statistics;
 	int err = statistics_read(&statistics, page->pass, STATISTICS_SYSCALLS, error);
 
-	if (!err && !page->pass->counts[EVENT_SYS_EXIT])
+	if (!err && !page->pass->counts[EVENT_SYS_EXIT] && !statistics.open.count)
 		err = pass_lacks(page->pass, "returns from syscalls", "syscalls", error);
 	if (!err)
 		show(page, &statistics);
@@ -43,7 +44,8 @@ static int calls_run(struct page *page, struct error *error)
 	struct statistics statistics;
 	int err = statistics_read(&statistics, page->pass, STATISTICS_CALLS, error);
 
-	if (!err && !counts[EVENT_CALL_EXIT] && !counts[EVENT_KRETPROBE] && !statistics.has_spans)
+	if (!err && !counts[EVENT_CALL_EXIT] && !counts[EVENT_KRETPROBE] && !statistics.has_spans &&
+	    !statistics.open.count)
 		err = pass_lacks(page->pass, "returns from functions, and no spans",
 				 "call:FUNC or -e ucall:PATH:FUNC", error);
 	if (!err)

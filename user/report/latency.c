@@ -95,6 +95,35 @@ void latency_table(struct page *page, const char *key, const char *heading,
 	table_end(page);
 }
 
+/* In text, there is no table if no call was open. */
+void latency_open_table(struct page *page, const struct latencies *open)
+{
+	static const struct column columns[] = {
+		{ "NAME", NULL, -24 },	{ NULL, "name", 0 },
+		{ NULL, "kind", 0 },	{ "OPEN", "count", 8 },
+		{ "LONGEST", "at_least_ns", 10 }, { "SINCE", "worst_ts", 12 },
+		{ "TID", "worst_tid", 6 }, {},
+	};
+
+	if (!open->count && !page->json)
+		return;
+	table_begin(page, "open", "Still open at the end", columns);
+	for (size_t i = 0; i < open->count; i++) {
+		const struct latency *row = open->rows[i];
+
+		if (!table_row(page))
+			continue;
+		cell_text(page, row->full_name);
+		cell_text(page, row->name);
+		cell_text(page, kind_names[row->kind]);
+		cell_number(page, row->histogram.count);
+		cell_duration(page, row->histogram.worst.duration);
+		cell_time(page, row->histogram.worst.start);
+		cell_number(page, row->histogram.worst.tid);
+	}
+	table_end(page);
+}
+
 static unsigned int octave_of(uint64_t ns)
 {
 	return ns ? 64 - __builtin_clzll(ns) : 0;

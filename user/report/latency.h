@@ -8,6 +8,7 @@
 
 void latency_table(struct page *page, const char *key, const char *heading,
 		   struct latency *const *rows, size_t count);
+void latency_open_table(struct page *page, const struct latencies *open);
 void latency_draw(struct page *page, const struct latencies *latencies, size_t by_default);
 void latency_cell(struct page *page, const struct histogram *histogram, double percent);
 

@@ -158,7 +158,7 @@ static void write_open_waits(struct page *page, const struct open_waits *open)
 static int show(struct page *page, struct offcpu *offcpu, struct error *error)
 {
 	struct stack_tree *tree = &offcpu->tree;
-	const struct stacks_summary summary = stacks_summarize(tree, "waits", NULL);
+	const struct stacks_summary summary = stacks_summarize(tree, offcpu->count, "waits", NULL);
 	const struct flame flame = {
 		.tree = tree,
 		.title = "Time off a CPU",
@@ -170,7 +170,8 @@ static int show(struct page *page, struct offcpu *offcpu, struct error *error)
 	if (err || page->request->folded)
 		return err;
 	if (page->json) {
-		json_unsigned(page->out, "waits", tree->charges);
+		json_unsigned(page->out, "waits", offcpu->count);
+		json_unsigned(page->out, "sampled_ns", offcpu->sampled);
 		json_unsigned(page->out, "total_ns", tree->root.total);
 		json_unsigned(page->out, "preempted_ns", offcpu->preempted);
 		json_real(page->out, "cut_share", stacks_cut_share(tree), 6);
@@ -180,6 +181,10 @@ static int show(struct page *page, struct offcpu *offcpu, struct error *error)
 			output_format(page->out, "\nOf that time, %s was spent %s",
 				      units_duration(offcpu->preempted).text,
 				      "waiting for a CPU after a preemption");
+		if (offcpu->sampled)
+			output_format(page->out, "\nShort waits, %s in all, were sampled: %s",
+				      units_duration(offcpu->sampled).text,
+				      "their counts and times are estimates");
 		output_string(page->out, "\n\n");
 	}
 	stacks_write_functions(page, tree, NULL);

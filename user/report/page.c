@@ -112,6 +112,8 @@ void page_note_loss(const struct pass *pass)
 /* Says on stderr what is amiss with the recording itself. */
 void page_note_source(const struct pass *pass)
 {
+	filter_run_note_unknown(&pass->filter, console_note);
+	source_note_symbols(pass->source, console_note);
 	console_warn(&pass->source->caveat);
 	console_warn(&pass->source->warning);
 }

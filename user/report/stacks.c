@@ -9,8 +9,8 @@ double stacks_cut_share(const struct stack_tree *tree)
 	return tree->charges ? (double)tree->cut_charges / tree->charges : 0;
 }
 
-/* @charges is what the stacks are of, in the plural; @unit is what they weigh, or NULL for ns. */
-struct stacks_summary stacks_summarize(const struct stack_tree *tree, const char *charges,
+/* The stacks are of @count @charges, a plural. @unit is what they weigh, or NULL for ns. */
+struct stacks_summary stacks_summarize(const struct stack_tree *tree, uint64_t count, const char *charges,
 				       const char *unit)
 {
 	struct stacks_summary summary;
@@ -21,8 +21,8 @@ struct stacks_summary stacks_summarize(const struct stack_tree *tree, const char
 	else
 		snprintf(total, sizeof(total), "%s", units_duration(tree->root.total).text);
 	snprintf(summary.text, sizeof(summary.text),
-		 "%" PRIu64 " %.*s, %s in all; %.1f%% of the stacks are cut", tree->charges,
-		 (int)strlen(charges) - (tree->charges == 1), charges, total,
+		 "%" PRIu64 " %.*s, %s in all; %.1f%% of the stacks are cut", count,
+		 (int)strlen(charges) - (count == 1), charges, total,
 		 100 * stacks_cut_share(tree));
 	return summary;
 }

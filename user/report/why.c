@@ -45,26 +45,26 @@ static const char *why_policy_name(const struct task_history *task)
 		NULL,	       "SCHED_IDLE", "SCHED_DEADLINE", "SCHED_EXT",
 	};
 
-	return task->has_policy && task->policy < ARRAY_SIZE(names) ? names[task->policy] : NULL;
+	return task->policy.is_known && task->policy.class < ARRAY_SIZE(names) ? names[task->policy.class] : NULL;
 }
 
 static struct words why_policy(const struct task_history *task)
 {
 	struct words words = {};
 
-	if (why_policy_name(task) && task->priority)
-		words_add(&words, "%s %u", why_policy_name(task), task->priority);
+	if (why_policy_name(task) && task->policy.priority)
+		words_add(&words, "%s %u", why_policy_name(task), task->policy.priority);
 	else if (why_policy_name(task))
-		words_add(&words, "%s, nice %d", why_policy_name(task), task->nice);
-	else if (task->has_prio && task->prio < FAIR_PRIO_MIN)
-		words_add(&words, "real-time priority %d", FAIR_PRIO_MIN - 1 - task->prio);
-	else if (task->has_prio)
-		words_add(&words, "nice %d", task->prio - FAIR_PRIO_MIN - 20);
+		words_add(&words, "%s, nice %d", why_policy_name(task), task->policy.nice);
+	else if (task->policy.has_prio && task->policy.prio < FAIR_PRIO_MIN)
+		words_add(&words, "real-time priority %d", FAIR_PRIO_MIN - 1 - task->policy.prio);
+	else if (task->policy.has_prio)
+		words_add(&words, "nice %d", task->policy.prio - FAIR_PRIO_MIN - 20);
 	else
 		words_add(&words, "policy unknown");
-	if (task->affinity)
-		words_add(&words, ", may use CPU%s %s", strpbrk(task->affinity, ",-") ? "s" : "",
-			  task->affinity);
+	if (task->policy.affinity)
+		words_add(&words, ", may use CPU%s %s", strpbrk(task->policy.affinity, ",-") ? "s" : "",
+			  task->policy.affinity);
 	return words;
 }
 
@@ -198,8 +198,8 @@ static bool is_inversion(const struct chain *chain)
 				  *holder = chain->holders->task;
 	const struct task_history *owner = chain_end(chain)->longest.task;
 
-	return chain->holder_count && waiter->has_prio && holder->has_prio && owner->has_prio &&
-	       waiter->prio < holder->prio && holder->prio < owner->prio;
+	return chain->holder_count && waiter->policy.has_prio && holder->policy.has_prio && owner->policy.has_prio &&
+	       waiter->policy.prio < holder->policy.prio && holder->policy.prio < owner->policy.prio;
 }
 
 /* Fills in what the events suggest but do not prove, and returns how many things that is. */
@@ -228,7 +228,7 @@ static size_t why_inferences(const struct chain *chain, enum purpose purpose,
 			  why_task(chain->holders->task).text, why_task(task).text);
 	if (end->cause == CAUSE_THROTTLED)
 		words_add(next++, "throttled by %s, as its CPU idled while it could run",
-			  task->has_prio && task->prio < FAIR_PRIO_MIN ?
+			  task->policy.has_prio && task->policy.prio < FAIR_PRIO_MIN ?
 				  "the limit on real-time tasks" :
 				  "its cgroup's cpu.max");
 	if (end->cause == CAUSE_WAKING)
@@ -521,11 +521,11 @@ static void write_stack(struct output *out, const struct stack_node *stack)
 static void write_policy(struct output *out, const struct task_history *task)
 {
 	json_string(out, "policy", why_policy_name(task));
-	if (task->has_policy) {
-		json_unsigned(out, "priority", task->priority);
-		json_signed(out, "nice", task->nice);
+	if (task->policy.is_known) {
+		json_unsigned(out, "priority", task->policy.priority);
+		json_signed(out, "nice", task->policy.nice);
 	}
-	json_string(out, "affinity", task->affinity);
+	json_string(out, "affinity", task->policy.affinity);
 }
 
 static void write_json_hops(struct output *out, const struct chain *chain)

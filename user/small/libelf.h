@@ -3,3 +3,4 @@
 #include <elf.h>
 
 #define Elf void
+#define Elf_Data void

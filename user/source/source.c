@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -19,7 +20,7 @@ static int refuse(const char *path, struct error *error)
 	struct stat status;
 
 	if (packing)
-		return error_set(error, -EMEDIUMTYPE, "%s: %s; convert it first: %s", path,
+		return error_set(error, -EMEDIUMTYPE, "%s: %s; %s", path,
 				 packing->what, packing->conversion);
 	if (stat(path, &status))
 		return error_set(error, -errno, "%s: %m", path);
@@ -123,6 +124,13 @@ const struct symbol *source_find_symbol(struct source *source, uint64_t address)
 		source->symbols_error = source->ops->load_symbols(source);
 	}
 	return kallsyms_find_at(&source->symbols, address, source->now);
+}
+
+/* Says why kernel functions had no names, if any was looked for in vain. */
+void source_note_symbols(const struct source *source, note_fn *note)
+{
+	if (source->symbols_error)
+		note("no kernel symbols: " SOURCE_SYMBOLS_ADVICE, strerror(-source->symbols_error));
 }
 
 /* Has the symbols loaded anew when one is next needed. Those found so far cease to be valid. */

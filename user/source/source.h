@@ -21,6 +21,9 @@
 #include "symbols/kallsyms.h"
 #include "syscalls/table.h"
 
+/* The end of a message about symbols that could not be loaded; it takes the cause. */
+#define SOURCE_SYMBOLS_ADVICE "%s; check sysctl kernel.kptr_restrict"
+
 /* What a block holds. */
 enum block_encoding {
 	/* One or more of the module's records; an event may go on in the next block. */
@@ -121,6 +124,7 @@ int source_open_as(struct source **result, const struct source_ops *ops, const c
 		   struct error *error);
 void source_seek(struct source *source, uint64_t from, uint64_t to, uint64_t model);
 const struct symbol *source_find_symbol(struct source *source, uint64_t address);
+void source_note_symbols(const struct source *source, note_fn *note);
 void source_forget_symbols(struct source *source);
 void source_close(struct source *source);
 

@@ -13,6 +13,7 @@ const struct tracer ktracer_tracer = {
 	.gives_wakeups = true,
 	.gives_waits = true,
 	.gives_calls = true,
+	.gives_abis = true,
 	.gives_machine = true,
 };
 

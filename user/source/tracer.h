@@ -16,6 +16,7 @@
  * @gives_wakeups: whether wake-ups come with its switches
  * @gives_waits: whether a wait is an event with a stack; else only a switch can have one
  * @gives_calls: whether it can probe the calls of the kernel and of programs, at their first bytes
+ * @gives_abis: whether a syscall says if it is a 32-bit one
  * @gives_machine: whether it runs only on this architecture
  */
 struct tracer {
@@ -28,6 +29,7 @@ struct tracer {
 	bool gives_wakeups;
 	bool gives_waits;
 	bool gives_calls;
+	bool gives_abis;
 	bool gives_machine;
 };
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <gelf.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -23,6 +24,7 @@ struct image *image_create(const char *path, int fd)
 		return NULL;
 	}
 	image->fd = fd;
+	image->root = -1;
 	if (fd >= 0)
 		fstat(fd, &image->status);
 	return image;
@@ -38,17 +40,23 @@ bool image_is_intact(const struct image *image)
 	       now.st_mtim.tv_nsec == image->status.st_mtim.tv_nsec;
 }
 
+/* Returns @root, as what goes before a path that the image's process would use. */
+static const char *name_root(const struct image *image, char root[32])
+{
+	snprintf(root, 32, image->root < 0 ? "" : "/proc/self/fd/%d", image->root);
+	return root;
+}
+
 /* Reads the file now, and not when the first site is asked for. */
 void image_load(struct image *image)
 {
 	struct error ignored;
+	char root[32];
 
-	if (image->is_loaded)
-		return;
+	if (!image->is_loaded && image_is_intact(image))
+		program_open_fd(&image->program, image->fd, name_root(image, root), image->path,
+				&ignored);
 	image->is_loaded = true;
-	if (image_is_intact(image) &&
-	    !program_open_fd(&image->program, image->fd, image->path, &ignored))
-		image->exceptions = dwarf_getcfi_elf(image->program.elf);
 }
 
 static uint64_t linked_address(Elf *elf, uint64_t offset)
@@ -61,43 +69,22 @@ static uint64_t linked_address(Elf *elf, uint64_t offset)
 	return 0;
 }
 
-static const char *find_function(const struct program *program, uint64_t address)
-{
-	const struct program_function *functions = program->functions;
-	size_t low = 0, high = program->count;
-	const char *name = NULL;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (functions[middle].address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	/* In a stripped file the nearest symbol is usually another function's, so sizes decide. */
-	for (; low && functions[low - 1].address == functions[high - 1].address; low--)
-		if (address - functions[low - 1].address < functions[low - 1].size)
-			name = functions[low - 1].name;
-	return name;
-}
-
 /* Go, and C that is built without unwind tables, have only a .debug_frame. */
 static Dwarf_Frame *find_rules(struct image *image, uint64_t address)
 {
 	const struct program *program = &image->program;
 	Dwarf_Frame *rules;
 
-	if (!dwarf_cfi_addrframe(image->exceptions, address, &rules))
+	if (!dwarf_cfi_addrframe(program->exceptions, address, &rules))
 		return rules;
 	if (address - program->entry < ENTRY_CODE_SIZE)
 		return NULL;
 	if (!image->is_dwarf_tried) {
 		image->is_dwarf_tried = true;
 		/* Opening a debug file inflates all of it, which is wasted if it adds no rules. */
-		if (program_has_section(program->elf, ".debug_frame"))
+		if (program_section(program->elf, ".debug_frame", NULL))
 			image->dwarf = dwarf_begin_elf(program->elf, DWARF_C_READ, NULL);
-		else if (program->debug && program_has_section(program->debug, ".debug_frame"))
+		else if (program->debug && program_section(program->debug, ".debug_frame", NULL))
 			image->dwarf = dwarf_begin_elf(program->debug, DWARF_C_READ, NULL);
 	}
 	return dwarf_cfi_addrframe(dwarf_getcfi(image->dwarf), address, &rules) ? NULL : rules;
@@ -105,6 +92,7 @@ static Dwarf_Frame *find_rules(struct image *image, uint64_t address)
 
 static void describe(struct image *image, struct site *site)
 {
+	const struct program_function *function;
 	bool is_signal = false;
 
 	image_load(image);
@@ -119,7 +107,23 @@ static void describe(struct image *image, struct site *site)
 	if (site->rules)
 		dwarf_frame_info(site->rules, NULL, NULL, &is_signal);
 	/* No call precedes the code to which a signal handler returns. */
-	site->function = find_function(&image->program, site->address + is_signal);
+	function = program_find_function(&image->program, site->address + is_signal);
+	site->function = function ? function->name : NULL;
+	/* Without its rules, a goroutine's stack ends where Go's own unwinder ends it. */
+	site->is_entry |= !site->rules && function && !strcmp(function->symbol, "runtime.goexit");
+}
+
+/* A JIT compiler may put other code at an address later. */
+static void name_anonymous(struct image *image, struct site *site)
+{
+	char root[32];
+	const char *name = perf_map_find(&image->perf_map, name_root(image, root), site->offset,
+					 &site->lines_seen);
+
+	if (!name)
+		return;
+	site->function = name;
+	site->numbered_by = 0;
 }
 
 /* Returns NULL only for want of memory. */
@@ -128,10 +132,12 @@ struct site *image_find_site(struct image *image, uint64_t offset)
 	size_t known = image->sites.count;
 	struct site *site;
 
-	if (image->fd < 0)
+	if (image->fd < 0 && !image->is_anonymous)
 		offset = 0;
 	site = map_get_keyed(&image->sites, &offset, sizeof(offset), sizeof(*site));
-	if (image->sites.count > known)
+	if (site && image->is_anonymous)
+		name_anonymous(image, site);
+	else if (image->sites.count > known)
 		describe(image, site);
 	return site;
 }
@@ -142,7 +148,9 @@ void image_free(struct image *image)
 		free(site->rules);
 	map_release(&image->sites);
 	dwarf_end(image->dwarf);
-	dwarf_cfi_end(image->exceptions);
+	perf_map_release(&image->perf_map);
+	if (image->root >= 0)
+		close(image->root);
 	program_close(&image->program);
 	if (image->fd >= 0)
 		close(image->fd);

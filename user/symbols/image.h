@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "base/map.h"
+#include "symbols/perf_map.h"
 #include "symbols/program.h"
 
 /* What is known of one instruction; it lasts as long as its image. */
@@ -18,22 +19,24 @@ struct site {
 	bool is_entry; /* whether it lacks those because a process starts there */
 	uint32_t number; /* for the image's users to keep, as is the next; 0 at first */
 	uint32_t numbered_by;
+	size_t lines_seen; /* of a perf map */
 };
 
 /* A file; it is not read until a site is asked for. */
 struct image {
 	char *path; /* as it was mapped; untrusted bytes */
 	int fd; /* the file, or -1 if it could not be opened */
+	int root; /* that of the process which mapped it, if that is not ours; else -1 */
+	struct perf_map perf_map; /* for anonymous code, whose offsets are its addresses */
 	struct stat status; /* the file's, when it was opened */
 	/* Whether it stands for code that has no file, such as a JIT compiler's. */
 	bool is_anonymous;
 	bool is_loaded; /* whether reading it has been tried */
 	struct program program; /* its functions; all zero if it cannot be read */
-	Dwarf_CFI *exceptions; /* its .eh_frame, or NULL */
 	Dwarf *dwarf; /* its debug information, or NULL */
 	bool is_dwarf_tried; /* whether that has been needed */
 	struct map sites; /* those asked for so far */
-	struct image *next; /* for the list of its owner */
+	struct image *next, *namesake; /* for the lists of its owner */
 };
 
 struct image *image_create(const char *path, int fd);

@@ -1,22 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <gelf.h>
 #include <limits.h>
+#include <linux/openat2.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/array.h"
 #include "arch/x86.h"
+#include "base/array.h"
+#include "symbols/debug_file.h"
 #include "symbols/demangle.h"
 #include "symbols/program.h"
 
-#define DEBUG_FOLDER "/usr/lib/debug"
-#define LONGEST_BUILD_ID 64
 #define LONGEST_SCRIPT_LINE 256
 #define VERSION_HIDDEN 0x8000
 
@@ -33,7 +33,8 @@ static Elf *read_elf(int fd)
 	return elf;
 }
 
-static Elf *open_elf(const char *path)
+/* Returns NULL, and sets errno, if it cannot. */
+Elf *program_open_elf(const char *path)
 {
 	/* Opening a FIFO must not wait. */
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -47,43 +48,6 @@ static Elf *open_elf(const char *path)
 	return elf;
 }
 
-static Elf *open_if_same_build(const char *path, const void *id, ssize_t size)
-{
-	Elf *elf = open_elf(path);
-	const void *other;
-
-	if (elf && dwelf_elf_gnu_build_id(elf, &other) == size && !memcmp(id, other, size))
-		return elf;
-	elf_end(elf);
-	return NULL;
-}
-
-/* Looks where gdb does: by build id, and then by .gnu_debuglink. */
-static Elf *open_debug_file(const struct program *program)
-{
-	const char *root = getenv("KTRACER_DEBUG_DIR") ?: DEBUG_FOLDER, *link;
-	int folder = (strrchr(program->path, '/') ?: program->path) - program->path;
-	char path[2 * PATH_MAX], hex[2 * LONGEST_BUILD_ID + 1];
-	const void *id;
-	ssize_t size = dwelf_elf_gnu_build_id(program->elf, &id);
-	GElf_Word checksum;
-	Elf *elf;
-
-	if (size < 2 || size > LONGEST_BUILD_ID)
-		return NULL;
-	for (ssize_t i = 0; i < size; i++)
-		snprintf(hex + 2 * i, 3, "%02x", ((const uint8_t *)id)[i]);
-	snprintf(path, sizeof(path), "%s/.build-id/%.2s/%s.debug", root, hex, hex + 2);
-	elf = open_if_same_build(path, id, size);
-	link = dwelf_elf_gnu_debuglink(program->elf, &checksum);
-	for (int place = 0; !elf && link && place < 3; place++) {
-		snprintf(path, sizeof(path), "%s%.*s/%s%s", place == 2 ? root : "", folder,
-			 program->path, place == 1 ? ".debug/" : "", link);
-		elf = open_if_same_build(path, id, size);
-	}
-	return elf;
-}
-
 static Elf_Data *find_section(Elf *elf, GElf_Word type, GElf_Shdr *header)
 {
 	Elf_Scn *section = NULL;
@@ -94,19 +58,24 @@ static Elf_Data *find_section(Elf *elf, GElf_Word type, GElf_Shdr *header)
 	return NULL;
 }
 
-bool program_has_section(Elf *elf, const char *name)
+/* Returns the bytes of a section as they are stored, or NULL. @address may be NULL. */
+Elf_Data *program_section(Elf *elf, const char *name, uint64_t *address)
 {
 	Elf_Scn *section = NULL;
 	GElf_Shdr header;
 	size_t names;
 
 	if (elf_getshdrstrndx(elf, &names))
-		return false;
-	while ((section = elf_nextscn(elf, section)))
-		if (gelf_getshdr(section, &header) &&
-		    !strcmp(elf_strptr(elf, names, header.sh_name) ?: "", name))
-			return true;
-	return false;
+		return NULL;
+	while ((section = elf_nextscn(elf, section))) {
+		if (!gelf_getshdr(section, &header) ||
+		    strcmp(elf_strptr(elf, names, header.sh_name) ?: "", name) != 0)
+			continue;
+		if (address)
+			*address = header.sh_addr;
+		return elf_rawdata(section, NULL);
+	}
+	return NULL;
 }
 
 static void read_version(Elf *elf, int index, struct program_function *function)
@@ -168,6 +137,60 @@ static int read_table(struct program *program, Elf *elf, GElf_Word type)
 		if (type == SHT_DYNSYM)
 			read_version(elf, i, &function);
 		err = append(program, &function, name);
+	}
+	return err;
+}
+
+static int read_mini_table(struct program *program)
+{
+	char *image = NULL;
+	Elf *elf = debug_file_unpack(program, &image);
+	int err = read_table(program, elf, SHT_SYMTAB);
+
+	elf_end(elf);
+	free(image);
+	return err;
+}
+
+/* Reads as 0 beyond the end of the table. */
+static uint64_t go_number(const Elf_Data *table, uint64_t at, size_t size)
+{
+	uint64_t number = 0;
+
+	if (at <= table->d_size && size <= table->d_size - at)
+		memcpy(&number, (const char *)table->d_buf + at, size);
+	return number;
+}
+
+/* Go's runtime needs its own table, so that survives stripping. This is its form from Go 1.18. */
+static int read_go_table(struct program *program)
+{
+	const Elf_Data *table = program_section(program->elf, ".gopclntab", NULL) ?:
+					program_section(program->elf, ".data.rel.ro.gopclntab", NULL);
+	const size_t word = program->is_32_bit ? 4 : 8;
+	uint64_t count, text, names, rows;
+	int err = 0;
+
+	if (!table || !table->d_buf || (go_number(table, 0, 4) | 1) != 0xfffffff1)
+		return 0;
+	count = go_number(table, 8, word);
+	text = go_number(table, 8 + 2 * word, word);
+	names = go_number(table, 8 + 3 * word, word);
+	rows = go_number(table, 8 + 7 * word, word);
+	if (!text)
+		program_section(program->elf, ".text", &text);
+	for (uint64_t i = 0; !err && i < count && i < table->d_size / 8; i++) {
+		const uint64_t start = go_number(table, rows + 8 * i, 4);
+		const uint64_t details = rows + go_number(table, rows + 8 * i + 4, 4);
+		const uint64_t name = names + go_number(table, details + 4, 4);
+		struct program_function function = {
+			.address = text + start,
+			.size = go_number(table, rows + 8 * i + 8, 4) - start,
+		};
+
+		if (name < table->d_size && memchr(table->d_buf + name, 0, table->d_size - name))
+			err = append(program, &function, table->d_buf + name);
+		program->is_stripped = false;
 	}
 	return err;
 }
@@ -238,38 +261,94 @@ static int check_header(struct program *program, struct error *error)
 	return 0;
 }
 
-static int read_functions(struct program *program, struct error *error)
+/* The file has this @path below @root, which is empty for our own. */
+static int read_functions(struct program *program, const char *root, const char *path,
+			  struct error *error)
 {
 	int err = check_header(program, error);
 
 	if (err)
 		return err;
-	program->debug = open_debug_file(program);
-	program->is_go = program_has_section(program->elf, ".go.buildinfo");
+	program->debug = debug_file_open(program, root, path);
+	if (!program->debug && *root)
+		program->debug = debug_file_open(program, "", path);
+	program->exceptions = dwarf_getcfi_elf(program->elf);
+	program->is_go = program_section(program->elf, ".go.buildinfo", NULL);
 	program->is_stripped = true;
 	err = read_table(program, program->elf, SHT_DYNSYM) ?:
 		      read_table(program, program->elf, SHT_SYMTAB);
 	if (!err && program->is_stripped)
 		err = read_table(program, program->debug, SHT_SYMTAB);
+	if (!err && program->is_stripped)
+		err = program->is_go ? read_go_table(program) : read_mini_table(program);
 	if (err)
 		return error_no_memory(error);
 	sort_and_merge(program);
 	return 0;
 }
 
-static int load(struct program *program, const char *path, struct error *error)
+/* The length of a "/proc/PID/root" at the start of @path, or 0. */
+static size_t root_length(const char *path)
+{
+	const char *end = strncmp(path, "/proc/", strlen("/proc/")) ? NULL : strstr(path, "/root/");
+
+	return end ? end + strlen("/root") - path : 0;
+}
+
+/* Below another process's root, a symbolic link means what it does to that process. */
+static int open_path(const char *path, const char *root)
+{
+	const struct open_how how = { .flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT };
+	int folder = *root ? open(root, O_PATH | O_CLOEXEC) : -1, fd;
+
+	if (folder < 0)
+		return open(path, O_PATH | O_CLOEXEC);
+	fd = syscall(SYS_openat2, folder, path + strlen(root), &how, sizeof(how));
+	close(folder);
+	return fd;
+}
+
+static bool leads_to(const char *path, const struct stat *file)
 {
 	struct stat status;
 
-	program->path = realpath(path, NULL);
-	if (!program->path || stat(program->path, &status))
+	return !stat(path, &status) && status.st_dev == file->st_dev && status.st_ino == file->st_ino;
+}
+
+/* The links in /proc lead to files that have another path here, or none. */
+static char *find_path(int fd, const char *path, const char *root, const struct stat *status)
+{
+	char link[32], whole[2 * PATH_MAX] = "", *own = stpcpy(whole, root);
+
+	snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
+	if (readlink(link, own, PATH_MAX - 1) < 0)
+		return realpath(path, NULL);
+	if (leads_to(whole, status))
+		return strdup(whole);
+	return strdup(leads_to(own, status) ? own : path);
+}
+
+static int load(struct program *program, const char *path, struct error *error)
+{
+	char root[PATH_MAX];
+	struct stat status;
+	int fd;
+
+	snprintf(root, sizeof(root), "%.*s", (int)root_length(path), path);
+	fd = open_path(path, root);
+	if (fd < 0)
+		return error_set(error, -errno, "%s: %m", path);
+	if (!fstat(fd, &status))
+		program->path = find_path(fd, path, root, &status);
+	close(fd);
+	if (!program->path)
 		return error_set(error, -errno, "%s: %m", path);
 	if (!S_ISREG(status.st_mode))
 		return error_set(error, -ENOEXEC, "%s is not a regular file", path);
-	program->elf = open_elf(program->path);
+	program->elf = program_open_elf(program->path);
 	if (!program->elf)
 		return error_set(error, -errno, "%s: %m", path);
-	return read_functions(program, error);
+	return read_functions(program, root, program->path + root_length(program->path), error);
 }
 
 /**
@@ -291,13 +370,13 @@ int program_open(struct program *program, const char *path, struct error *error)
 	return err;
 }
 
-/* Does program_open() for a file that is open, and that @path may no longer lead to. */
-int program_open_fd(struct program *program, int fd, const char *path, struct error *error)
+/* Does program_open() for an open file, which @path below @root may no longer lead to. */
+int program_open_fd(struct program *program, int fd, const char *root, const char *path, struct error *error)
 {
 	int err;
 
 	*program = (struct program){ .path = strdup(path), .elf = read_elf(fd) };
-	err = program->path ? read_functions(program, error) : error_no_memory(error);
+	err = program->path ? read_functions(program, root, path, error) : error_no_memory(error);
 	if (err)
 		program_close(program);
 	return err;
@@ -310,6 +389,7 @@ void program_close(struct program *program)
 		free(program->functions[i].name);
 	}
 	free(program->functions);
+	dwarf_cfi_end(program->exceptions);
 	elf_end(program->debug);
 	elf_end(program->elf);
 	free(program->path);
@@ -336,6 +416,28 @@ int program_file_offset(const struct program *program, uint64_t address, uint64_
 		return 0;
 	}
 	return -ENXIO;
+}
+
+/* Returns the function that holds @address, by its best known name; or NULL. */
+const struct program_function *program_find_function(const struct program *program,
+						     uint64_t address)
+{
+	const struct program_function *functions = program->functions, *found = NULL;
+	size_t low = 0, high = program->count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (functions[middle].address <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	/* In a stripped file the nearest symbol is usually another function's, so sizes decide. */
+	for (; low && functions[low - 1].address == functions[high - 1].address; low--)
+		if (address - functions[low - 1].address < functions[low - 1].size)
+			found = &functions[low - 1];
+	return found;
 }
 
 /* Whether the file takes @symbol from a library. */

@@ -3,6 +3,7 @@
 #ifndef SYMBOLS_PROGRAM_H
 #define SYMBOLS_PROGRAM_H
 
+#include <elfutils/libdw.h>
 #include <libelf.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -24,9 +25,10 @@ struct program_function {
 
 /* An open file. */
 struct program {
-	char *path; /* absolute, without symbolic links */
+	char *path; /* absolute; without symbolic links, if any such path leads to it */
 	Elf *elf;
 	Elf *debug; /* its separate debug file, or NULL */
+	Dwarf_CFI *exceptions; /* its .eh_frame, or NULL */
 	/* By address; of the names of one address, the best known comes first. */
 	struct program_function *functions;
 	size_t count;
@@ -37,8 +39,12 @@ struct program {
 };
 
 int program_open(struct program *program, const char *path, struct error *error);
-int program_open_fd(struct program *program, int fd, const char *path, struct error *error);
-bool program_has_section(Elf *elf, const char *name);
+int program_open_fd(struct program *program, int fd, const char *root, const char *path,
+		    struct error *error);
+Elf *program_open_elf(const char *path);
+Elf_Data *program_section(Elf *elf, const char *name, uint64_t *address);
+const struct program_function *program_find_function(const struct program *program,
+						     uint64_t address);
 void program_close(struct program *program);
 int program_file_offset(const struct program *program, uint64_t address, uint64_t *offset);
 bool program_imports(const struct program *program, const char *symbol);

@@ -135,15 +135,30 @@ static void place_by_convention(struct convention *convention, struct parameter 
 	}
 }
 
-static void add_parameter(struct program_prototype *prototype, struct convention *convention,
-			  Dwarf_Die *die, Dwarf_Addr address)
+/* Whether the compiler says that a parameter is in a register or in memory at @address. */
+static bool is_passed(Dwarf_Die *die, Dwarf_Addr address)
 {
-	const char *stated = stated_register(die, address, convention->is_32_bit);
+	Dwarf_Attribute location;
+	Dwarf_Op *operations;
+	size_t count;
+
+	return dwarf_attr(die, DW_AT_location, &location) &&
+	       dwarf_getlocation_addr(&location, address, &operations, &count, 1) == 1 && count &&
+	       operations[count - 1].atom != DW_OP_stack_value;
+}
+
+static void add_parameter(struct program_prototype *prototype, struct convention *convention,
+			  Dwarf_Die *die, const struct program_function *function)
+{
+	const char *stated = stated_register(die, function->address, convention->is_32_bit);
 	struct parameter parameter = {
 		.name = dwarf_diename(die),
 		.type = type_of(die, convention->is_32_bit ? 4 : 8),
 	};
 
+	/* An optimiser drops the unused and constant arguments of a function that it alone calls. */
+	if (function->is_local && !is_passed(die, function->address))
+		convention->holds = false;
 	place_by_convention(convention, &parameter);
 	if (parameter.type.class < SCALAR_SIGNED)
 		return;
@@ -151,8 +166,8 @@ static void add_parameter(struct program_prototype *prototype, struct convention
 		convention->holds = false;
 		parameter.reg = stated;
 	}
-	if ((stated || convention->holds) && parameter.name &&
-	    prototype->count < PROTOTYPE_PARAMETERS)
+	parameter.is_unknown = !stated && !convention->holds;
+	if (parameter.name && prototype->count < PROTOTYPE_PARAMETERS)
 		prototype->parameters[prototype->count++] = parameter;
 }
 
@@ -195,11 +210,16 @@ bool program_types_find(Dwarf *dwarf, const struct program *program,
 	struct convention convention = { .is_32_bit = program->is_32_bit, .stack_offset = word };
 	struct search search = { .address = function->address };
 	Dwarf_Die unit, child;
+	uint8_t type;
 	int language;
 
 	*prototype = (struct program_prototype){};
 	if (!dwarf || !find_unit(dwarf, function->address, &unit))
 		return false;
+	/* With -gsplit-dwarf, the unit is a skeleton of that in a .dwo file. */
+	if (!dwarf_cu_info(unit.cu, NULL, &type, NULL, &child, NULL, NULL, NULL) &&
+	    type == DW_UT_skeleton && child.addr)
+		unit = child;
 	language = dwarf_srclang(&unit);
 	if (language == DW_LANG_Mips_Assembler || language == DW_LANG_Go)
 		return false;
@@ -214,7 +234,11 @@ bool program_types_find(Dwarf *dwarf, const struct program *program,
 	for (int end = dwarf_child(&search.die, &child); !end;
 	     end = dwarf_siblingof(&child, &child))
 		if (dwarf_tag(&child) == DW_TAG_formal_parameter)
-			add_parameter(prototype, &convention, &child, function->address);
+			add_parameter(prototype, &convention, &child, function);
+	/* It may have dropped an unused result too. */
+	if (strstr(function->symbol, ".isra") ||
+	    number_of(&search.die, DW_AT_calling_convention) == DW_CC_nocall)
+		prototype->result = (struct scalar){ SCALAR_VOID, 0 };
 	return true;
 }
 

@@ -29,13 +29,14 @@ struct parameter {
 	const char *name; /* untrusted; lives as long as the DWARF */
 	struct scalar type;
 	const char *reg; /* the register that holds it, such as "di"; NULL if it is on the stack */
-	unsigned int stack_offset; /* then, its distance from the stack pointer */
+	bool is_unknown; /* its place is not certain, or the compiler has dropped it */
+	unsigned int stack_offset; /* on the stack, its distance from the stack pointer */
 };
 
 /* The part of a function's type that a probe can record. */
 struct program_prototype {
 	struct scalar result; /* what it returns */
-	struct parameter parameters[PROTOTYPE_PARAMETERS]; /* those whose place is certain */
+	struct parameter parameters[PROTOTYPE_PARAMETERS];
 	unsigned int count;
 };
 

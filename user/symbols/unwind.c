@@ -207,10 +207,10 @@ enum unwind_result unwind_step(struct unwind *unwind, const struct image *image,
 	enum unwind_result result = site->is_entry ? UNWIND_WHOLE : UNWIND_CUT;
 	struct unwind caller = *unwind;
 
-	/* JIT compilers keep a frame pointer. In other code it may lead past several callers. */
+	/* JIT compilers and Go keep a frame pointer. In other code it may skip many callers. */
 	if (site->rules)
 		result = follow_rules(unwind, site->rules, &caller);
-	else if (image->is_anonymous)
+	else if (image->is_anonymous || (image->program.is_go && !site->is_entry))
 		result = follow_frame_pointer(unwind, &caller);
 	if (result != UNWIND_MORE)
 		return result;

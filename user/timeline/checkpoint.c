@@ -88,7 +88,7 @@ static void move_moment(struct checkpoint *io, struct moment *moment)
 {
 	MOVE(io, moment->sequence);
 	MOVE(io, moment->time);
-	MOVE(io, moment->stream);
+	MOVE_BELOW(io, moment->stream, io->tracker->source->stream_count);
 }
 
 /*
@@ -285,6 +285,8 @@ static void move_task(struct checkpoint *io, struct task *task)
 		fail(io, -EBADMSG);
 	MOVE(io, task->born);
 	MOVE(io, task->is_named);
+	MOVE(io, task->is_compat);
+	MOVE(io, task->has_exited);
 	MOVE(io, task->is_seen);
 	move_text(io, task->comm, sizeof(task->comm));
 	move_syscall(io, &task->syscall);

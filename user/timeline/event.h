@@ -218,6 +218,12 @@ static inline bool event_is_last_switch(const struct event *event)
 	return event->type->kind == EVENT_SWITCH && event->prev.leaves == THREAD_UNKNOWN;
 }
 
+/* Whether it ends a call that goes on in code where its return cannot be seen. */
+static inline bool event_is_tail_call(const struct event *event)
+{
+	return event->type->kind == EVENT_CALL_EXIT && type_has(event->type, ROLE_MISSING);
+}
+
 static inline bool event_is_wake(const struct event *event)
 {
 	return event->type->kind >= EVENT_WAKING && event->type->kind <= EVENT_WAKEUP_NEW;

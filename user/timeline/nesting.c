@@ -162,7 +162,7 @@ static void unwind_to_caller(struct tracker *tracker, struct nest *nest, struct 
 {
 	const struct symbol *caller;
 
-	caller = source_find_symbol(tracker->source, event_number(event, ROLE_CALLER));
+	caller = source_find_symbol(tracker->source, event_number(event, ROLE_CALLER) - 1);
 	for (uint32_t i = nest->count; caller && i-- > 0;) {
 		if (symbol_holds(caller, nest->frames[i].function)) {
 			nest->count = i + 1;
@@ -288,7 +288,7 @@ static bool close_call(struct tracker *tracker, struct nest *nest, const struct 
 	if (!frame->has_return || !tracker_is_unbroken(tracker, &frame->entry, event))
 		return true;
 	event->call.entry = frame->entry.sequence;
-	if (!event->has_duration)
+	if (!event->has_duration && !event_is_tail_call(event))
 		tracker_measure(tracker, &frame->entry, event);
 	return true;
 }
@@ -300,7 +300,8 @@ int calls_return(struct tracker *tracker, struct event *event)
 	struct nest *nest;
 
 	memset(&event->call, 0, sizeof(event->call));
-	measure_from_entered(tracker, event);
+	if (!event_is_tail_call(event))
+		measure_from_entered(tracker, event);
 	if (event->type->kind != EVENT_CALL_EXIT)
 		return 0;
 	nest = use_nest(tracker, event, &now);

@@ -105,6 +105,8 @@ struct task {
 	uint64_t serial;
 	uint64_t born; /* its birth as the source states it; 0 if unknown */
 	bool is_named; /* whether @comm is known */
+	bool is_compat; /* where syscalls do not say so, whether it is known to have 32 bits */
+	bool has_exited;
 	bool is_seen; /* whether any event has involved it */
 	char comm[TASK_NAME_SIZE]; /* its name: untrusted bytes, ended by a NUL */
 	struct open_syscall syscall; /* the call that it is in */

@@ -390,6 +390,12 @@ bool timeline_is_unbroken(const struct timeline *timeline, const struct moment *
 	return tracker_is_unbroken(&timeline->tracker, start, &timeline->event);
 }
 
+/* Returns each struct task by its tid, as of the current event. */
+const struct map *timeline_tasks(const struct timeline *timeline)
+{
+	return &timeline->tracker.tasks.tasks;
+}
+
 /* Returns the task that has @tid at the current event, or NULL if none is known. */
 const struct task *timeline_find_task(const struct timeline *timeline, int32_t tid)
 {

@@ -61,6 +61,7 @@ void timeline_expect_switches(struct timeline *timeline);
 bool timeline_is_in_gap(const struct timeline *timeline, size_t stream);
 bool timeline_has_gap(const struct timeline *timeline);
 bool timeline_is_unbroken(const struct timeline *timeline, const struct moment *start);
+const struct map *timeline_tasks(const struct timeline *timeline);
 const struct task *timeline_find_task(const struct timeline *timeline, int32_t tid);
 void timeline_close(struct timeline *timeline);
 

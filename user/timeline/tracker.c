@@ -92,14 +92,39 @@ static void unpack_socket_call(struct tracker *tracker, struct event *event)
 	event->syscall.data = (struct bytes){ data.data + size, data.size - size };
 }
 
+static uint32_t abi_of(const struct event *event)
+{
+	return event->task->is_compat ? KTRACER_ABI_COMPAT : event_number(event, ROLE_ABI);
+}
+
+static bool is_named(const struct tracker *tracker, uint32_t abi, int64_t nr, const char *start)
+{
+	const char *name = syscall_table_name(&tracker->source->syscalls, abi, nr);
+
+	return name && !strncmp(name, start, strlen(start));
+}
+
+/* An exec returns under the number that execve has for the new program, which tells its ABI. */
+static void infer_abi(struct tracker *tracker, struct event *event, int64_t nr)
+{
+	struct open_syscall *call = &event->task->syscall;
+	const bool is_open = call->entry.sequence;
+
+	if (event_number(event, ROLE_ABI) != KTRACER_ABI_NATIVE || event_result(event))
+		return;
+	if (is_open && (call->has_execed || is_named(tracker, call->abi, call->nr, "execve"))) {
+		event->task->is_compat = is_named(tracker, KTRACER_ABI_COMPAT, nr, "execve");
+		call->has_execed = true;
+	}
+}
+
 static void track_sys_enter(struct tracker *tracker, struct event *event)
 {
 	const struct field *field = &event->type->roles[ROLE_ARGS];
 	struct open_syscall *call = &event->task->syscall;
 	struct bytes args = event_bytes(event, ROLE_ARGS);
 
-	describe_syscall(tracker, event, event_number(event, ROLE_NUMBER),
-			 event_number(event, ROLE_ABI));
+	describe_syscall(tracker, event, event_number(event, ROLE_NUMBER), abi_of(event));
 	task_clear_syscall(event->task);
 	call->entry = event_moment(event);
 	call->nr = event->syscall.nr;
@@ -131,6 +156,8 @@ static void track_sys_exit(struct tracker *tracker, struct event *event)
 	struct open_syscall *call = &event->task->syscall;
 	int64_t nr = event_number(event, ROLE_NUMBER);
 
+	if (unlikely(nr != call->nr) && !tracker->source->tracer->gives_abis)
+		infer_abi(tracker, event, nr);
 	if (nr == call->nr || nr == -1 || call->has_execed)
 		tracker_measure(tracker, &call->entry, event);
 	if (event->has_duration) {
@@ -142,7 +169,7 @@ static void track_sys_exit(struct tracker *tracker, struct event *event)
 		if (call->has_execed)
 			take_exec_path(event);
 	} else {
-		describe_syscall(tracker, event, nr, event_number(event, ROLE_ABI));
+		describe_syscall(tracker, event, nr, abi_of(event));
 	}
 	call->entry.sequence = 0;
 }
@@ -190,6 +217,7 @@ static int track_exec(struct tracker *tracker, struct event *event)
 		task->serial = old->serial;
 		old->syscall = (struct open_syscall){};
 		old->serial = leader;
+		task->has_exited = false;
 		nesting_free(task->nesting);
 		task->nesting = old->nesting;
 		old->nesting = NULL;
@@ -218,6 +246,8 @@ static int find_subject(struct tracker *tracker, struct event *event)
 	/* The source's own entry for a child may have started the new task already. */
 	if (event->type->kind == EVENT_FORK && task->is_seen)
 		task_table_renew(&tracker->tasks, task);
+	if (event->type->kind == EVENT_FORK)
+		task->is_compat = event->task->is_compat;
 	task->is_seen = true;
 	if (type_has(event->type, ROLE_PID))
 		task->pid = event_number(event, ROLE_PID);
@@ -340,6 +370,7 @@ static int track_subject(struct tracker *tracker, struct event *event)
 	case EVENT_EXEC:
 		return track_exec(tracker, event);
 	case EVENT_EXIT:
+		event->subject->has_exited = true;
 		if (event->subject == event->task)
 			task_table_retire(&tracker->tasks, event->task);
 		return 0;

@@ -164,5 +164,7 @@ struct ktracer_arrival {
 #define KTRACER_IOC_REARM _IO(KTRACER_IOC_MAGIC, 0x45)
 /* For a reader with perf events of its own, which die with their CPU. EAGAIN if none has come. */
 #define KTRACER_IOC_ARRIVAL _IOR(KTRACER_IOC_MAGIC, 0x46, struct ktracer_arrival)
+/* Takes a tid of the caller's namespace by value, and returns that in events, or 0. */
+#define KTRACER_IOC_TID _IO(KTRACER_IOC_MAGIC, 0x47)
 
 #endif

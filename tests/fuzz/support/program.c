@@ -82,7 +82,7 @@ static int run_read(int argc, char **argv, struct error *error)
 	int status;
 
 	require(!options_parse(&options, argc, argv, error));
-	status = options.mode->run(&options, error);
+	status = options_run(&options, error);
 	options_release(&options);
 	return status;
 }

@@ -64,7 +64,7 @@ static uint64_t verdict_value(const struct condition *condition, const struct ev
 
 	switch (condition->metric) {
 	case METRIC_COUNT:
-		return seen->count;
+		return seen->count - seen->open;
 	case METRIC_ERRORS:
 		return seen->errors;
 	case METRIC_PERCENTILE:
@@ -199,7 +199,7 @@ static int watch_sample(void *context, const struct latency *row, const struct s
 
 static int start(struct budgets *budgets, struct pass *pass)
 {
-	if (statistics_init(&budgets->statistics, pass, STATISTICS_ALL) ||
+	if (statistics_init(&budgets->statistics, pass, STATISTICS_ALL | STATISTICS_WITH_OPEN) ||
 	    unseen_init(&budgets->unseen, pass))
 		return -ENOMEM;
 	budgets->statistics.latencies.watch = watch_sample;

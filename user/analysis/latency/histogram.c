@@ -60,6 +60,7 @@ static void add_sums(struct histogram *histogram, const struct histogram *other)
 		histogram->worst = other->worst;
 	histogram->count += other->count;
 	histogram->errors += other->errors;
+	histogram->open += other->open;
 	if (__builtin_add_overflow(histogram->total, other->total, &histogram->total))
 		histogram->total = UINT64_MAX;
 }
@@ -70,6 +71,7 @@ int histogram_add(struct histogram *histogram, const struct sample *sample)
 	const struct histogram alone = {
 		.count = 1,
 		.errors = sample->has_failed,
+		.open = sample->is_open,
 		.total = sample->duration,
 		.min = sample->duration,
 		.worst = *sample,

@@ -16,12 +16,14 @@ struct sample {
 	uint64_t duration;
 	int32_t tid;
 	bool has_failed;
+	bool is_open; /* it had not ended when the recording did */
 };
 
 /* All zero is an empty one. */
 struct histogram {
 	uint64_t count;
 	uint64_t errors;
+	uint64_t open;
 	uint64_t total;
 	uint64_t min;
 	struct sample worst; /* the first of the longest samples */

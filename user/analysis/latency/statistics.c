@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
 
+#include "analysis/latency/open_calls.h"
 #include "analysis/latency/statistics.h"
 #include "timeline/probe.h"
 
@@ -99,7 +100,7 @@ int statistics_see(struct statistics *statistics, const struct event *event)
 
 	if ((statistics->parts & STATISTICS_THREADS) && threads_see(&statistics->threads, event))
 		return -ENOMEM;
-	statistics->has_spans |= ends_span;
+	statistics->has_spans |= kind == EVENT_MARK && event->span.edge != SPAN_NONE;
 	if (!statistics->pass->passes || kind == EVENT_LOST)
 		return 0;
 	statistics->counts[event->type->index]++;
@@ -116,6 +117,14 @@ int statistics_see(struct statistics *statistics, const struct event *event)
 
 int statistics_finish(struct statistics *statistics)
 {
+	const unsigned int parts = statistics->parts;
+	struct latencies *open = parts & STATISTICS_WITH_OPEN ? &statistics->latencies :
+								&statistics->open;
+
+	if ((parts & STATISTICS_SYSCALLS && open_syscalls_add(open, statistics->pass)) ||
+	    (parts & STATISTICS_CALLS && open_calls_add(open, statistics->pass)))
+		return -ENOMEM;
+	latencies_sort(&statistics->open);
 	latencies_sort(&statistics->latencies);
 	return statistics->parts & STATISTICS_THREADS ? threads_finish(&statistics->threads) : 0;
 }
@@ -141,6 +150,7 @@ void statistics_release(struct statistics *statistics)
 {
 	threads_release(&statistics->threads);
 	latencies_release(&statistics->latencies);
+	latencies_release(&statistics->open);
 	free(statistics->returns);
 	free(statistics->counts);
 }

@@ -25,7 +25,7 @@ static struct stack_node *without_scheduler(struct stack_node *node)
 }
 
 static int add_waker(struct offcpu *offcpu, const struct task *woken, const struct wakeup *wakeup,
-		     uint64_t ns)
+		     uint64_t ns, uint64_t count)
 {
 	struct offcpu_waker wanted = { .key.context = wakeup->context }, *waker;
 
@@ -38,27 +38,32 @@ static int add_waker(struct offcpu *offcpu, const struct task *woken, const stru
 	waker = map_get_row(&offcpu->wakers, struct offcpu_waker, &wanted.key);
 	if (!waker)
 		return -ENOMEM;
-	waker->count++;
+	waker->count += count;
 	waker->total += ns;
 	return 0;
 }
 
 static int add_wait(struct offcpu *offcpu, const struct task *task, struct stack stack, uint64_t ns,
-		    bool is_preempted, const struct wakeup *wakeup)
+		    uint64_t count, bool is_preempted, const struct wakeup *wakeup)
 {
 	struct stack_node *node = stack_tree_task(&offcpu->tree, task_name(task));
 
 	node = stack_tree_add(&offcpu->tree, node, &stack);
 	if (!node)
 		return -ENOMEM;
-	stack_tree_charge(&offcpu->tree, without_scheduler(node), ns);
+	node = without_scheduler(node);
+	stack_tree_charge(&offcpu->tree, node, ns);
+	node->count += count - 1;
+	offcpu->count += count;
 	offcpu->preempted += is_preempted ? ns : 0;
-	return wakeup->sequence && wakeup->has_waker ? add_waker(offcpu, task, wakeup, ns) : 0;
+	return wakeup->sequence && wakeup->has_waker ? add_waker(offcpu, task, wakeup, ns, count) : 0;
 }
 
 /* The event carries its own start and waker, so a gap during the wait takes nothing from it. */
 static int see_wait(struct offcpu *offcpu, struct pass *pass, const struct event *event)
 {
+	const uint64_t weight = event_number(event, ROLE_PERIOD);
+	uint64_t count = 1;
 	struct wakeup wakeup = {
 		.sequence = event->sequence,
 		.has_waker = event->wait.woken,
@@ -68,7 +73,11 @@ static int see_wait(struct offcpu *offcpu, struct pass *pass, const struct event
 
 	if (event->wait.waker)
 		memcpy(wakeup.comm, event->wait.waker->comm, sizeof(wakeup.comm));
-	return add_wait(offcpu, event->task, stack_of(pass->source, event), event->duration,
+	/* A sample stands for as many waits like it as fill its weight. The time rounds that fairly. */
+	if (weight > event->duration && event->duration)
+		count = (weight + event->time % event->duration) / event->duration;
+	offcpu->sampled += weight;
+	return add_wait(offcpu, event->task, stack_of(pass->source, event), weight ?: event->duration, count,
 			*event->wait.state == 'R', &wakeup);
 }
 
@@ -104,7 +113,7 @@ static int see_switch(struct offcpu *offcpu, struct pass *pass, const struct eve
 					     .data = kept->bytes.data,
 					     .size = kept->bytes.size };
 
-		err = add_wait(offcpu, event->subject, stack_of(pass->source, &stack), ns,
+		err = add_wait(offcpu, event->subject, stack_of(pass->source, &stack), ns, 1,
 			       sched->left_as == THREAD_RUNNABLE, &sched->wakeup);
 	}
 	saved_clear(&kept->bytes);
@@ -192,9 +201,10 @@ static void find_open_waits(struct open_waits *open, const struct pass *pass)
 	qsort(open->waits, open->count, sizeof(*open->waits), compare_waits);
 }
 
-static int add_open_wait(struct stack_tree *tree, const struct open_wait *wait)
+static int add_open_wait(struct offcpu *offcpu, const struct open_wait *wait)
 {
 	const struct proc_task *task = wait->task;
+	struct stack_tree *tree = &offcpu->tree;
 	struct stack_node *node = stack_tree_task(tree, task->comm);
 
 	if (task->is_cut)
@@ -207,6 +217,7 @@ static int add_open_wait(struct stack_tree *tree, const struct open_wait *wait)
 	if (!node)
 		return -ENOMEM;
 	stack_tree_charge(tree, node, wait->duration);
+	offcpu->count++;
 	return 0;
 }
 
@@ -248,7 +259,7 @@ int offcpu_finish(struct offcpu *offcpu, struct pass *pass)
 
 	find_open_waits(open, pass);
 	for (size_t i = 0; i < open->count; i++)
-		if (open->waits[i].duration && add_open_wait(&offcpu->tree, &open->waits[i]))
+		if (open->waits[i].duration && add_open_wait(offcpu, &open->waits[i]))
 			return -ENOMEM;
 	stack_tree_sort(&offcpu->tree);
 	map_sort(&offcpu->wakers, compare_wakers);

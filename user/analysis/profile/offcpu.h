@@ -43,6 +43,8 @@ struct offcpu {
 	struct stack_tree
 		tree; /* beneath their tasks' names and weighed in ns; the open ones too */
 	struct map wakers; /* struct offcpu_waker, by falling total */
+	uint64_t count; /* the waits; an estimate, if any were sampled */
+	uint64_t sampled; /* the ns that samples of short waits stand for */
 	uint64_t preempted; /* the ns of those that began with a preemption */
 	struct open_waits open;
 	struct task_map switch_stacks;

@@ -227,6 +227,19 @@ static int add_stack(struct memory *memory, const struct event *event)
 	return (pending.pages ? place_pages : place_object)(memory, &pending, &stack);
 }
 
+static void remove_objects(struct memory *memory, const struct event *event)
+{
+	const struct bytes list = event_bytes(event, ROLE_DATA);
+	uint64_t address = event_number(event, ROLE_ADDRESS);
+
+	for (size_t at = 0; at < list.size; at += sizeof(address))
+		remove_block(&memory->objects, copy_number(list, at, sizeof(address)));
+	/* Before Linux 6.3, kfree_rcu() gave the place of the rcu_head in its object. */
+	if (address < PAGE_BYTES && type_has(event->type, ROLE_NUMBER))
+		address = event_number(event, ROLE_NUMBER) - address;
+	remove_block(&memory->objects, address);
+}
+
 static int add_event(struct memory *memory, const struct event *event)
 {
 	switch (event->type->kind) {
@@ -237,7 +250,7 @@ static int add_event(struct memory *memory, const struct event *event)
 	case EVENT_STACK:
 		return add_stack(memory, event);
 	case EVENT_FREE:
-		remove_block(&memory->objects, event_number(event, ROLE_ADDRESS));
+		remove_objects(memory, event);
 		return 0;
 	case EVENT_PAGE_ALLOCATE:
 	case EVENT_PAGE_FREE:

@@ -434,3 +434,30 @@ void chain_add_details(struct chain *chain, const struct history *history)
 		chain->holder_stack = history_usual_stack(history, chain->holders->task,
 							  longest->from, longest->to);
 }
+
+static void date(struct history *history, const struct task_history **task, uint64_t time)
+{
+	const struct task_history *copy = *task ? history_task_at(history, *task, time) : NULL;
+
+	history->out_of_memory |= *task && !copy;
+	*task = copy ?: *task;
+}
+
+/* Comes last: puts for each task a copy with the name and the policy that it had at the time. */
+void chain_date(struct chain *chain, struct history *history)
+{
+	for (size_t i = 0; i < chain->hop_count; i++) {
+		struct segment *longest = &chain->hops[i].longest;
+
+		date(history, (const struct task_history **)&longest->task, chain->to);
+		date(history, (const struct task_history **)&longest->waking.by, chain->to);
+	}
+	for (size_t i = 0; i < chain->part_count; i++)
+		date(history, &chain->parts[i].task, chain->to);
+	for (size_t i = 0; i < chain->holder_count; i++)
+		date(history, &chain->holders[i].task, chain->to);
+	for (size_t i = 0; i < chain->piece_count; i++) {
+		date(history, &chain->pieces[i].task, chain->to);
+		date(history, &chain->pieces[i].waker, chain->to);
+	}
+}

@@ -70,6 +70,7 @@ struct chain {
 void chain_follow(struct chain *chain, const struct history *history, struct task_history *task,
 		  uint64_t last, uint64_t from, uint64_t to);
 void chain_add_details(struct chain *chain, const struct history *history);
+void chain_date(struct chain *chain, struct history *history);
 const char *chain_wait_function(const struct stack_node *stack);
 bool chain_is_plumbing(const struct stack_function *function);
 bool chain_is_lock(const struct segment *segment);

@@ -2,6 +2,7 @@
 #include <sys/param.h>
 
 #include "analysis/why/history.h"
+#include "base/array.h"
 #include "base/units.h"
 #include "timeline/proc_tasks.h"
 
@@ -23,21 +24,17 @@ int history_init(struct history *history, struct pass *pass)
 		.pass = pass,
 		.takes_all = !strcmp(status_get(&pass->source->status, "scope") ?: "all", "all"),
 		.tasks.size = sizeof(struct task_history),
-		.segments = calloc(HISTORY_SEGMENTS, sizeof(*history->segments)),
 		.cpus = calloc(streams + 1, sizeof(*history->cpus)),
 		.slices_kept = ALL_SLICES / (streams + 1) + FEWEST_SLICES,
-		.samples = calloc(HISTORY_SAMPLES, sizeof(*history->samples)),
 		.gaps = calloc(GAPS_MAX, sizeof(*history->gaps)),
 	};
-	if (!history->segments || !history->cpus || !history->samples || !history->gaps)
-		return -ENOMEM;
-	for (size_t i = 0; i < streams; i++) {
-		history->cpus[i].slices = calloc(history->slices_kept, sizeof(struct time_slice));
-		if (!history->cpus[i].slices)
-			return -ENOMEM;
-	}
-	return 0;
+	return history->cpus && history->gaps ? 0 : -ENOMEM;
 }
+
+/* Whether there is room for item @index of a circle of @most. It doubles until it has them all. */
+#define has_room(history, circle, index, most)                                           \
+	((index) >= (most) || ((circle) && (index) & ((index) - 1)) ||                   \
+	 !((history)->out_of_memory |= !!array_reserve(circle, MIN(2 * (index) + 1, most))))
 
 static bool is_kernel_thread(const struct source *source, const struct task *task)
 {
@@ -61,8 +58,59 @@ struct task_history *history_task(struct history *history, const struct task *li
 				  is_kernel_thread(history->pass->source, live);
 	}
 	task->tid = live->tid;
-	memcpy(task->comm, live->comm, sizeof(task->comm));
+	if (unlikely(strcmp(task->comm, live->comm))) {
+		struct past_identity old = { .until = history->now };
+
+		memcpy(old.comm, task->comm, sizeof(old.comm));
+		memcpy(task->comm, live->comm, sizeof(task->comm));
+		if (*old.comm && past_add(&task->names, &old))
+			return NULL;
+	}
 	return task;
+}
+
+const char *history_name_at(const struct task_history *task, uint64_t time)
+{
+	const struct past_identity *past = past_find(&task->names, time);
+
+	return past ? past->comm : task->comm;
+}
+
+/* Returns a lasting copy of a task as it was just before @time, or NULL without memory. */
+struct task_history *history_task_at(struct history *history, const struct task_history *task,
+				     uint64_t time)
+{
+	const struct past_identity *past = past_find(&task->policies, time);
+	struct {
+		const struct task_history *task;
+		char comm[TASK_NAME_SIZE];
+		struct policy policy;
+	} key;
+	struct task_history *copy;
+
+	memset(&key, 0, sizeof(key));
+	key.task = task;
+	snprintf(key.comm, sizeof(key.comm), "%s", history_name_at(task, time));
+	memcpy(&key.policy, past ? &past->policy : &task->policy, sizeof(key.policy));
+	copy = map_get(&history->copies, &key, sizeof(key), sizeof(*copy));
+	if (!copy)
+		return NULL;
+	*copy = (struct task_history){ .tid = task->tid,
+				       .is_kernel = task->is_kernel,
+				       .policy = key.policy };
+	memcpy(copy->comm, key.comm, sizeof(copy->comm));
+	return copy;
+}
+
+/*
+ * A change is seen only at a switch, and was made since the one before. A task is taken to have
+ * been at its most urgent in between: that is what lets it keep a CPU, and what a wait is held to.
+ */
+static void end_policy(struct history *history, struct task_history *task, bool gets_less_urgent)
+{
+	const struct past_identity old = { task->switched[!gets_less_urgent], .policy = task->policy };
+
+	history->out_of_memory |= !!past_add(&task->policies, &old);
 }
 
 /* Returns a lasting copy of the start of @bytes; NULL if memory has run out. */
@@ -76,8 +124,11 @@ static const char *keep_text(struct history *history, const char *bytes, size_t 
 /* Ends what a task has been doing, which was not running, and keeps that as a segment. */
 static void push(struct history *history, struct task_history *task, uint64_t to)
 {
-	struct segment *segment = &history->segments[++history->segment_count % HISTORY_SEGMENTS];
+	struct segment *segment;
 
+	if (!has_room(history, history->segments, history->segment_count + 1, HISTORY_SEGMENTS))
+		return;
+	segment = &history->segments[++history->segment_count % HISTORY_SEGMENTS];
 	*segment = task->open;
 	segment->to = to > segment->from ? to : segment->from;
 	segment->previous = task->last;
@@ -208,10 +259,17 @@ static void see_intervals(struct history *history, struct task_history *task,
 			end_sleep(history, task, live, interval->to);
 }
 
-static void note_prio(struct task_history *task, const struct event *event, enum role role)
+static void note_switch(struct history *history, struct task_history *task,
+			const struct event *event, enum role role)
 {
-	task->has_prio = type_has(event->type, role);
-	task->prio = event_number(event, role);
+	const int prio = event_number(event, role);
+
+	task->switched[1] = task->switched[0];
+	task->switched[0] = event->time;
+	if (task->policy.has_prio && prio != task->policy.prio)
+		end_policy(history, task, prio > task->policy.prio);
+	task->policy.has_prio = type_has(event->type, role);
+	task->policy.prio = prio;
 }
 
 static void switch_out(struct history *history, struct task_history *task,
@@ -221,7 +279,7 @@ static void switch_out(struct history *history, struct task_history *task,
 	struct segment *open = &task->open;
 
 	see_running(history, task, event->time);
-	note_prio(task, event, ROLE_OLD_PRIO);
+	note_switch(history, task, event, ROLE_OLD_PRIO);
 	open->syscall = call->entry.sequence ? call->signature->name : NULL;
 	open->is_chosen = filter_run_has_task(&history->pass->filter, event->prev.task);
 	open->stream = event->stream;
@@ -244,7 +302,7 @@ static void switch_in(struct history *history, struct task_history *task, const 
 {
 	struct segment *open = &task->open, *sleep;
 
-	note_prio(task, event, ROLE_PRIO);
+	note_switch(history, task, event, ROLE_PRIO);
 	open->is_chosen = filter_run_has_task(&history->pass->filter, event->subject);
 	open->stream = event->stream;
 	see_intervals(history, task, event->subject);
@@ -267,7 +325,8 @@ static void add_slice(struct history *history, size_t stream, struct task_histor
 {
 	struct cpu_history *cpu = &history->cpus[stream];
 
-	cpu->slices[cpu->slice_count++ % history->slices_kept] = (struct time_slice){ from, task };
+	if (has_room(history, cpu->slices, cpu->slice_count, history->slices_kept))
+		cpu->slices[cpu->slice_count++ % history->slices_kept] = (struct time_slice){ from, task };
 }
 
 static int see_switch(struct history *history, struct task_history *next, const struct event *event)
@@ -290,7 +349,7 @@ static int see_switch(struct history *history, struct task_history *next, const 
 static void see_hotplug(struct history *history, const struct cpu_life *cpu)
 {
 	uint64_t count = history->cpus[cpu->stream].slice_count;
-	const struct time_slice *last = history_slice(history, cpu->stream, count - 1);
+	const struct time_slice *last = count ? history_slice(history, cpu->stream, count - 1) : NULL;
 	uint64_t end = count ? MAX(last->from, cpu->seen) : 0;
 
 	if (count && !last->task)
@@ -406,6 +465,8 @@ static int see_stack(struct history *history, struct task_history *task, const s
 	if (!node)
 		return -ENOMEM;
 	if (event->type->kind == EVENT_SAMPLE) {
+		if (!has_room(history, history->samples, history->sample_count, HISTORY_SAMPLES))
+			return -ENOMEM;
 		history->samples[history->sample_count++ % HISTORY_SAMPLES] =
 			(struct stack_sample){ event->time, task, node };
 		return 0;
@@ -425,12 +486,17 @@ static void see_policy(struct history *history, struct task_history *task,
 {
 	struct bytes mask = event_bytes(event, ROLE_AFFINITY);
 	struct units_text cpus = units_cpu_list(mask.data, mask.size);
+	struct policy now = task->policy, *old = &task->policy;
 
-	task->has_policy = true;
-	task->policy = event_number(event, ROLE_POLICY);
-	task->priority = event_number(event, ROLE_PRIO);
-	task->nice = event_number(event, ROLE_NICE);
-	task->affinity = keep_text(history, cpus.text, strlen(cpus.text));
+	now.is_known = true;
+	now.class = event_number(event, ROLE_POLICY);
+	now.priority = event_number(event, ROLE_PRIO);
+	now.nice = event_number(event, ROLE_NICE);
+	now.affinity = keep_text(history, cpus.text, strlen(cpus.text));
+	if (old->is_known && (now.class != old->class || now.priority != old->priority ||
+			      now.nice != old->nice || now.affinity != old->affinity))
+		end_policy(history, task, now.priority < old->priority || now.nice > old->nice);
+	*old = now;
 }
 
 static int see_subject(struct history *history, struct task_history *current,
@@ -517,12 +583,12 @@ static void take_from_list(struct history *history, struct task_history *task,
 {
 	struct stack_node *node = &history->stacks.root;
 
-	if (!task->has_policy) {
-		task->has_policy = true;
-		task->policy = listed->policy;
-		task->priority = listed->priority;
-		task->nice = listed->nice;
-		task->affinity = keep_text(history, listed->affinity, strlen(listed->affinity));
+	if (!task->policy.is_known) {
+		task->policy.is_known = true;
+		task->policy.class = listed->policy;
+		task->policy.priority = listed->priority;
+		task->policy.nice = listed->nice;
+		task->policy.affinity = keep_text(history, listed->affinity, strlen(listed->affinity));
 	}
 	for (size_t i = listed->frame_count; i-- > 0;) {
 		const struct stack_frame *frame = &listed->frames[i];
@@ -551,7 +617,7 @@ int history_finish(struct history *history)
 			push(history, task, history->now);
 	}
 	proc_tasks_release(&list);
-	return err;
+	return history->out_of_memory ? -ENOMEM : err;
 }
 
 void history_release(struct history *history)
@@ -564,5 +630,10 @@ void history_release(struct history *history)
 	free(history->gaps);
 	stack_tree_release(&history->stacks);
 	map_release(&history->texts);
+	map_release(&history->copies);
+	map_for_each(struct task_history, task, &history->tasks.values) {
+		free(task->names.list);
+		free(task->policies.list);
+	}
 	map_release(&history->tasks.values);
 }

@@ -8,6 +8,7 @@
 
 #include "analysis/pass.h"
 #include "analysis/stack_tree.h"
+#include "analysis/why/identity.h"
 #include "analysis/why/purpose.h"
 #include "timeline/task_map.h"
 
@@ -63,13 +64,9 @@ struct task_history {
 	char comm[TASK_NAME_SIZE];
 	bool is_target;
 	bool is_kernel;
-	bool has_prio;
-	int prio; /* the kernel's latest, in which lower is more urgent */
-	bool has_policy; /* whether the next four are known; see struct proc_task */
-	uint32_t policy;
-	uint32_t priority;
-	int32_t nice;
-	const char *affinity;
+	struct policy policy;
+	struct past names, policies;
+	uint64_t switched[2]; /* the times of its latest switch, in or out, and the one before */
 	uint64_t last; /* the id of its latest segment, or 0 */
 	struct segment open; /* what it does now */
 	bool is_enqueued; /* whether that is known to be on a run queue */
@@ -100,7 +97,7 @@ struct time_range {
 	uint64_t to;
 };
 
-/* Segments and samples lie in circles; their counts are of all that there have been. */
+/* Segments and samples lie in circles, which grow to their limits. The counts are of all. */
 struct history {
 	struct pass *pass;
 	bool takes_all; /* the recording was of every task */
@@ -115,7 +112,9 @@ struct history {
 	size_t gap_count;
 	struct stack_tree stacks;
 	struct map texts; /* the strings of the segments and tasks */
+	struct map copies; /* of tasks as they once were */
 	uint64_t now;
+	bool out_of_memory;
 };
 
 int history_init(struct history *history, struct pass *pass);
@@ -124,6 +123,9 @@ int history_finish(struct history *history);
 void history_release(struct history *history);
 
 struct task_history *history_task(struct history *history, const struct task *live);
+const char *history_name_at(const struct task_history *task, uint64_t time);
+struct task_history *history_task_at(struct history *history, const struct task_history *task,
+				     uint64_t time);
 bool history_has_gap(const struct history *history, uint64_t from, uint64_t to);
 bool history_find_slice(const struct history *history, size_t stream, uint64_t time,
 			uint64_t *slice);

@@ -55,12 +55,13 @@ static void make_key(struct stall *stall, const struct chain *chain, bool is_idl
 	const struct step *end = chain_end(chain);
 	const struct task_history *task = chain->holder_count ? chain->holders->task :
 								end->longest.task;
-	size_t length = strnlen(task->comm, sizeof(stall->key.name) - 1);
+	const char *name = history_name_at(task, chain->to);
+	size_t length = strnlen(name, sizeof(stall->key.name) - 1);
 
-	while (length > 1 && strchr("0123456789", task->comm[length - 1]))
+	while (length > 1 && strchr("0123456789", name[length - 1]))
 		length--;
 	memset(&stall->key, 0, sizeof(stall->key));
-	memcpy(stall->key.name, task->comm, length);
+	memcpy(stall->key.name, name, length);
 	if (end->longest.state == THREAD_BLOCKED) {
 		stall->key.syscall = end->longest.syscall;
 		stall->key.source = end->longest.waking.source;
@@ -103,6 +104,7 @@ static int add(struct stalls *stalls, enum purpose purpose)
 	if (merit <= stall->merit)
 		return 0;
 	chain_add_details(chain, &stalls->history);
+	chain_date(chain, &stalls->history);
 	stall->merit = merit;
 	stall->purpose = purpose;
 	stalls->scratch = stall->chain ?: malloc(sizeof(*chain));
@@ -313,13 +315,16 @@ int stalls_find(struct stalls *stalls, struct pass *pass, struct error *error)
 		err = history_see(&stalls->history, event) ?: examine_firing(stalls, event);
 		if (!err && stalls->has_at && event->has_duration && event->duration)
 			err = examine_call(stalls, event);
-		if (err || examine_up_to(stalls, LAG))
+		if (err || examine_up_to(stalls, LAG) || stalls->history.out_of_memory)
 			return error_no_memory(error);
 	}
 	if (got)
 		return got;
 	if (history_finish(&stalls->history) || examine_up_to(stalls, 0))
 		return error_no_memory(error);
+	if (stalls->firing.task)
+		stalls->firing.task = history_task_at(&stalls->history, stalls->firing.task,
+						      stalls->firing.time);
 	map_sort(&stalls->groups, compare_stalls);
 	return 0;
 }

@@ -69,6 +69,7 @@ int expansion_add(struct expansion *expansion, const struct item *item, const ch
 		  struct error *error, const char *format, ...)
 {
 	const char *stack = item->wants_stack ? ITEM_STACK_FLAG : "";
+	const bool is_watched = item->is_watched && !expansion->results.is_last_void;
 	struct entry *entry;
 	char text[ITEM_MAX + 1];
 	va_list arguments;
@@ -83,7 +84,7 @@ int expansion_add(struct expansion *expansion, const struct item *item, const ch
 	memcpy(text + length, stack, strlen(stack) + 1);
 	expansion->wants_user_stacks |= item_traits[item->kind].is_profile ||
 					item_has_stack_flag(text);
-	if (item->is_watched && watch_entries(expansion, text))
+	if (is_watched && watch_entries(expansion, text))
 		return 0;
 	if (map_find(&expansion->entries, text, strlen(text)))
 		return 0;
@@ -91,7 +92,7 @@ int expansion_add(struct expansion *expansion, const struct item *item, const ch
 			sizeof(*entry) + strlen(label) + 1);
 	if (!entry)
 		return error_no_memory(error);
-	entry->is_watched = item->is_watched;
+	entry->is_watched = is_watched;
 	memcpy(entry->label, label, strlen(label));
 	return 0;
 }
@@ -171,6 +172,10 @@ void expansion_note_result(struct expansion *expansion, const struct item *item,
 
 	if (!item->is_watched)
 		return;
+	results->is_last_void = results->are_tested && result && result->kind == VALUE_VOID;
+	results->has_void |= results->is_last_void;
+	if (results->is_last_void)
+		return;
 	/* The module compares only results of 1, 2, 4 or 8 bytes. */
 	if (size & (size - 1))
 		size = 0;
@@ -179,7 +184,6 @@ void expansion_note_result(struct expansion *expansion, const struct item *item,
 		results->is_signed = is_signed;
 	}
 	results->is_mixed |= size != results->size || is_signed != results->is_signed;
-	results->has_void |= result && result->kind == VALUE_VOID;
 }
 
 int expansion_skip(struct expansion *expansion, const char *label, const char *cause,

@@ -11,6 +11,8 @@ struct value_type;
 
 /* What the functions that the trigger watches return. */
 struct watched_results {
+	bool are_tested; /* Then one that returns nothing is only recorded, and is not counted. */
+	bool is_last_void; /* The one that is about to be added is such. */
 	size_t count;
 	unsigned int size; /* Of the first one's result, in bytes; 0 if that is unknown. */
 	bool is_signed;

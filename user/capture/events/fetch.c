@@ -51,7 +51,9 @@ static int parse_start(char *text, struct fetch *fetch, struct error *error)
 	if (text[0] == '%' && call_find_register(text + 1) < 0)
 		return error_set(error, -EINVAL, "%s is no register; there are %s", text,
 				 CALL_REGISTER_NAMES);
-	if (text[0] == '%')
+	if (!strcmp(text, "?"))
+		fetch->is_unknown = true;
+	else if (text[0] == '%')
 		fetch->base = call_find_register(text + 1);
 	else if (has_number(text, "$arg", &number) && number)
 		fetch_argument(fetch, number - 1);
@@ -62,7 +64,7 @@ static int parse_start(char *text, struct fetch *fetch, struct error *error)
 	else
 		return error_set(error, -EINVAL, "expected %s, not \"%s\"",
 				 "%REGISTER, $argN (from 1), $stackN or +OFFSET(...)", text);
-	snprintf(fetch->key, sizeof(fetch->key), "%s", text + 1);
+	snprintf(fetch->key, sizeof(fetch->key), "%s", fetch->is_unknown ? "arg" : text + 1);
 	return 0;
 }
 
@@ -249,15 +251,17 @@ const char *fetch_list_spell(const struct fetch_list *list, char text[FETCH_SPEL
 
 	for (size_t i = 0; i < list->count; i++) {
 		const struct fetch *fetch = &list->fetches[i];
+		const bool is_signed = fetch->type.kind == VALUE_SIGNED ||
+				       (fetch->type.kind == VALUE_ENUM && fetch->type.is_signed);
 
-		end += sprintf(end, "%cr%u", i ? ',' : '(', fetch->base);
+		end += sprintf(end, fetch->is_unknown ? "%c?" : "%cr%u", i ? ',' : '(', fetch->base);
 		for (unsigned int j = 0; j < fetch->depth; j++)
 			end += sprintf(end, "+%" PRId64, fetch->offsets[j]);
 		if (fetch->type.kind == VALUE_STRING)
 			end = stpcpy(end, ":s");
 		else if (fetch->width)
-			end += sprintf(end, ":%u.%u.%u", fetch->load_size ?: fetch->type.size,
-				       fetch->shift, fetch->width);
+			end += sprintf(end, ":%u.%u.%s%u", fetch->load_size ?: fetch->type.size,
+				       fetch->shift, is_signed ? "-" : "", fetch->width);
 		else
 			end += sprintf(end, ":%u", fetch->type.size);
 	}

@@ -17,6 +17,7 @@
 
 enum value_kind {
 	VALUE_VOID,
+	VALUE_UNSEEN, /* The result of a call that is lost from sight before it returns. */
 	VALUE_UNSIGNED,
 	VALUE_SIGNED,
 	VALUE_HEX,
@@ -42,6 +43,7 @@ struct value_type {
 struct fetch {
 	char label[FETCH_TEXT_SIZE]; /* What the text calls it. */
 	char key[FETCH_TEXT_SIZE]; /* What JSON calls it. */
+	bool is_unknown; /* It is nowhere, and always shows as "?". */
 	unsigned int base; /* The register that it starts from. */
 	int64_t offsets[FETCH_OFFSETS_MAX]; /* Each, added to the value so far, gives an address. */
 	unsigned int depth;

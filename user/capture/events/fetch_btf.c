@@ -281,9 +281,6 @@ static int finish(struct place *place, bool wants_string, struct error *error)
 	if (fetch->type.kind == VALUE_VOID)
 		return error_set(error, -EINVAL, "%s is not a value of up to 8 bytes", fetch->key);
 	err = load(place, fetch->type.size, error);
-	/* The module does not extend the sign of bits that it selects. */
-	if (fetch->type.kind == VALUE_SIGNED && place->width)
-		fetch->type.kind = VALUE_HEX;
 	if (err || !wants_string || !btf_is_ptr(type) || !points_to_text(place->btf, type))
 		return err;
 	fetch->type.kind = VALUE_STRING;

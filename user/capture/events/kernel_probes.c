@@ -18,7 +18,8 @@ struct request {
 	struct selector selector;
 	size_t matched; /* The functions that it names. */
 	size_t taken; /* Those of them that have a probe, from this item or an earlier one. */
-	const char *clone; /* One of those that is a clone and has values recorded, or NULL. */
+	struct map names; /* How many functions have each module and name. */
+	const char *doubtful; /* One of them whose values show as "?", or NULL. */
 	struct error cause; /* Why the first of the others has no probe. */
 };
 
@@ -30,12 +31,41 @@ static int refuse_name(const void *context, const char *expression, struct fetch
 			 (const char *)context, "count=$arg3:u64 or +8(%di):u32");
 }
 
+static int resolve_unknown(const void *prototype, const char *expression, struct fetch *fetch,
+			   struct error *error)
+{
+	int err = fetch_typed_resolve(prototype, expression, fetch, error);
+
+	fetch->is_unknown = true;
+	return err;
+}
+
+static size_t *count_of(struct request *request, const struct kernel_function *function)
+{
+	char key[1024];
+	int size = snprintf(key, sizeof(key), "%.256s:%.512s", function->module, function->name);
+
+	return map_get(&request->names, key, size, sizeof(size_t));
+}
+
 /*
- * Writes "(FETCH,...)@TYPE/RTYPE". Without a @prototype, @lack says why there is none. Returns
- * whether the fetches depend on it, or a negative errno.
+ * BTF has the source's prototype for a clone, which may have lost arguments and its result. Of
+ * functions that share a name, it does not tell whose prototype it has.
+ */
+static bool is_doubtful(struct request *request, const struct kernel_function *function)
+{
+	const size_t *count = count_of(request, function);
+
+	return strchr(function->name, '.') || !count || *count > 1;
+}
+
+/*
+ * Writes "(FETCH,...)@TYPE/RTYPE". Without a @prototype, @lack says why there is none; with one
+ * that @is_doubtful, it gives only names. Returns whether the fetches depend on it, or a negative
+ * errno.
  */
 static int describe(const struct request *request, const struct prototype *prototype,
-		    const char *lack, char tail[TAIL_SIZE], struct error *error)
+		    const char *lack, bool is_doubtful, char tail[TAIL_SIZE], struct error *error)
 {
 	const char *arguments = request->selector.arguments;
 	const struct item_traits *kind = request->kind;
@@ -48,9 +78,12 @@ static int describe(const struct request *request, const struct prototype *proto
 	err = fetch_parse_list(&list, arguments ?: "", refuse_name, lack, error);
 	is_typed = prototype && kind->entry && (err || !arguments);
 	if (is_typed && arguments)
-		err = fetch_parse_list(&list, arguments, fetch_typed_resolve, prototype, error);
+		err = fetch_parse_list(&list, arguments, is_doubtful ? resolve_unknown : fetch_typed_resolve,
+				       prototype, error);
 	else if (is_typed)
 		fetch_typed_arguments(&list, prototype);
+	for (size_t i = 0; is_typed && is_doubtful && !arguments && i < list.count; i++)
+		list.fetches[i].is_unknown = true;
 	if (!err && list.count)
 		type = probe_format_entry(request->expansion, PROBE_SYSTEM, kind->entry, &list,
 					  error);
@@ -65,7 +98,7 @@ static int describe(const struct request *request, const struct prototype *proto
 		expansion_note_result(request->expansion, request->item, NULL);
 		return 0;
 	}
-	result = fetch_typed_return(prototype);
+	result = is_doubtful ? (struct value_type){} : fetch_typed_return(prototype);
 	expansion_note_result(request->expansion, request->item, &result);
 	type = probe_format_return(request->expansion, PROBE_SYSTEM, kind->exit, &result, error);
 	if (type < 0)
@@ -75,7 +108,7 @@ static int describe(const struct request *request, const struct prototype *proto
 }
 
 /* BTF has a function under only one of its names. */
-static int describe_match(const struct request *request, const struct match *match,
+static int describe_match(struct request *request, const struct match *match,
 			  char tail[TAIL_SIZE], struct error *error)
 {
 	struct kernel *kernel = request->expansion->kernel;
@@ -84,8 +117,7 @@ static int describe_match(const struct request *request, const struct match *mat
 	int err;
 
 	if (request->selector.offset || strstr(function->name, ".cold"))
-		return describe(request, NULL, "arguments have names only at a function's entry",
-				tail, error);
+		return describe(request, NULL, "arguments have names only at a function's entry", false, tail, error);
 	err = kernel_types_find(&kernel->types, function->module, function->name, &prototype);
 	for (size_t i = 0; i < match->count && err == -ENOENT; i++)
 		err = kernel_types_find(&kernel->types, function->module,
@@ -93,13 +125,14 @@ static int describe_match(const struct request *request, const struct match *mat
 	if (err == -ENOMEM)
 		return error_no_memory(error);
 	if (err == -ENOENT)
-		return describe(request, NULL, "the BTF lacks this function", tail, error);
+		return describe(request, NULL, "the BTF lacks this function", false, tail, error);
 	if (err)
 		return describe(request, NULL,
 				*function->module ? "its module has no BTF" :
-						    "the kernel has no BTF (CONFIG_DEBUG_INFO_BTF)",
-				tail, error);
-	return describe(request, &prototype, "", tail, error);
+						    "the kernel has no BTF (CONFIG_DEBUG_INFO_BTF)", false, tail, error);
+	if (is_doubtful(request, function))
+		request->doubtful = function->name;
+	return describe(request, &prototype, "", request->doubtful == function->name, tail, error);
 }
 
 /* A function that ftrace does not know, such as a .cold part, may still be probed by name. */
@@ -125,6 +158,11 @@ static int count_matches(struct request *request, struct error *error)
 	struct match match = {};
 
 	while (kernel_next_match(expansion->kernel, &request->selector, &match)) {
+		size_t *count = count_of(request, match.function);
+
+		if (!count)
+			return error_no_memory(error);
+		++*count;
 		if (!request->matched++ && request->selector.is_glob)
 			kernel_learn_traceable(expansion);
 		probes += !obstacle_of(request, &match) && !is_covered(request, &match);
@@ -178,8 +216,6 @@ static int add_match(struct request *request, const struct match *match, struct 
 	if (!selector->offset)
 		expansion->kernel->claims[match->first] |= CLAIM(request->item->kind) |
 							   CLAIM(request->kind->includes);
-	if (strchr(function->name, '.') && (*tail || !selector->is_glob) && !selector->offset)
-		request->clone = function->name;
 	request->taken++;
 	return expansion_add(expansion, request->item,
 			     selector->is_glob || request->matched > 1 ? label :
@@ -194,7 +230,7 @@ static int add_later(const struct request *request, struct error *error)
 	const struct selector *selector = &request->selector;
 	char tail[TAIL_SIZE];
 	struct error cause;
-	int err = describe(request, NULL, "a module has no BTF until it is loaded", tail, &cause);
+	int err = describe(request, NULL, "a module has no BTF until it is loaded", false, tail, &cause);
 
 	if (err == -ENODATA && request->matched)
 		return 0;
@@ -237,12 +273,14 @@ static int add_matches(struct request *request, struct error *error)
 				 request->matched, request->cause.text);
 	if (!request->taken)
 		return error_set(error, -EINVAL, "%s: %s", text, request->cause.text);
-	if (request->clone)
-		expansion_note(request->expansion, "%s: takes the compiler's clone %s, %s", text,
-			       request->clone, "whose arguments may differ from the source's");
+	if (request->doubtful)
+		expansion_note(request->expansion, "%s: %s is %s, so %s", text, request->doubtful,
+			       strchr(request->doubtful, '.') ? "a compiler's clone" :
+								"one of several of that name",
+			       "its arguments and result are not known; registers can be named");
 	else if (!request->selector.is_glob && request->taken > 1)
-		expansion_note(request->expansion, "%s: takes %zu functions of that name, %s", text,
-			       request->taken, "whose arguments may differ");
+		expansion_note(request->expansion, "%s: takes %zu functions of that name", text,
+			       request->taken);
 	return 0;
 }
 
@@ -257,10 +295,10 @@ int expand_kernel_probe(struct expansion *expansion, const struct item *item, st
 	err = err ?: check_form(&request, error);
 	err = err ?: kernel_open(expansion, item, error);
 	err = err ?: count_matches(&request, error);
-	if (err)
-		return err;
-	err = request.matched ? add_matches(&request, error) :
-				kernel_explain_absence(expansion, item, &request.selector, error);
+	if (!err)
+		err = request.matched ? add_matches(&request, error) :
+					kernel_explain_absence(expansion, item, &request.selector, error);
+	map_release(&request.names);
 	/* The module arms a probe again by itself when its module comes back. */
 	if (err || (request.matched && !request.selector.is_glob))
 		return err;

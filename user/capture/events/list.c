@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+#include <fnmatch.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "capture/events/kernel.h"
 #include "capture/events/list.h"
+#include "capture/events/trace_events.h"
 
 static expand_fn *const expanders[ITEM_KINDS] = {
 #define ITEM(kind, expand, ...) expand,
@@ -16,6 +21,87 @@ int expand_plain(struct expansion *expansion, const struct item *item, struct er
 {
 	return expansion_add(expansion, item, item->text, error, "%s%s%s", item->name,
 			     item->argument ? ":" : "", item->argument ?: "");
+}
+
+static void lower_kind(char *item)
+{
+	const size_t length = strcspn(item, ":+");
+
+	for (enum item_kind kind = 0; kind < ITEM_KINDS; kind++)
+		if (length && length == strlen(item_traits[kind].name) &&
+		    !strncasecmp(item, item_traits[kind].name, length))
+			memcpy(item, item_traits[kind].name, length);
+	if (!strcasecmp(item, "none"))
+		memcpy(item, "none", length);
+}
+
+/* Writes a word as an item, if it is the name of a trace event or a system, as trace-cmd takes. */
+static void complete_word(FILE *out, const char *word)
+{
+	const int length = (int)strcspn(word, "+");
+	char *text = NULL, *rest, *line, *glob = strndup(word, length);
+	struct error ignored;
+
+	if (glob && strcmp(word, "none") != 0 && !trace_events_available(&text, &ignored))
+		for (rest = text; (line = strsep(&rest, "\n"));) {
+			const char *system = strsep(&line, ":");
+
+			if (!strcmp(system, glob))
+				fprintf(out, "%s:*", glob);
+			else if (line && !fnmatch(glob, line, 0))
+				fprintf(out, "%s:%s", strcmp(glob, line) ? "*" : system, glob);
+			else
+				continue;
+			word += length;
+			break;
+		}
+	fputs(word, out);
+	free(text);
+	free(glob);
+}
+
+static void write_item(FILE *out, char *item)
+{
+	char *slash = strchr(item, '/');
+	struct item parsed;
+
+	if (slash && !strchr(item, ':'))
+		*slash = ':';
+	lower_kind(item);
+	if (!item_parse(&parsed, item, strlen(item)) && parsed.kind == ITEM_WORD)
+		complete_word(out, item);
+	else
+		fputs(item, out);
+	free(parsed.text);
+}
+
+/* Returns a list without the spaces and empty items of one that was typed; NULL without memory. */
+static char *tidy(const char *list)
+{
+	char *text = NULL, *copy = strdup(list), *item = copy;
+	size_t size;
+	FILE *out = copy ? open_memstream(&text, &size) : NULL;
+
+	for (char *end = copy; out && *item; item = end) {
+		int depth = 0;
+		char *last;
+
+		item += strspn(item, ", \t\r\n");
+		for (end = item; *end && (depth > 0 || !strchr(",\n", *end)); end++)
+			depth += (*end == '(') - (*end == ')');
+		for (last = end; last > item && isspace((unsigned char)last[-1]);)
+			last--;
+		end += !!*end;
+		*last = '\0';
+		if (last > item && ftell(out))
+			fputc(',', out);
+		if (last > item)
+			write_item(out, item);
+	}
+	if (out)
+		fclose(out);
+	free(copy);
+	return text;
 }
 
 /* Finds the comma or NUL that ends the first item of @rest, a part of @list. */
@@ -85,15 +171,13 @@ static int fit_condition(struct ktracer_condition *condition, struct expansion *
 {
 	const struct watched_results *results = &expansion->results;
 
-	if (condition->measure == KTRACER_MEASURE_DURATION && results->count > 1 &&
-	    item_traits[item_kind_of(trigger->events)].takes == ARGUMENT_PROGRAM)
-		return error_set(error, -EINVAL, "%s: names %zu functions; %s", trigger->events,
-				 results->count, "a trigger can time only one in a program");
-	if (condition->measure != KTRACER_MEASURE_RESULT || !results->count)
+	if (condition->measure != KTRACER_MEASURE_RESULT)
 		return 0;
-	if (results->has_void)
-		return error_set(error, -EINVAL, "%s: has a function that returns no value to test",
+	if (!results->count && results->has_void)
+		return error_set(error, -EINVAL, "%s: has no function that is known to return a value",
 				 trigger->events);
+	if (!results->count)
+		return 0;
 	if (results->is_mixed) {
 		expansion_note(expansion, "%s: its results differ in type, and count as untyped",
 			       trigger->events);
@@ -109,8 +193,10 @@ static int expand_trigger(struct event_list *list, const struct trigger *trigger
 			  struct error *error)
 {
 	struct expansion *expansion = &list->expansion;
-	int err = *trigger->events ? expand_subject(expansion, trigger, error) : 0;
+	int err;
 
+	expansion->results.are_tested = trigger->condition.measure == KTRACER_MEASURE_RESULT;
+	err = *trigger->events ? expand_subject(expansion, trigger, error) : 0;
 	if (!err && trigger->watches)
 		err = expansion_add(expansion, &(struct item){}, trigger->condition.text, error,
 				    "%s", trigger->watches);
@@ -140,12 +226,9 @@ static char *join(const char *const *lists, size_t count, const char *last)
 	return text;
 }
 
-/* @list must be empty, and needs releasing after a failure too. @fallback stands in for no -e. */
-int event_list_expand(struct event_list *list, const struct settings *settings,
-		      const char *fallback, struct error *error)
+static int expand_lists(struct event_list *list, const struct settings *settings,
+			const char *const *lists, size_t count, struct error *error)
 {
-	const char *const *lists = settings->list_count ? settings->lists : &fallback;
-	size_t count = settings->list_count ?: 1;
 	int err = 0;
 
 	/* A graph is a call too, so it must have its function before a "call:" glob takes that. */
@@ -162,6 +245,26 @@ int event_list_expand(struct event_list *list, const struct settings *settings,
 	list->events = expansion_list(&list->expansion);
 	list->formats = expansion_formats(&list->expansion);
 	return list->label && list->events && list->formats ? 0 : error_no_memory(error);
+}
+
+/* @list must be empty, and needs releasing after a failure too. @fallback stands in for no -e. */
+int event_list_expand(struct event_list *list, const struct settings *settings,
+		      const char *fallback, struct error *error)
+{
+	const char *const *typed = settings->list_count ? settings->lists : &fallback;
+	const size_t count = settings->list_count ?: 1;
+	char **lists = calloc(count, sizeof(*lists));
+	size_t made = 0;
+	int err;
+
+	while (lists && made < count && (lists[made] = tidy(typed[made])))
+		made++;
+	err = made < count ? error_no_memory(error) :
+			     expand_lists(list, settings, (const char *const *)lists, count, error);
+	while (made)
+		free(lists[--made]);
+	free(lists);
+	return err;
 }
 
 /* Makes @start point into @list. */

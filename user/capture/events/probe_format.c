@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "capture/events/probe_format.h"
 
@@ -56,6 +57,9 @@ static void write_value_field(FILE *out, const struct value_type *type, const ch
 
 	switch (type->kind) {
 	case VALUE_VOID:
+		break;
+	case VALUE_UNSEEN:
+		write_field(out, "u64", "common_unseen", offset, FETCH_SIZE, false);
 		break;
 	case VALUE_STRING:
 		write_field(out, "__data_loc char[]", key, offset, 4, false);
@@ -117,7 +121,7 @@ static void write_argument(FILE *out, const struct value_type *type, const char 
 		write_enum(out, type, key);
 	else if (type->kind == VALUE_STRING)
 		fprintf(out, ", __get_str(%s)", key);
-	else if (type->kind != VALUE_VOID)
+	else if (type->kind > VALUE_UNSEEN)
 		fprintf(out, ", REC->%s", key);
 }
 
@@ -169,11 +173,29 @@ int probe_format_return(struct expansion *expansion, const char *system, const c
 	write_field(body.out, "u64", "entered", 32, 8, false);
 	write_field(body.out, "u32", "common_sp", 40, 4, false);
 	fputs("\nprint fmt: \"%ps", body.out);
-	if (type->kind != VALUE_VOID) {
+	if (type->kind == VALUE_UNSEEN) {
+		fputs(" makes a tail call", body.out);
+	} else if (type->kind != VALUE_VOID) {
 		fputs(" = ", body.out);
 		write_conversion(body.out, type);
 	}
 	fputs("\", REC->func", body.out);
 	write_argument(body.out, type, "ret");
+	return body_define(&body, expansion, system, name, error);
+}
+
+/* For an event of our own @name that a kprobe makes. Each of its @fields is "TYPE NAME". */
+int probe_format_plain(struct expansion *expansion, const char *system, const char *name,
+		       const char *const *fields, const char *print, struct error *error)
+{
+	struct body body = {};
+	int err = body_open(&body, error);
+
+	if (err)
+		return err;
+	for (size_t i = 0; fields[i]; i++)
+		fprintf(body.out, "\tfield:%s;\toffset:%zu;\tsize:%d;\tsigned:0;\n", fields[i],
+			FIRST_FETCH + i * FETCH_SIZE, strstr(fields[i], "__data_loc") ? 4 : FETCH_SIZE);
+	fprintf(body.out, "\nprint fmt: %s", print);
 	return body_define(&body, expansion, system, name, error);
 }

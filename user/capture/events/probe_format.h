@@ -16,5 +16,7 @@ int probe_format_entry(struct expansion *expansion, const char *system, const ch
 		       const struct fetch_list *list, struct error *error);
 int probe_format_return(struct expansion *expansion, const char *system, const char *name,
 			const struct value_type *type, struct error *error);
+int probe_format_plain(struct expansion *expansion, const char *system, const char *name,
+		       const char *const *fields, const char *print, struct error *error);
 
 #endif

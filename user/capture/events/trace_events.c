@@ -14,10 +14,12 @@
 
 #include <ktracer/capture.h>
 
+#include "arch/calls.h"
 #include "base/file.h"
 #include "base/identifier.h"
 #include "base/nearest.h"
 #include "capture/events/expansion.h"
+#include "capture/events/probe_format.h"
 #include "capture/events/trace_events.h"
 #include "event/field.h"
 #include "source/debugfs/folder.h"
@@ -351,9 +353,33 @@ static int add_members(struct expansion *expansion, const struct item *item,
 			 "it needs root, CONFIG_EVENT_TRACING and no lockdown");
 }
 
+/* These two ways of freeing have no trace event. kfree_rcu() frees for certain, though later. */
+static int add_silent_frees(struct expansion *expansion, const struct item *item,
+			    struct error *error)
+{
+	static const char *const bulk[] = { "__data_loc u64[] objects", NULL };
+	static const char *const rcu[] = { "void * head", "void * ptr", NULL };
+	const unsigned int first = call_argument_register(0), second = call_argument_register(1);
+	int type = probe_format_plain(expansion, "kmem", "bulk_free", bulk,
+				      "\"%u bytes of pointers\", __get_dynamic_array_len(objects)", error);
+
+	if (type >= 0)
+		type = expansion_add(expansion, item, "memory: kmem_cache_free_bulk", error,
+				     "kprobe:kmem_cache_free_bulk(r%u+0:a%u)@%d+all+optional",
+				     call_argument_register(2), second, type);
+	if (type >= 0)
+		type = probe_format_plain(expansion, "kmem", "rcu_free", rcu,
+					  "\"head=%p ptr=%p\", REC->head, REC->ptr", error);
+	if (type < 0)
+		return type;
+	return expansion_add(expansion, item, "memory: kvfree_call_rcu", error,
+			     "kprobe:kvfree_call_rcu(r%u:8,r%u:8)@%d+all+optional", first, second, type);
+}
+
 int expand_memory(struct expansion *expansion, const struct item *item, struct error *error)
 {
-	return add_members(expansion, item, memory_members, error);
+	return add_members(expansion, item, memory_members, error) ?:
+		       add_silent_frees(expansion, item, error);
 }
 
 /* Interrupts and wake-ups tell what ended each idle period. */

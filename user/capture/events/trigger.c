@@ -70,11 +70,11 @@ static struct subject find_subject(const char *name)
 	return (struct subject){ name, kind->exit ? ON_ANY : ON_HIT, name, NULL };
 }
 
-/* The first of @bytes in @text that is outside parentheses, or its end. */
+/* The first of @bytes in @text that is outside parentheses and brackets, or its end. */
 static char *find_outside(char *text, const char *bytes)
 {
 	for (int depth = 0; *text && (depth || !strchr(bytes, *text)); text++)
-		depth += (*text == '(') - (*text == ')');
+		depth += !!strchr("([", *text) - !!strchr(")]", *text);
 	return text;
 }
 

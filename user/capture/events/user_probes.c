@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* "uprobe:" and "ucall:", from names to offsets in a file. */
 #include <ctype.h>
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
@@ -13,6 +12,7 @@
 #include "base/number.h"
 #include "capture/events/probe_format.h"
 #include "capture/events/user_probes.h"
+#include "symbols/code.h"
 #include "symbols/program_path.h"
 
 #define CALL_OPERATOR "operator()"
@@ -153,7 +153,11 @@ static void spell_argument(const struct parameter *parameter, char text[USER_ARG
 
 	if (!identifier_is_valid(name) || (*name >= '0' && *name <= '9'))
 		name = "arg";
-	if (parameter->reg)
+	if (parameter->is_unknown && type.class == SCALAR_STRING)
+		type.class = SCALAR_POINTER;
+	if (parameter->is_unknown)
+		snprintf(place, sizeof(place), "?");
+	else if (parameter->reg)
 		snprintf(place, sizeof(place), "%%%s", parameter->reg);
 	else
 		snprintf(place, sizeof(place), "+%u(%%sp)", parameter->stack_offset);
@@ -192,31 +196,6 @@ static void encode_path(const char *path, char *text)
 		text += sprintf(text, isalnum(byte) || strchr("/._-", byte) ? "%c" : "%%%02X",
 				byte);
 	}
-}
-
-/*
- * A return probe replaces the word at the top of the stack. These functions have no return address
- * there, or keep it to return twice, or look it up to learn who called them.
- */
-static bool has_unusual_return(const struct program *program,
-			       const struct program_function *function)
-{
-	static const char *const globs[] = {
-		"_start",	"_dl_start_user", "_dl_runtime_*", "__restore",
-		"__restore_rt", "setjmp",	  "_setjmp",	   "__sigsetjmp",
-		"*vfork",	"*getcontext",	  "*swapcontext",  "__start_context",
-		"dlopen",	"dlmopen",	  "dlsym",	   "dlvsym",
-		"_Unwind_*",	"__cxa_throw",	  "__cxa_rethrow", "*.get_pc_thunk.*",
-	};
-	const struct program_function *alias = function, *end = program->functions + program->count;
-
-	while (alias > program->functions && alias[-1].address == function->address)
-		alias--;
-	for (; alias < end && alias->address == function->address; alias++)
-		for (size_t i = 0; i < ARRAY_SIZE(globs); i++)
-			if (!fnmatch(globs[i], alias->symbol, 0))
-				return true;
-	return function->address == program->entry;
 }
 
 static int resolve_parameter(const void *context, const char *name, struct fetch *fetch,
@@ -273,29 +252,57 @@ static void name_system(const struct program_function *function, uint64_t offset
 		sprintf(end, "+%#" PRIx64, offset);
 }
 
+/* Writes ";r12;j-340", with each end's distance in the file from the entry at @offset. */
+static void spell_ends(const struct program *program, const struct call_ends *ends, uint64_t offset,
+		       char *text)
+{
+	uint64_t place;
+
+	*text = '\0';
+	for (size_t i = 0; i < ends->count; i++)
+		if (!program_file_offset(program, ends->list[i].address, &place))
+			text += sprintf(text, ";%c%d", ends->list[i].kind, (int)(place - offset));
+}
+
+/* Appends "/RTYPE", and "/JTYPE" if a call can be lost from sight. */
+static int add_exit_types(struct request *request, const char *system, struct scalar scalar,
+			  bool has_jump, char *types, struct error *error)
+{
+	struct value_type result = result_type(&request->functions.program, scalar);
+
+	expansion_note_result(request->expansion, request->item, &result);
+	for (int i = 0; i <= has_jump; i++, result.kind = VALUE_UNSEEN) {
+		int type = probe_format_return(request->expansion, system, request->kind->exit,
+					       &result, error);
+
+		if (type < 0)
+			return type;
+		sprintf(strchr(types, '\0'), "/%d", type);
+	}
+	return 0;
+}
+
 static int add_probe(struct request *request, const struct program_function *function,
-		     struct error *error)
+		     const struct call_ends *ends, struct error *error)
 {
 	const struct user_functions *functions = &request->functions;
+	const struct program *program = &functions->program;
 	char system[NAME_SIZE], label[2 * NAME_SIZE], fetches[FETCH_SPELLING_SIZE], types[32];
+	char all[USER_ARGUMENTS_SIZE], places[CALL_ENDS_MAX * 16];
 	struct program_prototype prototype;
-	char all[USER_ARGUMENTS_SIZE];
-	struct value_type result;
 	struct fetch_list list;
-	int entry, exit, err;
 	uint64_t offset;
+	int entry, err;
 
-	if (functions->offset && functions->offset >= function->size)
-		return error_set(error, -ERANGE,
-				 "the offset is past the end of %s, of %" PRIu64 " bytes",
-				 function->name, function->size);
-	if (program_file_offset(&functions->program, function->address + functions->offset,
+	if (program_file_offset(program,
+				functions->offset ? function->address + functions->offset :
+						    code_find_entry(program, function),
 				&offset))
 		return error_set(error, -ENXIO, "%s holds no code for %s; is it only a debug file?",
-				 functions->program.path, function->name);
+				 program->path, function->name);
 	/* Past the first instruction, the arguments may be anywhere. */
-	program_types_find(functions->offset ? NULL : functions->dwarf, &functions->program,
-			   function, &prototype);
+	program_types_find(functions->offset ? NULL : functions->dwarf, program, function,
+			   &prototype);
 	err = fetch_parse_list(&list, functions->arguments ?: user_arguments_spell(&prototype, all),
 			       resolve_parameter, &prototype, error);
 	if (err)
@@ -305,20 +312,16 @@ static int add_probe(struct request *request, const struct program_function *fun
 	if (entry < 0)
 		return entry;
 	snprintf(types, sizeof(types), "%d", entry);
-	if (request->kind->exit) {
-		result = result_type(&functions->program, prototype.result);
-		expansion_note_result(request->expansion, request->item, &result);
-		exit = probe_format_return(request->expansion, system, request->kind->exit, &result,
-					   error);
-		if (exit < 0)
-			return exit;
-		snprintf(types, sizeof(types), "%d/%d", entry, exit);
-	}
+	if (request->kind->exit)
+		err = add_exit_types(request, system, prototype.result, ends->has_jump, types, error);
+	if (err)
+		return err;
+	spell_ends(program, ends, offset, places);
 	snprintf(label, sizeof(label), "%s:%s%s", request->item->name, functions->file,
 		 strchr(system, ':'));
 	return expansion_add(request->expansion, request->item, label, error,
-			     "%s:%s=%#" PRIx64 "%s@%s%s", request->item->name, request->path,
-			     offset, fetch_list_spell(&list, fetches), types,
+			     "%s:%s=%#" PRIx64 "%s%s@%s%s", request->item->name, request->path,
+			     offset, places, fetch_list_spell(&list, fetches), types,
 			     functions->is_glob ? "+optional" : "");
 }
 
@@ -331,7 +334,7 @@ static int check_request(const struct request *request, struct error *error)
 		return error_set(error, -EINVAL, "a call takes no offset; use uprobe:");
 	if (request->kind->exit && functions->program.is_go)
 		return error_set(error, -EINVAL, "%s; use uprobe:",
-				 "Go moves its stacks, so a return probe would crash the program");
+				 "goroutines change threads and stacks, so their calls cannot be paired");
 	if (functions->program.is_32_bit &&
 	    (strstr(arguments, "$arg") || strstr(arguments, "$stack")))
 		return error_set(error, -EINVAL, "%s; write +4(%%sp):u32 for the first, and so on",
@@ -341,36 +344,40 @@ static int check_request(const struct request *request, struct error *error)
 
 static int add_probes(struct request *request, struct error *error)
 {
-	const struct program *program = &request->functions.program;
-	const struct program_function *last = NULL, *unusual = NULL;
+	const struct user_functions *functions = &request->functions;
+	const struct program *program = &functions->program;
+	const struct program_function *last = NULL;
 	size_t added = 0, left_out = 0;
 	int err = check_request(request, error);
+	struct error cause;
 
 	encode_path(program->path, request->path);
 	for (size_t i = 0; !err && i < program->count; i++) {
 		const struct program_function *function = &program->functions[i];
+		struct call_ends ends = {};
+		uint64_t offset;
 
 		/* The names of one function follow each other, and it gets one probe. */
 		if ((last && last->address == function->address) ||
-		    !user_functions_include(&request->functions, function))
+		    !user_functions_include(functions, function))
 			continue;
 		last = function;
-		if (request->kind->exit && has_unusual_return(program, function)) {
-			unusual = function;
+		if (request->kind->exit && !program_file_offset(program, function->address, &offset) &&
+		    code_find_ends(program, function, &ends, &cause)) {
 			left_out++;
-		} else {
-			err = add_probe(request, function, error);
-			added++;
+			continue;
 		}
+		if (functions->offset)
+			err = code_check_offset(program, function, functions->offset, error);
+		err = err ?: add_probe(request, function, &ends, error);
+		added++;
 	}
-	if (err || !unusual)
+	if (err || !left_out)
 		return err;
 	if (!added)
-		return error_set(error, -EINVAL, "%s does not return in the usual way, %s",
-				 unusual->name, "so a return probe would break it; use uprobe:");
-	expansion_note(request->expansion,
-		       "%s: left out %zu that a return probe would break, such as %s",
-		       request->item->text, left_out, unusual->name);
+		return error_set(error, -EINVAL, "%s; use uprobe:", cause.text);
+	expansion_note(request->expansion, "%s: left out %zu whose returns cannot be found: %s",
+		       request->item->text, left_out, cause.text);
 	return 0;
 }
 

@@ -16,7 +16,8 @@
 #include <unistd.h>
 
 #include "base/array.h"
-#include "base/units.h"
+#include "base/file.h"
+#include "base/monotonic.h"
 #include "capture/proc.h"
 #include "capture/stacks/mappings.h"
 
@@ -52,15 +53,14 @@ static int64_t to_ns(const struct timespec *time)
 
 static bool was_written_since(const struct stat *status, uint64_t mapped)
 {
-	struct timespec wall, monotonic;
+	struct timespec wall;
 	int64_t age;
 
 	if (!mapped)
 		return false;
-	clock_gettime(CLOCK_MONOTONIC, &monotonic);
 	clock_gettime(CLOCK_REALTIME, &wall);
 	age = to_ns(&wall) - to_ns(&status->st_mtim);
-	return age >= 0 && (uint64_t)age < to_ns(&monotonic) - mapped;
+	return age >= 0 && (uint64_t)age < monotonic_now() - mapped;
 }
 
 /* On these, stat() gives another device than the kernel's account of a mapping does. */
@@ -152,8 +152,71 @@ static struct image_key key_of(const struct region *region)
 	if (region->inode)
 		return (struct image_key){ ORIGIN_FILE, region->device, region->inode };
 	if (strcmp(region->path, VDSO) != 0)
-		return (struct image_key){ .origin = ORIGIN_ANONYMOUS };
+		return (struct image_key){ .origin = ORIGIN_ANONYMOUS, .inode = region->pid };
 	return (struct image_key){ .origin = region->start >> 32 ? ORIGIN_VDSO : ORIGIN_VDSO_32 };
+}
+
+static bool is_same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+/* Debug files and perf maps are looked for there. Returns -1 if it is ours, or the process gone. */
+static int open_root(int32_t pid)
+{
+	struct statx own, other;
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%d/root", pid);
+	if (statx(AT_FDCWD, path, 0, STATX_MNT_ID | STATX_INO, &other) ||
+	    statx(AT_FDCWD, "/", 0, STATX_MNT_ID | STATX_INO, &own) ||
+	    (own.stx_mnt_id == other.stx_mnt_id && own.stx_ino == other.stx_ino))
+		return -1;
+	return open(path, O_PATH | O_CLOEXEC);
+}
+
+static struct perf_map find_perf_map(const struct region *region)
+{
+	struct perf_map map = { .pid = region->pid, .owner = -1 };
+	char path[32], *text, *line;
+	size_t size;
+
+	if (region->mapped)
+		map.since = time(NULL) - 1 - (time_t)((monotonic_now() - region->mapped) / NSEC_PER_SEC);
+	snprintf(path, sizeof(path), "/proc/%d/status", region->pid);
+	if (file_load(AT_FDCWD, path, 1 << 20, &text, &size))
+		return map;
+	line = strstr(text, "\nUid:\t");
+	if (line)
+		map.owner = strtoul(strchr(line + strlen("\nUid:\t"), '\t') ?: "", NULL, 10);
+	/* The last of these is the one in its own namespace. */
+	line = strstr(text, "\nNStgid:");
+	for (line = line ? strchr(line, '\t') : NULL; line && *line == '\t';)
+		map.pid = strtol(line, &line, 10);
+	free(text);
+	return map;
+}
+
+/*
+ * Where the device is hidden, files in two subvolumes or layers can have one key. Then only the
+ * process's own view tells them apart, or after its exit the path.
+ */
+static bool is_image_of(const struct image *image, const struct region *region)
+{
+	struct stat status;
+	bool is_same;
+	int fd;
+
+	if (!image_is_intact(image) || was_written_since(&image->status, region->mapped))
+		return false;
+	if (!region->inode || !hides_device(image->fd))
+		return true;
+	fd = open_file(region);
+	if (fd < 0)
+		return !strcmp(image->path, region->path);
+	is_same = !fstat(fd, &status) && is_same_file(&status, &image->status);
+	close(fd);
+	return is_same;
 }
 
 /*
@@ -165,26 +228,32 @@ static struct image *get_image(struct mappings *mappings, const struct region *r
 	const struct image_key key = key_of(region);
 	struct image **latest = map_get(&mappings->latest_images, &key, sizeof(key),
 					sizeof(void *));
-	struct image *image = latest ? *latest : NULL;
+	struct image *image;
 	char path[PATH_MAX], *suffix;
 	int fd;
 
 	if (!latest)
 		return NULL;
-	if (image && image_is_intact(image) && !was_written_since(&image->status, region->mapped))
-		return image;
+	for (image = *latest; image; image = image->namesake)
+		if (is_image_of(image, region))
+			return image;
 	snprintf(path, sizeof(path), "%s",
 		 key.origin == ORIGIN_ANONYMOUS ? "[anon]" : region->path);
 	suffix = strstr(path, DELETED);
 	if (suffix && !suffix[strlen(DELETED)])
 		*suffix = '\0';
 	fd = open_region(region, key.origin);
-	if (fd < 0 && image && image->fd < 0 && !strcmp(image->path, path))
-		return image;
+	if (fd < 0 && *latest && (*latest)->fd < 0 && !strcmp((*latest)->path, path))
+		return *latest;
 	image = image_create(path, fd);
 	if (!image)
 		return NULL;
 	image->is_anonymous = key.origin == ORIGIN_ANONYMOUS;
+	if (image->is_anonymous)
+		image->perf_map = find_perf_map(region);
+	if (image->is_anonymous || (fd >= 0 && key.origin == ORIGIN_FILE))
+		image->root = open_root(region->pid);
+	image->namesake = *latest && image_is_intact(*latest) ? *latest : NULL;
 	image->next = mappings->images;
 	mappings->images = image;
 	*latest = image;
@@ -227,18 +296,41 @@ void mappings_add(struct mappings *mappings, int32_t tid, const struct change *c
 	mappings->change_count++;
 }
 
+/*
+ * A program may copy its text to huge pages, in the same place. Unlike a library, it cannot have
+ * been unloaded from there. It is what a process maps first.
+ */
+static bool is_moved_text(const struct mappings *mappings, const struct region *region,
+			  uint64_t time)
+{
+	const struct change *text = mappings_find(mappings, region->pid, time, region->start);
+
+	return text && text->is_program && region->end <= text->end;
+}
+
+static bool is_first_map(const struct mappings *mappings, int32_t pid)
+{
+	const struct history *history = map_find(&mappings->histories, &pid, sizeof(pid));
+
+	return history && history->count && history->changes[history->count - 1].kind == CHANGE_RESET;
+}
+
 /* Opens the region's file, and notes that it is mapped from @time on. */
 void mappings_add_region(struct mappings *mappings, const struct region *region, uint64_t time)
 {
-	const struct change change = {
+	const bool is_anonymous = key_of(region).origin == ORIGIN_ANONYMOUS;
+	struct change change = {
 		.time = time,
 		.kind = CHANGE_MAP,
 		.start = region->start,
 		.end = region->end,
-		.offset = region->offset,
-		.image = get_image(mappings, region),
+		.offset = is_anonymous ? region->start : region->offset,
+		.is_program = region->inode && is_first_map(mappings, region->pid),
 	};
 
+	if (is_anonymous && is_moved_text(mappings, region, time))
+		return;
+	change.image = get_image(mappings, region);
 	if (change.image)
 		mappings_add(mappings, region->pid, &change);
 	else
@@ -390,31 +482,33 @@ static uint64_t take_number(char **text, int base)
 	return number;
 }
 
-/* Takes "START-END rwxp OFFSET MAJOR:MINOR INODE PATH". Returns whether that is code. */
-static bool parse_region(char *line, struct region *region)
+/* Takes "START-END rwxp OFFSET MAJOR:MINOR INODE PATH". Returns the permissions, or NULL. */
+static const char *parse_region(char *line, struct region *region)
 {
-	const size_t permissions = strlen("rwxp ");
+	const size_t length = strlen("rwxp ");
+	const char *permissions;
 	unsigned int major;
 
 	region->start = take_number(&line, 16);
 	region->end = take_number(&line, 16);
-	if (strnlen(line, permissions) < permissions || line[2] != 'x')
-		return false;
-	line += permissions;
+	if (strnlen(line, length) < length)
+		return NULL;
+	permissions = line;
+	line += length;
 	region->offset = take_number(&line, 16);
 	major = take_number(&line, 16);
 	region->device = makedev(major, take_number(&line, 16));
 	region->inode = take_number(&line, 10);
 	line[strcspn(line, "\n")] = '\0';
 	region->path = line + strspn(line, " ");
-	return true;
+	return permissions;
 }
 
 /* Returns whether the thread has any memory. */
 static bool scan_regions(struct mappings *mappings, int32_t pid, int32_t tid, uint64_t time)
 {
-	struct region region = { .pid = pid };
-	char path[48], *line = NULL;
+	struct region region = { .pid = pid }, program = {};
+	char path[PATH_MAX], *line = NULL;
 	bool has_any = false;
 	size_t room = 0;
 	FILE *file;
@@ -423,9 +517,26 @@ static bool scan_regions(struct mappings *mappings, int32_t pid, int32_t tid, ui
 	file = fopen(path, "re");
 	if (!file)
 		return false;
-	for (; getline(&line, &room, file) > 0; has_any = true)
-		if (parse_region(line, &region))
+	for (; getline(&line, &room, file) > 0; has_any = true) {
+		const char *permissions = parse_region(line, &region);
+
+		if (!permissions)
+			continue;
+		if (!has_any && region.inode) {
+			snprintf(path, sizeof(path), "%s", region.path);
+			program = region;
+			program.path = path;
+		} else if (region.start == program.end && permissions[1] != 'w' &&
+			   (region.inode == program.inode || !region.inode)) {
+			/* Anonymous memory among the program's constant parts is a copy of them. */
+			program.offset += region.start - program.start;
+			program.start = region.start;
+			program.end = region.end;
+			region = region.inode ? region : program;
+		}
+		if (permissions[2] == 'x')
 			mappings_add_region(mappings, &region, time);
+	}
 	free(line);
 	fclose(file);
 	return has_any;

@@ -34,6 +34,7 @@ struct change {
 	uint64_t end;
 	uint64_t offset;
 	struct image *image;
+	bool is_program; /* The text of the process's own program. */
 };
 
 /* All zero is an empty one. */

@@ -190,7 +190,7 @@ static const struct dat_shape sample_shape = {
 static const struct dat_shape offcpu_shape = {
 	.fields = {
 		U64(entered), U64(woken), U64(resumed), U32(state), PID(waker_pid),
-		U32(waker_flags),
+		U32(waker_flags), U32(weight),
 		U32(is_cut), DYNAMIC(u64, frames), DYNAMIC(u64, user_registers),
 		DYNAMIC(u32, user_frames), TEXT(stack, DAT_STACK_TEXT),
 	},

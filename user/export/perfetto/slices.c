@@ -28,6 +28,8 @@ struct slice {
 	uint32_t depth;
 	uint64_t start;
 	uint64_t until; /* it is known to have lasted until then */
+	uint64_t first_child; /* when that began, if @has_children */
+	bool has_children;
 	bool is_candidate; /* the filters choose it, unless for its outcome */
 	bool is_broken; /* a gap began at @until */
 	bool is_begun; /* its beginning has been written */
@@ -193,6 +195,10 @@ static bool push(struct perfetto *perfetto, struct lane *lane, const struct even
 	details_add_event(&slice->details, perfetto->pass->source, event);
 	if (!is_interrupt && !slice->is_broken)
 		LIST_INSERT_HEAD(&perfetto->unbroken, slice, link);
+	if (lane->top && !lane->top->has_children) {
+		lane->top->has_children = true;
+		lane->top->first_child = event->time;
+	}
 	lane->top = slice;
 	lane->count++;
 	return true;
@@ -206,8 +212,13 @@ static bool complete(struct perfetto *perfetto, struct lane *lane, struct slice 
 		return false;
 	while (lane->top != slice)
 		cut(perfetto, lane, 0);
+	/* A call's duration leaves out the time in which its entry was being recorded. */
+	if (event->has_duration && !slice->is_begun &&
+	    (!slice->has_children || event->time - event->duration < slice->first_child))
+		slice->start = MAX(slice->start, event->time - event->duration);
 	details_add_event(&slice->details, perfetto->pass->source, event);
-	return pop(perfetto, lane, MAX(event->time, slice->until), NULL, perfetto->pass->passes);
+	return pop(perfetto, lane, MAX(event->time, slice->until),
+		   event_is_tail_call(event) ? "it goes on in a tail call" : NULL, perfetto->pass->passes);
 }
 
 static bool see_return(struct perfetto *perfetto, struct lane *lane, const struct event *event)

@@ -20,10 +20,10 @@ int print_task(struct view *view, const struct task *task)
 	return columns + 1 + output_signed(view->out, task->tid);
 }
 
-/* Writes a kernel address by its function's name, if it has one. */
-static void print_function(struct view *view, uint64_t address, bool with_offset)
+/* Writes a kernel address by its function's name. One to return to may follow its last byte. */
+static void print_code(struct view *view, uint64_t address, bool is_return, bool with_offset)
 {
-	const struct symbol *symbol = source_find_symbol(view->source, address);
+	const struct symbol *symbol = source_find_symbol(view->source, address - is_return);
 
 	if (!symbol) {
 		output_hex(view->out, address);
@@ -207,7 +207,7 @@ static void print_hrtimer(struct view *view, const struct event *event)
 		return;
 	}
 	output_string(view->out, "hrtimer begins: ");
-	print_function(view, event_number(event, ROLE_FUNCTION), false);
+	print_code(view, event_number(event, ROLE_FUNCTION), false, false);
 }
 
 /* Probes and trees of calls. */
@@ -298,7 +298,7 @@ void print_probe_arguments(struct view *view, const struct event *event)
 void print_caller(struct view *view, uint64_t address)
 {
 	output_string(view->out, " <- ");
-	print_function(view, address, false);
+	print_code(view, address, true, false);
 }
 
 /* In a tree, the caller is worth naming only if it is not the function above. */
@@ -320,7 +320,7 @@ static void print_kprobe(struct view *view, const struct event *event)
 {
 	print_word(view, event->type->name, " ");
 	if (event->type->kind == EVENT_KPROBE)
-		print_function(view, event_number(event, ROLE_FUNCTION), true);
+		print_code(view, event_number(event, ROLE_FUNCTION), false, true);
 	else
 		print_name(view, event);
 	print_probe_arguments(view, event);
@@ -332,7 +332,7 @@ void print_return(struct view *view, const struct event *event)
 	struct value result;
 	bool has_result = value_read_result(&result, event);
 
-	output_string(view->out, has_result ? " = " : " returns");
+	output_string(view->out, has_result ? " = " : event_is_tail_call(event) ? " = ? (tail call)" : " returns");
 	if (has_result && !result.spelling->names && errno_name(result.number))
 		print_error(view, result.number);
 	else if (has_result && event->type->has_untyped_result)
@@ -402,7 +402,7 @@ void print_frames(struct view *view, const struct event *event, bool is_line_ope
 
 	for (size_t i = 0; i < stack.kernel_count; i++) {
 		start_frame(view, &is_line_open, "");
-		print_function(view, event_frame(event, i), true);
+		print_code(view, event_frame(event, i), i, true);
 	}
 	if (stack.kernel_count && stack.is_kernel_cut)
 		start_frame(view, &is_line_open, "(more frames)");
@@ -478,6 +478,8 @@ static void print_offcpu(struct view *view, const struct event *event)
 	}
 	if (event->wait.woken)
 		print_waker(view, event);
+	if (event_number(event, ROLE_PERIOD))
+		print_ns(view, "; a sample of short waits, for ", event_number(event, ROLE_PERIOD));
 	print_frames(view, event, true);
 }
 
@@ -551,7 +553,7 @@ static void print_lost(struct view *view, const struct event *event)
 	print_word(view,
 		   event->lost.count == 1 ? " event: " : " events: ", reasons[event->lost.cause]);
 	if (event->lost.cause == KTRACER_LOST_MISSED)
-		print_function(view, event_number(event, ROLE_FUNCTION), true);
+		print_code(view, event_number(event, ROLE_FUNCTION), false, true);
 }
 
 static void print_field(struct view *view, struct value *value)

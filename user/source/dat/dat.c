@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/number.h"
+#include "base/units.h"
 #include "source/dat/carried.h"
 #include "source/dat/streams.h"
 
@@ -197,8 +198,12 @@ static void find_caveats(struct source *source, const struct dat *dat)
 
 	/* An export of ours has brought its caveats along. */
 	if (clock && !counts_ns(clock) && !dat->header.carried)
-		add_caveat(source, "its clock, %.32s, does not count ns: each tick is shown as one",
-			   clock);
+		add_caveat(source, "its clock, %.32s, has no known rate: %s", clock,
+			   "times are in billions of ticks, and each ns of JSON or an export is a tick");
+	if (clock && !counts_ns(clock))
+		units_count_ticks();
+	if (dat->header.has_other_boot)
+		add_caveat(source, "it has events of an earlier boot, so no address is named");
 	if (dat->header.has_mixed_clocks)
 		add_caveat(source, "its instances have different clocks, so their order is wrong");
 	if (dat->streams.has_uncounted && dat->streams.overrun)
@@ -232,8 +237,11 @@ static int load_metadata(struct source *source, struct dat *dat, struct error *e
 {
 	struct dat_header *header = &dat->header;
 
-	source->printk = header->printk;
-	header->printk = NULL;
+	/* The kernel was at other addresses then. */
+	if (!header->has_other_boot) {
+		source->printk = header->printk;
+		header->printk = NULL;
+	}
 	if (register_strings(source))
 		return error_no_memory(error);
 	if (header->carried)
@@ -276,10 +284,13 @@ static int dat_read(struct source *source, size_t stream, struct block *block, s
 
 static int dat_load_symbols(struct source *source)
 {
-	char *text = ((struct dat *)source->private)->header.kallsyms;
+	const struct dat_header *header = &((struct dat *)source->private)->header;
+	char *text = header->kallsyms;
 	FILE *file;
 	int err;
 
+	if (header->has_other_boot)
+		return 0;
 	if (!text || !*text)
 		return -ENODATA;
 	file = fmemopen(text, strlen(text), "r");

@@ -185,6 +185,16 @@ static void read_buffer(struct walk *walk)
 	}
 }
 
+/* An instance's name, a NUL, and its last_boot_info. */
+static void read_last_boot(struct walk *walk, uint64_t size)
+{
+	char *text = dat_input_text(&walk->input, 0, size);
+
+	if (text && !memmem(text, size, "# Current", strlen("# Current")))
+		walk->header->has_other_boot = true;
+	free(text);
+}
+
 static void read_option(struct walk *walk, unsigned int option, uint64_t size)
 {
 	struct dat_header *header = walk->header;
@@ -206,6 +216,8 @@ static void read_option(struct walk *walk, unsigned int option, uint64_t size)
 		refuse_latency(walk);
 	} else if (option >= OPTION_HEADER_INFO && option <= OPTION_CMDLINES) {
 		walk->sections[option] = dat_input_number(&walk->input, 8);
+	} else if (option == OPTION_LAST_BOOT) {
+		read_last_boot(walk, size);
 	} else if (option == CARRIED_OPTION) {
 		replace_text(walk, &header->carried, size);
 		header->carried_size = size;

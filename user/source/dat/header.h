@@ -44,6 +44,7 @@ struct dat_header {
 	size_t carried_size;
 	char clock[DAT_NAME_SIZE]; /* the name of the trace clock, or empty */
 	bool has_mixed_clocks; /* whether its instances differ in that */
+	bool has_other_boot; /* whether an instance was written before the last boot */
 	bool has_date; /* whether times are moved to those of the wall clock */
 	bool has_tsc_rate; /* whether cycles are converted to ns */
 };

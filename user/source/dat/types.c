@@ -204,6 +204,8 @@ static int name_syscalls(struct dat_types *types, const struct dat_header *heade
 	if (text_open(&text)) {
 		learn_names(types, survey, text.file);
 		syscall_numbers_write(numbers, types->abi, text.file);
+		if (types->abi == KTRACER_ABI_NATIVE)
+			syscall_numbers_write(syscall_numbers_i386, KTRACER_ABI_COMPAT, text.file);
 	}
 	table = text_close(&text);
 	return table ? syscall_table_parse(&types->source->syscalls, table) : -ENOMEM;

@@ -9,9 +9,6 @@
 #include "base/error.h"
 #include "symbols/kallsyms.h"
 
-/* The end of a message about symbols that could not be loaded; it takes the cause. */
-#define FOLDER_SYMBOLS_ADVICE "%s; check sysctl kernel.kptr_restrict"
-
 struct folder_host {
 	char text[256];
 };

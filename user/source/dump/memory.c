@@ -24,6 +24,8 @@ static kdump_status open_library(struct dump_memory *memory)
 
 	/* A mapped file that shrinks or fails would end the program with SIGBUS. */
 	status = kdump_set_number_attr(kdump, KDUMP_ATTR_FILE_MMAP_POLICY, KDUMP_MMAP_NEVER);
+	/* We walk the page tables by our own choice, but the library insists on having one. */
+	status = status ?: kdump_set_number_attr(kdump, "addrxlat.default.virt_bits", 48);
 	status = status ?: kdump_open_fd(kdump, memory->file.fd);
 	/* makedumpfile -E leaves out pages of zeros. In the compressed form, it keeps one of them. */
 	status = status ?:
@@ -63,7 +65,8 @@ int dump_memory_open(struct dump_memory *memory, const char *path, struct error 
 	kdump_get_string_attr(memory->kdump, KDUMP_ATTR_ARCH_NAME, &machine);
 	kdump_get_number_attr(memory->kdump, KDUMP_ATTR_PAGE_SIZE, &page_size);
 	if (strcmp(machine, KDUMP_ARCH_X86_64) != 0 || page_size != DUMP_PAGE)
-		return error_set(error, -EBADMSG, "%s: not a dump of an x86-64 machine", path);
+		return error_set(error, -EBADMSG, "%s: %s", path,
+				 "not a dump of an x86-64 machine, or one that is damaged or cut short");
 	if (!kdump_get_typed_attr(memory->kdump, "linux.vmcoreinfo.raw", &note)) {
 		memory->vmcoreinfo = strndup(kdump_blob_pin(note.val.blob) ?: "",
 					     kdump_blob_size(note.val.blob));

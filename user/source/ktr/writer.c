@@ -96,6 +96,13 @@ static int open_file(struct ktr_writer *writer, struct error *error)
 	bool exists = !stat(writer->name, &status);
 	int err;
 
+	if (!strcmp(writer->name, "-")) {
+		if (isatty(STDOUT_FILENO))
+			return error_set(error, -EINVAL,
+					 "standard output: is a terminal; name a file, or use a pipe");
+		writer->output.fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+		return writer->output.fd < 0 ? error_set(error, -errno, "standard output: %m") : 0;
+	}
 	if (exists && !S_ISREG(status.st_mode)) {
 		writer->output.fd = open(writer->name, O_WRONLY | O_NOCTTY | O_CLOEXEC);
 		return writer->output.fd < 0 ? error_set(error, -errno, "%s: %m", writer->name) : 0;
@@ -114,7 +121,7 @@ static int open_file(struct ktr_writer *writer, struct error *error)
 	return 0;
 }
 
-/* @path must outlive the writer. */
+/* @path must outlive the writer; "-" is the standard output. */
 int ktr_writer_create(struct ktr_writer **result, const char *path, struct error *error)
 {
 	struct ktr_writer *writer = calloc(1, sizeof(*writer));

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Where an instruction ends, and where it goes on. */
+#ifndef ARCH_INSTRUCTION_H
+#define ARCH_INSTRUCTION_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum flow {
+	FLOW_ON,
+	FLOW_PADDING, /* it does nothing */
+	FLOW_CALL,
+	FLOW_BRANCH, /* to @target, or on */
+	FLOW_JUMP, /* to @target */
+	FLOW_JUMP_FAR, /* through a pointer, such as one to another library */
+	FLOW_SWITCH, /* through a table of places in its own function */
+	FLOW_RETURN,
+	FLOW_TRAP,
+};
+
+/* All zero is what precedes the first of a function. */
+struct instruction {
+	uint64_t address;
+	unsigned int length;
+	enum flow flow;
+	uint64_t target; /* of a call, a branch or a jump; 0 if it is not constant */
+	bool takes_probe; /* whether every kernel can put a uprobe on it */
+	int sum_register; /* for the next: the one that was last added to, or 0 */
+};
+
+bool instruction_next(struct instruction *instruction, const uint8_t *code, size_t size,
+		      uint64_t address, bool is_32_bit);
+const uint8_t *instruction_find_call(const uint8_t *code, size_t size, uint64_t address,
+				     uint64_t target);
+
+#endif

@@ -1,0 +1,315 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#include <gelf.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "arch/instruction.h"
+#include "arch/registers.h"
+#include "symbols/code.h"
+
+/* The function, its cold part, and those that it makes tail calls to. */
+#define PIECES_MAX 16
+/* Go's check of the stack's size ends within this many instructions. */
+#define GO_CHECK_LENGTH 6
+
+/* Code that is decoded from its start to its end. */
+struct piece {
+	uint64_t start;
+	uint64_t end;
+};
+
+struct search {
+	const struct program *program;
+	Dwarf_CFI *rules;
+	struct call_ends *ends;
+	struct piece pieces[PIECES_MAX];
+	size_t piece_count;
+	size_t piece_limit;
+	bool is_full;
+};
+
+/* Returns the bytes from @address to the end of their segment, or NULL if that lacks @flags. */
+static const uint8_t *bytes_at(const struct program *program, uint64_t address, GElf_Word flags,
+			       size_t *size)
+{
+	size_t file_size = 0;
+	const char *file = elf_rawfile(program->elf, &file_size);
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(program->elf, i, &segment); i++) {
+		const uint64_t at = address - segment.p_vaddr;
+
+		if (segment.p_type != PT_LOAD || !(segment.p_flags & flags) ||
+		    at >= segment.p_filesz || segment.p_offset > file_size ||
+		    segment.p_filesz > file_size - segment.p_offset)
+			continue;
+		*size = segment.p_filesz - at;
+		return (const uint8_t *)file + segment.p_offset + at;
+	}
+	return NULL;
+}
+
+static bool decode(const struct program *program, uint64_t address, struct instruction *instruction)
+{
+	size_t size;
+	const uint8_t *code = bytes_at(program, address, PF_X, &size);
+
+	return code && instruction_next(instruction, code, size, address, program->is_32_bit);
+}
+
+static int64_t word_at(const struct program *program, uint64_t address)
+{
+	size_t size = 0;
+	const uint8_t *bytes = bytes_at(program, address, PF_R, &size);
+	int32_t word = 0;
+
+	if (size >= sizeof(word))
+		memcpy(&word, bytes, sizeof(word));
+	return word;
+}
+
+/*
+ * A function without a symbol still has a row in .eh_frame_hdr, in the one encoding that linkers
+ * write: a count at byte 8, and then each start and its FDE, whose length of code is at byte 12.
+ */
+static struct piece find_unnamed(const struct program *program, uint64_t address)
+{
+	const int32_t encoding = 1 | (DW_EH_PE_pcrel | DW_EH_PE_sdata4) << 8 | DW_EH_PE_udata4 << 16 |
+				 (DW_EH_PE_datarel | DW_EH_PE_sdata4) << 24;
+	uint64_t low = 0, high = 0, table = 0, start, fde;
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(program->elf, i, &segment); i++)
+		if (segment.p_type == PT_GNU_EH_FRAME && word_at(program, segment.p_vaddr) == encoding)
+			table = segment.p_vaddr;
+	high = table ? (uint32_t)word_at(program, table + 8) : 0;
+	while (low < high) {
+		const uint64_t middle = low + (high - low) / 2;
+
+		if (table + word_at(program, table + 12 + 8 * middle) <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (!low)
+		return (struct piece){};
+	start = table + word_at(program, table + 4 + 8 * low);
+	fde = table + word_at(program, table + 8 + 8 * low);
+	if (fde + 8 + word_at(program, fde + 8) != start)
+		return (struct piece){};
+	return (struct piece){ start, start + (uint32_t)word_at(program, fde + 12) };
+}
+
+static bool holds(struct piece piece, uint64_t address)
+{
+	return address >= piece.start && address < piece.end;
+}
+
+/* Returns the code around @address, if that is known and is whole instructions; else nothing. */
+static struct piece find_piece(const struct program *program, uint64_t address)
+{
+	const struct program_function *function = program_find_function(program, address);
+	const struct piece piece = function ? (struct piece){ function->address,
+							      function->address + function->size } :
+					      find_unnamed(program, address);
+	struct instruction instruction = {};
+	bool is_start = false;
+	uint64_t at;
+
+	for (at = piece.start; at < piece.end && decode(program, at, &instruction);
+	     at += instruction.length)
+		is_start |= at == address;
+	return is_start && at == piece.end ? piece : (struct piece){};
+}
+
+static void add_end(struct search *search, uint64_t address, enum end_kind kind)
+{
+	struct call_ends *ends = search->ends;
+
+	for (size_t i = 0; i < ends->count; i++)
+		if (ends->list[i].address == address && ends->list[i].kind == kind)
+			return;
+	if (ends->count == CALL_ENDS_MAX) {
+		search->is_full = true;
+		return;
+	}
+	ends->list[ends->count].address = address;
+	ends->list[ends->count++].kind = kind;
+	ends->has_jump |= kind == END_JUMP;
+}
+
+/* A function that still has its frame is not leaving. An interpreter has many such jumps. */
+static bool has_frame(const struct search *search, uint64_t address)
+{
+	const struct dwarf_abi *abi = dwarf_abi_for(search->program->is_32_bit);
+	bool has_any = false;
+	Dwarf_Frame *rules;
+	Dwarf_Op *ops;
+	size_t count;
+
+	if (dwarf_cfi_addrframe(search->rules, address, &rules))
+		return false;
+	if (!dwarf_frame_cfa(rules, &ops, &count) && count == 1 && ops->atom == DW_OP_bregx)
+		has_any = ops->number != (Dwarf_Word)abi->sp || ops->number2 != (Dwarf_Word)abi->word;
+	free(rules);
+	return has_any;
+}
+
+/* Whether all that @address does is to jump through a pointer, as an entry of the PLT does. */
+static bool is_stub(const struct program *program, uint64_t address)
+{
+	struct instruction instruction = {};
+
+	while (decode(program, address, &instruction) && instruction.flow == FLOW_PADDING)
+		address += instruction.length;
+	return instruction.address == address && instruction.flow == FLOW_JUMP_FAR;
+}
+
+/* Takes in the code at @target. If it cannot, the call is lost from sight at @last. */
+static void follow(struct search *search, uint64_t target, uint64_t last)
+{
+	struct piece piece = {};
+
+	for (size_t i = 0; i < search->piece_count; i++)
+		if (holds(search->pieces[i], target))
+			return;
+	if (search->piece_count < search->piece_limit && !is_stub(search->program, target))
+		piece = find_piece(search->program, target);
+	if (piece.end)
+		search->pieces[search->piece_count++] = piece;
+	else
+		add_end(search, last, END_JUMP);
+}
+
+static void search_piece(struct search *search, struct piece piece)
+{
+	struct instruction now = {};
+	enum flow last = FLOW_ON;
+
+	for (uint64_t at = piece.start; at < piece.end; at += now.length) {
+		decode(search->program, at, &now);
+		if (now.flow == FLOW_RETURN)
+			add_end(search, at, END_RETURN);
+		else if (now.flow == FLOW_JUMP_FAR && !has_frame(search, at))
+			add_end(search, at, END_JUMP);
+		else if (now.flow == FLOW_JUMP || (now.flow == FLOW_BRANCH && now.target))
+			follow(search, now.target, now.flow == FLOW_JUMP ? at : now.target);
+		last = now.flow == FLOW_PADDING ? last : now.flow;
+	}
+	if (last != FLOW_ON && last != FLOW_BRANCH)
+		return;
+	/* Code that is written by hand may run on into the next function. */
+	while (decode(search->program, piece.end, &now) && now.flow == FLOW_PADDING &&
+	       !program_find_function(search->program, piece.end))
+		piece.end += now.length;
+	if (program_find_function(search->program, piece.end))
+		follow(search, piece.end, piece.end);
+}
+
+static void add_sites(struct search *search, const GElf_Phdr *segment, uint64_t function)
+{
+	const struct program *program = search->program;
+	uint64_t address = segment->p_vaddr;
+	const uint8_t *code, *call;
+	size_t size;
+
+	while (!search->is_full && (code = bytes_at(program, address, PF_X, &size)) &&
+	       (call = instruction_find_call(code, size, address, function))) {
+		struct instruction next = {};
+		struct piece caller;
+
+		address += call - code;
+		caller = find_piece(program, address);
+		if (decode(program, address, &next) && holds(caller, address + next.length) &&
+		    decode(program, address + next.length, &next) && next.takes_probe)
+			add_end(search, next.address, END_SITE);
+		address++;
+	}
+}
+
+/*
+ * Finds each place at which a call of @function can be seen to end. A tail call is followed to its
+ * returns. One that leaves the file is seen again only if it comes back to a call in the file.
+ */
+int code_find_ends(const struct program *program, const struct program_function *function,
+		   struct call_ends *ends, struct error *error)
+{
+	struct search search = { program, program->exceptions, ends, .piece_limit = PIECES_MAX };
+	GElf_Phdr segment;
+
+	search.pieces[0] = find_piece(program, function->address);
+	if (!search.pieces[0].end)
+		return error_set(error, -EINVAL, "the code of %s cannot be decoded", function->name);
+	/* Following fewer tail calls makes room. */
+	do {
+		*ends = (struct call_ends){};
+		search.piece_count = 1;
+		search.is_full = false;
+		for (size_t i = 0; i < search.piece_count; i++)
+			search_piece(&search, search.pieces[i]);
+		search.piece_limit /= 2;
+	} while (search.is_full && search.piece_limit);
+	if (search.is_full)
+		return error_set(error, -E2BIG, "%s has over %d ways out", function->name,
+				 CALL_ENDS_MAX);
+	for (int i = 0; ends->has_jump && gelf_getphdr(program->elf, i, &segment); i++)
+		if (segment.p_type == PT_LOAD)
+			add_sites(&search, &segment, function->address);
+	return 0;
+}
+
+static bool grows_stack(const struct program *program, uint64_t address)
+{
+	const struct program_function *callee;
+	struct instruction now = {};
+
+	while (decode(program, address, &now) && (now.flow == FLOW_ON || now.flow == FLOW_PADDING))
+		address += now.length;
+	callee = now.flow == FLOW_CALL ? program_find_function(program, now.target) : NULL;
+	return callee && !strncmp(callee->symbol, "runtime.morestack", strlen("runtime.morestack"));
+}
+
+/*
+ * Returns the first instruction that runs once for each call. Go starts a function again after it
+ * has grown the stack, so there it follows the check for that, which changes no argument.
+ */
+uint64_t code_find_entry(const struct program *program, const struct program_function *function)
+{
+	uint64_t entry = function->address, at = entry;
+	struct instruction now = {};
+
+	for (int i = 0; program->is_go && i < GO_CHECK_LENGTH && decode(program, at, &now); i++) {
+		at += now.length;
+		if (now.flow == FLOW_BRANCH && grows_stack(program, now.target))
+			entry = at;
+		else if (now.flow != FLOW_ON && now.flow != FLOW_PADDING)
+			break;
+	}
+	return entry;
+}
+
+/* A breakpoint inside an instruction would change what that does. */
+int code_check_offset(const struct program *program, const struct program_function *function,
+		      uint64_t offset, struct error *error)
+{
+	struct instruction now = {};
+	uint64_t at = 0;
+
+	if (offset >= function->size)
+		return error_set(error, -ERANGE,
+				 "the offset is past the end of %s, of %" PRIu64 " bytes",
+				 function->name, function->size);
+	for (; at < offset; at += now.length)
+		if (!decode(program, function->address + at, &now))
+			return error_set(error, -EINVAL, "the code at %s+%#" PRIx64 " cannot be decoded",
+					 function->name, at);
+	if (at == offset)
+		return 0;
+	return error_set(error, -EINVAL,
+			 "the offset is inside an instruction; the nearest start at +%#" PRIx64
+			 " and +%#" PRIx64,
+			 at - now.length, at);
+}

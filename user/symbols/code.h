@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The places in a program's code where probes belong, found by decoding it. */
+#ifndef SYMBOLS_CODE_H
+#define SYMBOLS_CODE_H
+
+#include "symbols/program.h"
+
+#define CALL_ENDS_MAX 80
+
+/* The values are the letters that the module takes. */
+enum end_kind {
+	END_RETURN = 'r', /* a return, of the function or of one that it jumps to */
+	END_JUMP = 'j', /* a tail call that cannot be followed */
+	END_SITE = 's', /* the instruction after a call of the function, where that comes back */
+};
+
+struct call_ends {
+	struct {
+		uint64_t address;
+		enum end_kind kind;
+	} list[CALL_ENDS_MAX];
+	size_t count;
+	bool has_jump;
+};
+
+int code_find_ends(const struct program *program, const struct program_function *function,
+		   struct call_ends *ends, struct error *error);
+uint64_t code_find_entry(const struct program *program, const struct program_function *function);
+int code_check_offset(const struct program *program, const struct program_function *function,
+		      uint64_t offset, struct error *error);
+
+#endif
