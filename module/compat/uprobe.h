@@ -22,7 +22,8 @@ struct ktracer_uprobe {
 
 /* Older ones tell a filter why it is asked. */
 #ifdef KTRACER_UPROBE_FILTER_CONTEXT
-#define KTRACER_UPROBE_FILTER(name, consumer, mm) bool name(consumer, enum uprobe_filter_ctx ctx, mm)
+#define KTRACER_UPROBE_FILTER(name, consumer, mm) \
+	bool name(consumer, enum uprobe_filter_ctx ctx, mm)
 #else
 #define KTRACER_UPROBE_FILTER(name, consumer, mm) bool name(consumer, mm)
 #endif

@@ -170,6 +170,8 @@ static int capture_command(struct capture_file *capture, unsigned int command, v
 		return capture_start(capture, user);
 	case KTRACER_IOC_SET:
 		return capture_set_recorder(user);
+	case KTRACER_IOC_GO:
+		return instance ? ktracer_instance_go(instance) : -EBADFD;
 	case KTRACER_IOC_STOP:
 		if (!instance)
 			return -EBADFD;

@@ -123,7 +123,9 @@ static noinline void write_values(struct ktracer_sink *sink, u32 kind, unsigned 
 		found = !fetches->are_stale &&
 			fetch_value(&fetches->list[i], regs, access, &slots[i]);
 		if (!fetches->list[i].size) {
-			length = found ? fetch_dynamic(&fetches->list[i], regs, strings + used, slots[i], access) : 0;
+			length = found ? fetch_dynamic(&fetches->list[i], regs, strings + used,
+						       slots[i], access) :
+					 0;
 			slots[i] = ktracer_data_loc(fixed + used, length);
 			used += length;
 			found = length;

@@ -223,7 +223,8 @@ bool ktracer_targets_may_use(const struct ktracer_targets *targets, const struct
 		if (READ_ONCE(thread->mm) != mm)
 			continue;
 		is_known = true;
-		is_wanted |= is_or_will_be(targets, thread) || READ_ONCE(thread->__state) & TASK_NEW;
+		is_wanted |= is_or_will_be(targets, thread) ||
+			     READ_ONCE(thread->__state) & TASK_NEW;
 	}
 	rcu_read_unlock();
 	/* A child has its memory before it is listed, and is listed before it is decided on. */

@@ -70,14 +70,19 @@ void ktracer_waits_resume(struct ktracer_sink *sink, struct task_struct *task,
 	irq_work_queue(&resumed->work);
 }
 
+/* Takes every wait that is under way to have begun by now. */
+void ktracer_waits_restart(struct ktracer_sink *sink)
+{
+	WRITE_ONCE(sink->waits.since, ktracer_clock_read());
+	WRITE_ONCE(sink->waits.round, sink->waits.round + 1);
+}
+
 /* Sets the shortest wait to record, or with 0 records none. */
 void ktracer_waits_set(struct ktracer_sink *sink, u64 min_ns, bool samples_short)
 {
 	WRITE_ONCE(sink->waits.samples_short, samples_short);
-	if (min_ns && !sink->waits.min_ns) {
-		WRITE_ONCE(sink->waits.since, ktracer_clock_read());
-		WRITE_ONCE(sink->waits.round, sink->waits.round + 1);
-	}
+	if (min_ns && !sink->waits.min_ns)
+		ktracer_waits_restart(sink);
 	/* Pairs with the switch's handler, which must see the time with the length. */
 	smp_store_release(&sink->waits.min_ns, min_ns);
 }

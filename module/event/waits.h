@@ -67,6 +67,7 @@ struct ktracer_waits {
 
 void ktracer_waits_init(struct ktracer_sink *sink);
 void ktracer_waits_destroy(struct ktracer_sink *sink);
+void ktracer_waits_restart(struct ktracer_sink *sink);
 void ktracer_waits_set(struct ktracer_sink *sink, u64 min_ns, bool samples_short);
 void ktracer_waits_resume(struct ktracer_sink *sink, struct task_struct *task,
 			  const struct ktracer_wait *wait, u64 now, u32 weight);

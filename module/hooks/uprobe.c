@@ -212,7 +212,8 @@ static int uprobe_add_points(struct uprobe_hook *self, struct ktracer_error *err
 	int distance;
 
 	/* An end takes three bytes or more, with its separator. */
-	self->points = kcalloc((ends ? strlen(ends) / 3 : 0) + 2, sizeof(*self->points), GFP_KERNEL);
+	self->points = kcalloc((ends ? strlen(ends) / 3 : 0) + 2, sizeof(*self->points),
+			       GFP_KERNEL);
 	if (!self->points || (self->is_call && ktracer_user_calls_init(self->hook.sink)))
 		return -ENOMEM;
 	while ((end = strsep(&ends, ";"))) {

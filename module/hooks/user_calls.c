@@ -53,11 +53,12 @@ bool ktracer_user_call_add(struct ktracer_sink *sink, struct ktracer_user_call *
 	u64 owner;
 
 	call->owner = current_owner();
+	for_each_place(place, first) if (READ_ONCE(place->owner) == call->owner &&
+					 is_superseded(place, call))
+		/* Pairs with the next owner's exchange. */
+		smp_store_release(&place->owner, 0);
 	for_each_place(place, first)
-		if (READ_ONCE(place->owner) == call->owner && is_superseded(place, call))
-			/* Pairs with the next owner's exchange. */
-			smp_store_release(&place->owner, 0);
-	for_each_place(place, first) {
+	{
 		owner = READ_ONCE(place->owner);
 		if ((owner && !is_abandoned(sink, owner)) ||
 		    cmpxchg64(&place->owner, owner, call->owner) != owner)
@@ -70,7 +71,8 @@ bool ktracer_user_call_add(struct ktracer_sink *sink, struct ktracer_user_call *
 
 static bool is_at(const struct ktracer_user_call *call, unsigned long sp, unsigned long caller)
 {
-	return READ_ONCE(call->owner) == current_owner() && call->sp == sp && call->caller == caller;
+	return READ_ONCE(call->owner) == current_owner() && call->sp == sp &&
+	       call->caller == caller;
 }
 
 /* Whether the current task's calls with this return address will be seen to come back there. */
@@ -78,9 +80,7 @@ bool ktracer_user_call_is_awaited(struct ktracer_sink *sink, unsigned long sp, u
 {
 	struct ktracer_user_call *first = first_place(sink, sp), *place;
 
-	for_each_place(place, first)
-		if (is_at(place, sp, caller) && place->is_awaited)
-			return true;
+	for_each_place(place, first) if (is_at(place, sp, caller) && place->is_awaited) return true;
 	return false;
 }
 
@@ -92,10 +92,9 @@ bool ktracer_user_call_take(struct ktracer_sink *sink, struct ktracer_user_call 
 {
 	struct ktracer_user_call *first = first_place(sink, call->sp), *place, *latest = NULL;
 
-	for_each_place(place, first)
-		if (is_at(place, call->sp, call->caller) &&
-		    (!latest || place->entered >= latest->entered))
-			latest = place;
+	for_each_place(place, first) if (is_at(place, call->sp, call->caller) &&
+					 (!latest || place->entered >= latest->entered))
+		latest = place;
 	if (!latest)
 		return false;
 	*call = *latest;

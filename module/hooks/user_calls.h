@@ -34,7 +34,8 @@ struct ktracer_user_call {
 
 int ktracer_user_calls_init(struct ktracer_sink *sink);
 bool ktracer_user_call_add(struct ktracer_sink *sink, struct ktracer_user_call *call);
-bool ktracer_user_call_is_awaited(struct ktracer_sink *sink, unsigned long sp, unsigned long caller);
+bool ktracer_user_call_is_awaited(struct ktracer_sink *sink, unsigned long sp,
+				  unsigned long caller);
 bool ktracer_user_call_take(struct ktracer_sink *sink, struct ktracer_user_call *call);
 
 #endif

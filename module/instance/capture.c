@@ -81,7 +81,7 @@ static int capture_check(const struct ktracer_start *start, struct ktracer_error
 				      "the module has ABI %d, the reader %u; rebuild both",
 				      KTRACER_ABI, start->abi);
 	if (start->mode > KTRACER_MODE_STREAM || start->scope > KTRACER_SCOPE_CGROUP ||
-	    memchr_inv(start->reserved, 0, sizeof(start->reserved)))
+	    start->is_held > 1 || memchr_inv(start->reserved, 0, sizeof(start->reserved)))
 		return ktracer_refuse(error, -EINVAL, "the module is too old for these settings");
 	return 0;
 }
@@ -114,6 +114,7 @@ struct ktracer_instance *ktracer_capture_create(const struct ktracer_start *star
 		return capture;
 	}
 
+	capture->is_held = start->is_held;
 	err = capture_choose_tasks(&capture->sink.targets, start, error);
 	err = err ?: capture_arm(&capture->sink.trigger, start, error);
 	err = err ?: capture_configure(capture, start, error);

@@ -110,7 +110,7 @@ static int instance_apply(struct ktracer_instance *instance, struct ktracer_plan
 		return err;
 	instance_note_syscalls(instance, ktracer_syscalls_has_all(&plan->syscalls));
 	/* The rings open only now, so that a recording starts with all its hooks or none. */
-	if (!was_recording && plan->count)
+	if (!was_recording && plan->count && !instance->is_held)
 		instance_start(instance);
 	if (has_history && strcmp(list->events, instance->events))
 		instance_note_change(instance, list->label ?: list->events);
@@ -165,6 +165,19 @@ int ktracer_instance_configure(struct ktracer_instance *instance, const struct k
 	return err;
 }
 
+/* Begins a recording that has been held. Returns 0, or -EINVAL if it is not. */
+int ktracer_instance_go(struct ktracer_instance *instance)
+{
+	if (!instance->is_held)
+		return -EINVAL;
+	instance->is_held = false;
+	if (!instance->hooks.count)
+		return 0;
+	ktracer_waits_restart(&instance->sink);
+	instance_start(instance);
+	return 0;
+}
+
 /**
  * ktracer_instance_stop() - end a recording, and let a stream have the events that are under way
  * @instance: the instance, whose hooks stay until it is destroyed
@@ -173,6 +186,7 @@ int ktracer_instance_configure(struct ktracer_instance *instance, const struct k
  */
 void ktracer_instance_stop(struct ktracer_instance *instance)
 {
+	instance->is_held = false;
 	ktracer_hook_set_poll(&instance->hooks);
 	instance->stopped_ns = instance->stopped_ns ?: ktime_get_ns();
 	ktracer_rings_pause(&instance->sink.rings, true);

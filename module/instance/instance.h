@@ -27,6 +27,7 @@ struct ktracer_list {
  * @label: what to call that, or NULL
  * @formats: of its events, as text that ends with a NUL and only ever grows
  * @nonce: tells it from every other instance
+ * @is_held: whether it waits for ktracer_instance_go() to begin
  * @started_ns: when it first recorded, or 0
  * @stopped_ns: when it was stopped for good, or 0
  * @write_cost_ps: what writing one record took when it last began to record
@@ -44,6 +45,7 @@ struct ktracer_instance {
 	char *label;
 	struct ktracer_buffer formats;
 	u64 nonce;
+	bool is_held;
 	u64 started_ns;
 	u64 stopped_ns;
 	u64 write_cost_ps;
@@ -69,6 +71,7 @@ struct ktracer_instance *ktracer_instance_create(enum ktracer_mode mode, size_t 
 						 struct ktracer_error *error);
 int ktracer_instance_configure(struct ktracer_instance *instance, const struct ktracer_list *list,
 			       struct ktracer_error *error);
+int ktracer_instance_go(struct ktracer_instance *instance);
 void ktracer_instance_stop(struct ktracer_instance *instance);
 void ktracer_instance_destroy(struct ktracer_instance *instance);
 

@@ -136,6 +136,7 @@ run_guest() {
 		return
 	fi
 	mapfile -t selected <<<"$chosen"
+	build foreign-workloads || { record fail "$suite: the programs did not build" && return; }
 	tally "$suite" "$top/tests/vm/run" -k "${options[@]}" --timeout 0 \
 		--silence "$(longest_silence "${selected[@]}")" \
 		"$top/tests/vm/guest/bats-suite" "$folder" "${selected[@]}"

@@ -263,10 +263,14 @@ START_TEST(later_metadata_holds_and_repeats_are_dropped)
 	struct status status = {};
 
 	ck_assert(!ktr_output_start(&output));
-	ck_assert(!ktr_output_append(&output, &(struct ktr_chunk){ .kind = KTR_STATUS }, "a: 1\nb: 2\n", 10));
-	ck_assert(!ktr_output_append(&output, &(struct ktr_chunk){ .kind = KTR_CLOCK }, points + 1, sizeof(*points)));
-	ck_assert(!ktr_output_append(&output, &(struct ktr_chunk){ .kind = KTR_STATUS }, "a: 3", 4));
-	ck_assert(!ktr_output_append(&output, &(struct ktr_chunk){ .kind = KTR_CLOCK }, points, sizeof(points)));
+	ck_assert(!ktr_output_append(&output, &(struct ktr_chunk){ .kind = KTR_STATUS },
+				     "a: 1\nb: 2\n", 10));
+	ck_assert(!ktr_output_append(&output, &(struct ktr_chunk){ .kind = KTR_CLOCK }, points + 1,
+				     sizeof(*points)));
+	ck_assert(!ktr_output_append(&output, &(struct ktr_chunk){ .kind = KTR_STATUS }, "a: 3",
+				     4));
+	ck_assert(!ktr_output_append(&output, &(struct ktr_chunk){ .kind = KTR_CLOCK }, points,
+				     sizeof(points)));
 	ck_assert(!ktr_file_open(&file, &error) && !ktr_metadata_load(&metadata, &file, &error));
 	ck_assert_uint_eq(metadata.parts[KTR_CLOCK].size, sizeof(points));
 	ck_assert(!memcmp(metadata.parts[KTR_CLOCK].data, points, sizeof(points)));

@@ -31,15 +31,14 @@ setup_file() {
 	equal "$(columns call_enter .level)" "$(seq 4 -1 0)"
 	equal "$(columns call_exit .func .ret)" "$(printf 'probed_recurse %d\n' 0 1 3 6 10)"
 	columns call_exit .duration_ns | sort -nuc
-	equal "$(columns call_exit .duration_ns | tail -n 1)" \
-		$(($(columns call_exit ts | tail -n 1) - $(columns call_enter ts | head -n 1)))
+	(($(columns call_exit ts | tail -n 1) - $(columns call_exit .duration_ns | tail -n 1) <
+		$(columns call_enter ts | sed -n 2p)))
 }
 
-@test "past the kernel's 64 levels, returns are missing but the others are paired rightly" {
-	capture -e "ucall:$program:probed_recurse" -- "$program" recurse 69
-	equal "$(columns call_enter .level | wc -l) $(columns call_exit .ret | wc -l)" '70 64'
-	equal "$(columns call_exit .duration_ns | tail -n 1)" \
-		$(($(columns call_exit ts | tail -n 1) - $(columns call_enter ts | head -n 1)))
+@test "past the 64 levels of the kernel's return probes, every call still ends" {
+	capture -e "ucall:$program:probed_recurse" -- "$program" recurse 299
+	equal "$(columns call_enter .level | wc -l) $(columns call_exit .duration_ns | grep -vc -e -)" \
+		'300 300'
 }
 
 @test "a call lasts as long as the sleep in it" {

@@ -55,14 +55,16 @@ static void hang(void)
 
 static void *map_pages(size_t size)
 {
-	return mmap(NULL, size, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	return mmap(NULL, size, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1,
+		    0);
 }
 
 static void nap_below_jit(void)
 {
 	/* push %rbp; mov %rsp,%rbp; call *%rsi; pop %rbp; ret */
 	static const uint8_t code[] = { 0x55, 0x48, 0x89, 0xe5, 0xff, 0xd6, 0x5d, 0xc3 };
-	void (*call)(int us, void (*function)(int us)) = memcpy(map_pages(PAGE), code, sizeof(code));
+	void (*call)(int us, void (*function)(int us)) = memcpy(map_pages(PAGE), code,
+								sizeof(code));
 	char path[32];
 	FILE *map;
 

@@ -80,7 +80,8 @@ bool instruction_next(struct instruction *instruction, const uint8_t *code, size
 	instruction->takes_probe = takes_probe(&decoded) && instruction->flow != FLOW_TRAP;
 	if (!decoded.operand_count_visible || operands->type != ZYDIS_OPERAND_TYPE_REGISTER)
 		return true;
-	if (decoded.mnemonic == ZYDIS_MNEMONIC_ADD && operands[1].type != ZYDIS_OPERAND_TYPE_IMMEDIATE)
+	if (decoded.mnemonic == ZYDIS_MNEMONIC_ADD &&
+	    operands[1].type != ZYDIS_OPERAND_TYPE_IMMEDIATE)
 		instruction->sum_register = operands->reg.value;
 	else if ((int)operands->reg.value != sum_register)
 		instruction->sum_register = sum_register;

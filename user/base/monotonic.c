@@ -14,8 +14,8 @@ static int64_t namespace_offset(void)
 	char line[64], *rest;
 	FILE *file;
 
-	if (stat("/proc/self/ns/time", &own) || stat("/proc/self/ns/time_for_children", &children) ||
-	    own.st_ino != children.st_ino)
+	if (stat("/proc/self/ns/time", &own) ||
+	    stat("/proc/self/ns/time_for_children", &children) || own.st_ino != children.st_ino)
 		return 0;
 	file = fopen("/proc/self/timens_offsets", "re");
 	if (!file)

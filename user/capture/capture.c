@@ -178,15 +178,17 @@ static void load_names(struct capture *capture, const struct event_list *list)
 }
 
 /*
- * Starts recording. @command may be NULL, and is held until capture_begin(). A failure leaves
- * nothing to close.
+ * Starts recording; with @streams_to_file, only at instance_go(). @command may be NULL, and is held
+ * until capture_begin(). A failure leaves nothing to close.
  */
 int capture_open(struct capture *capture, const struct settings *settings,
-		 const char *default_events, char **command, bool streams_to_file, note_fn *note, struct error *error)
+		 const char *default_events, char **command, bool streams_to_file, note_fn *note,
+		 struct error *error)
 {
 	struct ktracer_start start = {
 		.mode = settings->overwrite ? KTRACER_MODE_OVERWRITE : KTRACER_MODE_STREAM,
 		.buffer_kb = settings->buffer_kb ?: default_buffer_kb(),
+		.is_held = streams_to_file,
 	};
 	bool has_others = settings->all || settings->pid_count || settings->cgroup;
 	struct event_list list = { .expansion.note = note };

@@ -32,7 +32,8 @@ struct capture {
 };
 
 int capture_open(struct capture *capture, const struct settings *settings,
-		 const char *default_events, char **command, bool streams_to_file, note_fn *note, struct error *error);
+		 const char *default_events, char **command, bool streams_to_file, note_fn *note,
+		 struct error *error);
 int capture_begin(struct capture *capture, struct error *error);
 int capture_wait(struct capture *capture, uint64_t timeout, struct error *error);
 void capture_dismiss(struct capture *capture);

@@ -11,6 +11,7 @@ struct recording_totals {
 	struct cost_estimate cost;
 };
 
-int finish_recording(struct ktr_writer *writer, struct recording_totals *totals, struct error *error);
+int finish_recording(struct ktr_writer *writer, struct recording_totals *totals,
+		     struct error *error);
 
 #endif

@@ -30,6 +30,7 @@ int instance_start(struct instance *instance, struct ktracer_start *start, struc
 	*instance = (struct instance){ .fd = control_open("capture", O_RDONLY, error) };
 	if (instance->fd < 0)
 		return instance->fd;
+	instance->is_held = start->is_held;
 	start->abi = KTRACER_ABI;
 	if (ioctl(instance->fd, KTRACER_IOC_START, start)) {
 		err = start->error[0] ? error_set(error, -errno, "%s", start->error) :
@@ -143,6 +144,15 @@ uint64_t instance_count(struct instance *instance, const char *key)
 		count = 0;
 	status_release(&status);
 	return count;
+}
+
+/* Begins to record, if the instance was started as held. */
+int instance_go(struct instance *instance, struct error *error)
+{
+	if (!instance->is_held)
+		return 0;
+	instance->is_held = false;
+	return ioctl(instance->fd, KTRACER_IOC_GO) ? failed(-errno, "start", error) : 0;
 }
 
 /* Releases the history that a fired trigger holds in the rings, and arms the trigger again. */

@@ -15,6 +15,7 @@ struct instance {
 	int fd; /* Its capture file. */
 	uint32_t cpus; /* The highest CPU, plus one. */
 	size_t ring_size; /* In bytes. */
+	bool is_held; /* It records nothing yet. */
 	bool overwrites; /* The rings keep the newest events, so nobody need empty them. */
 	struct ktracer_cursor *cursors; /* By CPU, as of the last instance_sync(). */
 	void **rings; /* By CPU; NULL until that ring has held something. */
@@ -32,6 +33,7 @@ int instance_load(struct instance *instance, enum ktracer_view_kind kind, char *
 		  struct error *error);
 uint64_t instance_count(struct instance *instance, const char *key);
 bool instance_next_arrival(struct instance *instance, struct ktracer_arrival *arrival);
+int instance_go(struct instance *instance, struct error *error);
 int instance_rearm(struct instance *instance, struct error *error);
 int instance_stop(struct instance *instance, struct error *error);
 void instance_close(struct instance *instance);

@@ -117,21 +117,24 @@ int recorder_begin(struct recorder *recorder, struct error *error)
 		return error_no_memory(error);
 	tep_set_loglevel(TEP_LOG_NONE);
 	recorder->module_changes = instance_count(recorder->instance, "module_changes");
-	err = save(recorder, KTRACER_VIEW_STATUS, error);
-	err = err ?: ktr_writer_add(recorder->writer, KTR_STATUS, host.text, strlen(host.text), error);
+	err = ktr_writer_add(recorder->writer, KTR_STATUS, host.text, strlen(host.text), error);
 	err = err ?: save(recorder, KTRACER_VIEW_FORMATS, error);
 	err = err ?: save(recorder, KTRACER_VIEW_SYSCALLS, error);
-	err = err ?: save(recorder, KTRACER_VIEW_TASKS, error);
-	err = err ?: symbolizer_create(&recorder->symbolizer, recorder->writer, recorder->tep, error);
+	err = err   ?:
+		      symbolizer_create(&recorder->symbolizer, recorder->writer, recorder->tep,
+					error);
 	if (err)
 		return err;
 	recorder->symbolizer->resolver.mappings = &recorder->watch->mappings;
 	recorder->symbolizer->resolver.yielding_nice = recorder->usual_nice;
 	tell_of_symbols(recorder);
-	err = load_clock(recorder, error) ?: save_clock(recorder, error);
 	for (uint32_t cpu = 0; !err && cpu < recorder->instance->cpus; cpu++)
 		err = ktr_writer_stream(recorder->writer, &(struct stream){ .cpu = cpu }, error);
-	return err;
+	/* The slow part is over, and so stays out of the recording. */
+	err = err ?: instance_go(recorder->instance, error);
+	err = err ?: save(recorder, KTRACER_VIEW_STATUS, error);
+	err = err ?: save(recorder, KTRACER_VIEW_TASKS, error);
+	return err ?: load_clock(recorder, error) ?: save_clock(recorder, error);
 }
 
 static size_t fullest_ring(const struct instance *instance)
@@ -217,12 +220,12 @@ static int save_counters(struct recorder *recorder, uint32_t cpu, struct error *
 }
 
 /* Does @step even after a failure, and keeps the first of those. It can use the name "why". */
-#define in_any_case(err, error, step)                       \
-	do {                                                \
+#define in_any_case(err, error, step)                            \
+	do {                                                     \
 		struct error later, *why = err ? &later : error; \
-		const int result = (step);                  \
-		                                            \
-		err = err ?: result;                        \
+		const int result = (step);                       \
+                                                                 \
+		err = err ?: result;                             \
 	} while (0)
 
 /*

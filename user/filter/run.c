@@ -264,7 +264,8 @@ bool filter_run_test_open(const struct filter_run *run, const struct filter_open
 	for (size_t i = 0; i < run->types->count; i++)
 		is_named |= run->type_passes[i] && run->types->types[i].kind == call->kind;
 	return is_named && !filter->failed && call->duration >= filter->min &&
-	       filter_run_has_task(run, call->task) && filter_numbers_pass(&filter->cpus, call->cpu) &&
+	       filter_run_has_task(run, call->task) &&
+	       filter_numbers_pass(&filter->cpus, call->cpu) &&
 	       filter_numbers_pass(&filter->times, call->end);
 }
 
@@ -288,7 +289,8 @@ static bool is_known(const struct filter_run *run, struct nearest *nearest)
 		is_found |= offer(nearest, groups[kind]);
 	for (uint32_t abi = 0; abi < SYSCALL_ABIS; abi++)
 		for (int64_t nr = 0; nr < SYSCALL_NUMBERS; nr++)
-			is_found |= offer(nearest, syscall_table_name(&run->source->syscalls, abi, nr));
+			is_found |= offer(nearest,
+					  syscall_table_name(&run->source->syscalls, abi, nr));
 	for (size_t i = 0; !is_found && i < symbols->count; i++)
 		is_found = offer(nearest, symbols->symbols[i].name);
 	return is_found;

@@ -37,8 +37,8 @@ static int follow_run(const struct options *options, struct error *error)
 		return error_set(error, -EINVAL,
 				 "%s: shows nothing until the end; use it with --record",
 				 settings->trigger ? "--trigger" : "--overwrite");
-	err = capture_open(&capture, settings, DEFAULT_EVENTS, options->command, false, console_note,
-			   error);
+	err = capture_open(&capture, settings, DEFAULT_EVENTS, options->command, false,
+			   console_note, error);
 	if (err)
 		return err;
 	err = follow(&capture, options, error);

@@ -228,7 +228,8 @@ static int translate_ids(struct filter_numbers *ids, struct error *error)
 			return outer;
 		if (!outer)
 			continue;
-		console_note("%" PRIu64 " in this pid namespace is %d in the trace", id->first, outer);
+		console_note("%" PRIu64 " in this pid namespace is %d in the trace", id->first,
+			     outer);
 		*id = (struct filter_range){ outer, outer };
 	}
 	return 0;

@@ -121,8 +121,7 @@ static int write_file(struct recording *recording, const char *path, bool rearms
 	}
 	if (recorder_save_surroundings(&recorder, &recording->start, &capture->energy, &later))
 		console_note("%s", later.text);
-	if (written_announce(recorder.writer, path, recording->options,
-			     false, &later))
+	if (written_announce(recorder.writer, path, recording->options, false, &later))
 		console_note("%s", later.text);
 	return 0;
 }
@@ -343,8 +342,7 @@ static int record(struct recording *recording, struct error *error)
 	capture_dismiss(capture);
 	if (err && ktr_writer_totals(recorder.writer)->events)
 		console_note("the recording was cut short; keeping what was written");
-	return written_finish(recorder.writer, recording->path,
-			      recording->options, err, error);
+	return written_finish(recorder.writer, recording->path, recording->options, err, error);
 }
 
 static const char *default_events(const struct settings *settings)

@@ -167,7 +167,8 @@ static void seek(struct source *source, const struct options *options)
 		to = MAX(to, times->ranges[i].last);
 	}
 	if (times->count && !options->lanes)
-		source_seek(source, filter_needs_outcome(&options->filter) ? 0 : from, to, CHECKPOINT_MODEL);
+		source_seek(source, filter_needs_outcome(&options->filter) ? 0 : from, to,
+			    CHECKPOINT_MODEL);
 }
 
 /* @live is NULL if the source is complete. Returns 0 or a negative errno; -EPIPE if the reader left. */

@@ -91,7 +91,8 @@ static int copy_stream(struct symbolizer *symbolizer, struct source *source, siz
 		memmove(held.data, held.data + whole.iov_len, held.size);
 	}
 	if (!err && held.size)
-		err = symbolizer_write(symbolizer, cpu, &(struct iovec){ held.data, held.size }, error);
+		err = symbolizer_write(symbolizer, cpu, &(struct iovec){ held.data, held.size },
+				       error);
 	free(held.data);
 	return err;
 }

@@ -67,7 +67,8 @@ int written_verify(const char *path, struct error *error)
 }
 
 /* Finishes the file, which frees @writer, and prints its totals and the command to replay it. */
-int written_announce(struct ktr_writer *writer, const char *path, const struct options *options, bool was_cut_short, struct error *error)
+int written_announce(struct ktr_writer *writer, const char *path, const struct options *options,
+		     bool was_cut_short, struct error *error)
 {
 	char program[PATH_MAX], file[PATH_MAX];
 	struct recording_totals totals;
@@ -77,7 +78,8 @@ int written_announce(struct ktr_writer *writer, const char *path, const struct o
 	if (finish_recording(writer, &totals, &unfinished))
 		console_note("%s", unfinished.text);
 	/* Only a capture that streams is meant to lose nothing. */
-	if (totals.file.lost && options->mode == &record_mode && !options->settings.overwrite && !was_cut_short)
+	if (totals.file.lost && options->mode == &record_mode && !options->settings.overwrite &&
+	    !was_cut_short)
 		console_note("events were lost; try larger rings (-b) or fewer events (-e)");
 	console_note("%s: %s", path, written_summarize(&totals.file).text);
 	if (totals.cost.is_known)
@@ -92,7 +94,8 @@ int written_announce(struct ktr_writer *writer, const char *path, const struct o
 }
 
 /* Announces and verifies a file. After the failure @err, it is kept only if it has any events. */
-int written_finish(struct ktr_writer *writer, const char *path, const struct options *options, int err, struct error *error)
+int written_finish(struct ktr_writer *writer, const char *path, const struct options *options,
+		   int err, struct error *error)
 {
 	struct error later;
 

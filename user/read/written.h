@@ -14,7 +14,9 @@ struct written_summary {
 
 struct written_summary written_summarize(const struct ktr_totals *totals);
 int written_verify(const char *path, struct error *error);
-int written_announce(struct ktr_writer *writer, const char *path, const struct options *options, bool was_cut_short, struct error *error);
-int written_finish(struct ktr_writer *writer, const char *path, const struct options *options, int err, struct error *error);
+int written_announce(struct ktr_writer *writer, const char *path, const struct options *options,
+		     bool was_cut_short, struct error *error);
+int written_finish(struct ktr_writer *writer, const char *path, const struct options *options,
+		   int err, struct error *error);
 
 #endif

@@ -99,10 +99,14 @@ void latency_table(struct page *page, const char *key, const char *heading,
 void latency_open_table(struct page *page, const struct latencies *open)
 {
 	static const struct column columns[] = {
-		{ "NAME", NULL, -24 },	{ NULL, "name", 0 },
-		{ NULL, "kind", 0 },	{ "OPEN", "count", 8 },
-		{ "LONGEST", "at_least_ns", 10 }, { "SINCE", "worst_ts", 12 },
-		{ "TID", "worst_tid", 6 }, {},
+		{ "NAME", NULL, -24 },
+		{ NULL, "name", 0 },
+		{ NULL, "kind", 0 },
+		{ "OPEN", "count", 8 },
+		{ "LONGEST", "at_least_ns", 10 },
+		{ "SINCE", "worst_ts", 12 },
+		{ "TID", "worst_tid", 6 },
+		{},
 	};
 
 	if (!open->count && !page->json)

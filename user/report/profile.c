@@ -39,7 +39,8 @@ static int show(struct page *page, struct profile_counter *counter, struct error
 {
 	const char *unit = counter->is_clock ? NULL : counter->name.text;
 	struct stack_tree *tree = &counter->tree;
-	const struct stacks_summary summary = stacks_summarize(tree, tree->charges, "samples", unit);
+	const struct stacks_summary summary = stacks_summarize(tree, tree->charges, "samples",
+							       unit);
 	const struct flame flame = {
 		.tree = tree,
 		.title = unit ?: "Time on a CPU",

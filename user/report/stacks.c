@@ -10,8 +10,8 @@ double stacks_cut_share(const struct stack_tree *tree)
 }
 
 /* The stacks are of @count @charges, a plural. @unit is what they weigh, or NULL for ns. */
-struct stacks_summary stacks_summarize(const struct stack_tree *tree, uint64_t count, const char *charges,
-				       const char *unit)
+struct stacks_summary stacks_summarize(const struct stack_tree *tree, uint64_t count,
+				       const char *charges, const char *unit)
 {
 	struct stacks_summary summary;
 	char total[96];
@@ -22,8 +22,7 @@ struct stacks_summary stacks_summarize(const struct stack_tree *tree, uint64_t c
 		snprintf(total, sizeof(total), "%s", units_duration(tree->root.total).text);
 	snprintf(summary.text, sizeof(summary.text),
 		 "%" PRIu64 " %.*s, %s in all; %.1f%% of the stacks are cut", count,
-		 (int)strlen(charges) - (count == 1), charges, total,
-		 100 * stacks_cut_share(tree));
+		 (int)strlen(charges) - (count == 1), charges, total, 100 * stacks_cut_share(tree));
 	return summary;
 }
 

@@ -12,8 +12,8 @@ struct stacks_summary {
 	char text[256];
 };
 
-struct stacks_summary stacks_summarize(const struct stack_tree *tree, uint64_t count, const char *charges,
-				       const char *unit);
+struct stacks_summary stacks_summarize(const struct stack_tree *tree, uint64_t count,
+				       const char *charges, const char *unit);
 double stacks_cut_share(const struct stack_tree *tree);
 int stacks_open(struct page *page, struct flame flame, struct error *error);
 void stacks_write_functions(struct page *page, struct stack_tree *tree, const char *unit);

@@ -45,7 +45,9 @@ static const char *why_policy_name(const struct task_history *task)
 		NULL,	       "SCHED_IDLE", "SCHED_DEADLINE", "SCHED_EXT",
 	};
 
-	return task->policy.is_known && task->policy.class < ARRAY_SIZE(names) ? names[task->policy.class] : NULL;
+	return task->policy.is_known && task->policy.class < ARRAY_SIZE(names) ?
+		       names[task->policy.class] :
+		       NULL;
 }
 
 static struct words why_policy(const struct task_history *task)
@@ -63,8 +65,8 @@ static struct words why_policy(const struct task_history *task)
 	else
 		words_add(&words, "policy unknown");
 	if (task->policy.affinity)
-		words_add(&words, ", may use CPU%s %s", strpbrk(task->policy.affinity, ",-") ? "s" : "",
-			  task->policy.affinity);
+		words_add(&words, ", may use CPU%s %s",
+			  strpbrk(task->policy.affinity, ",-") ? "s" : "", task->policy.affinity);
 	return words;
 }
 
@@ -198,8 +200,9 @@ static bool is_inversion(const struct chain *chain)
 				  *holder = chain->holders->task;
 	const struct task_history *owner = chain_end(chain)->longest.task;
 
-	return chain->holder_count && waiter->policy.has_prio && holder->policy.has_prio && owner->policy.has_prio &&
-	       waiter->policy.prio < holder->policy.prio && holder->policy.prio < owner->policy.prio;
+	return chain->holder_count && waiter->policy.has_prio && holder->policy.has_prio &&
+	       owner->policy.has_prio && waiter->policy.prio < holder->policy.prio &&
+	       holder->policy.prio < owner->policy.prio;
 }
 
 /* Fills in what the events suggest but do not prove, and returns how many things that is. */

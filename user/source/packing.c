@@ -17,14 +17,16 @@ static const struct packing packings[] = {
 	{ "\x28\xb5\x2f\xfd", "compressed with zstd", CONVERT "zstd -dc <FILE >UNPACKED" },
 	{ "\x04\x22\x4d\x18", "compressed with lz4", CONVERT "lz4 -dc <FILE >UNPACKED" },
 	{ "BZh", "compressed with bzip2", CONVERT "bzip2 -dc <FILE >UNPACKED" },
-	{ "PERFILE2", "a perf.data", "read it with perf report, or record with ktrace-read --record" },
+	{ "PERFILE2", "a perf.data",
+	  "read it with perf report, or record with ktrace-read --record" },
 	{ "# tracer: ", FTRACE_TEXT, FTRACE_ADVICE },
 	{ "cpus=", FTRACE_TEXT, FTRACE_ADVICE },
 	{ "version = ", FTRACE_TEXT, FTRACE_ADVICE },
 	{ "LibvirtQemud", "a guest's saved state",
 	  CONVERT "virsh restore --paused FILE; virsh dump --memory-only --format elf GUEST ELF" },
 	{ "QEVM", "a guest's saved state",
-	  CONVERT "start QEMU with -S -incoming 'exec:cat FILE', and tell it to dump-guest-memory ELF" },
+	  CONVERT
+	  "start QEMU with -S -incoming 'exec:cat FILE', and tell it to dump-guest-memory ELF" },
 };
 
 /* What trace_pipe gives has no heading. */

@@ -20,8 +20,8 @@ static int refuse(const char *path, struct error *error)
 	struct stat status;
 
 	if (packing)
-		return error_set(error, -EMEDIUMTYPE, "%s: %s; %s", path,
-				 packing->what, packing->conversion);
+		return error_set(error, -EMEDIUMTYPE, "%s: %s; %s", path, packing->what,
+				 packing->conversion);
 	if (stat(path, &status))
 		return error_set(error, -errno, "%s: %m", path);
 	if (S_ISDIR(status.st_mode))

@@ -77,13 +77,14 @@ static int64_t word_at(const struct program *program, uint64_t address)
  */
 static struct piece find_unnamed(const struct program *program, uint64_t address)
 {
-	const int32_t encoding = 1 | (DW_EH_PE_pcrel | DW_EH_PE_sdata4) << 8 | DW_EH_PE_udata4 << 16 |
-				 (DW_EH_PE_datarel | DW_EH_PE_sdata4) << 24;
+	const int32_t encoding = 1 | (DW_EH_PE_pcrel | DW_EH_PE_sdata4) << 8 |
+				 DW_EH_PE_udata4 << 16 | (DW_EH_PE_datarel | DW_EH_PE_sdata4) << 24;
 	uint64_t low = 0, high = 0, table = 0, start, fde;
 	GElf_Phdr segment;
 
 	for (int i = 0; gelf_getphdr(program->elf, i, &segment); i++)
-		if (segment.p_type == PT_GNU_EH_FRAME && word_at(program, segment.p_vaddr) == encoding)
+		if (segment.p_type == PT_GNU_EH_FRAME &&
+		    word_at(program, segment.p_vaddr) == encoding)
 			table = segment.p_vaddr;
 	high = table ? (uint32_t)word_at(program, table + 8) : 0;
 	while (low < high) {
@@ -153,7 +154,8 @@ static bool has_frame(const struct search *search, uint64_t address)
 	if (dwarf_cfi_addrframe(search->rules, address, &rules))
 		return false;
 	if (!dwarf_frame_cfa(rules, &ops, &count) && count == 1 && ops->atom == DW_OP_bregx)
-		has_any = ops->number != (Dwarf_Word)abi->sp || ops->number2 != (Dwarf_Word)abi->word;
+		has_any = ops->number != (Dwarf_Word)abi->sp ||
+			  ops->number2 != (Dwarf_Word)abi->word;
 	free(rules);
 	return has_any;
 }
@@ -242,7 +244,8 @@ int code_find_ends(const struct program *program, const struct program_function 
 
 	search.pieces[0] = find_piece(program, function->address);
 	if (!search.pieces[0].end)
-		return error_set(error, -EINVAL, "the code of %s cannot be decoded", function->name);
+		return error_set(error, -EINVAL, "the code of %s cannot be decoded",
+				 function->name);
 	/* Following fewer tail calls makes room. */
 	do {
 		*ends = (struct call_ends){};
@@ -304,7 +307,8 @@ int code_check_offset(const struct program *program, const struct program_functi
 				 function->name, function->size);
 	for (; at < offset; at += now.length)
 		if (!decode(program, function->address + at, &now))
-			return error_set(error, -EINVAL, "the code at %s+%#" PRIx64 " cannot be decoded",
+			return error_set(error, -EINVAL,
+					 "the code at %s+%#" PRIx64 " cannot be decoded",
 					 function->name, at);
 	if (at == offset)
 		return 0;

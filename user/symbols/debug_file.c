@@ -65,8 +65,8 @@ Elf *debug_file_open(const struct program *program, const char *root, const char
 		elf = open_if_belongs(name, &identity);
 	}
 	for (int place = 0; !elf && link && place < 3; place++) {
-		snprintf(name, sizeof(name), "%s%s%.*s/%s%s", root, place == 2 ? folder : "", length,
-			 path, place == 1 ? ".debug/" : "", link);
+		snprintf(name, sizeof(name), "%s%s%.*s/%s%s", root, place == 2 ? folder : "",
+			 length, path, place == 1 ? ".debug/" : "", link);
 		elf = open_if_belongs(name, &identity);
 	}
 	return elf;

@@ -166,7 +166,8 @@ static uint64_t go_number(const Elf_Data *table, uint64_t at, size_t size)
 static int read_go_table(struct program *program)
 {
 	const Elf_Data *table = program_section(program->elf, ".gopclntab", NULL) ?:
-					program_section(program->elf, ".data.rel.ro.gopclntab", NULL);
+					program_section(program->elf, ".data.rel.ro.gopclntab",
+							NULL);
 	const size_t word = program->is_32_bit ? 4 : 8;
 	uint64_t count, text, names, rows;
 	int err = 0;
@@ -312,7 +313,8 @@ static bool leads_to(const char *path, const struct stat *file)
 {
 	struct stat status;
 
-	return !stat(path, &status) && status.st_dev == file->st_dev && status.st_ino == file->st_ino;
+	return !stat(path, &status) && status.st_dev == file->st_dev &&
+	       status.st_ino == file->st_ino;
 }
 
 /* The links in /proc lead to files that have another path here, or none. */
@@ -371,7 +373,8 @@ int program_open(struct program *program, const char *path, struct error *error)
 }
 
 /* Does program_open() for an open file, which @path below @root may no longer lead to. */
-int program_open_fd(struct program *program, int fd, const char *root, const char *path, struct error *error)
+int program_open_fd(struct program *program, int fd, const char *root, const char *path,
+		    struct error *error)
 {
 	int err;
 

@@ -6,7 +6,7 @@
 #include "timeline/nesting.h"
 
 /* Saves a number of any type, or loads it. One that is used as an index needs a limit. */
-#define MOVE_BELOW(io, number, limit) ((number) = move_number(io, number, (uint64_t)(limit) - 1))
+#define MOVE_BELOW(io, number, limit) ((number) = move_number(io, number, (uint64_t)(limit)-1))
 #define MOVE(io, number) MOVE_BELOW(io, number, 0)
 
 enum shared_kind {
@@ -155,8 +155,8 @@ static void move_table(struct checkpoint *io, struct fd_table **pointer)
 	*known = table;
 	*pointer = table;
 	count = table ? table->count : 0;
-	if (!table || (MOVE_BELOW(io, count, FD_TABLE_MAX + 1) &&
-		       !fd_table_make_room(table, count - 1))) {
+	if (!table ||
+	    (MOVE_BELOW(io, count, FD_TABLE_MAX + 1) && !fd_table_make_room(table, count - 1))) {
 		fail(io, -ENOMEM);
 		return;
 	}

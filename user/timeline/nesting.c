@@ -203,7 +203,8 @@ static uint32_t depth_of(const struct event *event, const struct nest *nest,
 	return top ? top->depth + 1 : 0;
 }
 
-static struct nest *use_nest(struct tracker *tracker, struct event *event, const struct nest_frame *now)
+static struct nest *use_nest(struct tracker *tracker, struct event *event,
+			     const struct nest_frame *now)
 {
 	size_t which = probe_is_user(now->function) ? NEST_USER : event->context;
 	struct nest *nest = nesting_use(tracker, event, which);

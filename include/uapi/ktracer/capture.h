@@ -60,6 +60,7 @@ enum ktracer_scope {
  * @formats: 0, or the address of text to add to the formats, ended by a NUL
  * @label: 0, or the address of what to call the event list in the status, ended by a NUL
  * @trigger: 0, or in overwrite mode the address of a struct ktracer_condition
+ * @is_held: 1 to record nothing until KTRACER_IOC_GO, or 0
  * @reserved: zero
  * @error: set to why the call failed, ended by a NUL
  */
@@ -78,7 +79,8 @@ struct ktracer_start {
 	__u64 formats;
 	__u64 label;
 	__u64 trigger;
-	__u64 reserved[3];
+	__u64 is_held;
+	__u64 reserved[2];
 	char error[KTRACER_ERROR_SIZE];
 };
 
@@ -166,5 +168,7 @@ struct ktracer_arrival {
 #define KTRACER_IOC_ARRIVAL _IOR(KTRACER_IOC_MAGIC, 0x46, struct ktracer_arrival)
 /* Takes a tid of the caller's namespace by value, and returns that in events, or 0. */
 #define KTRACER_IOC_TID _IO(KTRACER_IOC_MAGIC, 0x47)
+/* Starts a capture that is held, once its reader is ready. */
+#define KTRACER_IOC_GO _IO(KTRACER_IOC_MAGIC, 0x48)
 
 #endif

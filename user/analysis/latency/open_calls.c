@@ -40,9 +40,11 @@ static bool is_certain(const struct pass *pass, const struct task *task, const s
 
 static struct filter_open_call syscall_of(const struct task *task, const char *name, uint32_t cpu)
 {
-	return (struct filter_open_call){
-		.task = task, .cpu = cpu, .kind = EVENT_SYS_EXIT, .form = "syscall", .name = name
-	};
+	return (struct filter_open_call){ .task = task,
+					  .cpu = cpu,
+					  .kind = EVENT_SYS_EXIT,
+					  .form = "syscall",
+					  .name = name };
 }
 
 /* One that was entered before the recording has no event, but the lists of tasks tell of it. */
@@ -59,8 +61,8 @@ static int add_older(struct latencies *latencies, const struct pass *pass)
 
 		snprintf(task.comm, sizeof(task.comm), "%s", listed->comm);
 		if (name && listed->is_target && proc_task_never_ran(&start, listed))
-			err = add(latencies, pass, LATENCY_SYSCALL, syscall_of(&task, name, listed->cpu),
-				  start.time);
+			err = add(latencies, pass, LATENCY_SYSCALL,
+				  syscall_of(&task, name, listed->cpu), start.time);
 	}
 	proc_tasks_release(&end);
 	proc_tasks_release(&start);
@@ -85,7 +87,8 @@ int open_syscalls_add(struct latencies *latencies, const struct pass *pass)
 			       syscall_table_name(&pass->source->syscalls, call->abi, call->nr);
 		if (name && strcmp(name, "exit") != 0 && strcmp(name, "exit_group") != 0)
 			err = add(latencies, pass, LATENCY_SYSCALL,
-				  syscall_of(task, name, pass->source->streams[call->entry.stream].cpu),
+				  syscall_of(task, name,
+					     pass->source->streams[call->entry.stream].cpu),
 				  call->entry.time);
 	}
 	if (err || !(item_list_has(events, ITEM_SYSCALLS) || item_list_has(events, ITEM_SYSCALL)))
@@ -103,7 +106,8 @@ static int add_frame(struct latencies *latencies, const struct pass *pass, const
 		.form = probe_is_user(frame->function) ? "ucall" : "call",
 		.name = frame->name ?: frame->type->user_function,
 	};
-	const struct symbol *symbol = call.name ? NULL : source_find_symbol(pass->source, frame->function);
+	const struct symbol *symbol = call.name ? NULL :
+						  source_find_symbol(pass->source, frame->function);
 	char address[32];
 
 	snprintf(address, sizeof(address), "0x%" PRIx64, frame->function);

@@ -56,7 +56,8 @@ static int add_wait(struct offcpu *offcpu, const struct task *task, struct stack
 	node->count += count - 1;
 	offcpu->count += count;
 	offcpu->preempted += is_preempted ? ns : 0;
-	return wakeup->sequence && wakeup->has_waker ? add_waker(offcpu, task, wakeup, ns, count) : 0;
+	return wakeup->sequence && wakeup->has_waker ? add_waker(offcpu, task, wakeup, ns, count) :
+						       0;
 }
 
 /* The event carries its own start and waker, so a gap during the wait takes nothing from it. */
@@ -77,8 +78,8 @@ static int see_wait(struct offcpu *offcpu, struct pass *pass, const struct event
 	if (weight > event->duration && event->duration)
 		count = (weight + event->time % event->duration) / event->duration;
 	offcpu->sampled += weight;
-	return add_wait(offcpu, event->task, stack_of(pass->source, event), weight ?: event->duration, count,
-			*event->wait.state == 'R', &wakeup);
+	return add_wait(offcpu, event->task, stack_of(pass->source, event),
+			weight ?: event->duration, count, *event->wait.state == 'R', &wakeup);
 }
 
 static int keep_stack(struct offcpu *offcpu, const struct event *event)

@@ -32,8 +32,8 @@ int history_init(struct history *history, struct pass *pass)
 }
 
 /* Whether there is room for item @index of a circle of @most. It doubles until it has them all. */
-#define has_room(history, circle, index, most)                                           \
-	((index) >= (most) || ((circle) && (index) & ((index) - 1)) ||                   \
+#define has_room(history, circle, index, most)                       \
+	((index) >= (most) || ((circle) && (index) & ((index)-1)) || \
 	 !((history)->out_of_memory |= !!array_reserve(circle, MIN(2 * (index) + 1, most))))
 
 static bool is_kernel_thread(const struct source *source, const struct task *task)
@@ -108,7 +108,8 @@ struct task_history *history_task_at(struct history *history, const struct task_
  */
 static void end_policy(struct history *history, struct task_history *task, bool gets_less_urgent)
 {
-	const struct past_identity old = { task->switched[!gets_less_urgent], .policy = task->policy };
+	const struct past_identity old = { task->switched[!gets_less_urgent],
+					   .policy = task->policy };
 
 	history->out_of_memory |= !!past_add(&task->policies, &old);
 }
@@ -326,7 +327,8 @@ static void add_slice(struct history *history, size_t stream, struct task_histor
 	struct cpu_history *cpu = &history->cpus[stream];
 
 	if (has_room(history, cpu->slices, cpu->slice_count, history->slices_kept))
-		cpu->slices[cpu->slice_count++ % history->slices_kept] = (struct time_slice){ from, task };
+		cpu->slices[cpu->slice_count++ % history->slices_kept] =
+			(struct time_slice){ from, task };
 }
 
 static int see_switch(struct history *history, struct task_history *next, const struct event *event)
@@ -349,7 +351,8 @@ static int see_switch(struct history *history, struct task_history *next, const 
 static void see_hotplug(struct history *history, const struct cpu_life *cpu)
 {
 	uint64_t count = history->cpus[cpu->stream].slice_count;
-	const struct time_slice *last = count ? history_slice(history, cpu->stream, count - 1) : NULL;
+	const struct time_slice *last = count ? history_slice(history, cpu->stream, count - 1) :
+						NULL;
 	uint64_t end = count ? MAX(last->from, cpu->seen) : 0;
 
 	if (count && !last->task)
@@ -588,7 +591,8 @@ static void take_from_list(struct history *history, struct task_history *task,
 		task->policy.class = listed->policy;
 		task->policy.priority = listed->priority;
 		task->policy.nice = listed->nice;
-		task->policy.affinity = keep_text(history, listed->affinity, strlen(listed->affinity));
+		task->policy.affinity = keep_text(history, listed->affinity,
+						  strlen(listed->affinity));
 	}
 	for (size_t i = listed->frame_count; i-- > 0;) {
 		const struct stack_frame *frame = &listed->frames[i];

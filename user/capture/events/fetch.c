@@ -254,7 +254,8 @@ const char *fetch_list_spell(const struct fetch_list *list, char text[FETCH_SPEL
 		const bool is_signed = fetch->type.kind == VALUE_SIGNED ||
 				       (fetch->type.kind == VALUE_ENUM && fetch->type.is_signed);
 
-		end += sprintf(end, fetch->is_unknown ? "%c?" : "%cr%u", i ? ',' : '(', fetch->base);
+		end += sprintf(end, fetch->is_unknown ? "%c?" : "%cr%u", i ? ',' : '(',
+			       fetch->base);
 		for (unsigned int j = 0; j < fetch->depth; j++)
 			end += sprintf(end, "+%" PRId64, fetch->offsets[j]);
 		if (fetch->type.kind == VALUE_STRING)

@@ -78,7 +78,8 @@ static int describe(const struct request *request, const struct prototype *proto
 	err = fetch_parse_list(&list, arguments ?: "", refuse_name, lack, error);
 	is_typed = prototype && kind->entry && (err || !arguments);
 	if (is_typed && arguments)
-		err = fetch_parse_list(&list, arguments, is_doubtful ? resolve_unknown : fetch_typed_resolve,
+		err = fetch_parse_list(&list, arguments,
+				       is_doubtful ? resolve_unknown : fetch_typed_resolve,
 				       prototype, error);
 	else if (is_typed)
 		fetch_typed_arguments(&list, prototype);
@@ -108,8 +109,8 @@ static int describe(const struct request *request, const struct prototype *proto
 }
 
 /* BTF has a function under only one of its names. */
-static int describe_match(struct request *request, const struct match *match,
-			  char tail[TAIL_SIZE], struct error *error)
+static int describe_match(struct request *request, const struct match *match, char tail[TAIL_SIZE],
+			  struct error *error)
 {
 	struct kernel *kernel = request->expansion->kernel;
 	const struct kernel_function *function = match->function;
@@ -117,7 +118,8 @@ static int describe_match(struct request *request, const struct match *match,
 	int err;
 
 	if (request->selector.offset || strstr(function->name, ".cold"))
-		return describe(request, NULL, "arguments have names only at a function's entry", false, tail, error);
+		return describe(request, NULL, "arguments have names only at a function's entry",
+				false, tail, error);
 	err = kernel_types_find(&kernel->types, function->module, function->name, &prototype);
 	for (size_t i = 0; i < match->count && err == -ENOENT; i++)
 		err = kernel_types_find(&kernel->types, function->module,
@@ -129,7 +131,8 @@ static int describe_match(struct request *request, const struct match *match,
 	if (err)
 		return describe(request, NULL,
 				*function->module ? "its module has no BTF" :
-						    "the kernel has no BTF (CONFIG_DEBUG_INFO_BTF)", false, tail, error);
+						    "the kernel has no BTF (CONFIG_DEBUG_INFO_BTF)",
+				false, tail, error);
 	if (is_doubtful(request, function))
 		request->doubtful = function->name;
 	return describe(request, &prototype, "", request->doubtful == function->name, tail, error);
@@ -230,7 +233,8 @@ static int add_later(const struct request *request, struct error *error)
 	const struct selector *selector = &request->selector;
 	char tail[TAIL_SIZE];
 	struct error cause;
-	int err = describe(request, NULL, "a module has no BTF until it is loaded", false, tail, &cause);
+	int err = describe(request, NULL, "a module has no BTF until it is loaded", false, tail,
+			   &cause);
 
 	if (err == -ENODATA && request->matched)
 		return 0;
@@ -296,8 +300,9 @@ int expand_kernel_probe(struct expansion *expansion, const struct item *item, st
 	err = err ?: kernel_open(expansion, item, error);
 	err = err ?: count_matches(&request, error);
 	if (!err)
-		err = request.matched ? add_matches(&request, error) :
-					kernel_explain_absence(expansion, item, &request.selector, error);
+		err = request.matched ?
+			      add_matches(&request, error) :
+			      kernel_explain_absence(expansion, item, &request.selector, error);
 	map_release(&request.names);
 	/* The module arms a probe again by itself when its module comes back. */
 	if (err || (request.matched && !request.selector.is_glob))

@@ -174,7 +174,8 @@ static int fit_condition(struct ktracer_condition *condition, struct expansion *
 	if (condition->measure != KTRACER_MEASURE_RESULT)
 		return 0;
 	if (!results->count && results->has_void)
-		return error_set(error, -EINVAL, "%s: has no function that is known to return a value",
+		return error_set(error, -EINVAL,
+				 "%s: has no function that is known to return a value",
 				 trigger->events);
 	if (!results->count)
 		return 0;

@@ -195,7 +195,8 @@ int probe_format_plain(struct expansion *expansion, const char *system, const ch
 		return err;
 	for (size_t i = 0; fields[i]; i++)
 		fprintf(body.out, "\tfield:%s;\toffset:%zu;\tsize:%d;\tsigned:0;\n", fields[i],
-			FIRST_FETCH + i * FETCH_SIZE, strstr(fields[i], "__data_loc") ? 4 : FETCH_SIZE);
+			FIRST_FETCH + i * FETCH_SIZE,
+			strstr(fields[i], "__data_loc") ? 4 : FETCH_SIZE);
 	fprintf(body.out, "\nprint fmt: %s", print);
 	return body_define(&body, expansion, system, name, error);
 }

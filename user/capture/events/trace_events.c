@@ -361,7 +361,8 @@ static int add_silent_frees(struct expansion *expansion, const struct item *item
 	static const char *const rcu[] = { "void * head", "void * ptr", NULL };
 	const unsigned int first = call_argument_register(0), second = call_argument_register(1);
 	int type = probe_format_plain(expansion, "kmem", "bulk_free", bulk,
-				      "\"%u bytes of pointers\", __get_dynamic_array_len(objects)", error);
+				      "\"%u bytes of pointers\", __get_dynamic_array_len(objects)",
+				      error);
 
 	if (type >= 0)
 		type = expansion_add(expansion, item, "memory: kmem_cache_free_bulk", error,
@@ -373,7 +374,8 @@ static int add_silent_frees(struct expansion *expansion, const struct item *item
 	if (type < 0)
 		return type;
 	return expansion_add(expansion, item, "memory: kvfree_call_rcu", error,
-			     "kprobe:kvfree_call_rcu(r%u:8,r%u:8)@%d+all+optional", first, second, type);
+			     "kprobe:kvfree_call_rcu(r%u:8,r%u:8)@%d+all+optional", first, second,
+			     type);
 }
 
 int expand_memory(struct expansion *expansion, const struct item *item, struct error *error)

@@ -313,7 +313,8 @@ static int add_probe(struct request *request, const struct program_function *fun
 		return entry;
 	snprintf(types, sizeof(types), "%d", entry);
 	if (request->kind->exit)
-		err = add_exit_types(request, system, prototype.result, ends->has_jump, types, error);
+		err = add_exit_types(request, system, prototype.result, ends->has_jump, types,
+				     error);
 	if (err)
 		return err;
 	spell_ends(program, ends, offset, places);
@@ -333,8 +334,9 @@ static int check_request(const struct request *request, struct error *error)
 	if (request->kind->exit && functions->offset)
 		return error_set(error, -EINVAL, "a call takes no offset; use uprobe:");
 	if (request->kind->exit && functions->program.is_go)
-		return error_set(error, -EINVAL, "%s; use uprobe:",
-				 "goroutines change threads and stacks, so their calls cannot be paired");
+		return error_set(
+			error, -EINVAL, "%s; use uprobe:",
+			"goroutines change threads and stacks, so their calls cannot be paired");
 	if (functions->program.is_32_bit &&
 	    (strstr(arguments, "$arg") || strstr(arguments, "$stack")))
 		return error_set(error, -EINVAL, "%s; write +4(%%sp):u32 for the first, and so on",
@@ -362,7 +364,8 @@ static int add_probes(struct request *request, struct error *error)
 		    !user_functions_include(functions, function))
 			continue;
 		last = function;
-		if (request->kind->exit && !program_file_offset(program, function->address, &offset) &&
+		if (request->kind->exit &&
+		    !program_file_offset(program, function->address, &offset) &&
 		    code_find_ends(program, function, &ends, &cause)) {
 			left_out++;
 			continue;

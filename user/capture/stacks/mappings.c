@@ -182,7 +182,8 @@ static struct perf_map find_perf_map(const struct region *region)
 	size_t size;
 
 	if (region->mapped)
-		map.since = time(NULL) - 1 - (time_t)((monotonic_now() - region->mapped) / NSEC_PER_SEC);
+		map.since = time(NULL) - 1 -
+			    (time_t)((monotonic_now() - region->mapped) / NSEC_PER_SEC);
 	snprintf(path, sizeof(path), "/proc/%d/status", region->pid);
 	if (file_load(AT_FDCWD, path, 1 << 20, &text, &size))
 		return map;
@@ -312,7 +313,8 @@ static bool is_first_map(const struct mappings *mappings, int32_t pid)
 {
 	const struct history *history = map_find(&mappings->histories, &pid, sizeof(pid));
 
-	return history && history->count && history->changes[history->count - 1].kind == CHANGE_RESET;
+	return history && history->count &&
+	       history->changes[history->count - 1].kind == CHANGE_RESET;
 }
 
 /* Opens the region's file, and notes that it is mapped from @time on. */

@@ -218,7 +218,8 @@ static bool complete(struct perfetto *perfetto, struct lane *lane, struct slice 
 		slice->start = MAX(slice->start, event->time - event->duration);
 	details_add_event(&slice->details, perfetto->pass->source, event);
 	return pop(perfetto, lane, MAX(event->time, slice->until),
-		   event_is_tail_call(event) ? "it goes on in a tail call" : NULL, perfetto->pass->passes);
+		   event_is_tail_call(event) ? "it goes on in a tail call" : NULL,
+		   perfetto->pass->passes);
 }
 
 static bool see_return(struct perfetto *perfetto, struct lane *lane, const struct event *event)

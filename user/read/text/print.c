@@ -332,7 +332,9 @@ void print_return(struct view *view, const struct event *event)
 	struct value result;
 	bool has_result = value_read_result(&result, event);
 
-	output_string(view->out, has_result ? " = " : event_is_tail_call(event) ? " = ? (tail call)" : " returns");
+	output_string(view->out, has_result		   ? " = " :
+				 event_is_tail_call(event) ? " = ? (tail call)" :
+							     " returns");
 	if (has_result && !result.spelling->names && errno_name(result.number))
 		print_error(view, result.number);
 	else if (has_result && event->type->has_untyped_result)

@@ -65,8 +65,9 @@ int dump_memory_open(struct dump_memory *memory, const char *path, struct error 
 	kdump_get_string_attr(memory->kdump, KDUMP_ATTR_ARCH_NAME, &machine);
 	kdump_get_number_attr(memory->kdump, KDUMP_ATTR_PAGE_SIZE, &page_size);
 	if (strcmp(machine, KDUMP_ARCH_X86_64) != 0 || page_size != DUMP_PAGE)
-		return error_set(error, -EBADMSG, "%s: %s", path,
-				 "not a dump of an x86-64 machine, or one that is damaged or cut short");
+		return error_set(
+			error, -EBADMSG, "%s: %s", path,
+			"not a dump of an x86-64 machine, or one that is damaged or cut short");
 	if (!kdump_get_typed_attr(memory->kdump, "linux.vmcoreinfo.raw", &note)) {
 		memory->vmcoreinfo = strndup(kdump_blob_pin(note.val.blob) ?: "",
 					     kdump_blob_size(note.val.blob));

@@ -43,7 +43,8 @@ static int append(struct ktr_archive *archive, struct ktr_chunk chunk, const voi
 }
 
 /* Writes a chunk that holds no events. */
-int ktr_archive_add(struct ktr_archive *archive, struct ktr_chunk chunk, const struct ktr_buffer *data)
+int ktr_archive_add(struct ktr_archive *archive, struct ktr_chunk chunk,
+		    const struct ktr_buffer *data)
 {
 	if (data->size > KTR_METADATA_MAX)
 		return -E2BIG;
@@ -96,13 +97,15 @@ int ktr_archive_event(struct ktr_archive *archive, struct ktr_batch *batch,
 int ktr_archive_end(struct ktr_archive *archive)
 {
 	uint64_t offset = archive->output.size;
-	int err = ktr_archive_add(archive, (struct ktr_chunk){ .kind = KTR_INDEX }, &archive->index);
+	int err = ktr_archive_add(archive, (struct ktr_chunk){ .kind = KTR_INDEX },
+				  &archive->index);
 
 	if (err == -E2BIG)
 		offset = 0;
 	else if (err)
 		return err;
-	return ktr_output_append(&archive->output, &(struct ktr_chunk){ .kind = KTR_END }, &offset, sizeof(offset));
+	return ktr_output_append(&archive->output, &(struct ktr_chunk){ .kind = KTR_END }, &offset,
+				 sizeof(offset));
 }
 
 void ktr_archive_release(struct ktr_archive *archive)

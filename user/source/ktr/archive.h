@@ -22,7 +22,8 @@ struct ktr_batch {
 };
 
 int ktr_archive_start(struct ktr_archive *archive);
-int ktr_archive_add(struct ktr_archive *archive, struct ktr_chunk chunk, const struct ktr_buffer *data);
+int ktr_archive_add(struct ktr_archive *archive, struct ktr_chunk chunk,
+		    const struct ktr_buffer *data);
 int ktr_archive_event(struct ktr_archive *archive, struct ktr_batch *batch,
 		      const struct ktr_records *event);
 int ktr_archive_flush(struct ktr_archive *archive, struct ktr_batch *batch);

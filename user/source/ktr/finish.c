@@ -88,7 +88,8 @@ static int write_parts(struct finish *finish, const enum ktr_kind *kinds, size_t
 
 	for (size_t i = 0; !err && i < count; i++)
 		if (finish->metadata.parts[kinds[i]].data)
-			err = ktr_archive_add(&finish->archive, (struct ktr_chunk){ .kind = kinds[i] },
+			err = ktr_archive_add(&finish->archive,
+					      (struct ktr_chunk){ .kind = kinds[i] },
 					      &finish->metadata.parts[kinds[i]]);
 	return err;
 }
@@ -125,8 +126,8 @@ static int write_checkpoints(struct finish *finish)
 static int write_all(struct finish *finish)
 {
 	static const enum ktr_kind first[] = {
-		KTR_STATUS, KTR_FORMATS, KTR_SYSCALLS, KTR_CLOCK,
-		KTR_TASKS,  KTR_SYMBOLS, KTR_STREAMS,  KTR_NOTES, KTR_FRAMES,
+		KTR_STATUS,  KTR_FORMATS, KTR_SYSCALLS, KTR_CLOCK,  KTR_TASKS,
+		KTR_SYMBOLS, KTR_STREAMS, KTR_NOTES,	KTR_FRAMES,
 	};
 	/* No event can be read or counted without these, so no one damaged place may take them. */
 	static const enum ktr_kind spares[] = { KTR_FORMATS, KTR_CLOCK, KTR_STREAMS };
@@ -267,8 +268,8 @@ static void release(struct finish *finish)
 }
 
 /* Replaces the raw file @fd at @path, and sets @size. After a failure that file is as it was. */
-int ktr_finish(int fd, const char *path, struct ktr_symbols *symbols, struct ktr_stage *stage, uint64_t *size,
-	       struct error *error)
+int ktr_finish(int fd, const char *path, struct ktr_symbols *symbols, struct ktr_stage *stage,
+	       uint64_t *size, struct error *error)
 {
 	struct finish *finish = calloc(1, sizeof(*finish));
 	int err;

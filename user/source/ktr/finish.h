@@ -19,7 +19,7 @@ struct ktr_stage {
 	struct tep_handle *tep; /* its formats */
 };
 
-int ktr_finish(int fd, const char *path, struct ktr_symbols *symbols, struct ktr_stage *stage, uint64_t *size,
-	       struct error *error);
+int ktr_finish(int fd, const char *path, struct ktr_symbols *symbols, struct ktr_stage *stage,
+	       uint64_t *size, struct error *error);
 
 #endif

@@ -199,8 +199,8 @@ static void take_checkpoint(struct source *source, uint64_t time, uint64_t model
 	for (size_t i = file->count; i--;) {
 		const struct ktr_chunk *chunk = &file->entries[i].chunk;
 
-		if (chunk->kind != KTR_CHECKPOINT || chunk->before != model || chunk->first > time ||
-		    ktr_file_load(file, &file->entries[i]))
+		if (chunk->kind != KTR_CHECKPOINT || chunk->before != model ||
+		    chunk->first > time || ktr_file_load(file, &file->entries[i]))
 			continue;
 		source->checkpoint.time = chunk->first;
 		source->checkpoint.data = file->plain.data;

@@ -143,8 +143,7 @@ static size_t gather_streams(struct ktr_stream *streams)
 static int load_chunk(struct ktr_metadata *metadata, struct ktr_file *file,
 		      const struct ktr_entry *entry, struct error *error)
 {
-	int err = ktr_file_load(file, entry) ?:
-					       add_chunk(metadata, &entry->chunk, &file->plain);
+	int err = ktr_file_load(file, entry) ?: add_chunk(metadata, &entry->chunk, &file->plain);
 
 	if (err == -ENOMEM)
 		return error_no_memory(error);

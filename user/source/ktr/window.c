@@ -50,7 +50,8 @@ static struct ktr_moment find_end(const struct source *source, const struct ktr_
 	for (size_t i = 0; i < file->count; i++) {
 		const struct ktr_chunk *chunk = &file->entries[i].chunk;
 
-		if (!ktr_holds_events(chunk) || chunk->cpu != cpu || ktr_is_before(chunk->last, &end))
+		if (!ktr_holds_events(chunk) || chunk->cpu != cpu ||
+		    ktr_is_before(chunk->last, &end))
 			continue;
 		if (chunk->last & KTRACER_TIME_NS)
 			end.ns = (chunk->last & ~KTRACER_TIME_NS) + 1;

@@ -98,8 +98,9 @@ static int open_file(struct ktr_writer *writer, struct error *error)
 
 	if (!strcmp(writer->name, "-")) {
 		if (isatty(STDOUT_FILENO))
-			return error_set(error, -EINVAL,
-					 "standard output: is a terminal; name a file, or use a pipe");
+			return error_set(
+				error, -EINVAL,
+				"standard output: is a terminal; name a file, or use a pipe");
 		writer->output.fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
 		return writer->output.fd < 0 ? error_set(error, -errno, "standard output: %m") : 0;
 	}
@@ -397,8 +398,8 @@ int ktr_writer_finish(struct ktr_writer *writer, struct ktr_stage *stage, struct
 	give_room_back(writer);
 	err = ktr_writer_add(writer, KTR_END, &no_index, sizeof(no_index), error);
 	if (writer->is_regular) {
-		err = ktr_finish(writer->output.fd, writer->path, &writer->symbols, stage, &writer->totals.bytes,
-				 &cause);
+		err = ktr_finish(writer->output.fd, writer->path, &writer->symbols, stage,
+				 &writer->totals.bytes, &cause);
 		if (err)
 			error_format(error, err,
 				     "%s: left uncompressed, but it can be replayed: %s",

@@ -227,7 +227,8 @@ static bool make_file(const struct event *event, struct open_file **file)
 		*file = name_socket(protocol_name(first, second, call->args[2]));
 		return true;
 	case EFFECT_ACCEPT:
-		*file = name_socket(call->file && *call->file->protocol ? call->file->protocol : "socket");
+		*file = name_socket(call->file && *call->file->protocol ? call->file->protocol :
+									  "socket");
 		add_address(event, *file, " to ");
 		return true;
 	case EFFECT_FCNTL:
