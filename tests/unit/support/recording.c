@@ -411,7 +411,7 @@ static void write_frames(struct recording *recording)
 	size_t size;
 	char *data;
 
-	if (frame_table_list(&recording->frames, &data, &size))
+	if (frame_table_list(&recording->frames, 0, &data, &size))
 		errx(1, "out of memory");
 	fwrite(data, 1, size, file);
 	fclose(file);
