@@ -32,17 +32,28 @@ ends_after_one_event() {
 	run -1 capped --check t.dat
 }
 
-@test "a file that is cut anywhere is refused, or lacks nothing" {
+@test "a file that is cut anywhere gives its whole pages and a loss, or is refused" {
+	local opened
+
 	three_pages
 	for file in t.dat "$sample"; do
 		capped --replay --json "$file" >whole
-		size=$(stat -c %s "$file")
-		for ((cut = 1; cut < size; cut += 1 + cut / 4)); do
+		jq -c '[.cpu, .ts, .event]' whole >all
+		size=$(stat -c %s "$file") opened=0
+		for ((cut = 1; cut < size - 300; cut += 1 + cut / 4)); do
 			head -c "$cut" "$file" >cut.dat
-			fails_with 'cut.dat: cut short at byte' capped --replay cut.dat
+			capped --replay --json cut.dat >part 2>"$errors" || [[ $? == 2 && ! -s part ]]
+			grep -q 'cut.dat: cut short at byte' "$errors"
+			[[ -s part ]] || continue
+			grep -q '"event":"lost"' part
+			jq -c 'select(.event != "lost") | [.cpu, .ts, .event]' part >kept
+			run -1 grep -vxFf all kept
+			[[ ! -s kept ]] || opened=$((opened + 1))
 		done
+		((opened))
 		head -c -1 "$file" >cut.dat
-		fails_with 'cut.dat: ' capped --replay cut.dat || capped --replay --json cut.dat | cmp - whole
+		capped --replay --json cut.dat >part 2>"$errors"
+		cmp -s part whole || grep -q 'cut short' "$errors"
 	done
 }
 

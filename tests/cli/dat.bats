@@ -297,3 +297,43 @@ switch() {
 	# The file has the format of mm_page_alloc, though that was not recorded.
 	[[ $(dat_report summary '[.cpus, .memory, .interrupts]') == '[null,null,null]' ]]
 }
+
+@test "an exec tells that a program has 32 bits, and its calls get their own names" {
+	make_dat <<-END
+		1000 0 5 sys_enter id=59
+		2000 0 5 sys_exit id=11
+		3000 0 5 sys_enter id=20
+		4000 0 5 sys_exit id=20 ret=5
+		5000 0 5 sys_enter id=11
+		6000 0 5 sys_exit id=59
+		7000 0 5 sys_enter id=20
+		8000 0 5 sys_exit id=20 ret=5
+	END
+	[[ $(dat_events | cut -d '(' -f 1 | xargs) == 'execve getpid execve writev' ]]
+}
+
+@test "a clock without a rate gives durations in ticks" {
+	make_dat --clock x86-tsc <<<$'1000 0 5 sys_enter id=39\n26000 0 5 sys_exit id=39 ret=5'
+	shows dat_events <<<'getpid() = 5  <25 kticks>'
+}
+
+@test "the addresses of an earlier boot are not given this boot's names" {
+	local script='1000 0 5 function ip=0xc0001020 parent_ip=0xc0002008'
+
+	make_dat --last-boot '# Current' <<<"$script"
+	shows dat_events <<<'vfs_read <- ksys_read'
+	make_dat --last-boot $'ffffffff9a000000\t[kernel]' <<<"$script"
+	shows dat_events <<<'0xc0001020 <- 0xc0002008'
+	grep -q 'earlier boot' "$errors"
+}
+
+@test "perf.data and ftrace's text are named, with a way out" {
+	printf 'PERFILE2\0\0' >perf.data
+	run -2 ktrace-read --replay perf.data
+	[[ $output == *'a perf.data; read it with perf report'* ]]
+	for text in '# tracer: nop' '  bash-12  [001] d..2.  5.000001: sched_waking: comm=sh'; do
+		echo "$text" >trace.txt
+		run -2 ktrace-report sched trace.txt
+		[[ $output == *"ftrace's text"*'trace-cmd extract'* ]]
+	done
+}

@@ -373,3 +373,12 @@
 	run -2 ktrace-report export --format perfetto -o "$out" --comm nobody "$file"
 	[[ $output == *'no events that pass the filters'* ]]
 }
+
+@test "a call lasts as long as calls says, without the time in which its entry was recorded" {
+	save '' <<-END
+		100 0 5 call_enter func=$vfs_read common_sp=64
+		900 0 5 call_exit func=$vfs_read common_sp=64 entered=140
+	END
+	[[ $(ktrace-report calls --json "$file" | jq '.rows[0].total_ns') == 760 ]]
+	[[ $(slices) == *' 140 900 0 vfs_read' ]]
+}

@@ -188,3 +188,9 @@ passes() {
 	passes '' --time 0.35..0.36 "$file"
 	grep -q 'no event passes the filters' "${errors:?}"
 }
+
+@test "a word of --event that names nothing is pointed out, with the nearest name" {
+	record '' <<<'1000 0 5 sched_switch prev_pid=5 next_pid=0'
+	run -0 ktrace-read --replay --event sched_switch,raed,write
+	[[ $output == *'--event raed: names nothing'*read* && $output != *'--event write'* ]]
+}

@@ -212,3 +212,45 @@ spoil() {
 	save
 	(($(stat -c %s trace.ktr) < 2 * 60000))
 }
+
+# Three threads open, read, duplicate and close files, fork, sleep and call, on CPUs of their own.
+busy_script() {
+	awk 'function emit(text) { print now += 1 + int(rand() * 2000), cpu, tid, text }
+	BEGIN {
+		srand(7)
+		print "task 9 9 sleeper\n1 3 9 sys_enter nr=257 args=-100,1,0 path=/early\n2 3 9 sys_exit nr=257 ret=4"
+		print "3 3 9 mark text=B|9|outer\n4 3 9 call_enter func=0xffffffff81001000 common_sp=64"
+		print "5 3 9 sys_enter nr=0 args=4,0,1\n6 3 9 sched_switch prev_pid=9 next_pid=0 prev_state=1"
+		for (now = 10; now < 420000000; ) {
+			cpu = int(rand() * 3); tid = 5 + cpu; fd = 3 + int(rand() * 5); act = int(rand() * 5)
+			if (open[tid] != "") { emit("sys_exit " open[tid]); open[tid] = ""; continue }
+			if (act == 0) { emit("sys_enter nr=257 args=-100,1,0 path=/f" now); open[tid] = "nr=257 ret=" fd }
+			if (act == 1) { emit("sys_enter nr=0 args=" fd ",0,1"); open[tid] = "nr=0 ret=1" }
+			if (act == 2) { emit("sys_enter nr=33 args=" fd ",9"); open[tid] = "nr=33 ret=9" }
+			if (act == 3) { emit("sys_enter nr=22"); open[tid] = "nr=22 ret=0 data=%0A%00%00%00%0B%00%00%00" }
+			if (act == 4) { emit("sys_enter nr=1 args=" 9 + fd % 3 ",0,1"); open[tid] = "nr=1 ret=1" }
+		}
+		emit("sched_waking pid=9")
+		cpu = 3; tid = 0; emit("sched_switch prev_pid=0 next_pid=9")
+		tid = 9; emit("sys_exit nr=0 ret=1"); emit("call_exit func=0xffffffff81001000 common_sp=64")
+		emit("mark text=E|9"); emit("sys_enter nr=3 args=4")
+	}'
+}
+
+@test "--time gives the lines of the full replay, for calls and files that are far older" {
+	local range
+
+	busy_script | record ''
+	save
+	for range in 0.1310..0.1330 0.2620..0.2640 0.4199..0.43; do
+		# The folder that the file was made from is always read from its start.
+		ktrace-read --replay --time "$range" >expected
+		shows ktrace-read --replay --time "$range" trace.ktr <expected
+	done
+	grep -q 'end: outer  <42[0-9.]* ms>' shown
+	grep -q 'close(4</early>)' shown
+	# Damage before the checkpoint goes unnoticed, so that part was not read.
+	printf xxxx | dd of=trace.ktr bs=1 seek=20000 conv=notrunc status=none
+	run -0 ktrace-read --replay --time 0.4199..0.43 trace.ktr
+	[[ $output == *'close(4</early>)'* && $output != *damaged* ]]
+}

@@ -134,3 +134,9 @@ END
 	shows events <<<'kprobe 0xffffffff81001000'
 	grep -q kptr_restrict "${errors:?}"
 }
+
+@test "a return address after a function's last instruction is in that function" {
+	record '' <<<'1000 0 5 sample frames=0xffffffff81002004,0xffffffff81002000'
+	[[ $(events | xargs) == *'ksys_read+0x4 vfs_read+0x1000' ]]
+	shows query .fields.frames <<<'["ksys_read","vfs_read"]'
+}

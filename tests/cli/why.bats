@@ -208,3 +208,29 @@ record_lock() {
 	END
 	shows why '.rows[0] | [.comm, .cause.kind, .cause.comm]' <<<'["receiver","running","sender"]'
 }
+
+@test "a task has the name and the policy that it had at the time" {
+	record_ms <<-END
+		task 5 5 shell
+		task 6 6 hog
+		1 0 5 sched_switch prev_pid=5 next_pid=6 prev_state=0 prev_prio=9 next_prio=0
+		1 0 5 policy pid=5 policy=1 priority=90 affinity=1
+		1 0 5 policy pid=6 policy=1 priority=99 affinity=1
+		50 0 6 sched_switch prev_pid=6 next_pid=5 prev_state=0 prev_prio=120 next_prio=9
+		50 0 6 policy pid=6 policy=0 affinity=1
+		51 0 5 task_rename pid=5 tgid=5 newcomm=sleep
+		52 0 5 sched_switch prev_pid=5 next_pid=6 prev_state=16 prev_prio=120 next_prio=120
+		52 0 5 policy pid=5 policy=0 affinity=1
+	END
+	run -0 ktrace-report why --tid 5 "$BATS_TEST_TMPDIR/trace.ktr"
+	[[ $output == *'shell/5 runnable 49.0 ms'* && $output != *sleep* ]]
+	[[ $output == *'SCHED_FIFO 99'* && $output == *'SCHED_FIFO 90'* && $output != *SCHED_OTHER* ]]
+}
+
+@test "a small recording takes little memory, and its picture is its owner's alone" {
+	record_lock </dev/null
+	cd "$BATS_TEST_TMPDIR"
+	echo old >why.svg
+	(ulimit -v 130000 && "$BATS_TEST_DIRNAME/../../build/ktrace-report" why --svg why.svg trace.ktr)
+	[[ $(stat -c %a why.svg) == 600 ]]
+}

@@ -8,7 +8,7 @@
 #include "read/options.h"
 #include "support/recording.h"
 #include "support/suite.h"
-#include "timeline/timeline.h"
+#include "timeline/checkpoint.h"
 
 #define SEEDS 12
 #define CPUS_MAX 24
@@ -171,7 +171,8 @@ static void check_losses(const char *path, const struct filter *filter)
 
 	expect(!source_open(&source, path, &error));
 	if (filter->times.count)
-		source_seek(source, filter->times.ranges->first, filter->times.ranges->last);
+		source_seek(source, filter->times.ranges->first, filter->times.ranges->last,
+			    CHECKPOINT_MODEL);
 	expect(!timeline_open(&timeline, source, &error));
 	expect(!filter_run_init(&run, filter, source, timeline_types(timeline)));
 	while ((got = timeline_next(timeline, &event, &error)) > 0) {

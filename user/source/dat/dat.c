@@ -11,6 +11,7 @@
 #include "base/number.h"
 #include "base/units.h"
 #include "source/dat/carried.h"
+#include "source/dat/mend.h"
 #include "source/dat/streams.h"
 
 /* The kernel keeps at most 32,768 names, and has a few thousand constant strings. */
@@ -20,6 +21,7 @@
 
 struct dat {
 	struct dat_header header;
+	struct dat_mended mended;
 	struct dat_worker worker;
 	struct dat_types types;
 	struct dat_streams streams;
@@ -221,6 +223,9 @@ static void find_caveats(struct source *source, const struct dat *dat)
 				     "%s: damaged after %" PRIu64
 				     " events of CPU %u, whose later events cannot be read",
 				     source->name, survey->lanes[i].events, survey->lanes[i].cpu);
+	if (dat->mended.file)
+		error_format(&source->warning, 0, "%s: cut short at byte %" PRIu64 "; %s", source->name,
+			     dat->mended.size, "its whole pages were read");
 }
 
 static bool dat_recognizes(const char *path)
@@ -252,6 +257,26 @@ static int load_metadata(struct source *source, struct dat *dat, struct error *e
 	return 0;
 }
 
+static int start_reading(struct dat *dat, const char *path, struct error *error)
+{
+	int err = dat_header_read(&dat->header, path, error);
+	const struct error cut = err ? *error : (struct error){};
+
+	if (!err || !dat->header.is_cut || !dat->header.events_at)
+		return err ?: dat_worker_start(&dat->worker, path, &dat->header, error);
+	err = dat_mend(&dat->mended, &dat->header, path, error);
+	if (err)
+		return err;
+	dat_header_release(&dat->header);
+	err = dat_header_read(&dat->header, dat->mended.path, error) ?:
+		      dat_worker_start(&dat->worker, dat->mended.path, &dat->header, error);
+	if (err)
+		*error = cut;
+	else
+		dat_mended_mark(&dat->mended, dat->worker.survey);
+	return err;
+}
+
 static int dat_open(struct source *source, const char *path, struct error *error)
 {
 	struct dat *dat = calloc(1, sizeof(*dat));
@@ -264,8 +289,7 @@ static int dat_open(struct source *source, const char *path, struct error *error
 	dat->streams.source = source;
 	dat->streams.worker = &dat->worker;
 	dat->streams.types = &dat->types;
-	err = dat_header_read(&dat->header, path, error);
-	err = err ?: dat_worker_start(&dat->worker, path, &dat->header, error);
+	err = start_reading(dat, path, error);
 	err = err ?: dat_types_init(&dat->types, source, &dat->header, dat->worker.survey, error);
 	err = err ?: load_metadata(source, dat, error);
 	err = err ?: dat_streams_start(&dat->streams, &dat->header, error);
@@ -312,6 +336,7 @@ static void dat_close(struct source *source)
 	dat_types_release(&dat->types);
 	dat_worker_stop(&dat->worker);
 	dat_header_release(&dat->header);
+	dat_mended_release(&dat->mended);
 	free(dat);
 }
 

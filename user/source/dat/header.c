@@ -206,6 +206,9 @@ static void read_option(struct walk *walk, unsigned int option, uint64_t size)
 		read_stats(walk, size);
 	} else if (option == OPTION_BUFFER && header->version > 6) {
 		read_buffer(walk);
+	} else if (option == OPTION_BUFFER) {
+		if (array_append(header->instances, header->instance_count))
+			header->instances[header->instance_count - 1] = ftello(walk->input.file);
 	} else if (option == OPTION_TRACECLOCK) {
 		read_clock_list(walk, size);
 	} else if (option == OPTION_UNAME) {
@@ -247,6 +250,12 @@ static void read_options(struct walk *walk)
 	}
 }
 
+static void check_table(struct walk *walk)
+{
+	for (uint32_t cpu = 0; cpu < walk->header->cpu_count && !walk->input.err; cpu++)
+		check_events(walk, false);
+}
+
 static void read_version_6(struct walk *walk)
 {
 	struct dat_input *input = &walk->input;
@@ -264,14 +273,19 @@ static void read_version_6(struct walk *walk)
 		refuse_latency(walk);
 	if (strcmp(label, "flyrecord") != 0)
 		dat_input_refuse(input, -EBADMSG, "damaged: no events follow its header");
-	for (uint32_t cpu = 0; cpu < walk->header->cpu_count && !input->err; cpu++)
-		check_events(walk, false);
+	walk->header->events_at = input->err ? 0 : ftello(input->file);
+	check_table(walk);
 	/* Some versions of trace-cmd wrote nonsense here. */
 	if (walk->has_clock_list && !input->err) {
 		uint64_t size = dat_input_number(input, 8);
 
 		if (size < DAT_NAME_SIZE)
 			read_clock_list(walk, size);
+	}
+	for (size_t i = 0; i < walk->header->instance_count && !input->err; i++) {
+		dat_input_seek(input, walk->header->instances[i]);
+		dat_input_seek(input, dat_input_number(input, 8) + LABEL_SIZE);
+		check_table(walk);
 	}
 }
 
@@ -308,6 +322,8 @@ static void read_version_7(struct walk *walk)
 		read_options(walk);
 		dat_input_number(input, 4);
 		offset = dat_input_number(input, 8);
+		if (!input->err && !input->expanded && !walk->has_buffer)
+			walk->header->events_at = ftello(input->file);
 	}
 	for (enum dat_option part = OPTION_HEADER_INFO; part <= OPTION_CMDLINES; part++) {
 		if (!walk->sections[part])
@@ -363,6 +379,7 @@ int dat_header_read(struct dat_header *header, const char *path, struct error *e
 		read_all(&walk);
 		dat_input_close(&walk.chunks);
 	}
+	header->is_cut = walk.input.is_cut;
 	dat_input_close(&walk.input);
 	return err ?: walk.input.err;
 }
@@ -378,4 +395,6 @@ void dat_header_release(struct dat_header *header)
 	free(header->uname);
 	free(header->stats);
 	free(header->carried);
+	free(header->instances);
+	*header = (struct dat_header){};
 }

@@ -45,6 +45,11 @@ struct dat_header {
 	char clock[DAT_NAME_SIZE]; /* the name of the trace clock, or empty */
 	bool has_mixed_clocks; /* whether its instances differ in that */
 	bool has_other_boot; /* whether an instance was written before the last boot */
+	/* Version 6's table of CPUs, or what follows version 7's first options; 0 if not reached. */
+	uint64_t events_at;
+	uint64_t *instances; /* in version 6, where the content of each one's option is */
+	size_t instance_count;
+	bool is_cut; /* whether reading it failed at the end of the file */
 	bool has_date; /* whether times are moved to those of the wall clock */
 	bool has_tsc_rate; /* whether cycles are converted to ns */
 };

@@ -49,11 +49,12 @@ void dat_input_refuse(struct dat_input *input, int err, const char *why)
 /* Fails unless the file has @size bytes at @offset. */
 void dat_input_require(struct dat_input *input, uint64_t offset, uint64_t size)
 {
-	if (!input->err && size && (offset > input->size || size > input->size - offset))
-		input->err = error_set(input->error, -EBADMSG,
-				       "%s: cut short at byte %" PRIu64
-				       ", or damaged; a trace.dat can only be read whole",
-				       input->path, input->size);
+	if (input->err || !size || (offset <= input->size && size <= input->size - offset))
+		return;
+	input->is_cut = true;
+	input->err = error_set(input->error, -EBADMSG,
+			       "%s: cut short at byte %" PRIu64 ", or damaged; %s", input->path,
+			       input->size, "it does not tell where its events are");
 }
 
 /* Goes to a place in the file itself. */

@@ -17,6 +17,7 @@ struct dat_input {
 	bool is_big_endian; /* its byte order */
 	uint64_t taken; /* the bytes of text so far */
 	uint64_t tried; /* the bytes of the file that have been tried as chunks */
+	bool is_cut; /* whether the first failure was the end of the file */
 	int err; /* the first failure's negative errno, or 0 */
 	struct error *error; /* describes that */
 };
