@@ -52,6 +52,7 @@ parser.add_argument("--machine", default="x86_64")
 parser.add_argument("--clock", default="mono")
 parser.add_argument("--cpus", type=int, default=2)
 parser.add_argument("--repeat", type=int, default=1, help="copies of each CPU's pages")
+parser.add_argument("--last-boot", help="the text of last_boot_info")
 parser.add_argument("--print", help="the print format of rcu_utilization")
 options = parser.parse_args()
 order: Literal["big", "little"] = "big" if options.big_endian else "little"
@@ -185,6 +186,8 @@ def main() -> None:
     start = header() + b"options  \0" + number(4, 2) + sized("", 4)
     start += number(5, 2) + sized(f"Linux host 4.4.0 {options.machine}\0", 4)
     start += b"".join(number(2, 2) + sized(text + "\0", 4) for text in stats)
+    if options.last_boot:
+        start += number(24, 2) + sized(f"boot\0{options.last_boot}\n\0", 4)
     offset = len(start) + sum(15 + len(name) for name in buffers if name) + 2
     rest = b""
     for name, cpus in buffers.items():

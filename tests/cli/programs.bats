@@ -128,3 +128,25 @@ rows() {
 		[[ $status == [02] ]] || { cat "$errors" && false; }
 	done
 }
+
+@test "arguments come from split DWARF too" {
+	compile probed -gsplit-dwarf
+	shows rows probed:probed_add .arguments <<<'left=%di:s32,right=%si:u16,label=+0(%dx):string'
+}
+
+@test "an offset is taken only where objdump starts an instruction" {
+	local starts offset
+
+	compile probed
+	starts=$(objdump -d --no-show-raw-insn --disassemble=probed_recurse probed |
+		awk -F : '/^ +[0-9a-f]+:/ { print "0x" substr($1, match($1, /[^ ]/)) }' | head -n 5)
+	for ((offset = 1; offset < ${starts##*$'\n'} - ${starts%%$'\n'*}; offset++)); do
+		run -2 ktrace-read --record -e "uprobe:./probed:probed_recurse+$offset"
+		if grep -qx "$(printf %#x $((${starts%%$'\n'*} + offset)))" <<<"$starts"; then
+			[[ $output != *'inside an instruction'* ]]
+		else
+			[[ $output == *'inside an instruction'* ]]
+		fi
+	done
+	((offset > 4))
+}
