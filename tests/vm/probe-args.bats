@@ -61,8 +61,9 @@ refused() {
 @test "clones and aliases are found" {
 	run ktrace-read --record -o "$file" -e kprobe:finish_task_switch,function:__x64_sys_getppid \
 		-- bash -c 'sleep 0.01'
-	contains "$output" 'arguments may differ'
+	contains "$output" 'its arguments and result are not known'
 	replay_file
+	equal "$(columns kprobe .prev | sort -u)" null
 	contains "$(columns kprobe .func)" finish_task_switch
 	contains "$(columns function .func)" sys_getppid
 }
