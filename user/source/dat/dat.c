@@ -224,8 +224,8 @@ static void find_caveats(struct source *source, const struct dat *dat)
 				     " events of CPU %u, whose later events cannot be read",
 				     source->name, survey->lanes[i].events, survey->lanes[i].cpu);
 	if (dat->mended.file)
-		error_format(&source->warning, 0, "%s: cut short at byte %" PRIu64 "; %s", source->name,
-			     dat->mended.size, "its whole pages were read");
+		error_format(&source->warning, 0, "%s: cut short at byte %" PRIu64 "; %s",
+			     source->name, dat->mended.size, "its whole pages were read");
 }
 
 static bool dat_recognizes(const char *path)

@@ -49,7 +49,10 @@ static void note_cut(struct mending *mending, uint32_t buffer, uint32_t cpu)
 	struct dat_lane *lane = array_append(mending->mended->cut, mending->mended->cut_count);
 
 	if (lane)
-		*lane = (struct dat_lane){ .buffer = buffer, .index = cpu, .cpu = cpu, .is_damaged = true };
+		*lane = (struct dat_lane){ .buffer = buffer,
+					   .index = cpu,
+					   .cpu = cpu,
+					   .is_damaged = true };
 	else
 		dat_input_refuse(&mending->input, -ENOMEM, "out of memory");
 }
@@ -75,7 +78,8 @@ static void mend_version_6(struct mending *mending)
 
 	trim_table(mending, buffer, header->events_at);
 	for (size_t i = 0; i < header->instance_count; i++) {
-		const uint64_t table = get_at(mending, header->instances[i], 8) + sizeof("flyrecord");
+		const uint64_t table = get_at(mending, header->instances[i], 8) +
+				       sizeof("flyrecord");
 
 		if (has(mending, table, (uint64_t)header->cpu_count * TABLE_ROW_SIZE))
 			trim_table(mending, ++buffer, table);
@@ -198,7 +202,8 @@ int dat_mend(struct dat_mended *mended, const struct dat_header *header, const c
 	if (!err)
 		(header->version == 6 ? mend_version_6 : mend_version_7)(&mending);
 	if (!err && fflush(mended->file))
-		dat_input_refuse(&mending.input, -EIO, "cut short, and there is no room to mend it");
+		dat_input_refuse(&mending.input, -EIO,
+				 "cut short, and there is no room to mend it");
 	dat_input_close(&mending.input);
 	return err ?: mending.input.err;
 }
@@ -210,8 +215,8 @@ void dat_mended_mark(const struct dat_mended *mended, struct dat_survey *survey)
 		const struct dat_lane *cut = &mended->cut[i];
 		size_t at = 0;
 
-		while (at < survey->lane_count &&
-		       (survey->lanes[at].buffer != cut->buffer || survey->lanes[at].cpu != cut->cpu))
+		while (at < survey->lane_count && (survey->lanes[at].buffer != cut->buffer ||
+						   survey->lanes[at].cpu != cut->cpu))
 			at++;
 		if (at < survey->lane_count)
 			survey->lanes[at].is_damaged = true;
