@@ -98,7 +98,7 @@ def run(*command: str, script: str = "") -> str:
 def record(schedule: Schedule, kind: str) -> None:
     script = "\n".join(schedule.lines) + "\n"
     if kind == "dat":
-        run("sh", "-c", '"$0"/make-dat.py >trace', HERE, script=script)
+        run("sh", "-c", '"$0"/make-dat.py --cpus "$1" >trace', HERE, str(CPUS), script=script)
         return
     os.environ["KTRACER_DIR"] = "ktracer"
     run("make-recording", "ktracer", script=script)

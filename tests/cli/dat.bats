@@ -275,7 +275,7 @@ switch() {
 	[[ $(ktrace-report summary t.dat 2>&1) != *'count ns'* ]]
 	make_dat --clock x86-tsc <<<'1 0 5 print'
 	for command in 'ktrace-read --'{replay,info,check} 'ktrace-report summary'; do
-		$command t.dat 2>&1 | grep 'x86-tsc, does not count ns'
+		$command t.dat 2>&1 | grep 'x86-tsc, has no known rate'
 	done
 }
 

@@ -125,6 +125,12 @@ static void find_current(struct states *states, struct task *task, const struct 
 {
 	const enum cpu_phase phase = states->hotplug->cpus[event->stream].phase;
 
+	/* A waking found it on this CPU, before that had shown what it runs. */
+	if (task->sched.state == THREAD_RUNNABLE && task->sched.wakeup.sequence && phase == CPU_UP &&
+	    !states->cpus[event->stream].has_lost_task) {
+		task->sched.cpu = event->cpu;
+		run(states, task, event);
+	}
 	if (task->sched.state != THREAD_UNKNOWN || phase == CPU_DOWN)
 		return;
 	/* Here, to have had no event does not mean to have run the same task. */
@@ -192,6 +198,7 @@ static void switch_in(struct states *states, struct task *task, struct event *ev
 	} else {
 		forget(states, task, event->time);
 	}
+	sched->is_woken_early = false;
 	run(states, task, event);
 }
 
@@ -243,6 +250,8 @@ static void wake(struct states *states, struct task *task, const struct event *e
 		emit(states, task, THREAD_BLOCKED, ends_sleep ? event->time : 0);
 		make_runnable(states, task);
 	}
+	if (sched->state == THREAD_RUNNABLE)
+		sched->is_woken_early = is_waking;
 }
 
 /*

@@ -74,7 +74,7 @@ struct sched_state {
 	enum thread_state left_as; /* the state in which that left it, even within a gap */
 	struct wakeup wakeup; /* what has ended its latest sleep, or is about to */
 	bool is_asleep; /* whether it blocked at @left, and no event since has woken it or run it */
-	bool is_woken_early; /* whether @wakeup found it on a CPU, and has not taken effect */
+	bool is_woken_early; /* whether @wakeup may have found it on a CPU, and has yet to act */
 	bool is_wait_whole; /* whether it became runnable at @since, and no earlier */
 	bool is_dead; /* whether its life is over */
 
