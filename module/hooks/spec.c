@@ -72,7 +72,8 @@ static bool parse_size(struct ktracer_fetch *fetch, char *size)
 	char *shift = cut(size, '.'), *width = shift ? cut(shift, '.') : NULL;
 
 	fetch->is_signed = width && *width == '-';
-	width += fetch->is_signed;
+	if (fetch->is_signed)
+		width++;
 	fetch->is_array = *size == 'a';
 	if (fetch->is_array)
 		return !shift && fetch->steps && parse_register(size + 1, &fetch->count_reg);

@@ -135,13 +135,13 @@ filtered() {
 @test "an entry that two hooks saw is shown once, whichever came first" {
 	record_probes <<-END
 		1 0 5 ktracer/call_enter func=$root common_sp=900
-		2 0 5 graph/function func=$leaf caller=$root common_sp=800
+		2 0 5 graph/function func=$leaf caller=0xffffffff81001020 common_sp=800
 		2 0 5 graph/function func=0xffffffff81006000 common_sp=600
 		2 0 5 graph/function func=$branch caller=0xffffffff81006020 common_sp=500
 		3 0 5 probe/call_enter func=$leaf common_sp=800 n=1
 		4 0 5 probe_int/call_exit func=$leaf common_sp=800 entered=3
 		5 0 5 probe/call_enter func=$leaf common_sp=800 n=2
-		6 0 5 graph/function func=$leaf caller=0xffffffff81004000 common_sp=800
+		6 0 5 graph/function func=$leaf caller=0xffffffff81004020 common_sp=800
 		7 0 5 probe_int/call_exit func=$leaf common_sp=800 entered=5
 	END
 	shows events <<-END

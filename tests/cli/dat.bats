@@ -309,7 +309,7 @@ switch() {
 		7000 0 5 sys_enter id=20
 		8000 0 5 sys_exit id=20 ret=5
 	END
-	[[ $(dat_events | cut -d '(' -f 1 | xargs) == 'execve getpid execve writev' ]]
+	[[ $(dat_events | cut -d '(' -f 1 | xargs) == 'execve i386:getpid i386:execve writev' ]]
 }
 
 @test "a clock without a rate gives durations in ticks" {

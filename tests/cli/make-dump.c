@@ -284,7 +284,7 @@ static void write_compressed(const void *note, size_t note_size)
 		uint32_t status, block_size, second_blocks, bitmap_blocks, frames, unused[4], cpus;
 	} header = { "KDUMP   ",
 		     6,
-		     { [0] = "Linux", [2] = "6.1.0-test", [4] = "x86_64" },
+		     { "Linux", "test", "6.1.0-test", "#1", "x86_64" },
 		     .block_size = PAGE,
 		     1,
 		     2,

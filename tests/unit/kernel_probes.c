@@ -85,7 +85,7 @@ START_TEST(without_a_list_all_arguments_and_the_result_have_types)
 START_TEST(structures_by_value_follow_the_calling_convention)
 {
 	gives("kprobe:wide(a.high,b.low,c,d.high,e,f)",
-	      "kprobe:wide=0x1700(r104:8.32.32,r96:8,r72:4,r152+20:4,r64:4,r152+24:4)@1024");
+	      "kprobe:wide=0x1700(r104:8.32.-32,r96:8,r72:4,r152+20:4,r64:4,r152+24:4)@1024");
 }
 
 START_TEST(registers_and_offsets_need_no_btf)
@@ -106,7 +106,7 @@ START_TEST(registers_and_offsets_need_no_btf)
 START_TEST(aliases_and_clones_are_found_once)
 {
 	gives("kprobe:finish", "kprobe:finish.isra.0=0x1400,kprobe:finish.part.0=0x1500");
-	has(notes, "arguments may differ");
+	has(notes, "takes 2 functions of that name");
 	gives("kprobe:__x64_sys_x,kprobe:__do_sys_x", "kprobe:__x64_sys_x=0x1600");
 	gives("call:__x64_sys_x,graph:__do_sys_x", "graph:__do_sys_x=0x1600");
 	gives("function:__x64_sys_x,function:finish,function:wide",

@@ -43,7 +43,9 @@ bool image_is_intact(const struct image *image)
 /* Returns @root, as what goes before a path that the image's process would use. */
 static const char *name_root(const struct image *image, char root[32])
 {
-	snprintf(root, 32, image->root < 0 ? "" : "/proc/self/fd/%d", image->root);
+	*root = '\0';
+	if (image->root >= 0)
+		snprintf(root, 32, "/proc/self/fd/%d", image->root);
 	return root;
 }
 

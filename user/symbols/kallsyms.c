@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/array.h"
+#include "base/file.h"
 #include "base/number.h"
 #include "symbols/kallsyms.h"
 
@@ -12,6 +15,67 @@
 #define LARGEST_FUNCTION (256 * 1024)
 /* About ten times those of a kernel with all its modules. */
 #define SYMBOLS_MAX (1 << 22)
+#define TEXT_MAX (256 << 20)
+#define READ_TRIES 8
+
+/* Each module that comes or goes sends one. */
+static uint64_t count_uevents(void)
+{
+	uint64_t count;
+	size_t size;
+	char *text;
+
+	if (file_load(AT_FDCWD, "/sys/kernel/uevent_seqnum", 32, &text, &size))
+		return 0;
+	count = strtoull(text, NULL, 10);
+	free(text);
+	return count;
+}
+
+/* Replaces the lines of modules, which come last and take far less time than the others. */
+static int reread_modules(int fd, char **text, size_t *size, uint64_t *uevents)
+{
+	char *first = strchrnul(*text, '['), *modules, *whole;
+	int err, kept;
+
+	while (first > *text && first[-1] != '\n')
+		first--;
+	kept = first - *text;
+	if (lseek(fd, kept, SEEK_SET) < 0)
+		return -errno;
+	*uevents = count_uevents();
+	err = file_load_open(fd, TEXT_MAX, &modules, size);
+	if (!err && asprintf(&whole, "%.*s%s", kept, *text, modules) < 0)
+		err = -ENOMEM;
+	free(modules);
+	if (err)
+		return err;
+	free(*text);
+	*text = whole;
+	*size += kept;
+	return 0;
+}
+
+/*
+ * Like file_load(), for /proc/kallsyms. The kernel lists the symbols of modules by their number,
+ * so a module that goes meanwhile makes it skip those of others. Free *@text after a failure too.
+ */
+int kallsyms_read(const char *path, char **text, size_t *size)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC), err;
+	uint64_t uevents;
+
+	*text = NULL;
+	*size = 0;
+	if (fd < 0)
+		return -errno;
+	uevents = count_uevents();
+	err = file_load_open(fd, TEXT_MAX, text, size);
+	for (int tries = READ_TRIES; !err && tries && uevents != count_uevents(); tries--)
+		err = reread_modules(fd, text, size, &uevents);
+	close(fd);
+	return err;
+}
 
 static int append(struct kallsyms *table, struct symbol symbol)
 {

@@ -27,6 +27,7 @@ struct kallsyms {
 	size_t present; /* how many in the first part */
 };
 
+int kallsyms_read(const char *path, char **text, size_t *size);
 int kallsyms_load(struct kallsyms *table, FILE *file, const char *events);
 int kallsyms_load_with(struct kallsyms *table, FILE *file, FILE *history, const char *events);
 const struct symbol *kallsyms_find(const struct kallsyms *table, uint64_t address);

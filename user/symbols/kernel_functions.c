@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "symbols/kallsyms.h"
 #include "symbols/kernel_functions.h"
 
 #define TEXT_LIMIT (256 * 1024 * 1024)
@@ -81,7 +82,7 @@ static void mark_lasting_obstacles(struct kernel_functions *table)
 int kernel_functions_load(struct kernel_functions *table, const char *path)
 {
 	size_t size;
-	int err = file_load(AT_FDCWD, path, TEXT_LIMIT, &table->text, &size);
+	int err = kallsyms_read(path, &table->text, &size);
 
 	if (err)
 		return err;

@@ -19,7 +19,6 @@
 #define DEBUGFS "/sys/kernel/debug"
 #define DEFAULT_FOLDER DEBUGFS "/ktracer"
 #define SYMBOLS_MAX (256 << 20)
-#define SYMBOLS_TRIES 3
 
 /**
  * folder_path() - say where the module's files are
@@ -121,31 +120,19 @@ static int load_text(struct iovec *text, const char *folder, const char *name)
 {
 	char path[PATH_MAX];
 
-	free(text->iov_base);
 	snprintf(path, sizeof(path), "%s/%s", folder, name);
 	return file_load(AT_FDCWD, path, SYMBOLS_MAX, (char **)&text->iov_base, &text->iov_len);
 }
 
-/*
- * The kernel lists the symbols of modules by their number, so one that goes meanwhile makes it skip
- * others. The history comes last in any case, and so has the module itself.
- */
+/* The history comes last, and so has any module that goes meanwhile. */
 static int load_symbol_texts(struct iovec *present, struct iovec *history)
 {
-	struct iovec earlier = {};
-	int tries = SYMBOLS_TRIES, err;
+	int err = load_text(present, folder_path(), "kallsyms");
 
+	if (err)
+		err = kallsyms_read("/proc/kallsyms", (char **)&present->iov_base,
+				    &present->iov_len);
 	load_text(history, folder_path(), "symbols");
-	do {
-		free(earlier.iov_base);
-		earlier = *history;
-		*history = (struct iovec){};
-		err = load_text(present, folder_path(), "kallsyms");
-		if (err)
-			err = load_text(present, "/proc", "kallsyms");
-		load_text(history, folder_path(), "symbols");
-	} while (!err && --tries && history->iov_len != earlier.iov_len);
-	free(earlier.iov_base);
 	return err;
 }
 
