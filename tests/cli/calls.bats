@@ -141,7 +141,7 @@ filtered() {
 		3 0 5 probe/call_enter func=$leaf common_sp=800 n=1
 		4 0 5 probe_int/call_exit func=$leaf common_sp=800 entered=3
 		5 0 5 probe/call_enter func=$leaf common_sp=800 n=2
-		6 0 5 graph/function func=$leaf caller=0xffffffff81004020 common_sp=800
+		6 0 5 graph/function func=$leaf caller=0xffffffff81004000 common_sp=800
 		7 0 5 probe_int/call_exit func=$leaf common_sp=800 entered=5
 	END
 	shows events <<-END

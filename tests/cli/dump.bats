@@ -69,20 +69,22 @@ record_other() {
 	TMPDIR=/absent fails_with 'cannot unflatten it in /absent' ktrace-read --replay vmcore
 }
 
-@test "a kdump-compressed dump that is cut gives a warning or a refusal" {
+@test "a kdump-compressed dump that is cut gives all events, a warning or a refusal" {
 	local size status
 
 	record_ticks 100
 	for form in kdump flat; do
 		dump -f "$form"
+		ktrace-read --replay vmcore >whole
 		for ((size = $(stat -c %s vmcore) - 20; size > 20; size -= 3001)); do
 			truncate -s "$size" vmcore
 			status=0
 			ktrace-read --replay vmcore >shown 2>"$errors" || status=$?
 			cat "$errors"
 			[[ $status == [02] ]]
-			grep -qE 'cut short|damaged' "$errors"
+			grep -qE 'cut short|damaged' "$errors" || cmp whole shown
 		done
+		((status))
 	done
 }
 
@@ -248,12 +250,22 @@ record_other() {
 	fails_with 'not a recording' ktrace-read --replay /bin/sh
 }
 
-@test "segments that share the file's bytes are refused" {
+@test "segments may overlap, as kdump's do, but not list the file's bytes as more memory" {
+	patch_segment() {
+		printf '%b' "$2" | dd of=vmcore bs=1 seek=$((64 + $1)) conv=notrunc status=none
+	}
+
 	record_ticks 3
 	dump -n none
-	# The second program header over the first, at another physical address.
 	dd if=vmcore of=vmcore bs=1 skip=120 seek=64 count=56 conv=notrunc status=none
+	cp vmcore twice
+	# Like the kernel's text in /proc/vmcore, the first segment is two pages of the second.
+	patch_segment 9 '\x12'
+	patch_segment 25 '\x10'
+	patch_segment 33 '\x20\0'
+	patch_segment 41 '\x20\0'
 	shows outline <<<'1-3'
-	printf '\x10' | dd of=vmcore bs=1 seek=$((64 + 24 + 3)) conv=notrunc status=none
+	mv twice vmcore
+	patch_segment 27 '\x10'
 	fails_with 'segments share bytes' ktrace-read --replay vmcore
 }

@@ -113,9 +113,14 @@ spoil() {
 }
 
 @test "out of room, a file keeps what fits and counts the rest" {
-	record_calls 5000
+	# Random arguments, which do not compress.
+	awk 'function any() { return int(rand() * 2e9) }
+	BEGIN {
+		for (i = 1; i <= 10000; i++)
+			print i, i % 4, 5, "sys_enter args=" any() "," any() "," any() "," any()
+	}' | record ''
 	cd "$BATS_TEST_TMPDIR"
-	run -2 bash -c 'ulimit -f 300; exec ktrace-read --snapshot'
+	run -2 bash -c 'ulimit -f 150; exec ktrace-read --snapshot'
 	[[ $output == *'trace.ktr: cannot write: File too large'* ]]
 	[[ $(info trace.ktr '.recorded > 3000 and .lost_by_cause.full > 0 and
 		.recorded + .lost == 10000 and .warning == null') == true ]]
@@ -241,6 +246,7 @@ busy_script() {
 	local range
 
 	busy_script | record ''
+	printf 'x86_64 %s\n' '257 openat' '3 close' '33 dup2' '22 pipe' >>"$KTRACER_DIR/syscalls"
 	save
 	for range in 0.1310..0.1330 0.2620..0.2640 0.4199..0.43; do
 		# The folder that the file was made from is always read from its start.

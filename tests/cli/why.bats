@@ -204,7 +204,7 @@ record_lock() {
 		50 1 7:16 softirq_entry vec=3
 		50 1 7:16 sched_waking pid=5
 		50 1 7:16 softirq_exit vec=3
-		50 0 0 sched_switch prev_pid=0 next_pid=5
+		51 0 0 sched_switch prev_pid=0 next_pid=5
 	END
 	shows why '.rows[0] | [.comm, .cause.kind, .cause.comm]' <<<'["receiver","running","sender"]'
 }
