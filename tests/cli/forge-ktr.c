@@ -4,6 +4,7 @@
  *
  * Copies a .ktr file with another nonce, and adds the file PAYLOAD TIMES times as a compressed
  * chunk of KIND. Chunks of events go to one CPU after another. Every checksum is right.
+ * For a checkpoint, PAYLOAD is a .ktr file that has one, and TIMES is its new time in ns.
  */
 #include <err.h>
 #include <fcntl.h>
@@ -68,6 +69,25 @@ static void add_compressed(enum ktr_kind kind, size_t times, const char *path)
 	free(plain);
 }
 
+static void add_checkpoints(uint64_t time, const char *path)
+{
+	struct ktr_file file = { .fd = open(path, O_RDONLY), .name = path };
+	struct error error;
+
+	if (ktr_file_open(&file, &error))
+		errx(1, "%s", error.text);
+	for (size_t i = 0; i < file.count; i++) {
+		struct ktr_chunk chunk = file.entries[i].chunk;
+
+		if (chunk.kind != KTR_CHECKPOINT || ktr_file_load(&file, &file.entries[i]))
+			continue;
+		chunk.flags = 0;
+		chunk.first = time;
+		add_chunk(chunk, file.plain.data, file.plain.size);
+	}
+	ktr_file_release(&file);
+}
+
 int main(int argc, char **argv)
 {
 	uint64_t offset;
@@ -79,8 +99,14 @@ int main(int argc, char **argv)
 	output.nonce = strtoul(argv[2], NULL, 0);
 	entries = open_memstream(&index, &size);
 	copy(argv[1]);
-	for (argv += 3; *argv; argv += 3)
-		add_compressed(strtoul(argv[0], NULL, 0), strtoul(argv[1], NULL, 0), argv[2]);
+	for (argv += 3; *argv; argv += 3) {
+		const enum ktr_kind kind = strtoul(argv[0], NULL, 0);
+
+		if (kind == KTR_CHECKPOINT)
+			add_checkpoints(strtoul(argv[1], NULL, 0), argv[2]);
+		else
+			add_compressed(kind, strtoul(argv[1], NULL, 0), argv[2]);
+	}
 	offset = output.size;
 	fflush(entries);
 	add_chunk((struct ktr_chunk){ .kind = KTR_INDEX }, index, size);

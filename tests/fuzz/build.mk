@@ -12,7 +12,9 @@ FUZZ_EMPTY := $(patsubst %,build/fuzz/include/%.h,event/sink $(addprefix linux/,
 	compiler ctype err kernel log2 math overflow sched sizes slab string))
 
 # The calls that a target takes over; its file says why.
-build/fuzz/ktr build/fuzz/dat build/fuzz/dump: FUZZ_WRAPPED := formats_parse
+FUZZ_SHORTCUTS := guard_try formats_parse tep_load_plugins tep_register_print_string tep_free
+build/fuzz/ktr build/fuzz/dump: FUZZ_WRAPPED := $(FUZZ_SHORTCUTS)
+build/fuzz/dat: FUZZ_WRAPPED := $(FUZZ_SHORTCUTS) $(addprefix dat_worker_,start fetch stop)
 build/fuzz/event-list: FUZZ_WRAPPED := pmu_find pmu_try program_open_by_name
 
 .PHONY: fuzz-targets
@@ -22,6 +24,8 @@ $(FUZZ_EMPTY):
 	@mkdir -p $(@D)
 	@touch $@
 
+# Watching comparisons takes a fifth of a run, and the seeds have the magic numbers already.
+FUZZ_COVERAGE := -O2 -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp,stack-depth
 FUZZ_CPPFLAGS = $(USER_CPPFLAGS)
 $(FUZZ_MODULE): FUZZ_CPPFLAGS = -D_GNU_SOURCE= -Ibuild/fuzz/include -Imodule -Iinclude/uapi \
 	-include tests/fuzz/module/shim.h
@@ -30,7 +34,7 @@ $(FUZZ_MODULE): | $(FUZZ_EMPTY)
 build/fuzz/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(FUZZ_CC) $(FUZZ_CPPFLAGS) -std=gnu11 -gline-tables-only $(SANITIZE) \
-		-fsanitize=fuzzer-no-link -MMD -MP -c -o $@ $<
+		$(FUZZ_COVERAGE) -MMD -MP -c -o $@ $<
 
 build/fuzz/obj/user.a: $(addprefix build/fuzz/obj/,$(USER_OBJECTS) $(FUZZ_SUPPORT))
 	@rm -f $@

@@ -17,12 +17,19 @@ static bool is_zero(const uint8_t *data, size_t size)
 	return !data[0] && !memcmp(data, data + 1, size - 1);
 }
 
+/* Whether a change there has to be tried in a child, which takes as long as twenty runs. */
+static bool is_costly(const uint8_t *data, size_t at)
+{
+	return at < (memcmp(data, ELFMAG, SELFMAG) ? 4 * PAGE : PAGE / 4) ||
+	       memmem(data + at - PAGE / 4, PAGE / 4, "field:", strlen("field:"));
+}
+
 /* Each page that is in use has the same chance, however little it holds. */
-static size_t choose_place(const uint8_t *data, size_t size, unsigned int *seed)
+static size_t any_place(const uint8_t *data, size_t size, unsigned int *seed)
 {
 	size_t page = 0, at = 0;
 
-	for (int tries = 0; tries < 64 && rand_r(seed) % 32; tries++) {
+	for (int tries = 0; tries < 64; tries++) {
 		page = rand_r(seed) % (size / PAGE) * PAGE;
 		if (!is_zero(data + page, PAGE))
 			break;
@@ -35,18 +42,28 @@ static size_t choose_place(const uint8_t *data, size_t size, unsigned int *seed)
 	return at + rand_r(seed) % 4 * 4;
 }
 
+static size_t choose_place(const uint8_t *data, size_t size, unsigned int *seed)
+{
+	size_t at;
+
+	do
+		at = any_place(data, size, seed);
+	while (at < size && is_costly(data, at) && rand_r(seed) % 16);
+	return at;
+}
+
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned int seed)
 {
 	size_t at, length = 4 << rand_r(&seed) % 5;
 
-	if (size < PAGE + SPAN_MAX || !(rand_r(&seed) % 64))
+	if (size < PAGE + SPAN_MAX || !(rand_r(&seed) % 256))
 		return LLVMFuzzerMutate(data, size, room);
 	at = choose_place(data, size, &seed);
 	if (at + SPAN_MAX > size)
 		return size - rand_r(&seed) % size;
 	switch (rand_r(&seed) % 32) {
 	case 0:
-		return at + 1;
+		return rand_r(&seed) % 8 ? size : at + 1;
 	case 1:
 	case 2:
 		data[CHOICE] = rand_r(&seed) % program_choices();

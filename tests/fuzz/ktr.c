@@ -157,6 +157,7 @@ static void mutate_payload(struct draft *draft, struct piece *piece)
 	if (chunk->kind == KTR_PACKED && below(4))
 		unpack(draft, piece);
 	is_rigid = chunk->kind == KTR_TASKS || chunk->kind == KTR_CLOCK ||
+		   chunk->kind == KTR_CHECKPOINT ||
 		   (chunk->kind >= KTR_STREAMS && chunk->kind <= KTR_LANDMARKS);
 	if (below(8) < (is_rigid ? 7 : 2))
 		for (size_t left = 1 + below(3); left; left--)
@@ -178,15 +179,18 @@ static void mutate_header(struct ktr_chunk *chunk)
 	chunk->size = size;
 }
 
-/* Most of the code is behind the events and their formats. */
+/* Most of the code is behind the events. */
 static struct piece *choose_piece(struct draft *draft)
 {
 	struct piece *piece = NULL;
 
-	for (int tries = 0; tries < 3; tries++) {
+	for (int tries = 0; tries < 3 || (tries < 9 && piece->chunk.kind == KTR_FORMATS); tries++) {
 		piece = &draft->pieces[below(draft->count)];
+		/* New formats are tried in a child, which takes as long as twenty runs. */
+		if (piece->chunk.kind == KTR_FORMATS && !below(8))
+			break;
 		if (piece->chunk.kind == KTR_RECORDS || piece->chunk.kind == KTR_PACKED ||
-		    piece->chunk.kind == KTR_FORMATS)
+		    piece->chunk.kind == KTR_CHECKPOINT)
 			break;
 	}
 	return piece;

@@ -106,6 +106,7 @@ START_TEST(registers_and_offsets_need_no_btf)
 START_TEST(aliases_and_clones_are_found_once)
 {
 	gives("kprobe:finish", "kprobe:finish.isra.0=0x1400,kprobe:finish.part.0=0x1500");
+	has(notes, "is a compiler's clone");
 	has(notes, "takes 2 functions of that name");
 	gives("kprobe:__x64_sys_x,kprobe:__do_sys_x", "kprobe:__x64_sys_x=0x1600");
 	gives("call:__x64_sys_x,graph:__do_sys_x", "graph:__do_sys_x=0x1600");

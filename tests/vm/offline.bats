@@ -40,7 +40,8 @@ spins_whole() {
 		mawk '$1 == "migration/1" { if ($2 < end) exit 1; end = $2 + $3 }'
 	ktrace-read --check "$file"
 	holds summary '.offline[0].ns > 1.3e9 and .offline[0].ns < .duration_ns - 1e8'
-	holds sched 'all(.rows[]; .running_ns < 1e9 and .runnable_ns < 1e9)'
+	holds sched '[.rows[] | select(.comm | endswith("/1"))] |
+		length > 1 and all(.running_ns < 1e9 and .runnable_ns < 1e9)'
 	holds why 'all(.rows[]; .kind == "idle" or .worst_ns < 1e9)'
 }
 

@@ -35,8 +35,9 @@ kernel_format() {
 # keep_used_formats FOLDER SCRIPT: parsing the others would take most of a run.
 keep_used_formats() {
 	awk 'NR == FNR { sub(/.*\//, "", $4); used[$4]; next }
-		/^system: / { system_line = $0; next }
+		/^system: / { system_line = $0; is_native = $2 != "test"; next }
 		/^name: / { keep = $2 in used || $2 == "lost"; if (keep) print system_line }
+		is_native && /^print fmt: / { $0 = "print fmt: \"-\"" }
 		keep' "$2" "$1/formats" >formats
 	mv formats "$1/formats"
 }

@@ -10,10 +10,9 @@
 #include "program.h"
 #include "read/options.h"
 #include "report/report.h"
-#include "source/formats.h"
+#include "shortcuts.h"
 
 #define WORDS_MAX 16
-#define TRIED_MAX 1024
 
 /* FILE stands for the recording. */
 static const char *const commands[] = {
@@ -43,26 +42,6 @@ static const char *const commands[] = {
 	"ktrace-report assert syscall:*\tp99<2ms FILE",
 	"ktrace-report export --format trace-dat -o /dev/null FILE",
 };
-
-typeof(formats_parse) __real_formats_parse, __wrap_formats_parse;
-
-/* Trying formats in a child is slow under ASan, so the very same text is not tried twice. */
-int __wrap_formats_parse(struct tep_handle *tep, char *text, struct error *error)
-{
-	static char *tried[TRIED_MAX];
-	size_t slot = strlen(text) % TRIED_MAX;
-	char *copy;
-	int err;
-
-	if (tried[slot] && !strcmp(tried[slot], text))
-		return formats_parse_trusted(tep, text, error);
-	copy = strdup(text);
-	err = __real_formats_parse(tep, text, error);
-	free(err ? copy : tried[slot]);
-	if (!err)
-		tried[slot] = copy;
-	return err;
-}
 
 static void fail_quietly(void)
 {
@@ -115,6 +94,7 @@ void program_run(unsigned int choice, const void *recording, size_t size)
 		fd = memfd_create("recording", 0);
 		pthread_atfork(NULL, NULL, enter_child);
 	}
+	shortcuts_see_input(recording, size);
 	require(!ftruncate(fd, size) && pwrite(fd, recording, size, 0) == (ssize_t)size);
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
 	snprintf(command, sizeof(command), "%s", commands[choice % ARRAY_SIZE(commands)]);

@@ -126,6 +126,8 @@ static int describe_match(struct request *request, const struct match *match, ch
 					kernel->table.functions[match->first + i].name, &prototype);
 	if (err == -ENOMEM)
 		return error_no_memory(error);
+	if (err == -ENOENT && strchr(function->name, '.'))
+		request->doubtful = function->name;
 	if (err == -ENOENT)
 		return describe(request, NULL, "the BTF lacks this function", false, tail, error);
 	if (err)
@@ -282,7 +284,7 @@ static int add_matches(struct request *request, struct error *error)
 			       strchr(request->doubtful, '.') ? "a compiler's clone" :
 								"one of several of that name",
 			       "its arguments and result are not known; registers can be named");
-	else if (!request->selector.is_glob && request->taken > 1)
+	if (!request->selector.is_glob && request->taken > 1)
 		expansion_note(request->expansion, "%s: takes %zu functions of that name", text,
 			       request->taken);
 	return 0;

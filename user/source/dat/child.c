@@ -178,6 +178,7 @@ static void survey_lane(struct dat_lane *lane)
 		if (!survey->occurs[id])
 			memcpy(survey->heads[id], record->data, MIN(record->size, DAT_HEAD_SIZE));
 		survey->occurs[id] = true;
+		survey->id_end = MAX(survey->id_end, id + 1U);
 		if (child.expanded > EXPANDED_MAX) {
 			drop_chunks();
 			complaints = lseek(STDERR_FILENO, 0, SEEK_CUR);

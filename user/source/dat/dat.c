@@ -97,7 +97,7 @@ static void write_systems(FILE *file, const struct dat *dat)
 	const char *listed[SYSTEMS_LISTED];
 	size_t count = 0;
 
-	for (unsigned int id = 0; id < DAT_IDS; id++) {
+	for (unsigned int id = 0; id < dat->header.id_end; id++) {
 		const struct dat_format *format = dat->header.formats[id];
 		size_t i = 0;
 

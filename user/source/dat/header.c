@@ -69,6 +69,7 @@ static void read_formats(struct walk *walk, const char *system)
 		}
 		snprintf(format->system, sizeof(format->system), "%s", system);
 		walk->header->formats[id] = format;
+		walk->header->id_end = MAX(walk->header->id_end, id + 1);
 	}
 }
 
@@ -386,7 +387,7 @@ int dat_header_read(struct dat_header *header, const char *path, struct error *e
 
 void dat_header_release(struct dat_header *header)
 {
-	for (size_t id = 0; header->formats && id < DAT_IDS; id++)
+	for (size_t id = 0; id < header->id_end; id++)
 		free(header->formats[id]);
 	free(header->formats);
 	free(header->kallsyms);

@@ -34,6 +34,7 @@ struct dat_header {
 	uint32_t least_page_size; /* the least, likewise */
 	uint32_t cpu_count; /* the machine's CPUs */
 	struct dat_format **formats; /* for each of the DAT_IDS, its format or NULL */
+	unsigned int id_end; /* above every ID that has a format */
 	char *kallsyms; /* the kernel's symbols */
 	char *printk; /* its constant strings */
 	char *cmdlines; /* the last names of its tasks */

@@ -96,10 +96,10 @@ static bool sort_formats(struct dat_types *types, const struct dat_header *heade
 {
 	bool is_used[DAT_LAYOUTS] = { [DAT_LOST] = true };
 
-	for (unsigned int id = 0; id < DAT_IDS; id++) {
+	for (unsigned int id = 0; id < survey->id_end; id++) {
 		const struct dat_format *format = header->formats[id];
 		struct dat_type *type = &types->by_id[id];
-		char name[sizeof("unknown_65535")];
+		char name[sizeof("unknown_4294967295")];
 
 		if (!survey->occurs[id])
 			continue;
@@ -170,7 +170,7 @@ static int load_formats(struct dat_types *types, const struct dat_header *header
 /* The events of one syscall have its number first, and are named for its function in the kernel. */
 static void learn_names(const struct dat_types *types, const struct dat_survey *survey, FILE *file)
 {
-	for (unsigned int id = 0; id < DAT_IDS; id++) {
+	for (unsigned int id = 0; id < survey->id_end; id++) {
 		const struct dat_type *type = &types->by_id[id];
 		const char *name;
 		int64_t nr;
@@ -235,7 +235,7 @@ int dat_types_init(struct dat_types *types, struct source *source, const struct 
 	err = load_formats(types, header, survey, error);
 	if (err)
 		return err;
-	for (unsigned int id = 0; id < DAT_IDS; id++) {
+	for (unsigned int id = 0; id < survey->id_end; id++) {
 		struct tep_event *format = survey->occurs[id] ? types->by_id[id].format : NULL;
 
 		if (!format || strcmp(format->system, "ktracer") != 0)

@@ -34,6 +34,7 @@ struct dat_survey {
 	/* Their names; that of the top one is empty. */
 	char buffers[DAT_BUFFERS_MAX][DAT_NAME_SIZE];
 	struct dat_lane lanes[DAT_LANES_MAX]; /* by rising buffer */
+	unsigned int id_end; /* above every ID that occurs */
 	bool occurs[DAT_IDS]; /* by ID, whether it has such an event */
 	char heads[DAT_IDS][DAT_HEAD_SIZE]; /* by ID, the start of the first */
 };

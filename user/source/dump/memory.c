@@ -24,6 +24,8 @@ static kdump_status open_library(struct dump_memory *memory)
 
 	/* A mapped file that shrinks or fails would end the program with SIGBUS. */
 	status = kdump_set_number_attr(kdump, KDUMP_ATTR_FILE_MMAP_POLICY, KDUMP_MMAP_NEVER);
+	/* Most pages are read once, and a walk of the tables needs five. */
+	status = status ?: kdump_set_number_attr(kdump, "cache.size", 16);
 	/* We walk the page tables by our own choice, but the library insists on having one. */
 	status = status ?: kdump_set_number_attr(kdump, "addrxlat.default.virt_bits", 48);
 	status = status ?: kdump_open_fd(kdump, memory->file.fd);

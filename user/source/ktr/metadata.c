@@ -67,17 +67,32 @@ static int add_status(struct ktr_buffer *status, const struct ktr_buffer *older)
 }
 
 /* While chunks are merged, @streams is indexed by CPU, and "reserved" marks those that exist. */
-static int add_streams(struct ktr_stream *streams, const struct ktr_buffer *more)
+static struct ktr_stream *stream_of(struct ktr_buffer *streams, uint32_t cpu)
+{
+	static const struct ktr_stream absent;
+
+	while (streams->size <= cpu * sizeof(absent))
+		if (ktr_buffer_append(streams, &absent, sizeof(absent)))
+			return NULL;
+	((struct ktr_stream *)streams->data)[cpu].reserved = true;
+	return (struct ktr_stream *)streams->data + cpu;
+}
+
+static int add_streams(struct ktr_buffer *streams, const struct ktr_buffer *more)
 {
 	const struct ktr_stream *stream = (const void *)more->data;
+	struct ktr_stream *kept;
 
 	if (more->size % sizeof(*stream))
 		return -EBADMSG;
 	for (size_t left = more->size / sizeof(*stream); left; left--, stream++) {
 		if (stream->cpu >= KTR_CPUS_MAX)
 			return -EBADMSG;
-		streams[stream->cpu] = *stream;
-		streams[stream->cpu].reserved = true;
+		kept = stream_of(streams, stream->cpu);
+		if (!kept)
+			return -ENOMEM;
+		*kept = *stream;
+		kept->reserved = true;
 	}
 	return 0;
 }
@@ -114,7 +129,7 @@ static int add_chunk(struct ktr_metadata *metadata, const struct ktr_chunk *chun
 		return add_set(part, &metadata->sorted_points, payload,
 			       sizeof(struct ktracer_clock_point), compare_points);
 	case KTR_STREAMS:
-		return add_streams((void *)part->data, payload);
+		return add_streams(part, payload);
 	case KTR_FRAMES:
 		return add_frames(metadata, chunk->before, payload);
 	case KTR_SYMBOLS:
@@ -126,18 +141,19 @@ static int add_chunk(struct ktr_metadata *metadata, const struct ktr_chunk *chun
 	}
 }
 
-static size_t gather_streams(struct ktr_stream *streams)
+static void gather_streams(struct ktr_buffer *part)
 {
+	struct ktr_stream *streams = (void *)part->data;
 	size_t count = 0;
 
-	for (uint32_t cpu = 0; cpu < KTR_CPUS_MAX; cpu++) {
+	for (uint32_t cpu = 0; cpu < part->size / sizeof(*streams); cpu++) {
 		if (!streams[cpu].reserved)
 			continue;
 		streams[cpu].cpu = cpu;
 		streams[cpu].reserved = 0;
 		streams[count++] = streams[cpu];
 	}
-	return count;
+	part->size = count * sizeof(*streams);
 }
 
 static int load_chunk(struct ktr_metadata *metadata, struct ktr_file *file,
@@ -166,18 +182,15 @@ static int load_chunk(struct ktr_metadata *metadata, struct ktr_file *file,
  */
 int ktr_metadata_load(struct ktr_metadata *metadata, struct ktr_file *file, struct error *error)
 {
-	struct ktr_stream *streams = calloc(KTR_CPUS_MAX, sizeof(*streams));
+	struct ktr_buffer *streams = &metadata->parts[KTR_STREAMS];
 	int err = 0;
 
-	if (!streams)
-		return error_no_memory(error);
-	metadata->parts[KTR_STREAMS].data = (char *)streams;
 	for (size_t i = 0; !err && i < file->count; i++) {
 		const struct ktr_entry *entry = &file->entries[i];
 		enum ktr_kind kind = entry->chunk.kind;
 
-		if (ktr_holds_events(&entry->chunk))
-			streams[entry->chunk.cpu].reserved = true;
+		if (ktr_holds_events(&entry->chunk) && !stream_of(streams, entry->chunk.cpu))
+			return error_no_memory(error);
 		if ((kind > KTR_STATUS && kind <= KTR_STREAMS) || kind == KTR_FRAMES ||
 		    kind == KTR_NOTES)
 			err = load_chunk(metadata, file, entry, error);
@@ -191,7 +204,7 @@ int ktr_metadata_load(struct ktr_metadata *metadata, struct ktr_file *file, stru
 	if (metadata->parts[KTR_TASKS].size != metadata->sorted_tasks)
 		sort_set(&metadata->parts[KTR_TASKS], sizeof(struct ktracer_task), compare_tasks);
 	sort_set(&metadata->parts[KTR_CLOCK], sizeof(struct ktracer_clock_point), compare_points);
-	metadata->parts[KTR_STREAMS].size = gather_streams(streams) * sizeof(*streams);
+	gather_streams(streams);
 	return 0;
 }
 
