@@ -114,6 +114,10 @@ int __wrap_dat_worker_fetch(struct dat_worker *worker, uint32_t lane, struct dat
 	if (!stand_in.pages)
 		return __real_dat_worker_fetch(worker, lane, batch, error);
 	index = stand_in.survey.lanes[lane].index;
+	batch->size = 0;
+	/* A file that is cut has further lanes, without events. */
+	if (index >= LANES)
+		return 0;
 	batch->size = stand_in.sizes[index];
 	require(!array_reserve(batch->data, batch->size + 1));
 	memcpy(batch->data, stand_in.batches[index], batch->size);

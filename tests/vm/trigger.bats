@@ -193,7 +193,7 @@ before_trigger() {
 	equal "$status" 2
 	contains "$output" 'syscall:fsink: this kernel has no such syscall'
 	run ktrace-read --record --trigger "ucall:$(type -P probed):probed_nap ret == 0" -- true
-	contains "$output" 'returns no value to test'
+	contains "$output" 'has no function that is known to return a value'
 	run ktrace-read --record --trigger "ucall:$(type -P probed):probed_* > 1s" -- true
 	contains "$output" 'can time only one in a program'
 	run control events=sched+trigger

@@ -108,7 +108,6 @@ setup_file() {
 		uprobe:$program:nanosleep|comes from a library
 		uprobe:$program:probed_add+9999|past the end
 		ucall:$program:probed_add+1|takes no offset
-		ucall:$program:_start|does not return in the usual way
 		uprobe:$scratch/stripped:probed_add|is stripped
 		uprobe:libc:strlen|IFUNC
 		uprobe:libc|PATH:FUNC

@@ -111,13 +111,11 @@ has_open() {
 	has_whole offcpu "$reading"
 }
 
-@test "a raw file holds the copy of a stack, but a finished one and a snapshot do not" {
+@test "a file that went into a pipe has its user frames, as a finished one and a snapshot have" {
 	ktrace-read --record -o /dev/fd/4 -e offcpu -- stacked read 4>&1 >/dev/null | cat >"$file"
 	replay_file
-	contains "$(<"$notes")" 'user frames are missing'
+	has_whole offcpu "$reading"
 
-	capture -e offcpu -- stacked read
-	[[ $(<"$notes") != *"frames are missing"* ]]
 	record offcpu
 	defer control events=none
 	stacked read

@@ -84,14 +84,14 @@ int source_open_as(struct source **result, const struct source_ops *ops, const c
 	source->ops = ops;
 	source->tracer = &ktracer_tracer;
 	source->tep = tep_alloc();
-	if (source->tep && !tep_set_function_resolver(source->tep, resolve_function, source)) {
+	if (source->tep) {
 		/* Its warnings would quote a damaged format on the terminal. */
 		tep_set_loglevel(TEP_LOG_NONE);
 		tep_set_long_size(source->tep, sizeof(long));
-		err = ops->open(source, path, error);
-	} else {
-		err = error_no_memory(error);
 	}
+	err = source->tep ? ops->open(source, path, error) : error_no_memory(error);
+	if (!err && tep_set_function_resolver(source->tep, resolve_function, source))
+		err = error_no_memory(error);
 	if (err) {
 		source_close(source);
 		return err;
