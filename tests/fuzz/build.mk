@@ -14,7 +14,8 @@ FUZZ_EMPTY := $(patsubst %,build/fuzz/include/%.h,event/sink $(addprefix linux/,
 # The calls that a target takes over; its file says why.
 FUZZ_SHORTCUTS := guard_try formats_parse tep_load_plugins tep_register_print_string tep_free
 build/fuzz/ktr build/fuzz/dump: FUZZ_WRAPPED := $(FUZZ_SHORTCUTS)
-build/fuzz/dat: FUZZ_WRAPPED := $(FUZZ_SHORTCUTS) $(addprefix dat_worker_,start fetch stop)
+build/fuzz/dat: FUZZ_WRAPPED := $(FUZZ_SHORTCUTS) syscall_numbers_write \
+	$(addprefix dat_worker_,start fetch stop)
 build/fuzz/event-list: FUZZ_WRAPPED := pmu_find pmu_try program_open_by_name
 
 .PHONY: fuzz-targets
@@ -26,6 +27,8 @@ $(FUZZ_EMPTY):
 
 # Watching comparisons takes a fifth of a run, and the seeds have the magic numbers already.
 FUZZ_COVERAGE := -O2 -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp,stack-depth
+# The allocator runs before the sanitizers are ready.
+build/fuzz/obj/tests/fuzz/support/large.o: FUZZ_COVERAGE := -O2 -fno-builtin -fno-sanitize=all
 FUZZ_CPPFLAGS = $(USER_CPPFLAGS)
 $(FUZZ_MODULE): FUZZ_CPPFLAGS = -D_GNU_SOURCE= -Ibuild/fuzz/include -Imodule -Iinclude/uapi \
 	-include tests/fuzz/module/shim.h

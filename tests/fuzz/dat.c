@@ -13,6 +13,7 @@
 #include <kbuffer.h>
 #include <ktracer/clock.h>
 
+#include "arch/syscalls.h"
 #include "base/array.h"
 #include "source/dat/child.h"
 #include "support/program.h"
@@ -31,6 +32,13 @@ static struct {
 typeof(dat_worker_start) __real_dat_worker_start, __wrap_dat_worker_start;
 typeof(dat_worker_fetch) __real_dat_worker_fetch, __wrap_dat_worker_fetch;
 typeof(dat_worker_stop) __real_dat_worker_stop, __wrap_dat_worker_stop;
+typeof(syscall_numbers_write) __real_syscall_numbers_write, __wrap_syscall_numbers_write;
+
+/* The tables of syscalls are constants, and a third of a run. */
+void __wrap_syscall_numbers_write(const char *list, uint32_t abi, FILE *file)
+{
+	__real_syscall_numbers_write(stand_in.pages ? "read 0\nexecve 59\n" : list, abi, file);
+}
 
 static void add_event(struct dat_lane *lane, const struct dat_record *event, const uint8_t *data,
 		      bool is_big_endian)

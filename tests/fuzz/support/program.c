@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/console.h"
+#include "large.h"
 #include "program.h"
 #include "read/options.h"
 #include "report/report.h"
@@ -94,6 +95,7 @@ void program_run(unsigned int choice, const void *recording, size_t size)
 		fd = memfd_create("recording", 0);
 		pthread_atfork(NULL, NULL, enter_child);
 	}
+	large_start_run();
 	shortcuts_see_input(recording, size);
 	require(!ftruncate(fd, size) && pwrite(fd, recording, size, 0) == (ssize_t)size);
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);

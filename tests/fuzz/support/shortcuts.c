@@ -84,9 +84,8 @@ static void take_over(struct tep_handle *empty, struct tep_handle *full)
 
 int __wrap_formats_parse(struct tep_handle *tep, char *text, struct error *error)
 {
-	const uint32_t checksum = crc32c(2 * tep_get_long_size(tep) + tep_is_file_bigendian(tep),
-					 text, strlen(text));
-	struct parsed *slot = &parsed[checksum % PARSED_MAX];
+	struct parsed *slot;
+	uint32_t checksum;
 	size_t loan = 0;
 	int err = 0;
 
@@ -94,6 +93,10 @@ int __wrap_formats_parse(struct tep_handle *tep, char *text, struct error *error
 		loan++;
 	if (tep == with_plugins || tep_get_events_count(tep) || loan == LOANS_MAX)
 		return __real_formats_parse(tep, text, error);
+	/* diff has the same file open twice, and each loan gets a handle of its own. */
+	checksum = loan << 8 | tep_get_long_size(tep) << 1 | tep_is_file_bigendian(tep);
+	checksum = crc32c(checksum, text, strlen(text));
+	slot = &parsed[checksum % PARSED_MAX];
 	if (slot->tep && slot->checksum == checksum) {
 		take_over(tep, slot->tep);
 		slot->tep = NULL;
