@@ -91,6 +91,11 @@ before_trigger() {
 	equal "$(columns 'call_exit|trigger' event | tr '\n' ' ')" 'call_exit call_exit trigger '
 	catch "ucall:$probed:probed_add ret < 0" -e sched -- probed add 12
 	equal "$(before_trigger call_exit .ret)" 'call_exit -1'
+	# A glob may take several functions, of which some return nothing.
+	catch "ucall:$probed:probed_[!e]* > 400ms" -e sched -- sh -c 'probed add 3; probed nap 600'
+	equal "$(before_trigger call_exit .func)" 'call_exit probed_nap'
+	catch "ucall:$probed:probed_[an]* ret < 0" -e sched -- sh -c 'probed nap 0; probed add 12'
+	equal "$(before_trigger call_exit .func .ret)" 'call_exit probed_add -1'
 }
 
 @test "any event fires it" {
@@ -194,8 +199,6 @@ before_trigger() {
 	contains "$output" 'syscall:fsink: this kernel has no such syscall'
 	run ktrace-read --record --trigger "ucall:$(type -P probed):probed_nap ret == 0" -- true
 	contains "$output" 'has no function that is known to return a value'
-	run ktrace-read --record --trigger "ucall:$(type -P probed):probed_* > 1s" -- true
-	contains "$output" 'can time only one in a program'
 	run control events=sched+trigger
 	contains "$output" 'a trigger needs ktrace-read --record --trigger'
 }
