@@ -8,8 +8,6 @@
 #define TABLE_BITS 16
 #define PROBES 16
 
-#define for_each_place(call, first) for (call = (first); call < (first) + PROBES; call++)
-
 /* Called under the instance's lock, before any probe that uses the table. The sink frees it. */
 int ktracer_user_calls_init(struct ktracer_sink *sink)
 {
@@ -53,12 +51,13 @@ bool ktracer_user_call_add(struct ktracer_sink *sink, struct ktracer_user_call *
 	u64 owner;
 
 	call->owner = current_owner();
-	for_each_place(place, first) if (READ_ONCE(place->owner) == call->owner &&
-					 is_superseded(place, call))
+	for (place = first; place < first + PROBES; place++) {
+		if (READ_ONCE(place->owner) != call->owner || !is_superseded(place, call))
+			continue;
 		/* Pairs with the next owner's exchange. */
 		smp_store_release(&place->owner, 0);
-	for_each_place(place, first)
-	{
+	}
+	for (place = first; place < first + PROBES; place++) {
 		owner = READ_ONCE(place->owner);
 		if ((owner && !is_abandoned(sink, owner)) ||
 		    cmpxchg64(&place->owner, owner, call->owner) != owner)
@@ -80,7 +79,9 @@ bool ktracer_user_call_is_awaited(struct ktracer_sink *sink, unsigned long sp, u
 {
 	struct ktracer_user_call *first = first_place(sink, sp), *place;
 
-	for_each_place(place, first) if (is_at(place, sp, caller) && place->is_awaited) return true;
+	for (place = first; place < first + PROBES; place++)
+		if (is_at(place, sp, caller) && place->is_awaited)
+			return true;
 	return false;
 }
 
@@ -92,9 +93,10 @@ bool ktracer_user_call_take(struct ktracer_sink *sink, struct ktracer_user_call 
 {
 	struct ktracer_user_call *first = first_place(sink, call->sp), *place, *latest = NULL;
 
-	for_each_place(place, first) if (is_at(place, call->sp, call->caller) &&
-					 (!latest || place->entered >= latest->entered))
-		latest = place;
+	for (place = first; place < first + PROBES; place++)
+		if (is_at(place, call->sp, call->caller) &&
+		    (!latest || place->entered >= latest->entered))
+			latest = place;
 	if (!latest)
 		return false;
 	*call = *latest;

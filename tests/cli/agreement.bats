@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Every view takes a thread's states from one model.
+# shellcheck disable=SC2154 # The helpers set $sample.
 
 bats_require_minimum_version 1.5.0
 

@@ -66,7 +66,7 @@ record_other() {
 			run ! grep 'the dump is' "$errors"
 		done
 	done
-	TMPDIR=/absent fails_with 'cannot unflatten it in /absent' ktrace-read --replay vmcore
+	TMPDIR=/absent fails_with 'cannot expand it in /absent' ktrace-read --replay vmcore
 }
 
 @test "a kdump-compressed dump that is cut gives all events, a warning or a refusal" {

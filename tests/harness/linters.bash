@@ -19,6 +19,8 @@ macro_files='^module/(compat/|event/(definitions.h|format.c|sink.h|types.h))'
 macro_files+='|^module/hooks/(irq.c|plan.c|site_handlers.c|tracepoint.h)'
 macro_files+='|^user/(base/(array|compiler|map).[ch]|read/options.c|report/request.c|export/exporter.[ch])'
 macro_files+='|^user/(syscalls/(constants|signature)|arch/syscalls_.*).c'
+macro_files+='|^user/(base/(item.c|item_kinds.h)|capture/(recorder|events/list).c|analysis/why/history.c)'
+macro_files+='|^user/timeline/(checkpoint.c|states.h|value.h)'
 macro_files+='|^tests/model/kernel.h|^tests/fuzz/module/shim.h'
 macro_ignores=(
 	COMPLEX_MACRO IS_ENABLED_CONFIG MACRO_ARG_PRECEDENCE MACRO_ARG_REUSE MACRO_ARG_UNUSED
@@ -72,6 +74,7 @@ checkpatch_file() {
 	is_kernel_code "$1" || ignores=("${user_space_ignores[@]/#/--ignore=}")
 	[[ ! $1 =~ $macro_files ]] || ignores+=("${macro_ignores[@]/#/--ignore=}")
 	[[ $1 != tests/model/kernel.h ]] || ignores+=("--ignore=MEMORY_BARRIER,LINE_SPACING")
+	[[ $1 != user/base/map.h ]] || ignores+=("--ignore=SPACING") # typeof() is taken for a cast
 	[[ $1 != module/compat/* ]] || ignores+=("--ignore=LINUX_VERSION_CODE,CONSTANT_COMPARISON")
 	unless_passed "$1 .checkpatch.conf $checkpatch" perl "$checkpatch" "${ignores[@]}" --file "$1"
 }

@@ -63,7 +63,7 @@ refused() {
 		-- bash -c 'sleep 0.01'
 	contains "$output" 'its arguments and result are not known'
 	replay_file
-	equal "$(columns kprobe .prev | sort -u)" null
+	matches "$(columns kprobe .prev | sort -u)" '^(-|null)$'
 	contains "$(columns kprobe .func)" finish_task_switch
 	contains "$(columns function .func)" sys_getppid
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Usage: ends MODE. Each mode has functions that end in an unusual way, and prints what they gave. */
+/* Usage: ends MODE. Each mode has functions that end unusually, and prints what they gave. */
 #include <setjmp.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,13 +7,13 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-#define PROBED __attribute__((noipa)) static
+#define probed __attribute__((noipa))
 
 static ucontext_t contexts[2];
 static jmp_buf escape;
 static volatile int steps;
 
-PROBED int ends_switch_to(int other)
+static probed int ends_switch_to(int other)
 {
 	swapcontext(&contexts[!other], &contexts[other]);
 	return other;
@@ -39,22 +39,22 @@ static int run_coroutine(void)
 	return steps;
 }
 
-PROBED int triple(int number)
+static probed int triple(int number)
 {
 	return 3 * number;
 }
 
-PROBED int ends_in_tail_call(int number)
+static probed int ends_in_tail_call(int number)
 {
 	return triple(number + 1);
 }
 
-PROBED long ends_in_library(const char *digits)
+static probed long ends_in_library(const char *digits)
 {
 	return strtol(digits, NULL, 10);
 }
 
-PROBED int ends_in_table(int number)
+static probed int ends_in_table(int number)
 {
 	switch (number) {
 	case 0:
@@ -72,7 +72,7 @@ PROBED int ends_in_table(int number)
 	}
 }
 
-PROBED int ends_unless_left(int leaves)
+static probed int ends_unless_left(int leaves)
 {
 	if (leaves)
 		longjmp(escape, 1);

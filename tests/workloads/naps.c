@@ -63,11 +63,11 @@ static void nap_below_jit(void)
 {
 	/* push %rbp; mov %rsp,%rbp; call *%rsi; pop %rbp; ret */
 	static const uint8_t code[] = { 0x55, 0x48, 0x89, 0xe5, 0xff, 0xd6, 0x5d, 0xc3 };
-	void (*call)(int us, void (*function)(int us)) = memcpy(map_pages(PAGE), code,
-								sizeof(code));
+	void (*call)(int us, void (*function)(int us));
 	char path[32];
 	FILE *map;
 
+	call = memcpy(map_pages(PAGE), code, sizeof(code));
 	snprintf(path, sizeof(path), "/tmp/perf-%d.map", getpid());
 	map = fopen(path, "w");
 	if (!map || fprintf(map, "%lx %zx made by the JIT\n", (long)call, sizeof(code)) < 0 ||

@@ -7,7 +7,7 @@
 #define OPCODE_CALL 0xe8
 #define CALL_SIZE 5
 
-/* Compilers index a table of addresses, or add an entry of a table of offsets to its own address. */
+/* Compilers index a table of addresses, or add an offset from a table to its address. */
 static bool is_switch(const ZydisDecodedInstruction *decoded, const ZydisDecodedOperand *operand,
 		      int sum_register)
 {

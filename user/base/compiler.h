@@ -6,7 +6,7 @@
 #include <stddef.h>
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
-#define container_of(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
+#define container_of(pointer, type, member) ((type *)(((char *)(pointer)) - offsetof(type, member)))
 
 #define __printf(string, first) __attribute__((format(printf, string, first)))
 #define unlikely(condition) __builtin_expect(!!(condition), 0)

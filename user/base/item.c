@@ -20,7 +20,7 @@ static enum item_kind find_kind(const char *text, size_t length)
 		const struct item_traits *traits = &item_traits[kind];
 
 		if (!strncmp(text, traits->name, length) && !traits->name[length] &&
-		    (has_argument ? traits->takes != ARGUMENT_NONE : traits->summary != NULL))
+		    (has_argument ? traits->takes != ARGUMENT_NONE : !!traits->summary))
 			return kind;
 	}
 	return has_argument ? ITEM_EVENT : ITEM_WORD;

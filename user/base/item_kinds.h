@@ -12,25 +12,25 @@ ITEM(SCHED, expand_plain, .name = "sched", .summary = "switches, wake-ups and mi
 ITEM(SYSCALLS, expand_plain, .name = "syscalls", .summary = "the entry and exit of every syscall")
 ITEM(IRQ, expand_plain, .name = "irq", .summary = "hard interrupts, softirqs and timers")
 ITEM(SAMPLE, expand_sample, .name = "sample", .takes = ARGUMENT_COUNTER, .is_profile = true,
-     .summary = "stacks on the CPU, at 99 Hz or sample:HZ")
+	.summary = "stacks on the CPU, at 99 Hz or sample:HZ")
 ITEM(OFFCPU, expand_offcpu, .name = "offcpu", .takes = ARGUMENT_OTHER, .is_profile = true,
-     .summary = "stacks of the waits of at least 1ms, or offcpu:MIN")
+	.summary = "stacks of the waits of at least 1ms, or offcpu:MIN")
 ITEM(MEMORY, expand_memory, .name = "memory",
-     .summary = "page faults, kernel allocations and frees")
+	.summary = "page faults, kernel allocations and frees")
 ITEM(POWER, expand_power, .name = "power",
-     .summary = "idle states, frequencies, wake-ups and energy")
+	.summary = "idle states, frequencies, wake-ups and energy")
 ITEM(SYSCALL, expand_plain, .name = "syscall", .takes = ARGUMENT_SYSCALL, .entry = "sys_enter",
-     .exit = "sys_exit")
+	.exit = "sys_exit")
 ITEM(KPROBE, expand_kernel_probe, .name = "kprobe", .takes = ARGUMENT_KERNEL, .entry = "kprobe")
 ITEM(KRETPROBE, expand_kernel_probe, .name = "kretprobe", .takes = ARGUMENT_KERNEL,
-     .exit = "kretprobe")
+	.exit = "kretprobe")
 /* All functions share one hook, which could not tell those that a trigger watches. */
 ITEM(FUNCTION, expand_functions, .name = "function", .takes = ARGUMENT_KERNEL,
-     .watched_as = ITEM_KPROBE)
+	.watched_as = ITEM_KPROBE)
 ITEM(CALL, expand_kernel_probe, .name = "call", .takes = ARGUMENT_KERNEL, .entry = "call_enter",
-     .exit = "call_exit")
+	.exit = "call_exit")
 ITEM(GRAPH, expand_kernel_probe, .name = "graph", .takes = ARGUMENT_KERNEL, .entry = "call_enter",
-     .exit = "call_exit", .includes = ITEM_CALL)
+	.exit = "call_exit", .includes = ITEM_CALL)
 ITEM(UPROBE, expand_user_probe, .name = "uprobe", .takes = ARGUMENT_PROGRAM, .entry = "uprobe")
 ITEM(UCALL, expand_user_probe, .name = "ucall", .takes = ARGUMENT_PROGRAM, .entry = "call_enter",
-     .exit = "call_exit")
+	.exit = "call_exit")

@@ -35,8 +35,8 @@ void *map_get_keyed(struct map *map, const void *key, size_t key_size, size_t si
 	((type *)map_get_keyed(map, wanted, sizeof(((type *)0)->key), sizeof(type)))
 
 /* Declares @value. The body may remove that one, and no other. */
-#define map_for_each(type, value, map)                          \
-	for (type * value, *value##_next = map_next(map, NULL); \
+#define map_for_each(type, value, map)                                 \
+	for (typeof(type) *value, *value##_next = map_next(map, NULL); \
 	     (value = value##_next) && (value##_next = map_next(map, value), 1);)
 
 #endif

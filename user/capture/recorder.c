@@ -221,12 +221,11 @@ static int save_counters(struct recorder *recorder, uint32_t cpu, struct error *
 
 /* Does @step even after a failure, and keeps the first of those. It can use the name "why". */
 #define in_any_case(err, error, step)                            \
-	do {                                                     \
+	({                                                       \
 		struct error later, *why = err ? &later : error; \
 		const int result = (step);                       \
-                                                                 \
 		err = err ?: result;                             \
-	} while (0)
+	})
 
 /*
  * Goes on after a failure: even a full disk has room for the counters that say what is missing.

@@ -30,7 +30,7 @@ struct filter_run {
 	struct filter_numbers new_tids;
 };
 
-/* A call that has not ended. It is judged as the event would be that ended it with the recording. */
+/* A call that has not ended. It is judged as if it ended with the recording. */
 struct filter_open_call {
 	const struct task *task;
 	uint32_t cpu;

@@ -73,10 +73,10 @@ static void draw_frame(struct picture *picture, const char *title, int height)
 
 		output_format(out, "<path d='M%.1f %dV%d' stroke='#e4e4e4'/>", x, TOP - 8,
 			      height - 36);
-		output_format(
-			out, "<text x='%.1f' y='%d' text-anchor='middle' fill='#666'>%s%s</text>\n",
-			x, TOP - 14, tick ? "+" : "",
-			tick ? units_duration(offset).text : units_time(chain->from).text);
+		output_format(out, "<text x='%.1f' y='%d' text-anchor='middle' fill='#666'>", x,
+			      TOP - 14);
+		output_format(out, "%s%s</text>\n", tick ? "+" : "",
+			      tick ? units_duration(offset).text : units_time(chain->from).text);
 	}
 	for (int lane = 0; lane < picture->lane_count; lane++) {
 		output_format(out, "<text x='12' y='%d'>", TOP + lane * LANE + 16);

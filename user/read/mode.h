@@ -43,7 +43,7 @@ struct mode {
 	const char *value; /* what --help calls that option's value; NULL if it takes none */
 	const char *summary;
 	unsigned int takes; /* bits of enum mode_takes */
-	/* One of these is set; @read gets the recording. They return the exit status or a negative errno. */
+	/* One is set; @read gets the recording. Both return an exit status or -errno. */
 	int (*run)(const struct options *options, struct error *error);
 	int (*read)(struct source *source, const struct options *options, struct error *error);
 };

@@ -171,7 +171,7 @@ static void seek(struct source *source, const struct options *options)
 			    CHECKPOINT_MODEL);
 }
 
-/* @live is NULL if the source is complete. Returns 0 or a negative errno; -EPIPE if the reader left. */
+/* @live is NULL if the source is complete. Returns -EPIPE if the output was closed. */
 int replay_timeline(struct source *source, const struct options *options,
 		    const struct replay_live *live, struct error *error)
 {

@@ -288,9 +288,9 @@ static int compare_tails(const void *left, const void *right)
 	const struct latency *a = *(const struct latency *const *)left;
 	const struct latency *b = *(const struct latency *const *)right;
 
-	if ((a->kind == LATENCY_TASK_RUNQUEUE) != (b->kind == LATENCY_TASK_RUNQUEUE))
-		return a->kind == LATENCY_TASK_RUNQUEUE ? 1 : -1;
-	return cmp_int(tail_of(b), tail_of(a)) ?: strcmp(a->full_name, b->full_name);
+	return cmp_int(a->kind == LATENCY_TASK_RUNQUEUE, b->kind == LATENCY_TASK_RUNQUEUE) ?:
+		       cmp_int(tail_of(b), tail_of(a))					   ?:
+		       strcmp(a->full_name, b->full_name);
 }
 
 /* The delays of single tasks are sorted last and left out, as the runqueue row has them all. */

@@ -12,6 +12,7 @@
 #include "capture/events/kernel.h"
 #include "capture/events/user_probes.h"
 #include "capture/stacks/watch.h"
+#include "small/old_zstd.h"
 #include "source/source.h"
 #include "symbols/inlined.h"
 #include "symbols/unwind.h"
@@ -111,7 +112,11 @@ const struct source_ops dat_source = {
 	.close = close_nothing,
 };
 
-extern const struct source_ops dump_source __attribute__((alias("dat_source")));
+const struct source_ops dump_source = {
+	.recognizes = is_dat_or_dump,
+	.open = refuse_file,
+	.close = close_nothing,
+};
 
 /* A static program cannot load them. */
 struct tep_plugin_list *tep_load_plugins(struct tep_handle *tep)
@@ -130,9 +135,6 @@ size_t ZSTD_CCtx_setParameter(ZSTD_CCtx *context, ZSTD_cParameter parameter, int
 }
 
 /* For zstd's formats from before 1.0, which only a damaged recording can have. */
-size_t refuse_old_header(void *parameters, const void *frame, size_t size);
-void refuse_old_frame(const void *frame, size_t size, size_t *stored, unsigned long long *bound);
-
 size_t refuse_old_header(void *parameters, const void *frame, size_t size)
 {
 	return -ZSTD_error_version_unsupported;

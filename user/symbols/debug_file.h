@@ -5,7 +5,7 @@
 
 #include "symbols/program.h"
 
-Elf *debug_file_open(const struct program *program, const char *root, const char *path);
-Elf *debug_file_unpack(const struct program *program, char **image);
+struct Elf *debug_file_open(const struct program *program, const char *root, const char *path);
+struct Elf *debug_file_unpack(const struct program *program, char **image);
 
 #endif

@@ -65,8 +65,8 @@ static void read_more(struct perf_map *map, const char *root)
 }
 
 /*
- * Returns the latest name for @address among the lines after the first @seen, which is brought up to
- * date; or NULL. The name lasts as long as the map.
+ * Returns the latest name for @address among the lines after the first @seen, which is brought up
+ * to date; or NULL. The name lasts as long as the map.
  */
 const char *perf_map_find(struct perf_map *map, const char *root, uint64_t address, size_t *seen)
 {

@@ -156,7 +156,7 @@ static void add_parameter(struct program_prototype *prototype, struct convention
 		.type = type_of(die, convention->is_32_bit ? 4 : 8),
 	};
 
-	/* An optimiser drops the unused and constant arguments of a function that it alone calls. */
+	/* An optimiser drops a static function's unused and constant arguments. */
 	if (function->is_local && !is_passed(die, function->address))
 		convention->holds = false;
 	place_by_convention(convention, &parameter);

@@ -6,7 +6,7 @@
 #include "timeline/nesting.h"
 
 /* Saves a number of any type, or loads it. One that is used as an index needs a limit. */
-#define MOVE_BELOW(io, number, limit) ((number) = move_number(io, number, (uint64_t)(limit)-1))
+#define MOVE_BELOW(io, number, limit) ((number) = move_number(io, number, UINT64_MAX + (limit)))
 #define MOVE(io, number) MOVE_BELOW(io, number, 0)
 
 enum shared_kind {
@@ -45,20 +45,20 @@ static uint64_t move_number(struct checkpoint *io, uint64_t value, uint64_t most
 	return 0;
 }
 
-static struct bytes move_bytes(struct checkpoint *io, struct bytes bytes, size_t limit)
+static struct bytes move_bytes(struct checkpoint *io, struct bytes part, size_t limit)
 {
-	MOVE_BELOW(io, bytes.size, limit);
+	MOVE_BELOW(io, part.size, limit);
 	if (io->out) {
-		fwrite_unlocked(bytes.data, 1, bytes.size, io->out);
-		return bytes;
+		fwrite_unlocked(part.data, 1, part.size, io->out);
+		return part;
 	}
-	if (bytes.size > io->in.size) {
+	if (part.size > io->in.size) {
 		fail(io, -EBADMSG);
-		bytes.size = 0;
+		part.size = 0;
 	}
-	bytes.data = io->in.data;
-	io->in = (struct bytes){ io->in.data + bytes.size, io->in.size - bytes.size };
-	return bytes;
+	part.data = io->in.data;
+	io->in = (struct bytes){ io->in.data + part.size, io->in.size - part.size };
+	return part;
 }
 
 static void move_text(struct checkpoint *io, char *text, size_t room)

@@ -14,7 +14,7 @@ static const struct symbol *probe_symbol(struct source *source, const struct eve
 	enum event_kind kind = event->type->kind;
 	const struct symbol *symbol;
 
-	/* ftrace's addresses are all the kernel's, even short ones, and may be past the prologue. */
+	/* ftrace's addresses are the kernel's, even if short, and may be past the prologue. */
 	if (!source->tracer->gives_calls)
 		return source_find_symbol(source, address);
 	if (probe_is_user(address))

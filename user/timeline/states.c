@@ -126,8 +126,8 @@ static void find_current(struct states *states, struct task *task, const struct 
 	const enum cpu_phase phase = states->hotplug->cpus[event->stream].phase;
 
 	/* A waking found it on this CPU, before that had shown what it runs. */
-	if (task->sched.state == THREAD_RUNNABLE && task->sched.wakeup.sequence && phase == CPU_UP &&
-	    !states->cpus[event->stream].has_lost_task) {
+	if (task->sched.state == THREAD_RUNNABLE && task->sched.wakeup.sequence &&
+	    phase == CPU_UP && !states->cpus[event->stream].has_lost_task) {
 		task->sched.cpu = event->cpu;
 		run(states, task, event);
 	}

@@ -53,13 +53,13 @@ void shortcuts_see_input(const void *recording, size_t size)
 int __wrap_guard_try(const struct guard *guard, void (*work)(void *data), void *data,
 		     const char *name, struct error *error)
 {
-	static struct {
+	static struct verdict {
 		uint32_t checksum;
 		int err;
 	} tried[TRIED_MAX];
 	const bool is_text = !strcmp(guard->library, "libtraceevent");
 	const uint32_t checksum = (is_text ? crc32c(0, data, strlen(data)) : headers_checksum) | 1;
-	typeof(&tried[0]) slot = &tried[checksum / 2 % TRIED_MAX];
+	struct verdict *slot = &tried[checksum / 2 % TRIED_MAX];
 
 	if (slot->checksum != checksum) {
 		slot->err = __real_guard_try(guard, work, data, name, error);

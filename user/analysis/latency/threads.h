@@ -31,7 +31,7 @@ struct live_thread {
 	uint64_t since; /* the end of what those sums hold */
 	uint32_t cpu;
 	bool is_chosen; /* by the filters, under any of its names */
-	bool is_unlisted; /* the first task list lacks it or its ancestors, as it does the recorder */
+	bool is_unlisted; /* like the recorder, it and its ancestors are not in the first list */
 	bool is_dead;
 };
 

@@ -74,7 +74,7 @@ static int see_wait(struct offcpu *offcpu, struct pass *pass, const struct event
 
 	if (event->wait.waker)
 		memcpy(wakeup.comm, event->wait.waker->comm, sizeof(wakeup.comm));
-	/* A sample stands for as many waits like it as fill its weight. The time rounds that fairly. */
+	/* A sample stands for as many such waits as fill its weight, rounded by the time. */
 	if (weight > event->duration && event->duration)
 		count = (weight + event->time % event->duration) / event->duration;
 	offcpu->sampled += weight;

@@ -57,7 +57,7 @@ struct chain {
 	size_t hop_count;
 	struct part parts[CHAIN_PARTS]; /* the longest first */
 	size_t part_count;
-	/* If the last hop was queued: who had its CPU, the longest first, and which CPU idled most. */
+	/* If the last hop was queued: who had its CPU, longest first, and the idlest CPU. */
 	struct holder holders[CHAIN_HOLDERS];
 	size_t holder_count;
 	size_t idle_stream;

@@ -32,8 +32,8 @@ int history_init(struct history *history, struct pass *pass)
 }
 
 /* Whether there is room for item @index of a circle of @most. It doubles until it has them all. */
-#define has_room(history, circle, index, most)                       \
-	((index) >= (most) || ((circle) && (index) & ((index)-1)) || \
+#define has_room(history, circle, index, most)                                 \
+	((index) >= (most) || ((circle) && __builtin_popcountll(index) > 1) || \
 	 !((history)->out_of_memory |= !!array_reserve(circle, MIN(2 * (index) + 1, most))))
 
 static bool is_kernel_thread(const struct source *source, const struct task *task)

@@ -59,9 +59,12 @@ static bool watch_entries(struct expansion *expansion, const char *text)
 {
 	bool has_any = false;
 
-	map_for_each(struct entry, entry, &expansion->entries)
-		if (has_hook(map_key(entry), text))
-			has_any = entry->is_watched = true;
+	map_for_each(struct entry, entry, &expansion->entries) {
+		if (!has_hook(map_key(entry), text))
+			continue;
+		entry->is_watched = true;
+		has_any = true;
+	}
 	return has_any;
 }
 
@@ -189,7 +192,7 @@ void expansion_note_result(struct expansion *expansion, const struct item *item,
 int expansion_skip(struct expansion *expansion, const char *label, const char *cause,
 		   struct error *error)
 {
-	size_t size = expansion->skipped_size + strlen(label) + strlen(cause) + sizeof(": \n");
+	size_t size = expansion->skipped_size + strlen(label) + strlen(cause) + sizeof(": ") + 1;
 
 	if (array_reserve(expansion->skipped, size))
 		return error_no_memory(error);

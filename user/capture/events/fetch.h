@@ -31,8 +31,8 @@ enum value_kind {
 /* How to show a value. */
 struct value_type {
 	enum value_kind kind;
-	unsigned int
-		size; /* For a string, that of the pointer through which it was reached, or 0. */
+	/* For a string, that of the pointer through which it was reached, or 0. */
+	unsigned int size;
 	/* For VALUE_ENUM: */
 	bool is_signed;
 	const struct btf *btf;

@@ -334,9 +334,8 @@ static int check_request(const struct request *request, struct error *error)
 	if (request->kind->exit && functions->offset)
 		return error_set(error, -EINVAL, "a call takes no offset; use uprobe:");
 	if (request->kind->exit && functions->program.is_go)
-		return error_set(
-			error, -EINVAL, "%s; use uprobe:",
-			"goroutines change threads and stacks, so their calls cannot be paired");
+		return error_set(error, -EINVAL, "goroutines change threads and stacks, %s",
+				 "so their calls cannot be paired; use uprobe:");
 	if (functions->program.is_32_bit &&
 	    (strstr(arguments, "$arg") || strstr(arguments, "$stack")))
 		return error_set(error, -EINVAL, "%s; write +4(%%sp):u32 for the first, and so on",

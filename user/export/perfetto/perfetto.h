@@ -87,7 +87,7 @@ struct perfetto {
 	struct output *out;
 	bool out_of_memory;
 	uint64_t uuids;
-	/* The window: the time that the filters choose and all CPUs cover. Nothing lies outside it. */
+	/* The time that the filters choose and all CPUs cover. Nothing lies outside it. */
 	uint64_t from;
 	uint64_t to;
 	uint64_t now;

@@ -110,7 +110,7 @@ static struct perfetto_thread *get(struct perfetto *perfetto, const struct task 
 	return thread;
 }
 
-/* Returns the thread of one of an event's tasks; NULL, with out_of_memory set, for want of memory. */
+/* Returns the thread of one of an event's tasks, or NULL with out_of_memory set. */
 struct perfetto_thread *perfetto_thread_get(struct perfetto *perfetto, const struct event *event,
 					    const struct task *task)
 {

@@ -200,9 +200,8 @@ static void find_caveats(struct source *source, const struct dat *dat)
 
 	/* An export of ours has brought its caveats along. */
 	if (clock && !counts_ns(clock) && !dat->header.carried)
-		add_caveat(
-			source, "its clock, %.32s, has no known rate: %s", clock,
-			"times are in billions of ticks, and each ns of JSON or an export is a tick");
+		add_caveat(source, "its clock, %.32s, has no known rate: times are in %s", clock,
+			   "billions of ticks, and each ns of JSON or an export is a tick");
 	if (clock && !counts_ns(clock))
 		units_count_ticks();
 	if (dat->header.has_other_boot)

@@ -46,7 +46,7 @@ struct dat_header {
 	char clock[DAT_NAME_SIZE]; /* the name of the trace clock, or empty */
 	bool has_mixed_clocks; /* whether its instances differ in that */
 	bool has_other_boot; /* whether an instance was written before the last boot */
-	/* Version 6's table of CPUs, or what follows version 7's first options; 0 if not reached. */
+	/* Version 6's table of CPUs, or the end of version 7's first options; else 0. */
 	uint64_t events_at;
 	uint64_t *instances; /* in version 6, where the content of each one's option is */
 	size_t instance_count;

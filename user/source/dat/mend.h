@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A copy of a trace.dat that is cut among its events, with tables for only the pages that it has. */
+/* A copy of a trace.dat that is cut among its events, whose tables list only its whole pages. */
 #ifndef SOURCE_DAT_MEND_H
 #define SOURCE_DAT_MEND_H
 

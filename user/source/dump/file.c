@@ -38,7 +38,7 @@ static int refuse(const char *path, const char *why, struct error *error)
 	return error_set(error, -EBADMSG, "%s: %s", path, why);
 }
 
-/* A flattened dump is a series of writes: an offset, a size and the bytes. An offset of -1 ends it. */
+/* A flattened dump is a series of offsets, sizes and bytes. An offset of -1 ends it. */
 static int replay_writes(struct dump_file *file, int out)
 {
 	off_t at = FLATTENED_HEADER_SIZE;
@@ -76,7 +76,7 @@ static int unflatten(struct dump_file *file, const char *path, struct error *err
 	if (err == -EBADMSG)
 		return refuse(path, "the flattened dump is damaged", error);
 	if (err)
-		return error_set(error, err, "%s: cannot unflatten it in %s: %m; %s", path, folder,
+		return error_set(error, err, "%s: cannot expand it in %s: %m; %s", path, folder,
 				 "set TMPDIR, or convert it first: makedumpfile -R DUMP <FILE");
 	file->size = lseek(out, 0, SEEK_END);
 	return 0;

@@ -1,20 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include <libkdumpfile/kdumpfile.h>
 
 #include "source/dump/memory.h"
 #include "source/guard.h"
 
-/* The library believes the counts and sizes in a dump's headers. */
-static const struct guard library_guard = {
-	.library = "libkdumpfile",
-	.verb = "read",
-	.pronoun = "it",
-	.stall_seconds = 30,
-	.growth_mib = 2048,
-};
+#define OPEN_SECONDS_MAX 30
 
 static kdump_status open_library(struct dump_memory *memory)
 {
@@ -29,7 +23,7 @@ static kdump_status open_library(struct dump_memory *memory)
 	/* We walk the page tables by our own choice, but the library insists on having one. */
 	status = status ?: kdump_set_number_attr(kdump, "addrxlat.default.virt_bits", 48);
 	status = status ?: kdump_open_fd(kdump, memory->file.fd);
-	/* makedumpfile -E leaves out pages of zeros. In the compressed form, it keeps one of them. */
+	/* makedumpfile -E leaves out pages of zeros. In the compressed form, it keeps one. */
 	status = status ?:
 			  kdump_set_number_attr(kdump, KDUMP_ATTR_ZERO_EXCLUDED,
 						!memory->file.is_compressed);
@@ -45,6 +39,21 @@ static void try_library(void *memory)
 	dump_memory_close(memory);
 }
 
+/* The library believes the counts and sizes in a dump's headers. */
+static int try_opening(struct dump_memory *memory, const char *path, struct error *error)
+{
+	const struct guard guard = {
+		.library = "libkdumpfile",
+		.verb = "read",
+		.pronoun = "it",
+		/* It goes through the bitmaps of a large dump. */
+		.stall_seconds = MIN(2 + (memory->file.size >> 23), OPEN_SECONDS_MAX),
+		.growth_mib = 2048,
+	};
+
+	return guard_try(&guard, try_library, memory, path, error);
+}
+
 int dump_memory_open(struct dump_memory *memory, const char *path, struct error *error)
 {
 	int err = dump_file_open(&memory->file, path, error);
@@ -57,7 +66,7 @@ int dump_memory_open(struct dump_memory *memory, const char *path, struct error 
 	memory->kdump = kdump_new();
 	if (!memory->kdump)
 		return error_no_memory(error);
-	err = guard_try(&library_guard, try_library, memory, path, error);
+	err = try_opening(memory, path, error);
 	if (err)
 		return err;
 	if (open_library(memory))
@@ -67,9 +76,8 @@ int dump_memory_open(struct dump_memory *memory, const char *path, struct error 
 	kdump_get_string_attr(memory->kdump, KDUMP_ATTR_ARCH_NAME, &machine);
 	kdump_get_number_attr(memory->kdump, KDUMP_ATTR_PAGE_SIZE, &page_size);
 	if (strcmp(machine, KDUMP_ARCH_X86_64) != 0 || page_size != DUMP_PAGE)
-		return error_set(
-			error, -EBADMSG, "%s: %s", path,
-			"not a dump of an x86-64 machine, or one that is damaged or cut short");
+		return error_set(error, -EBADMSG, "%s: not a dump of an x86-64 machine, %s", path,
+				 "or one that is damaged or cut short");
 	if (!kdump_get_typed_attr(memory->kdump, "linux.vmcoreinfo.raw", &note)) {
 		memory->vmcoreinfo = strndup(kdump_blob_pin(note.val.blob) ?: "",
 					     kdump_blob_size(note.val.blob));

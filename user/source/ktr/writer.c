@@ -98,9 +98,8 @@ static int open_file(struct ktr_writer *writer, struct error *error)
 
 	if (!strcmp(writer->name, "-")) {
 		if (isatty(STDOUT_FILENO))
-			return error_set(
-				error, -EINVAL,
-				"standard output: is a terminal; name a file, or use a pipe");
+			return error_set(error, -EINVAL, "standard output: is a terminal; %s",
+					 "name a file, or use a pipe");
 		writer->output.fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
 		return writer->output.fd < 0 ? error_set(error, -errno, "standard output: %m") : 0;
 	}
