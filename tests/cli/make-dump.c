@@ -298,6 +298,8 @@ static void write_compressed(const void *note, size_t note_size)
 	} page = { .offset = descriptors + count * sizeof(page), .flags = 0x20 };
 	char bitmap[PAGE] = {}, packed[2 * PAGE];
 
+	if (!strcmp(options.note, "qemu"))
+		memset(header.names, 0, 4 * sizeof(header.names[0]));
 	if (!strcmp(options.form, "flat"))
 		fwrite(flattened, PAGE, 1, stdout);
 	put(0, &header, sizeof(header));

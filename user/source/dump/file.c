@@ -25,6 +25,10 @@
 /* A compressed dump's second block says here where its notes are. Each page has a descriptor. */
 #define COMPRESSED_NOTES_OFFSET (DUMP_PAGE + 48)
 #define COMPRESSED_DESCRIPTOR_SIZE 24
+/* QEMU fills in only this part of the uname, and libkdumpfile then ignores it. */
+#define COMPRESSED_MACHINE_OFFSET 272
+/* The sizes of the second header and of the bitmaps, in blocks. */
+#define COMPRESSED_BLOCKS_OFFSET 432
 
 #define FLATTENED_HEADER_SIZE 4096
 
@@ -147,7 +151,9 @@ static const char *check_elf(struct dump_file *file, const Elf64_Ehdr *elf)
 /* Returns 0 or a negative errno. The caller closes @file->fd, even on failure. */
 int dump_file_open(struct dump_file *file, const char *path, struct error *error)
 {
+	char machine[sizeof("x86_64")];
 	uint64_t notes[2];
+	uint32_t blocks[2];
 	struct stat status;
 	const char *why;
 	Elf64_Ehdr elf;
@@ -171,8 +177,13 @@ int dump_file_open(struct dump_file *file, const char *path, struct error *error
 		why = check_elf(file, &elf);
 		return why ? refuse(path, why, error) : 0;
 	}
-	if (!read_at(file, COMPRESSED_NOTES_OFFSET, notes, sizeof(notes)))
+	if (!read_at(file, COMPRESSED_NOTES_OFFSET, notes, sizeof(notes)) ||
+	    !read_at(file, COMPRESSED_MACHINE_OFFSET, machine, sizeof(machine)) ||
+	    !read_at(file, COMPRESSED_BLOCKS_OFFSET, blocks, sizeof(blocks)) ||
+	    file->size / DUMP_PAGE <= (uint64_t)blocks[0] + blocks[1])
 		return refuse(path, "the dump is cut short inside its headers", error);
+	if (memcmp(machine, "x86_64", sizeof(machine)) != 0)
+		return refuse(path, "not a dump of an x86-64 machine", error);
 	read_notes(file, notes[0], MIN(notes[1], NOTES_MAX));
 	file->frames_max = file->size / COMPRESSED_DESCRIPTOR_SIZE;
 	return 0;

@@ -58,7 +58,6 @@ int dump_memory_open(struct dump_memory *memory, const char *path, struct error 
 {
 	int err = dump_file_open(&memory->file, path, error);
 	kdump_attr_t note = { .type = KDUMP_BLOB };
-	const char *machine = "";
 	kdump_num_t page_size = 0;
 
 	if (err)
@@ -73,11 +72,10 @@ int dump_memory_open(struct dump_memory *memory, const char *path, struct error 
 		return error_set(error, -EBADMSG, "%s: the dump is %s: %s", path,
 				 memory->file.is_cut ? "cut short" : "damaged or cut short",
 				 kdump_get_err(memory->kdump) ?: "libkdumpfile refuses it");
-	kdump_get_string_attr(memory->kdump, KDUMP_ATTR_ARCH_NAME, &machine);
 	kdump_get_number_attr(memory->kdump, KDUMP_ATTR_PAGE_SIZE, &page_size);
-	if (strcmp(machine, KDUMP_ARCH_X86_64) != 0 || page_size != DUMP_PAGE)
-		return error_set(error, -EBADMSG, "%s: not a dump of an x86-64 machine, %s", path,
-				 "or one that is damaged or cut short");
+	if (page_size != DUMP_PAGE)
+		return error_set(error, -EBADMSG, "%s: the dump is damaged: %s", path,
+				 "its pages have an odd size");
 	if (!kdump_get_typed_attr(memory->kdump, "linux.vmcoreinfo.raw", &note)) {
 		memory->vmcoreinfo = strndup(kdump_blob_pin(note.val.blob) ?: "",
 					     kdump_blob_size(note.val.blob));
