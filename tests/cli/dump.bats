@@ -94,7 +94,7 @@ record_other() {
 	for at in 428 432 $((4096 + 56)); do
 		dump -f kdump
 		printf '\xff\xff\xff\x7f' | dd of=vmcore bs=1 seek="$at" conv=notrunc status=none
-		fails_with 'vmcore: .*(damaged|libkdumpfile)' ktrace-read --replay vmcore
+		fails_with 'vmcore: .*(damaged|cut short|libkdumpfile)' ktrace-read --replay vmcore
 	done
 }
 

@@ -7,7 +7,11 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+#ifdef __clang__
+#define probed __attribute__((noinline, used))
+#else
 #define probed __attribute__((noipa))
+#endif
 
 static ucontext_t contexts[2];
 static jmp_buf escape;

@@ -28,12 +28,12 @@ enum item_argument {
 struct item_traits {
 	const char *name;
 	const char *summary; /* Set if the name alone is an item, which is called a group. */
-	enum item_argument takes;
 	const char *entry; /* The name of its event at a function's entry, if it takes arguments. */
 	const char *exit; /* Likewise at the return. A trigger can then test duration and result. */
-	bool is_profile; /* It always takes user stacks, and no trigger can watch it. */
+	enum item_argument takes;
 	enum item_kind includes; /* A kind that it makes needless on the same function, or 0. */
 	enum item_kind watched_as; /* The kind that a trigger uses in its place, or 0. */
+	bool is_profile; /* It always takes user stacks, and no trigger can watch it. */
 };
 
 extern const struct item_traits item_traits[ITEM_KINDS];

@@ -346,7 +346,7 @@ static void write_advice(struct page *page, const struct statistics *statistics)
 	const struct advice advice = advise(statistics);
 	char file[PATH_MAX], command[PATH_MAX + 32];
 
-	strcpy(command, statistics->pass->source->tracer->usual_command);
+	snprintf(command, sizeof(command), "%s", statistics->pass->source->tracer->usual_command);
 	if (advice.report)
 		snprintf(command, sizeof(command), "ktrace-report %s %s", advice.report,
 			 shell_quote(page->request->file, file, sizeof(file)));

@@ -124,7 +124,7 @@ struct tep_plugin_list *tep_load_plugins(struct tep_handle *tep)
 	return NULL;
 }
 
-void tep_unload_plugins(struct tep_plugin_list *plugins, struct tep_handle *tep)
+void tep_unload_plugins(struct tep_plugin_list *plugin_list, struct tep_handle *tep)
 {
 }
 

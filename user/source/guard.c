@@ -24,6 +24,7 @@ static long peak_kib(void)
 {
 	struct rusage usage = {};
 
+	/* NOLINTNEXTLINE(bugprone-signal-handler): it is a bare system call. */
 	getrusage(RUSAGE_SELF, &usage);
 	return usage.ru_maxrss;
 }
@@ -46,7 +47,6 @@ static void tick(int number)
 	if (++watch.ticks - watch.last_progress_tick > guard->stall_seconds * TICKS_PER_SECOND ||
 	    (guard->total_seconds && watch.ticks > guard->total_seconds * TICKS_PER_SECOND))
 		_exit(GUARD_SLOW);
-	/* NOLINTNEXTLINE(bugprone-signal-handler): it makes bare system calls. */
 	guard_check_growth();
 }
 

@@ -139,7 +139,7 @@ struct site *image_find_site(struct image *image, uint64_t offset)
 	site = map_get_keyed(&image->sites, &offset, sizeof(offset), sizeof(*site));
 	if (site && image->is_anonymous)
 		name_anonymous(image, site);
-	else if (image->sites.count > known)
+	else if (site && image->sites.count > known)
 		describe(image, site);
 	return site;
 }

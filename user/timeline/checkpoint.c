@@ -268,7 +268,7 @@ static void move_nesting(struct checkpoint *io, struct task *task)
 		MOVE(io, nest->excess);
 		move_moment(io, &nest->latest);
 		for (size_t i = 0; i < count && !io->error; i++) {
-			if (io->out || array_append(nest->frames, nest->count))
+			if ((io->out || array_append(nest->frames, nest->count)) && nest->frames)
 				move_frame(io, &nest->frames[i], which == NEST_SPANS);
 			else
 				fail(io, -ENOMEM);

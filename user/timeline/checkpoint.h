@@ -26,6 +26,6 @@ struct checkpoint {
 	int error;
 };
 
-int checkpoint_move(struct checkpoint *checkpoint);
+int checkpoint_move(struct checkpoint *io);
 
 #endif

@@ -149,7 +149,7 @@ static void switch_out(struct states *states, struct task *task, const struct ev
 
 	if (!cpu->current && event->is_clear)
 		find_current(states, task, event);
-	if (cpu->current == task) {
+	if (cpu->current && cpu->current == task) {
 		ended = emit(states, task, THREAD_RUNNING, event->time);
 	} else {
 		if (cpu->current)

@@ -391,7 +391,7 @@ static int track_descriptors(struct tracker *tracker, struct event *event)
 		return descriptors_apply(&tracker->descriptors, event,
 					 tracker->open_gaps ? event->sequence : tracker->last_gap);
 	case EVENT_EXIT:
-		if (task->tid != task->pid || !task->fds || task->fds->references == 1)
+		if (!task || task->tid != task->pid || !task->fds || task->fds->references == 1)
 			task_release(task);
 		return 0;
 	default:

@@ -61,50 +61,50 @@ void *malloc(size_t size)
 	return take(size) ?: __interceptor_malloc(size);
 }
 
-void *calloc(size_t count, size_t size)
+void *calloc(size_t nmemb, size_t size)
 {
-	void *block = count < SLOT_SIZE && size < SLOT_SIZE ? take(count * size) : NULL;
+	void *ptr = nmemb < SLOT_SIZE && size < SLOT_SIZE ? take(nmemb * size) : NULL;
 
-	return block ? memset(block, 0, count * size) : __interceptor_calloc(count, size);
+	return ptr ? memset(ptr, 0, nmemb * size) : __interceptor_calloc(nmemb, size);
 }
 
-void free(void *block)
+void free(void *ptr)
 {
-	size_t *size = size_of(block);
+	size_t *size = size_of(ptr);
 
 	if (!size) {
-		__interceptor_free(block);
+		__interceptor_free(ptr);
 		return;
 	}
 	if (!*size)
 		abort();
-	__asan_poison_memory_region(block, *size);
+	__asan_poison_memory_region(ptr, *size);
 	*size = 0;
 }
 
-void *realloc(void *block, size_t size)
+void *realloc(void *ptr, size_t size)
 {
-	const size_t *old = size_of(block);
+	const size_t *old = size_of(ptr);
 	void *moved;
 
 	if (!old)
-		return __interceptor_realloc(block, size);
+		return __interceptor_realloc(ptr, size);
 	moved = malloc(size);
 	if (moved) {
-		memcpy(moved, block, *old < size ? *old : size);
-		free(block);
+		memcpy(moved, ptr, *old < size ? *old : size);
+		free(ptr);
 	}
 	return moved;
 }
 
-void *reallocarray(void *block, size_t count, size_t size)
+void *reallocarray(void *ptr, size_t nmemb, size_t size)
 {
-	return __builtin_mul_overflow(count, size, &size) ? NULL : realloc(block, size);
+	return __builtin_mul_overflow(nmemb, size, &size) ? NULL : realloc(ptr, size);
 }
 
-size_t malloc_usable_size(void *block)
+size_t malloc_usable_size(void *ptr)
 {
-	const size_t *size = size_of(block);
+	const size_t *size = size_of(ptr);
 
-	return size ? *size : __interceptor_malloc_usable_size(block);
+	return size ? *size : __interceptor_malloc_usable_size(ptr);
 }

@@ -82,7 +82,7 @@ static char *tidy(const char *list)
 	size_t size;
 	FILE *out = copy ? open_memstream(&text, &size) : NULL;
 
-	for (char *end = copy; out && *item; item = end) {
+	for (char *end; out && *item; item = end) {
 		int depth = 0;
 		char *last;
 

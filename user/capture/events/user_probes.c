@@ -129,6 +129,7 @@ int user_functions_open(struct user_functions *functions, const char *text, stru
 	*functions = (struct user_functions){ .file = strdup(text) };
 	if (!functions->file)
 		return error_no_memory(error);
+	/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): closing frees the name. */
 	err = parse(functions, error) ?:
 		      program_open_by_name(&functions->program, functions->file, error);
 	if (err)
