@@ -17,8 +17,23 @@ perf_trace() {
 	perf_count
 }
 
+# perf_script_ns OPTION...: how long it takes to name the samples.
+perf_script_ns() {
+	local start=${EPOCHREALTIME/./}
+
+	perf script -i "$scratch/trace" -F ip,sym "$@" >/dev/null
+	echo $(((${EPOCHREALTIME/./} - start) * 1000))
+}
+
+# ktracer unwinds while the work runs, so what perf needs for that afterwards is added.
 perf_sample() {
+	local elapsed made
+
 	perf record -e cpu-clock -F 99 --call-graph dwarf --no-bpf-event --no-buildid \
 		--no-buildid-cache -o "$scratch/trace" -- "${work[@]}"
 	perf_count
+	read -r elapsed made <"$folder/output"
+	perf_script_ns >/dev/null # Fills the page cache.
+	elapsed=$((elapsed + $(perf_script_ns) - $(perf_script_ns --hide-call-graph)))
+	echo "$elapsed $made" >"$folder/output"
 }
