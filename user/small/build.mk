@@ -21,6 +21,8 @@ SMALL_UNREACHED += kernel_types_spell
 SMALL_UNREACHED += program_file_offset program_types_find user_arguments_spell user_functions_include
 # glob() calls these for "~", and they would bring in the C library's name services:
 SMALL_UNREACHED += __getlogin_r __getpwnam_r
+# sscanf() is never asked for a floating-point number:
+SMALL_UNREACHED += __strtof_internal __strtold_internal __strtof128_internal
 # No plugin is loaded, and a reference to dlopen() itself makes the linker warn:
 SMALL_UNREACHED += __wrap_dlopen
 # zstd's levels other than 3, and its formats from before 1.0:
