@@ -43,10 +43,55 @@ static inline struct bytes bytes_chomp(struct bytes text)
 }
 
 int field_init(struct field *field, const struct tep_format_field *format);
-bool field_locate(const struct field *field, const char *event, size_t size, struct bytes *content);
-struct bytes field_stored(const struct field *field, const char *event, size_t size);
 
-/* Reads one of the field's numbers at @at, extending its sign. A missing field reads as zero. */
+/*
+ * Finds the bytes that a field takes. @event is padded to the size of its type. Returns false, with
+ * empty content, if the field points outside the event.
+ */
+static inline bool field_span(const struct field *field, const char *event, size_t size,
+			      struct bytes *content)
+{
+	size_t offset = field->offset, length = field->size;
+
+	if (field->is_dynamic) {
+		uint32_t location;
+
+		memcpy(&location, event + offset, sizeof(location));
+		if (field->is_swapped)
+			location = bswap_32(location);
+		offset = (location & 0xffff) + (field->is_relative ? offset + length : 0);
+		length = location >> 16;
+	} else if (!length && field->is_array && offset <= size) {
+		length = size - offset;
+	}
+	if (offset + length > size) {
+		*content = (struct bytes){ event, 0 };
+		return false;
+	}
+	*content = (struct bytes){ event + offset, length };
+	return true;
+}
+
+/* Likewise, but a string ends before its NUL. */
+static inline bool field_locate(const struct field *field, const char *event, size_t size,
+				struct bytes *content)
+{
+	const bool is_inside = field_span(field, event, size, content);
+
+	if (field->is_string && content->size)
+		content->size = strnlen(content->data, content->size);
+	return is_inside;
+}
+
+/* This keeps a string's NUL, which tells that it is whole. */
+static inline struct bytes field_stored(const struct field *field, const char *event, size_t size)
+{
+	struct bytes content;
+
+	field_span(field, event, size, &content);
+	return content;
+}
+
 static inline int64_t field_load(const struct field *field, const char *at)
 {
 	uint64_t quad;

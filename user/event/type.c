@@ -85,7 +85,6 @@ static int add_field(struct event_type *type, struct field *field,
 		return -EBADMSG;
 	if (type->size < (size_t)field->offset + field->size)
 		type->size = field->offset + field->size;
-	type->has_dynamic |= field->is_dynamic;
 	return 0;
 }
 
@@ -109,6 +108,8 @@ static int add_own_field(struct event_type *type, const struct tep_format_field 
 	struct field *field = &type->fields[type->field_count++];
 	int err = add_field(type, field, format);
 
+	if (!field->is_dynamic && type->first_dynamic + 1U == type->field_count)
+		type->first_dynamic++;
 	if (!err && field->is_string && print_takes_as_bytes(type->format, field->name)) {
 		field->is_string = false;
 		field->is_signed = false;

@@ -35,7 +35,7 @@ struct event_type {
 	bool is_printable;
 	/* Whether its format has the time of the module's header; the kernel's do not. */
 	bool has_time;
-	bool has_dynamic; /* whether any of @fields points elsewhere in the event */
+	uint16_t first_dynamic; /* the first of @fields that points elsewhere, or @field_count */
 	/* Whether ROLE_RESULT is a register, of which the function may have set half. */
 	bool has_untyped_result;
 	/* For a probe in a program, its function's name, in untrusted bytes; or NULL. */

@@ -140,9 +140,9 @@ static bool fields_are_inside(const struct event *event)
 	const struct event_type *type = event->type;
 	struct bytes content;
 
-	for (size_t i = 0; type->has_dynamic && i < type->field_count; i++)
+	for (size_t i = type->first_dynamic; i < type->field_count; i++)
 		if (type->fields[i].is_dynamic &&
-		    !field_locate(&type->fields[i], event->data, event->size, &content))
+		    !field_span(&type->fields[i], event->data, event->size, &content))
 			return false;
 	return true;
 }

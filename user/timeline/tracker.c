@@ -118,6 +118,19 @@ static void infer_abi(struct tracker *tracker, struct event *event, int64_t nr)
 	}
 }
 
+static void load_arguments(uint64_t *args, const struct field *field, struct bytes stored)
+{
+	const size_t size = SYSCALL_ARGUMENTS * sizeof(*args);
+
+	if (field->width == sizeof(*args) && !field->is_swapped && stored.size >= size) {
+		memcpy(args, stored.data, size);
+		return;
+	}
+	for (size_t i = 0, at = 0; i < SYSCALL_ARGUMENTS; i++, at += field->width)
+		args[i] = at + field->width <= stored.size ? field_load(field, stored.data + at) :
+							     0;
+}
+
 static void track_sys_enter(struct tracker *tracker, struct event *event)
 {
 	const struct field *field = &event->type->roles[ROLE_ARGS];
@@ -132,9 +145,7 @@ static void track_sys_enter(struct tracker *tracker, struct event *event)
 	call->has_execed = false;
 	call->lacks_path = !event->syscall.path.size;
 	call->signature = event->syscall.signature;
-	for (size_t i = 0, at = 0; i < SYSCALL_ARGUMENTS; i++, at += field->width)
-		call->args[i] = at + field->width <= args.size ? field_load(field, args.data + at) :
-								 0;
+	load_arguments(call->args, field, args);
 	event->syscall.args = call->args;
 	if (call->signature->types[0] == ARG_SOCKETCALL)
 		unpack_socket_call(tracker, event);
