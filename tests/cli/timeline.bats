@@ -95,14 +95,14 @@ durations() {
 	shows durations <<<'[5,"execve",30]'
 }
 
-@test "a waking that precedes the switch-out gives the wait since the wakeup" {
+@test "a waking that precedes the switch-out gives the wait since that switch" {
 	record <<-END
 		100 1 6 sched_waking pid=5
 		110 0 5 sched_switch prev_pid=5 prev_state=1 next_pid=0
 		120 0 0 sched_wakeup pid=5
 		150 0 0 sched_switch prev_pid=0 next_pid=5
 	END
-	events | tail -n 1 | grep -x 'switch to ?/5, after 30 ns runnable'
+	events | tail -n 1 | grep -x 'switch to ?/5, after 40 ns runnable'
 }
 
 @test "no duration spans a gap on any CPU, or a change of the event list" {

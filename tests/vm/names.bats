@@ -60,6 +60,7 @@ has_named_nap() {
 }
 
 @test "a reader in a time namespace has whole stacks" {
+	[[ -e /proc/self/ns/time ]] || skip "this kernel has no time namespaces"
 	unshare --fork -T --monotonic 100000 ktrace-read --record -o "$file" -e offcpu -- naps long
 	waits_in 'naps;_start;.*main;nap_often'
 }
