@@ -126,7 +126,7 @@ static int describe_match(struct request *request, const struct match *match, ch
 					kernel->table.functions[match->first + i].name, &prototype);
 	if (err == -ENOMEM)
 		return error_no_memory(error);
-	if (err == -ENOENT && strchr(function->name, '.'))
+	if (err && strchr(function->name, '.'))
 		request->doubtful = function->name;
 	if (err == -ENOENT)
 		return describe(request, NULL, "the BTF lacks this function", false, tail, error);
