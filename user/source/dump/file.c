@@ -162,6 +162,7 @@ int dump_file_open(struct dump_file *file, const char *path, struct error *error
 	if (file->fd < 0 || fstat(file->fd, &status))
 		return error_set(error, -errno, "%s: %m", path);
 	file->size = status.st_size;
+	file->stored_size = status.st_size;
 	file->end = ARCH_PHYSICAL_END;
 	if (read_at(file, 0, &elf, sizeof(elf)) &&
 	    !memcmp(&elf, DUMP_FLATTENED_MAGIC, strlen(DUMP_FLATTENED_MAGIC))) {
@@ -185,6 +186,6 @@ int dump_file_open(struct dump_file *file, const char *path, struct error *error
 	if (memcmp(machine, "x86_64", sizeof(machine)) != 0)
 		return refuse(path, "not a dump of an x86-64 machine", error);
 	read_notes(file, notes[0], MIN(notes[1], NOTES_MAX));
-	file->frames_max = file->size / COMPRESSED_DESCRIPTOR_SIZE;
+	file->frames_max = file->stored_size / COMPRESSED_DESCRIPTOR_SIZE;
 	return 0;
 }

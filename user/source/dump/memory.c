@@ -47,7 +47,7 @@ static int try_opening(struct dump_memory *memory, const char *path, struct erro
 		.verb = "read",
 		.pronoun = "it",
 		/* It goes through the bitmaps of a large dump. */
-		.stall_seconds = MIN(2 + (memory->file.size >> 23), OPEN_SECONDS_MAX),
+		.stall_seconds = MIN(2 + (memory->file.stored_size >> 23), OPEN_SECONDS_MAX),
 		.growth_mib = 2048,
 	};
 

@@ -29,6 +29,7 @@ struct dump_tables {
 struct dump_file {
 	int fd; /* of a temporary file, if the dump was flattened */
 	uint64_t size;
+	uint64_t stored_size; /* that of the flattened dump, whose expansion can be sparse */
 	bool is_compressed;
 	bool is_cut;
 	uint64_t end; /* the physical address from which the file lacks memory */
