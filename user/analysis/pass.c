@@ -8,19 +8,13 @@
 
 uint64_t *pass_progress;
 
-/*
- * The @filter must outlive the pass, which needs no closing after a failure. It may skip what comes
- * before the time @from: then events before that of the source's checkpoint are to be ignored.
- */
-int pass_open_from(struct pass *pass, const char *path, const struct filter *filter, uint64_t from,
-		   struct error *error)
+/* As pass_open_from(), on an unread @source of that @path. It is the pass's to close. */
+int pass_take(struct pass *pass, struct source *source, const char *path,
+	      const struct filter *filter, uint64_t from, struct error *error)
 {
 	int err;
 
-	*pass = (struct pass){};
-	err = source_open(&pass->source, path, error);
-	if (err)
-		return err;
+	*pass = (struct pass){ .source = source };
 	if (from)
 		source_seek(pass->source, from, UINT64_MAX, CHECKPOINT_MODEL);
 	err = filter_settle(&pass->settled, filter, pass->source, path, error) ?:
@@ -36,6 +30,20 @@ int pass_open_from(struct pass *pass, const char *path, const struct filter *fil
 	if (err)
 		pass_close(pass);
 	return err;
+}
+
+/*
+ * The @filter must outlive the pass, which needs no closing after a failure. It may skip what comes
+ * before the time @from: then events before that of the source's checkpoint are to be ignored.
+ */
+int pass_open_from(struct pass *pass, const char *path, const struct filter *filter, uint64_t from,
+		   struct error *error)
+{
+	struct source *source;
+	const int err = source_open(&source, path, error);
+
+	*pass = (struct pass){};
+	return err ?: pass_take(pass, source, path, filter, from, error);
 }
 
 static void see_rare(struct pass *pass, const struct event *event)

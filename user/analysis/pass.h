@@ -23,6 +23,8 @@ struct pass {
 /* If set, receives now and then how many events have been passed. */
 extern uint64_t *pass_progress;
 
+int pass_take(struct pass *pass, struct source *source, const char *path,
+	      const struct filter *filter, uint64_t from, struct error *error);
 int pass_open_from(struct pass *pass, const char *path, const struct filter *filter, uint64_t from,
 		   struct error *error);
 int pass_next(struct pass *pass, const struct event **event, struct error *error);

@@ -6,7 +6,7 @@
 #include "timeline/checkpoint.h"
 
 /* The most events that a reader goes through to reach a moment, unless the model is very large. */
-#define CHECKPOINT_EVENTS (1U << 17)
+#define CHECKPOINT_EVENTS (1U << 16)
 
 struct finish {
 	struct ktr_stage stage;

@@ -67,7 +67,7 @@ struct source_ops {
 	int (*read)(struct source *source, size_t stream, struct block *block, struct error *error);
 	/* Fills in the source's symbols; called when one is first needed. */
 	int (*load_symbols)(struct source *source);
-	/* Does source_seek(); NULL if this kind cannot skip. */
+	/* Does source_seek(); NULL if this kind cannot skip. One that can must survive a fork. */
 	void (*seek)(struct source *source, uint64_t from, uint64_t to, uint64_t model);
 	/* Releases the source's private state. */
 	void (*close)(struct source *source);

@@ -10,6 +10,12 @@
 #include "expression/expression.h"
 #include "report/view/selection.h"
 
+/*
+ * Opening a long file takes as long as reading from a checkpoint, so it is kept open and unread.
+ * Each job is a process, with its own copy of this to take.
+ */
+static struct source *spare;
+
 bool tids_have(const struct tids *tids, int32_t tid)
 {
 	for (size_t i = 0; i < tids->count; i++)
@@ -37,8 +43,11 @@ int selection_read(const struct selection *selection, struct pass *pass,
 		   const struct filter *filter, uint64_t from, struct error *error)
 {
 	const bool needs_all = filter_holds_entries(filter) || selection->is_damaged;
-	int err = pass_open_from(pass, selection->input, filter, needs_all ? 0 : from, error);
+	struct source *source = spare;
+	int err = source ? 0 : source_open(&source, selection->input, error);
 
+	spare = NULL;
+	err = err ?: pass_take(pass, source, selection->input, filter, needs_all ? 0 : from, error);
 	if (!err && !selection->file)
 		pass->source->name = FLIGHT_RECORDER_NAME;
 	return err;
@@ -67,7 +76,9 @@ int selection_open(struct selection *selection, const char *file, const struct f
 	}
 	selection->filter.times = (struct filter_numbers){};
 	selection->filter.last = 0;
-	return selection_set_condition(selection, filter->where ?: "", error);
+	if (selection->pass.source->ops->seek)
+		err = source_open(&spare, selection->input, error);
+	return err ?: selection_set_condition(selection, filter->where ?: "", error);
 }
 
 static __printf(2, 3) void add(struct command_line *command, const char *format, ...)
@@ -224,6 +235,9 @@ void selection_close(struct selection *selection)
 {
 	if (selection->pass.source)
 		pass_close(&selection->pass);
+	if (spare)
+		source_close(spare);
+	spare = NULL;
 	if (selection->copy.fd >= 0)
 		close(selection->copy.fd);
 	free(selection->hidden.list);
