@@ -37,7 +37,7 @@ END
 	[[ $KTRACER_KERNEL == 6.1 ]] || count=210
 	mawk -v seed="${KTRACER_SEED:-1}" -v count="$count" -f "$vm/expressions.awk" >"$scratch/list"
 	mapfile -t expressions < <(mawk '{ print "v" NR - 1 "=(long)(" $0 ")" }' "$scratch/list")
-	write_program "$scratch/list" | cc -w -g -fwrapv -o "$program" -x c -
+	write_program "$scratch/list" | cc -w -g -fwrapv -fsigned-char -o "$program" -x c -
 	for ((i = 0; i < ${#expressions[@]}; i += 5)); do
 		items+=(-e "uprobe:$program:take(round$(printf ',%s' "${expressions[@]:i:5}"))")
 	done
