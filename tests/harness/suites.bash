@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=bash disable=SC2154 # tests/run sets $work, $filter, $files, $kernels and $all.
+# shellcheck shell=bash disable=SC2154 # tests/run sets $work, $filter, $files, $kernels, $all and $left_out.
 # How each suite is built and run. A job_* function is one job for tests/run.
 
 # bats_files FOLDER: those named on the command line, or else all.
@@ -51,7 +51,8 @@ check_kernel_lines() {
 # run_bats REGEX FILE: on the host, with the sanitized programs.
 run_bats() {
 	echo "file ${2##*/}"
-	PATH=$top/build/asan:$PATH without_mounts bats --tap --print-output-on-failure --filter "$1" "$2"
+	PATH=$top/build/asan:$PATH without_mounts bats --tap --print-output-on-failure --filter "$1" \
+		${left_out:+--filter-tags "!$left_out"} "$2"
 }
 
 job_lint() {
@@ -111,8 +112,8 @@ preprocess() {
 
 	bats --version | cut -d ' ' -f 2 >"$folder/version"
 	for file; do
-		source=$("$top/tests/vm/guest/bats-preprocess" "$(tests_of "$file" "$kernel")" "$file") ||
-			return
+		source=$("$top/tests/vm/guest/bats-preprocess" "$(tests_of "$file" "$kernel")" "$file" \
+			"$left_out") || return
 		[[ $source == *$'\n# bats-suite: '* ]] || continue
 		count=$((count + 1))
 		echo "$source" >"$folder/$count.bash"

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # What only arm64 has in its programs: signed return addresses, code without unwind rules, AAPCS64
 # and AArch32.
+# addresses: random
 # kernels: 6.12-arm64-16k (6.1-arm64 6.12-arm64)
 
 # shellcheck source=tests/vm/capture.bash

@@ -120,6 +120,7 @@ setup_file() {
 	ends_with 0 "$spawned"
 }
 
+# bats test_tags=long
 @test "a stack beneath a graph is as whole as without it" {
 	local items
 

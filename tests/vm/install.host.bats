@@ -70,6 +70,7 @@ borrow_objects() {
 	find clone/build/{obj,generated} -type f -exec touch -r clone/build/obj {} +
 }
 
+# bats test_tags=long
 @test "lintian finds no error in the packages" {
 	lintian --fail-on error deb/ktracer_*.changes
 }
@@ -100,11 +101,13 @@ borrow_objects() {
 	fi
 }
 
+# bats test_tags=long
 @test "make install-dkms gives a module that loads, and uninstall-dkms removes it" {
 	build_with_dkms
 	in_guest dkms
 }
 
+# bats test_tags=long
 @test "a clone's make install gives a module that loads and replays, and can be undone" {
 	borrow_objects
 	make -s -j"$(nproc)" -C clone KDIR="$kernel/build" install DESTDIR="$work/stage"

@@ -42,6 +42,7 @@ holds() {
 		(.fields.text | split(" ")[2] | tonumber) as $now | $first < $now and $now < .ts'
 }
 
+# bats test_tags=long
 @test "a snapshot of seven busy CPUs ends at one moment, and all of them cover a common time" {
 	[[ $KTRACER_KERNEL == 6.12 ]] || skip 'seven busy CPUs take too long for every kernel'
 	# The reader has a CPU to itself, since a flood beside it would stop before the moment.

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # A recording has the right names for all its stacks, wherever it ends, and no stack memory.
+# addresses: random
 # kernels: 6.12 (6.1 6.12-rt debug)
 
 # shellcheck source=tests/vm/capture.bash

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # ktrace-report profile and offcpu, on planted times.
+# addresses: random
 # kernels: 6.1 (6.12)
 
 # shellcheck source=tests/vm/capture.bash

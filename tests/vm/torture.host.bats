@@ -7,6 +7,7 @@
 		--out "$BATS_TEST_TMPDIR"
 }
 
+# bats test_tags=long
 @test "an allocation that fails during set-up leaves no hook and no leak" {
 	[[ $KTRACER_KERNEL == debug ]] || skip 'only the debug kernel can inject faults'
 	"$BATS_TEST_DIRNAME/torture" --faults 29 --out "$BATS_TEST_TMPDIR"

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # uprobe: and ucall:, on programs whose calls are known.
+# addresses: random
 # kernels: 6.12 (6.1 6.12-rt debug)
 # on 6.1: a PIE program
 # on debug: a PIE program

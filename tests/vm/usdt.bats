@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # usdt: on probes with known arguments, and on Debian's Python.
+# addresses: random
 # kernels: 6.12 (6.1 6.12-rt debug)
 # on 6.1: semaphore
 

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # ucall: changes nothing that a program does, and finds the end of each call.
+# addresses: random
 # kernels: 6.12 (6.1 6.12-rt debug)
 # on 6.1: only a target
 # on debug: tail calls

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The stacks of programs without frame pointers, whose calls are known.
+# addresses: random
 # kernels: 6.1 (6.12)
 
 # shellcheck source=tests/vm/capture.bash
