@@ -19,6 +19,9 @@ size_t ktracer_lock_name(char name[KSYM_SYMBOL_LEN], const void *lock)
 {
 	size_t length;
 
+	/* The kernel would name a module's data after its last function. */
+	if (!IS_ENABLED(CONFIG_KALLSYMS_ALL))
+		return 0;
 	sprint_symbol(name, (unsigned long)lock);
 	length = strcspn(name, "/");
 	if (!name[length])

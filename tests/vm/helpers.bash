@@ -56,6 +56,14 @@ need_page_fault_events() {
 	has_page_fault_events || skip 'this kernel has no trace events for page faults'
 }
 
+has_names_of_data() {
+	grep -qw jiffies /proc/kallsyms
+}
+
+need_names_of_data() {
+	has_names_of_data || skip 'this kernel has no CONFIG_KALLSYMS_ALL'
+}
+
 need_nmis() {
 	is_x86 || skip 'these kernels have no NMIs'
 }

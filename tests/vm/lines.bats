@@ -42,10 +42,6 @@ make_other_build() {
 	objcopy --update-section ".note.gnu.build-id=$note" "$module" "$scratch/other/ktracer_lines.ko"
 }
 
-need_names_of_data() {
-	grep -qw jiffies /proc/kallsyms || skip 'this kernel has no CONFIG_KALLSYMS_ALL'
-}
-
 @test "each run of a line is one hit, with its variables, from the module's init on" {
 	local word list=
 

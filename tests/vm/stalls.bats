@@ -62,6 +62,7 @@ under_cyclictest() {
 }
 
 @test "a wait for a driver's mutex has the lock's name, and its owner" {
+	need_names_of_data
 	capture -- driver-faults mutex
 	equal "$(columns lock_wait comm .name .owner_pid | grep cfg_lock | sort -u)" \
 		"reader cfg_lock $(columns task_rename .newcomm .pid | sed -n 's/^fwupd //p')"
@@ -70,13 +71,22 @@ under_cyclictest() {
 	ktrace-read --check "$file"
 }
 
+@test "where the kernel lists no variables, a lock has its owner and no name" {
+	! has_names_of_data || skip 'this kernel has CONFIG_KALLSYMS_ALL'
+	capture -- driver-faults mutex
+	any_finding '.comm == "reader" and
+		(.title | test("for a mutex in get_config: fwupd/.* slept in update_firmware"))'
+}
+
 @test "a wait for a driver's rwsem has the lock's name" {
+	need_names_of_data
 	capture -- driver-faults rwsem
 	any_finding '.title | test("^reader/.* for map_sem[+0-9x]* in look_up_map: mapper/.* slept in rebuild_map")'
 }
 
 @test "a deadlock in a driver fires the trigger, and is named with its locks" {
 	[[ $KTRACER_KERNEL != debug ]] || skip 'lockdep would report it'
+	need_names_of_data
 	ktrace-read --record -o "$file" --trigger 'blocked > 1500ms' -- driver-faults deadlock ||
 		(($? == 143))
 	first_finding "$file" '.kind == "deadlock" and
@@ -86,6 +96,7 @@ under_cyclictest() {
 @test "a plain snapshot names the locks that tasks have long waited for, and their owners" {
 	local holder waiters=()
 
+	need_names_of_data
 	spawn sh -c "echo 100000 >$driver/hold"
 	holder=$spawned
 	eventually grep -q hold_all "/proc/$holder/stack"
@@ -109,6 +120,7 @@ under_cyclictest() {
 
 @test "a lock's waits are as many as perf lock contention counts" {
 	[[ $KTRACER_KERNEL == 6.1 ]] || skip "Debian's perf is of 6.1, whose locks these are"
+	need_names_of_data
 	perf lock record -o "$scratch/perf.data" -a -- ktrace-read --record -o "$file" -e locks -- \
 		sh -c "for i in 1 2 3; do (for j in 1 2 3 4 5 6; do echo 5 >$driver/update; done) & done; wait"
 	equal "$(ktrace-report locks --json "$file" | jq -r '.rows[] |
