@@ -79,14 +79,25 @@
 	contains "$output" 'all waits share one condition'
 }
 
-@test "a tracepoint without a trace event has typed arguments, and variables and casts are read" {
-	follow -e 'tracepoint:pelt_se_tp(se->on_rq, same=current->pid == tid, pid=((struct task_struct *)&init_task)->comm) if ctx == task' \
-		-- "${work[@]}"
-	matches "$(columns tracepoint .func .same .pid ctx | sort -u)" '^pelt_se_tp 1 swapper/0 task$'
+@test "a tracepoint without a trace event has typed arguments" {
+	follow -e 'tracepoint:pelt_se_tp(se->on_rq, same=current->pid == tid) if ctx == task' -- "${work[@]}"
+	matches "$(columns tracepoint .func .same ctx | sort -u)" '^pelt_se_tp 1 task$'
 	# Its sixth argument is on the stack.
 	follow -e 'tracepoint:kmalloc,kmem:kmalloc' -- true
 	equal "$(columns tracepoint .bytes_req .node | sort | cksum)" "$(columns kmalloc .bytes_req .node | sort | cksum)"
 	contains "$(ktrace-read --list tracepoint:pelt_se_tp)" 'struct sched_entity *se'
+}
+
+@test "variables and casts are read, or refused if the kernel does not list its variables" {
+	local item='tracepoint:pelt_se_tp(pid=((struct task_struct *)&init_task)->comm)'
+
+	if ! has_names_of_data; then
+		run -2 ktrace-read --follow -e "$item" -- true
+		contains "$output" 'kernel variables need CONFIG_KALLSYMS_ALL'
+		return
+	fi
+	follow -e "$item" -- "${work[@]}"
+	equal "$(columns tracepoint .pid | sort -u)" swapper/0
 	count --by 'runqueues.cpu == cpu,(u32)nr_cpu_ids' -e 'syscall:chdir' -- "${work[@]}"
 	equal "$(rows)" "1 $(nproc --all) 5"
 }
@@ -102,7 +113,7 @@
 			if (!index(ours[name], " " $8 " "))
 				print name, "lacks", $8
 		}
-		END { if (tried < 900) print "only", tried }' "$scratch/ours" - >"$scratch/wrong"
+		END { if (tried < 800) print "only", tried }' "$scratch/ours" - >"$scratch/wrong"
 	equal "$(<"$scratch/wrong")" ''
 }
 

@@ -227,6 +227,14 @@ bool names_find_type(struct tree *tree, const char *keyword, const char *name, s
 	return false;
 }
 
+static const char *lack_of_globals(const struct scope *scope)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(scope->dictionaries); i++)
+		if (scope->dictionaries[i].lack)
+			return scope->dictionaries[i].lack(&scope->dictionaries[i]) ?: "";
+	return "";
+}
+
 static void explain_absence(const struct tree *tree, struct nearest *nearest, bool is_beside_text,
 			    struct error *error)
 {
@@ -253,8 +261,9 @@ static void explain_absence(const struct tree *tree, struct nearest *nearest, bo
 		error_format(error, 0, "%s: %s; use registers and offsets, as in %s", name,
 			     scope->lack, "$arg3:u64 or +8(%di):u32");
 	else
-		error_format(error, 0, "%s has %s%s%s", what ?: "no event", what ? "no " : "", name,
-			     nearest->count ? nearest_hint(nearest) : names);
+		error_format(error, 0, "%s has %s%s%s%s", what ?: "no event", what ? "no " : "",
+			     name, nearest->count ? nearest_hint(nearest) : names,
+			     nearest->count ? "" : lack_of_globals(scope));
 	error_quote(error, tree->text, tree->at);
 }
 

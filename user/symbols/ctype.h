@@ -89,6 +89,8 @@ struct dictionary {
 			    bool only_public, struct global *global);
 	void *owner;
 	const void *place;
+	/* After a search in vain: why it has no variables at all, or NULL. May be NULL. */
+	const char *(*lack)(const struct dictionary *self);
 };
 
 struct ctype ctype_target(const struct ctype *type);

@@ -223,5 +223,5 @@ static bool find_enumerator(const struct dictionary *self, struct nearest *neare
 /* For the names at the top of one source file. */
 struct dictionary dwarf_types_dictionary(Dwarf *dwarf, Dwarf_Die *unit)
 {
-	return (struct dictionary){ find_type, find_enumerator, dwarf, unit->addr };
+	return (struct dictionary){ find_type, find_enumerator, dwarf, unit->addr, NULL };
 }

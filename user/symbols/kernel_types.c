@@ -196,9 +196,12 @@ static bool find_variable(const struct dictionary *self, const char *name, bool 
 	struct kernel_types *types = self->owner;
 	size_t size;
 
-	if ((!types->symbols &&
-	     kallsyms_read(types->kallsyms ?: "/proc/kallsyms", &types->symbols, &size)) ||
-	    !kernel_variables_find(types->symbols, name, only_public, global))
+	if (!types->symbols) {
+		if (kallsyms_read(types->kallsyms ?: "/proc/kallsyms", &types->symbols, &size))
+			return false;
+		types->lacks_variables = !strstr(types->symbols, " jiffies\n");
+	}
+	if (!kernel_variables_find(types->symbols, name, only_public, global))
 		return false;
 	if (btf_of(self))
 		btf_types_refine(btf_of(self), name, global);
@@ -245,10 +248,19 @@ static bool find_global(const struct dictionary *self, struct nearest *nearest, 
 	return lookup->is_found;
 }
 
+static const char *lack_of_variables(const struct dictionary *self)
+{
+	const struct kernel_types *types = self->owner;
+
+	if (!types->lacks_variables)
+		return NULL;
+	return "; kernel variables need CONFIG_KALLSYMS_ALL, which this kernel lacks";
+}
+
 /* For the names that a hook in @module can use, which is "" for the kernel itself. */
 struct dictionary kernel_types_dictionary(struct kernel_types *types, const char *module)
 {
-	return (struct dictionary){ find_type, find_global, types, module };
+	return (struct dictionary){ find_type, find_global, types, module, lack_of_variables };
 }
 
 static const char *keyword_of(const struct btf_type *type)

@@ -19,6 +19,7 @@ struct kernel_types {
 	const char *kallsyms; /* NULL for that in /proc */
 	struct map files; /* those that have been looked for */
 	char *symbols; /* the text of @kallsyms, once a variable has been looked for */
+	bool lacks_variables; /* in those */
 	struct map globals; /* likewise, by name */
 	struct kernel_files builds; /* for DWARF, and for the modules that are not loaded */
 	struct map debug_files; /* those of them that have been looked for, by module */
