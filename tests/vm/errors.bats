@@ -6,6 +6,8 @@
 . "${BATS_TEST_FILENAME%/*}/capture.bash"
 
 @test "a failed mount's errno is traced to its function, and pointers have names" {
+	local type='&vfat_fs_type'
+
 	modprobe -a loop vfat
 	truncate -s 4M "$scratch/disk"
 	losetup /dev/loop0 "$scratch/disk"
@@ -15,5 +17,6 @@
 	contains "$(dmesg)" 'bogus number of reserved sectors'
 	equal "$(ktrace-report errors --json "$file" | jq -c '.rows[] | [.errno, .func, .path]')" \
 		'["EINVAL","fat_fill_super",["vfat_fill_super","vfat_mount"]]'
-	matches "$(ktrace-read "$file")" 'vfat_mount\(fs_type=&vfat_fs_type,.*setup=setup\)'
+	has_names_of_data || type='0x[0-9a-f]+'
+	matches "$(ktrace-read "$file")" "vfat_mount\(fs_type=$type,.*setup=setup\)"
 }

@@ -48,7 +48,7 @@ replayed() {
 	defer umount "$groups"
 	# Without hashed pointers, 6.1 garbles its own text; so there, pointers are not compared.
 	if [[ $KTRACER_KERNEL == 6.1 ]]; then
-		hashed='s/\b(ctx|ptr|timer|skbaddr)=\S+/\1/'
+		hashed='s/\b(ctx|mm|ptr|timer|skbaddr)=\S+/\1/'
 	else
 		put "$witness/options/hash-ptr" 0
 	fi
