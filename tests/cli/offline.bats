@@ -96,6 +96,7 @@ hotplug() {
 	END
 	ktrace-report sched "$file" | grep -x 'CPUs 2-3 were offline throughout.'
 	ktrace-read --replay --lanes | grep -E 'off +off'
+	needs trace_processor
 	slices | grep -x 'CPU_3/state 1000 5000 0 offline'
 }
 
@@ -155,6 +156,7 @@ finds() {
 		<<<'[4000000,3050000000,0.75]'
 	shows answer why '[.rows[] | select(.duration_ns > 1e7) | .cause.kind]' --idle <<<'["suspended"]'
 	ktrace-report sched "$file" | grep 'The machine was suspended for 3.050 s'
+	needs trace_processor
 	slices | grep -x 'CPU_0/state 3000000 53000000 0 suspended'
 	timed cpu | grep '^cpu 0 3000000 53000000 10000000'
 }
@@ -174,6 +176,16 @@ save_early_end() {
 	END
 }
 
+@test "Perfetto has no slice past the end of the first ring" {
+	local how
+
+	needs trace_processor
+	for how in 'end 1 3000' 'loss 1 0 4'; do
+		save_early_end "$how"
+		timed 'cpu slice' | awk '$3 > 3000 || $4 + 0 > 3000 { late++ } END { exit late || !NR }'
+	done
+}
+
 @test "the time that all CPUs cover ends with the first ring, copied early or full" {
 	local how
 
@@ -187,7 +199,6 @@ save_early_end() {
 		shows answer sched '[.rows[] | select(.tid < 7).running_ns]' <<<'[2000,2000]'
 		shows answer syscalls '[.rows[].name]' <<<'["read"]'
 		ktrace-report sched "$file" | grep 'All CPUs are covered from 0.000001 to 0.000003.'
-		timed 'cpu slice' | awk '$3 > 3000 || $4 + 0 > 3000 { exit 1 }'
 		ktrace-report export --format trace-dat -o "$out" "$file"
 		ktrace-report summary --json "$out" | jq -e '.duration_ns == 2000'
 	done
