@@ -75,7 +75,7 @@ under_cyclictest() {
 	! has_names_of_data || skip 'this kernel has CONFIG_KALLSYMS_ALL'
 	capture -- driver-faults mutex
 	any_finding '.comm == "reader" and
-		(.title | test("for a mutex in get_config: fwupd/.* slept in update_firmware"))'
+		(.title | test("for a kernel lock in get_config: fwupd/.* slept in update_firmware"))'
 }
 
 @test "a wait for a driver's rwsem has the lock's name" {
