@@ -96,11 +96,11 @@ fails_with() {
 	contains "$(columns sys_exit comm)" hop
 }
 
-@test "the readers push nothing out of the smallest flight recorder, and their commands are in it" {
+@test "the readers push nothing out of a small flight recorder, and their commands are in it" {
 	stay_on_cpu0
-	record syscalls,function:vfs_read 16
+	record syscalls,function:vfs_read 32
 	mark 'the history'
-	# The loader alone makes more events than the ring holds.
+	# The shell's events fit in the ring, and those of the two loaders would not.
 	ktrace-report --version
 	ktrace-read --replay --json >"$timeline"
 	equal "$(columns mark .text)" 'the history'

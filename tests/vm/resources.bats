@@ -61,6 +61,6 @@ report() {
 	put "$zone/max_energy_range_uj" 262143000000
 	put "$zone/energy_uj" 262142000000
 	ktrace-read --record -o "$file" -e power -- dash -c "echo 2500000 >$zone/energy_uj"
-	equal "$(report power '.energy[] | [.zone, .name, .joules, .certain]')" \
+	equal "$(report power '.energy[] | [.zone, .name, .joules + 0, .certain]')" \
 		'["intel-rapl:0","package-0",3.5,true]'
 }

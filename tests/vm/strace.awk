@@ -66,6 +66,9 @@ FILENAME !~ /json$/ {
 	path[tid, place] = path[tid, place] member("path")
 	path2[tid, place] = path2[tid, place] member("path2")
 	result[tid, place] = member("errno") != "" ? member("errno") : member("ret")
+	# strace also knows the calls of later kernels.
+	if (name[tid, place] == "null" && line[tid, place] ~ / = ENOSYS$/)
+		line[tid, place] = "null = ENOSYS"
 }
 
 END {

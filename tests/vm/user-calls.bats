@@ -64,10 +64,14 @@ setup_file() {
 }
 
 @test "an argument that Clang has dropped is unknown, and the next is right" {
+	local results='42 43 46'
+
 	capture -e "ucall:$BATS_FILE_TMPDIR/dropped:dropped_*" -- "$BATS_FILE_TMPDIR/dropped"
 	equal "$(columns call_enter .step .ignored .count | xargs)" \
 		'null - 40 null - 41 - null 43'
-	equal "$(columns call_exit .ret | xargs)" '42 43 46'
+	# Newer releases say that such a function follows no convention, so its result may be gone too.
+	[[ $(readelf -wi "$BATS_FILE_TMPDIR/dropped") != *'(nocall)'* ]] || results='null null null'
+	equal "$(columns call_exit .ret | xargs)" "$results"
 }
 
 @test "a function of a stripped Go program is hit once a call, although its stack grows" {
