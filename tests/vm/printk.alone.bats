@@ -152,7 +152,7 @@ texts() {
 }
 
 @test "the messages in a trace.dat, from trace-cmd or from an export, read as ours do" {
-	local ours dat
+	local ours
 
 	cd "$scratch"
 	# Saving all the kernel's symbols would take most of the time.
@@ -169,8 +169,11 @@ texts() {
 	# A trace_printk() whose format is no constant is a mark there, and %ps lacks the module.
 	ours=$(columns printk .caller .text | grep -E 'chatty: |constant')
 	equal "$(wc -l <<<"$ours")" 4
-	for dat in theirs ours; do
-		replay_file "$dat.dat"
-		equal "$(columns printk .caller .text | grep -Ff <(echo "$ours"))" "$ours"
-	done
+	replay_file ours.dat
+	equal "$(columns printk .caller .text | grep -Ff <(echo "$ours"))" "$ours"
+	# libtraceevent 1.8 refuses one of them, for trace-cmd too.
+	[[ $(trace-cmd report -N theirs.dat) != *'FAILED TO PARSE'* ]] || ours=$(grep -v 'constant list' <<<"$ours")
+	replay_file theirs.dat
+	equal "$(columns printk .caller .text | grep -Ff <(echo "$ours"))" "$ours"
+	matches "$(ktrace-read theirs.dat)" '"from %s %d %u %lx %c %lld %ps[^"]*", with unknown arguments'
 }

@@ -10,6 +10,7 @@
 #include <trace-cmd.h>
 #include <ktracer/clock.h>
 
+#include "base/map.h"
 #include "source/dat/child.h"
 
 /* What the batches of all the lanes share. */
@@ -37,6 +38,7 @@ static struct {
 	size_t expanded;
 	struct place *places;
 	bool *is_printk;
+	struct map misread; /* the quoted text of such formats, by address */
 	struct trace_seq text;
 	volatile sig_atomic_t progress;
 } child;
@@ -205,6 +207,33 @@ static void survey_buffer(uint32_t buffer)
 	}
 }
 
+/* Among the arguments of a trace_printk(), the library loses its place at a char or a short. */
+static bool is_misread(const char *format)
+{
+	for (const char *at = format; (at = strchr(at, '%')); at += !!*at) {
+		at += 1 + strspn(at + 1, "-+ #0123456789.*");
+		if (*at == 'c' || *at == 'h')
+			return true;
+	}
+	return false;
+}
+
+/* Takes lines of: ADDRESS : "TEXT". */
+static void find_misread(char *rest)
+{
+	for (char *line; (line = strsep(&rest, "\n"));) {
+		const unsigned long long address = strtoull(line, NULL, 16);
+		const char *text = strchr(line, '"'), **kept;
+
+		if (!text || !is_misread(text))
+			continue;
+		kept = map_get(&child.misread, &address, sizeof(address), sizeof(*kept));
+		if (!kept)
+			_exit(GUARD_LARGE);
+		*kept = text;
+	}
+}
+
 static void survey_file(void)
 {
 	struct dat_survey *survey = child.survey;
@@ -223,17 +252,25 @@ static void survey_file(void)
 		child.is_printk[(uint16_t)format->id] |= dat_is_printk(format->system,
 								       format->name);
 	}
+	find_misread(child.header->printk);
 	survey->is_open = true;
 }
 
 /* The library prints the caller's name first, for which the event keeps its address. */
 static void pack_printed(struct dat_record *packed, struct tep_record *record)
 {
-	const char *text;
+	struct tep_event *type = tep_find_event_by_record(child.tep, record);
+	const char *text, **misread = NULL;
+	unsigned long long format;
 	size_t size;
 
 	trace_seq_reset(&child.text);
-	tep_print_event(child.tep, &child.text, record, "%s", TEP_PRINT_INFO);
+	if (child.misread.count && !tep_get_field_val(NULL, type, "fmt", record, &format, 0))
+		misread = map_find(&child.misread, &format, sizeof(format));
+	if (misread)
+		trace_seq_printf(&child.text, ": %s, with unknown arguments", *misread);
+	else
+		tep_print_event(child.tep, &child.text, record, "%s", TEP_PRINT_INFO);
 	trace_seq_terminate(&child.text);
 	text = strstr(child.text.buffer, ": ");
 	text = text ? text + strlen(": ") : child.text.buffer;
