@@ -61,21 +61,17 @@ under_cyclictest() {
 		(.title | test("preemption was off in scanner/.*scan_table"))'
 }
 
-@test "a wait for a driver's mutex has the lock's name, and its owner" {
-	need_names_of_data
+@test "a wait for a driver's mutex has its owner, and the lock's name if the kernel lists it" {
 	capture -- driver-faults mutex
+	if ! has_names_of_data; then
+		any_finding '.title | test("^reader/.* for a kernel lock in get_config: fwupd/.* slept in update_firmware")'
+		return
+	fi
 	equal "$(columns lock_wait comm .name .owner_pid | grep cfg_lock | sort -u)" \
 		"reader cfg_lock $(columns task_rename .newcomm .pid | sed -n 's/^fwupd //p')"
 	any_finding '.comm == "reader" and .chain[0].lock == "cfg_lock" and
 		(.title | test("for cfg_lock in get_config: fwupd/.* slept in update_firmware"))'
 	ktrace-read --check "$file"
-}
-
-@test "where the kernel lists no variables, a lock has its owner and no name" {
-	! has_names_of_data || skip 'this kernel has CONFIG_KALLSYMS_ALL'
-	capture -- driver-faults mutex
-	any_finding '.comm == "reader" and
-		(.title | test("for a kernel lock in get_config: fwupd/.* slept in update_firmware"))'
 }
 
 @test "a wait for a driver's rwsem has the lock's name" {
