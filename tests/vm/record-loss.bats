@@ -6,13 +6,19 @@
 . "${BATS_TEST_FILENAME%/*}/capture.bash"
 
 @test "a million writes past a stopped reader are each read or counted as lost, in place" {
-	local totals lost filter
+	local totals lost filter strays events gaps
 
 	stay_on_cpu0
+	record syscall:getsid
 	totals=$(ktrace-read --record -o "$file" --json -e syscall:write -b 64 -- \
 		one-byte-writes 4 250000)
+	# A kernel thread that starts or ends on that CPU meanwhile is lost, and counted, with the writes.
+	replay
+	strays=$(columns 'sched_process_[a-z]+|task_rename' cpu | mawk '$1 == 1 { n++ } END { print n + 0 }')
 	replay_file "$file"
-	matches "$(account_for_writes)" '^2000000 events, ([4-9]|[0-9]{2,}) gaps$'
+	read -r events _ gaps _ <<<"$(account_for_writes)"
+	((events >= 2000000 && events <= 2000000 + strays && gaps >= 4)) ||
+		fail "$(account_for_writes), and $strays events of other tasks"
 	lost=$(lost_total)
 	((lost > 1900000))
 
