@@ -38,7 +38,7 @@ static struct {
 	size_t expanded;
 	struct place *places;
 	bool *is_printk;
-	struct map misread; /* the quoted text of such formats, by address */
+	struct map misread; /* the quoted text of each format that is_misread(), by address */
 	struct trace_seq text;
 	volatile sig_atomic_t progress;
 } child;
@@ -218,12 +218,11 @@ static bool is_misread(const char *format)
 	return false;
 }
 
-/* Takes lines of: ADDRESS : "TEXT". */
 static void find_misread(char *rest)
 {
 	for (char *line; (line = strsep(&rest, "\n"));) {
-		const unsigned long long address = strtoull(line, NULL, 16);
-		const char *text = strchr(line, '"'), **kept;
+		unsigned long long address;
+		const char *text = dat_parse_string(line, &address), **kept;
 
 		if (!text || !is_misread(text))
 			continue;
@@ -259,13 +258,14 @@ static void survey_file(void)
 /* The library prints the caller's name first, for which the event keeps its address. */
 static void pack_printed(struct dat_record *packed, struct tep_record *record)
 {
-	struct tep_event *type = tep_find_event_by_record(child.tep, record);
 	const char *text, **misread = NULL;
 	unsigned long long format;
 	size_t size;
 
 	trace_seq_reset(&child.text);
-	if (child.misread.count && !tep_get_field_val(NULL, type, "fmt", record, &format, 0))
+	if (child.misread.count &&
+	    !tep_get_field_val(NULL, tep_find_event_by_record(child.tep, record), "fmt", record,
+			       &format, 0))
 		misread = map_find(&child.misread, &format, sizeof(format));
 	if (misread)
 		trace_seq_printf(&child.text, ": %s, with unknown arguments", *misread);

@@ -67,7 +67,6 @@ static void register_string(struct tep_handle *tep, const char *quoted, uint64_t
 		tep_register_print_string(tep, quoted, swapped);
 }
 
-/* Takes lines of: ADDRESS : "TEXT". The library would read before a very short string. */
 static int register_strings(struct source *source)
 {
 	char *copy = strdup(source->printk ?: ""), *rest = copy;
@@ -76,11 +75,11 @@ static int register_strings(struct source *source)
 	if (!copy)
 		return -ENOMEM;
 	for (char *line; left-- && (line = strsep(&rest, "\n"));) {
-		const char *text = strstr(line, " : \"");
+		unsigned long long address;
+		const char *text = dat_parse_string(line, &address);
 
-		if (text && strlen(text) >= strlen(" : \"ab\""))
-			register_string(source->tep, text + strlen(" : "),
-					strtoull(line, NULL, 16));
+		if (text)
+			register_string(source->tep, text, address);
 	}
 	free(copy);
 	return 0;

@@ -399,3 +399,17 @@ void dat_header_release(struct dat_header *header)
 	free(header->instances);
 	*header = (struct dat_header){};
 }
+
+/*
+ * Takes a line of @printk, ADDRESS : "TEXT", and returns the text with its quotes. Returns NULL for
+ * any other line, and for a string so short that the library would read before it.
+ */
+const char *dat_parse_string(const char *line, unsigned long long *address)
+{
+	const char *text = strstr(line, " : \"");
+
+	if (!text || strlen(text) < strlen(" : \"ab\""))
+		return NULL;
+	*address = strtoull(line, NULL, 16);
+	return text + strlen(" : ");
+}

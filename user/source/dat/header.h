@@ -57,5 +57,6 @@ struct dat_header {
 
 int dat_header_read(struct dat_header *header, const char *path, struct error *error);
 void dat_header_release(struct dat_header *header);
+const char *dat_parse_string(const char *line, unsigned long long *address);
 
 #endif
