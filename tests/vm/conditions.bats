@@ -103,9 +103,12 @@
 }
 
 @test "a syscall's arguments have the names that this kernel gives them" {
+	local least=900
+
+	is_x86 || least=800
 	ktrace-read --list --json 'syscall:*' | jq -r '.rows[] | "\(.name[8:]) \(.fields)"' >"$scratch/ours"
 	# A 64-bit call has no use for pos_h, and tracefs's umount is umount2.
-	grep -H 'field:' /sys/kernel/tracing/events/syscalls/sys_enter_*/format | mawk -F '[/;]' '
+	grep -H 'field:' /sys/kernel/tracing/events/syscalls/sys_enter_*/format | mawk -F '[/;]' -v least="$least" '
 		NR == FNR { name = $0; sub(/ .*/, "", name); gsub(/[|,]/, " "); ours[name] = $0 " "; next }
 		{ name = substr($7, 11); sub(/^umount$/, "&2", name); sub(/.* /, "", $8) }
 		name in ours && $8 !~ /^(common_|__syscall_nr|__.*_val|pos_h)/ {
@@ -113,7 +116,7 @@
 			if (!index(ours[name], " " $8 " "))
 				print name, "lacks", $8
 		}
-		END { if (tried < 800) print "only", tried }' "$scratch/ours" - >"$scratch/wrong"
+		END { if (tried < least) print "only", tried }' "$scratch/ours" - >"$scratch/wrong"
 	equal "$(<"$scratch/wrong")" ''
 }
 

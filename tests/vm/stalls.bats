@@ -122,7 +122,7 @@ under_cyclictest() {
 	equal "$(ktrace-report locks --json "$file" | jq -r '.rows[] |
 		select(.lock == "cfg_lock" and .count > 3) | [.count, .kind, .caller] | join(" ")')" \
 		"$(perf lock contention -i "$scratch/perf.data" 2>&1 | tee /dev/stderr |
-			mawk '/ mutex +(update_firmware|[a-z]+_attr_write)/ { waits += $1 } END { print waits, "mutex update_firmware" }')"
+			mawk '/ mutex +(update_firmware|simple_attr_write|debugfs_attr_write)/ { waits += $1 } END { print waits, "mutex update_firmware" }')"
 }
 
 @test "a spin for a spinlock has its function, and that of the task which holds it" {
