@@ -19,8 +19,9 @@ view() {
 	glimpses '\A \S+.* \||status \d'
 }
 
+# A server that is exiting still accepts clients, and then drops them. The next needs a new socket.
 view_stop() {
-	in_tmux kill-server 2>/dev/null || return 0
+	in_tmux kill-server 2>/dev/null || true
 	while in_tmux has-session 2>/dev/null; do sleep 0.01; done
 	rm -f "$socket"
 }

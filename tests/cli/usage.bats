@@ -2,6 +2,14 @@
 # The command line, and where the output goes.
 
 load helpers
+# shellcheck source=tests/view.bash
+. "${BATS_TEST_FILENAME%/*}/../view.bash"
+
+socket=${BATS_TEST_TMPDIR:-}/tmux
+
+teardown() {
+	view_stop
+}
 
 # on_terminal COMMAND: runs a shell command with a terminal as its output.
 on_terminal() {
@@ -47,17 +55,10 @@ on_terminal() {
 	[[ $(ktrace-read --info) != *paged:* ]]
 }
 
-# screen_of COMMAND: what a terminal of 60 columns shows once less waits for a key.
-screen_of() {
-	local tmux=(tmux -f /dev/null -S "$BATS_TEST_TMPDIR/tmux") screen deadline=$((SECONDS + 60))
-
-	env -u LESS -u PAGER "${tmux[@]}" new-session -d -x 60 -y 12 "$1" 3>&-
-	until screen=$("${tmux[@]}" capture-pane -p) && [[ $screen == *$'\n'@(:|'(END)') ]]; do
-		((SECONDS < deadline)) || break
-		sleep 0.1
-	done
-	"${tmux[@]}" kill-server
-	echo "$screen"
+# pages COMMAND: leaves in $screen what a terminal of 60 columns shows once less waits for a key.
+pages() {
+	view_shell 60 12 "env -u LESS -u PAGER $1"
+	glimpses '\n(:|\(END\))\n\z'
 }
 
 @test "the pager wraps no line, and opens a file at its start and the flight recorder at its end" {
@@ -67,8 +68,10 @@ screen_of() {
 	# less marks a line that goes on in the last column.
 	ktrace-read --replay | sed -E 's/^(.{59}).{2,}/\1>/' >lines
 	grep -q '>$' lines
-	diff <(tail -n 11 lines && echo '(END)') <(screen_of 'ktrace-read --replay')
-	diff <(head -n 11 lines && echo :) <(screen_of 'ktrace-read trace.ktr')
+	pages 'ktrace-read --replay'
+	diff <(tail -n 11 lines && echo '(END)') - <<<"$screen"
+	pages 'ktrace-read trace.ktr'
+	diff <(head -n 11 lines && echo :) - <<<"$screen"
 }
 
 @test "--speed changes when events are shown, and nothing else" {
