@@ -178,6 +178,30 @@ filtered() {
 		'["EINVAL","leaf",["clone.isra.0","root"]]' ]]
 }
 
+# origin_after RESULT [LINES]: the path of the errno that leaf returns, after branch has returned RESULT.
+origin_after() {
+	local newline=$'\n'
+
+	record_probes <<-END
+		1 0 5 ktracer/call_enter func=$root common_sp=900
+		2 0 5 graph/function func=$branch common_sp=800 common_returns=1
+		3 0 5 graph/call_exit func=$branch common_sp=800 entered=2 ret=$1
+		4 0 5 graph/function func=$leaf common_sp=800 common_returns=1${2:+$newline$2}
+		7 0 5 graph/call_exit func=$leaf common_sp=800 entered=4 ret=0xffffffea
+		8 0 5 probe_int/call_exit func=$root common_sp=900 entered=1 ret=-22
+	END
+	ktrace-report errors --json | jq -r '.rows[] | [.func, .path[]] | join(" ")'
+}
+
+@test "errors follows an error pointer into a function that only returns it" {
+	[[ $(origin_after -22) == 'branch leaf root' ]]
+	# Another errno, an int, and a function that does some work.
+	[[ $(origin_after -2) == 'leaf root' ]]
+	[[ $(origin_after 0xffffffea) == 'leaf root' ]]
+	[[ $(origin_after -22 "5 0 5 graph/function func=$root common_sp=700 common_returns=1
+6 0 5 graph/call_exit func=$root common_sp=700 entered=5") == 'leaf root' ]]
+}
+
 @test "an entry that two hooks saw is shown once, whichever came first" {
 	record_probes <<-END
 		1 0 5 ktracer/call_enter func=$root common_sp=900

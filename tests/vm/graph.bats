@@ -26,7 +26,7 @@ usual_tree() {
 		function end() { if (tree ~ / simple_lookup/ && ++seen[tree] > seen[best]) best = tree; tree = "" }
 		$1 == 0 { end() }
 		edge && $1 > edge { next }
-		{ edge = $2 ~ /^(irq_(enter|exit)_rcu|do_softirq_own_stack|idle_cpu)$/ ? $1 : 0 }
+		{ edge = $2 ~ /^(irq_(enter|exit)_rcu|do_softirq_own_stack|idle_cpu|__hrtimer_rearm_deferred|handle_softirqs)$/ ? $1 : 0 }
 		edge { next }
 		$2 !~ /^rcu_(read_lock.*_held|.*_online)/ { tree = tree $0 "\n" }
 		END { end(); printf "%s", best }'

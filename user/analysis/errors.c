@@ -2,7 +2,8 @@
 /*
  * A call that returns an errno has passed on that of its latest callee to return the same. Any
  * other was handled, and so was one whose function has since been called again with success. The
- * result of a compiler's clone is not known, so it is taken to pass on its latest errno.
+ * result of a compiler's clone is not known, so it is taken to pass on its latest errno. In a graph,
+ * a function that calls nothing, and returns the error pointer just before it, was given that.
  */
 #include "analysis/errors.h"
 #include "timeline/nesting.h"
@@ -14,17 +15,18 @@
 
 struct open_call {
 	struct failure failures[FAILURES_KEPT]; /* the latest first */
+	bool has_error_pointer; /* whether the first is one, and nothing has returned since */
 };
 
-/* The sequence of the entry of the call that a return goes back into, or 0. */
-static uint64_t caller_of(const struct event *event)
+/* The sequence of the entry of the call that a return goes back into, or @skip above that; or 0. */
+static uint64_t caller_of(const struct event *event, unsigned int skip)
 {
 	const bool is_user = probe_is_user(event_number(event, ROLE_FUNCTION));
 	const struct nest *nest =
 		&event->task->nesting->nests[is_user ? NEST_USER : event->context];
 
 	for (uint32_t i = nest->count; i-- > 0;)
-		if (nest->frames[i].has_return)
+		if (nest->frames[i].has_return && !skip--)
 			return nest->frames[i].entry.sequence;
 	return 0;
 }
@@ -46,6 +48,24 @@ static struct failure take_failure(struct errors *errors, const struct event *ev
 	return failure;
 }
 
+/* Gives the error pointer that @caller has only just got, once; or a failure whose number is 0. */
+static struct failure take_error_pointer(struct errors *errors, uint64_t caller)
+{
+	struct open_call *call = map_find(&errors->calls, &caller, sizeof(caller));
+
+	if (!call || !call->has_error_pointer)
+		return (struct failure){};
+	call->has_error_pointer = false;
+	return call->failures[0];
+}
+
+/* Without types, a negative int mostly leaves the upper half of its register clear. */
+static bool fills_a_pointer(const struct event *event)
+{
+	return (event->type->has_untyped_result || !event->type->roles[ROLE_RESULT].is_signed) &&
+	       event_number(event, ROLE_RESULT) < 0;
+}
+
 static void forgive(struct errors *errors, uint64_t caller, const char *function)
 {
 	struct open_call *call = map_find(&errors->calls, &caller, sizeof(caller));
@@ -56,7 +76,7 @@ static void forgive(struct errors *errors, uint64_t caller, const char *function
 			call->failures[i] = (struct failure){};
 }
 
-static int pass_up(struct errors *errors, uint64_t caller, struct failure failure)
+static int pass_up(struct errors *errors, uint64_t caller, struct failure failure, bool is_pointer)
 {
 	struct open_call *call;
 	size_t kept = 0;
@@ -70,6 +90,7 @@ static int pass_up(struct errors *errors, uint64_t caller, struct failure failur
 		kept++;
 	memmove(call->failures + 1, call->failures, kept * sizeof(failure));
 	call->failures[0] = failure;
+	call->has_error_pointer = is_pointer;
 	return 0;
 }
 
@@ -90,20 +111,26 @@ static int count(struct errors *errors, const struct event *event, struct failur
 static int see_return(struct errors *errors, const struct event *event)
 {
 	const char *name = probe_name(errors->pass->source, event) ?: STACK_UNKNOWN;
-	const uint64_t caller = caller_of(event);
+	const uint64_t caller = caller_of(event, 0);
 	const bool is_unknown = caller && !type_has(event->type, ROLE_RESULT) && strchr(name, '.');
 	struct failure failure = take_failure(errors, event, is_unknown);
+	const struct failure given = take_error_pointer(errors, caller);
 
+	/* The caller has called something. */
+	take_error_pointer(errors, caller_of(event, 1));
 	if (!failure.number) {
 		forgive(errors, caller, name);
 		return 0;
 	}
+	if (event->type->is_of_graph && given.number == failure.number &&
+	    strcmp(given.path->function->name, name))
+		failure = given;
 	failure.path = stack_tree_push(&errors->paths, (struct stack_node *)failure.path,
 				       FRAME_KIND_KERNEL, name, "");
 	if (!failure.path)
 		return -ENOMEM;
 	if (caller)
-		return pass_up(errors, caller, failure);
+		return pass_up(errors, caller, failure, fills_a_pointer(event));
 	return errors->pass->passes ? count(errors, event, failure) : 0;
 }
 
