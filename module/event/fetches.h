@@ -13,7 +13,7 @@
 struct ktracer_fetches {
 	const struct ktracer_program *program;
 	unsigned int count;
-	u8 offsets[KTRACER_VALUES_MAX];
+	u16 offsets[KTRACER_VALUES_MAX];
 };
 
 #endif

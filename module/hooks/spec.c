@@ -74,7 +74,7 @@ static bool parse_fetches(struct ktracer_spec *spec, char *text)
 {
 	struct ktracer_fetches *fetches = &spec->fetches;
 	char *end = cut(text, ')'), *one;
-	u8 offset;
+	u16 offset;
 
 	if (!end || *end)
 		return false;
@@ -83,7 +83,7 @@ static bool parse_fetches(struct ktracer_spec *spec, char *text)
 		return !kstrtou32(text + 1, 16, &spec->values);
 	while ((one = strsep(&text, ","))) {
 		if (fetches->count == KTRACER_VALUES_MAX || *one != 'r' ||
-		    kstrtou8(one + 1, 10, &offset) || offset % sizeof(u64))
+		    kstrtou16(one + 1, 10, &offset) || offset % sizeof(u64))
 			return false;
 		fetches->offsets[fetches->count++] = offset;
 	}
