@@ -40,6 +40,10 @@ subdir-ccflags-y += -DKTRACER_GRAPHS
 ktracer-y += module/hooks/graph.o
 endif
 ktracer-$(CONFIG_ARM64) += module/compat/unwind_arm64.o
+ifeq ($(CONFIG_ARM64)$(CONFIG_KPROBES)$(CONFIG_DYNAMIC_FTRACE_WITH_ARGS),yyy)
+subdir-ccflags-y += -DKTRACER_SHORTCUTS
+ktracer-y += module/compat/shortcut_arm64.o
+endif
 ktracer-$(CONFIG_UPROBES) += module/hooks/uprobe.o module/hooks/user_calls.o
 ktracer-$(CONFIG_PERF_EVENTS) += $(addprefix module/hooks/,counter.o sample.o trace_event.o)
 ktracer-y += $(addprefix module/event/,format.o payload.o probe.o sink.o stack.o syscalls.o)

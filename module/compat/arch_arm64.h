@@ -169,9 +169,11 @@ static __always_inline bool ktracer_arch_is_in_breakpoint(void)
 
 /* Newer kernels return through a breakpoint, which disables preemption once more. */
 #ifdef KRETPROBES_BRK_IMM
+#define KTRACER_RETURNS_ARE_BREAKPOINTS 1
 #define KTRACER_RETURN_OFFSET (2 * PREEMPT_DISABLE_OFFSET)
 #define ktracer_arch_irqs_off_at_return(regs) ktracer_arch_irqs_were_off(regs)
 #else
+#define KTRACER_RETURNS_ARE_BREAKPOINTS 0
 #define KTRACER_RETURN_OFFSET PREEMPT_DISABLE_OFFSET
 /* The trampoline does not save the priority mask. */
 #define ktracer_arch_irqs_off_at_return(regs) raw_irqs_disabled()

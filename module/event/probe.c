@@ -20,6 +20,18 @@ size_t ktracer_action_held_size(const struct ktracer_action *action)
 							  0);
 }
 
+/* How far into the record of a hit it reads. */
+size_t ktracer_action_fields_end(const struct ktracer_action *action)
+{
+	size_t end = action->program ? action->program->fields_end : 0, i;
+
+	for (i = 0; i < action->fetches.count; i++)
+		end = max(end, action->fetches.offsets[i] + sizeof(u64));
+	if (action->fetches.program)
+		end = max_t(size_t, end, action->fetches.program->fields_end);
+	return end;
+}
+
 /* Puts all of the event but its header in the machine's words, and returns its size. */
 static size_t gather(struct ktracer_machine *machine, const struct ktracer_fetches *fetches,
 		     struct ktracer_hit *hit, u32 sp)

@@ -25,6 +25,7 @@ struct ktracer_action {
 };
 
 size_t ktracer_action_held_size(const struct ktracer_action *action);
+size_t ktracer_action_fields_end(const struct ktracer_action *action);
 void ktracer_action_enter(const struct ktracer_action *action, struct ktracer_hit *hit, u32 sp,
 			  struct ktracer_open_call *call);
 void ktracer_action_return(const struct ktracer_action *action, struct ktracer_hit *hit, u32 sp,

@@ -230,7 +230,9 @@ void ktracer_graph_open(const struct ktracer_site *site, u32 context, struct pt_
 		return;
 	outer = ktracer_returns_innermost(&self->returns);
 	if (outer && outer->level == call.level)
-		call.room = max_t(int, call.room, outer->room - (outer->func != call.func));
+		call.room =
+			max_t(int, call.room,
+			      outer->room - (outer->func - call.func > KTRACER_FTRACE_OFFSET_MAX));
 	divert(self, &call, ktracer_entry_at_kprobe(regs));
 }
 

@@ -152,7 +152,7 @@ static int probe_arm(struct probe_hook *self, const struct module *module, unsig
 		atomic_inc(&self->hook.sink->stale);
 	}
 	site->gives_way = true;
-	return enable_kprobe(&site->probe.kp);
+	return ktracer_site_enable(site);
 }
 
 static const char *function_of(const struct ktracer_spec *spec)
@@ -385,7 +385,7 @@ static void probe_detach(struct ktracer_hook *hook)
 	ktracer_modules_unwatch(&self->watcher);
 	mutex_lock(&ktracer_modules_lock);
 	list_for_each_entry(site, &self->sites, node)
-		disable_kprobe(&site->probe.kp);
+		ktracer_site_disable(site);
 	mutex_unlock(&ktracer_modules_lock);
 }
 

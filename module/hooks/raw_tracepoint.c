@@ -124,19 +124,6 @@ static int raw_find(struct raw_hook *self, struct ktracer_error *error)
 	return 0;
 }
 
-static unsigned int used_size(const struct ktracer_action *action)
-{
-	unsigned int size = KTRACER_NEAR_WORDS * sizeof(u64), i;
-
-	for (i = 0; i < action->fetches.count; i++)
-		size = max_t(unsigned int, size, action->fetches.offsets[i] + sizeof(u64));
-	if (action->program)
-		size = max(size, action->program->fields_end);
-	if (action->fetches.program)
-		size = max(size, action->fetches.program->fields_end);
-	return min_t(unsigned int, size, KTRACER_TRACEPOINT_WORDS * sizeof(u64));
-}
-
 static int raw_prepare(struct ktracer_hook *hook, struct ktracer_plan *plan)
 {
 	struct raw_hook *self = to_raw_hook(hook);
@@ -155,7 +142,9 @@ static int raw_prepare(struct ktracer_hook *hook, struct ktracer_plan *plan)
 	err = err ?: raw_find(self, plan->error);
 	ktracer_spec_destroy(&self->spec);
 	action->type = action->type ?: KTRACER_TYPE_kprobe;
-	self->size = used_size(action);
+	self->size = clamp_t(size_t, ktracer_action_fields_end(action),
+			     KTRACER_NEAR_WORDS * sizeof(u64),
+			     KTRACER_TRACEPOINT_WORDS * sizeof(u64));
 	self->is_plain = !action->program && !action->fetches.program && !action->wants_stack &&
 			 self->size == KTRACER_NEAR_WORDS * sizeof(u64);
 	return err;

@@ -171,6 +171,25 @@ struct ktracer_site *ktracer_site_find(const struct ktracer_site *model, unsigne
 	return NULL;
 }
 
+int ktracer_site_enable(struct ktracer_site *site)
+{
+	lockdep_assert_held(&ktracer_modules_lock);
+
+	if (ktracer_shortcut_open(&site->shortcut, &site->probe.kp,
+				  ktracer_action_fields_end(&site->action)))
+		return 0;
+	return enable_kprobe(&site->probe.kp);
+}
+
+/* For good. Its handlers may run until ktracer_sites_flush(). */
+void ktracer_site_disable(struct ktracer_site *site)
+{
+	lockdep_assert_held(&ktracer_modules_lock);
+
+	ktracer_shortcut_close(&site->shortcut);
+	disable_kprobe(&site->probe.kp);
+}
+
 /* Enables a site that its item names, and retires any that would record its hits again. */
 int ktracer_site_take_over(struct ktracer_site *site)
 {
@@ -178,7 +197,7 @@ int ktracer_site_take_over(struct ktracer_site *site)
 
 	if (other && other->gives_way)
 		ktracer_site_retire(other);
-	return enable_kprobe(&site->probe.kp);
+	return ktracer_site_enable(site);
 }
 
 unsigned int ktracer_sites_count_returns(const struct ktracer_sink *sink)
@@ -223,6 +242,7 @@ void ktracer_sites_flush(void)
 		list_for_each_entry_safe(site, next, &retired, node) {
 			if (return_count + hit_count == BATCH)
 				break;
+			ktracer_shortcut_close(&site->shortcut);
 			if (has_return(site))
 				returns[return_count++] = &site->probe;
 			else

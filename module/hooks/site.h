@@ -5,6 +5,7 @@
 
 #include <linux/kprobes.h>
 
+#include "compat/shortcut.h"
 #include "event/probe.h"
 #include "hooks/error.h"
 
@@ -23,6 +24,7 @@
  * @is_stale: whether the types that its values and its program rely on no longer hold
  * @takes_all: whether a plain kprobe also records the tasks that are no targets
  * @gives_way: it was found in an arriving module, and goes if a new item names its address
+ * @shortcut: may stand in for the breakpoint
  * @node: among those of its item, or those being removed
  * @all: among all sites
  */
@@ -35,6 +37,7 @@ struct ktracer_site {
 	bool is_stale;
 	bool takes_all;
 	bool gives_way;
+	struct ktracer_shortcut shortcut;
 	struct list_head node;
 	struct list_head all;
 };
@@ -44,6 +47,8 @@ void ktracer_site_set_handlers(struct ktracer_site *site);
 int ktracer_site_register_return(struct kretprobe *probe);
 struct ktracer_site *ktracer_site_create(const struct ktracer_site *model);
 struct ktracer_site *ktracer_site_find(const struct ktracer_site *model, unsigned long func);
+int ktracer_site_enable(struct ktracer_site *site);
+void ktracer_site_disable(struct ktracer_site *site);
 int ktracer_site_take_over(struct ktracer_site *site);
 unsigned int ktracer_sites_count_returns(const struct ktracer_sink *sink);
 unsigned long ktracer_site_missed(const struct ktracer_site *site);

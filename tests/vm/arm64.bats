@@ -32,11 +32,55 @@
 	local handler
 
 	handler=$(grep -owEm 1 'do_el1_brk64|do_debug_exception' /proc/kallsyms)
-	capture -e "kprobe:__arm64_sys_getppid+stack,function:$handler+stack" -- bash -c :
+	capture -e "kprobe:__arm64_sys_getppid(%pstate)+stack,function:$handler+stack" -- bash -c :
 	matches "$(columns 'kprobe|function|stack' .func .is_cut | xargs)" \
 		"^($handler - - true __arm64_sys_getppid - - false $handler - - true ?)+$"
-	capture -e kprobe:__arm64_sys_getppid -e "function:$handler if *(long *)8 == 0" -- bash -c :
+	capture -e 'kprobe:__arm64_sys_getppid(%pstate)' -e "function:$handler if *(long *)8 == 0" -- \
+		bash -c :
 	equal "$(columns 'kprobe|function' .func | uniq)" __arm64_sys_getppid
+}
+
+# hits_of ARGS: what a probe records in each context, and whether the kernel has a breakpoint for it.
+hits_of() {
+	local context
+
+	record none
+	ktrace-read --set -e "call:$target($1)+stack" >/dev/null
+	for context in irq softirq task; do
+		call_target 2 "$context"
+	done
+	grep -c " $target+.*DISABLED" /sys/kernel/debug/kprobes/list || true
+	replay
+	columns 'call_enter|call_exit' event ctx .index .ret
+	columns stack .frames | grep -oE 'ktracer_fixture_[a-z]+' | xargs
+}
+
+@test "a probe at an entry needs no breakpoint, and records what a breakpoint does" {
+	local short
+
+	[[ $(uname -r) != 6.1.* ]] || skip 'its ftrace does not save the arguments alone'
+	load_fixture
+	short=$(hits_of index=%x0)
+	contains "$short" $'\ncall_enter irq 0x1'
+	equal "${short/#1/0}" "$(hits_of index=%x0,%pstate)"
+	equal "${short%%$'\n'*}" 1
+}
+
+@test "the last of the registers can be recorded" {
+	load_fixture
+	record none
+	ktrace-read --set -e "kprobe:$target(%pc,%pstate)"
+	call_target 1 irq
+	replay
+	equal "$(columns kprobe .pc)" "$(columns kprobe .address)"
+	# EL1, with interrupts masked.
+	equal $(($(columns kprobe .pstate) & 0x8c)) $((0x84))
+}
+
+@test "a probe has its stack in the breakpoint of a uprobe" {
+	capture -e kprobe:uprobe_pre_sstep_notifier+stack,uprobe:libc:getppid -- bash -c :
+	matches "$(columns 'kprobe|uprobe|lost' event | xargs)" '^(kprobe uprobe ?)+$'
+	contains "$(columns stack .frames)" el0t_64_sync
 }
 
 @test "the tutorial's fault is explained" {

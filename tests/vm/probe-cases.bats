@@ -50,6 +50,15 @@ unload_fixture() {
 	(($(status_of missed) >= hits))
 }
 
+@test "a call inside the handler of its own return is counted, and does not recurse" {
+	load_fixture
+	ktrace-read --set -e 'call:ktracer_fixture_leaf() if *(char *)ret == 1' \
+		-e 'call:copy_from_kernel_nofault() if *(char *)ret == 1'
+	control clear
+	call_target 10 tree
+	(($(status_of missed) >= 20))
+}
+
 @test "a function that was built as a clone is found, with a warning" {
 	grep -q ' finish_task_switch\.' /proc/kallsyms || skip "this kernel has no such clone"
 	set_events kprobe:finish_task_switch
