@@ -149,6 +149,7 @@ START_TEST(registers_and_offsets_need_no_btf)
 	gives("kprobe:vfs_read+0x10(+4(%ax):b3@2/32)",
 	      "kprobe:vfs_read+16=0x1000(#r80:8+4+0:4>>2&7&4294967295)@1024");
 	refuses("kprobe:bare_open(path)", "path: its module has no BTF; use registers");
+	refuses("kprobe:bare_open(refs)", "refs: its module has no BTF");
 	refuses("kprobe:bare_open(%xx)", "%xx is no register");
 	refuses("kprobe:bare_open($arg0)", "(from 1)");
 	refuses("kprobe:bare_open(%di:u7)", "\"u7\" is no type");

@@ -116,6 +116,7 @@ make_other_build() {
 
 @test "a stock module that modprobe loads has named arguments" {
 	modprobe -n nbd || skip 'this kernel has no nbd'
+	[[ -e /sys/kernel/btf/vmlinux ]] || skip 'this kernel has no BTF'
 	defer modprobe -r nbd
 	capture -e 'call:nbd:nbd_dev_a*' -e 'kprobe:nbd:nbd_dev_add(refs)+stack if index == 2' -- \
 		modprobe nbd nbds_max=3

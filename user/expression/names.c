@@ -257,9 +257,9 @@ static void explain_absence(const struct tree *tree, struct nearest *nearest, bo
 	else if (!strcmp(name, "ret") || !strcmp(name, "duration"))
 		error_format(error, 0, "only calls have a duration and a ret, %s",
 			     "as those of syscall:, call: and ucall: do");
-	else if (scope->lack && !nearest->count)
-		error_format(error, 0, "%s: %s; use registers and offsets, as in %s", name,
-			     scope->lack, "$arg3:u64 or +8(%di):u32");
+	else if (scope->lack)
+		error_format(error, 0, "%s: %s; use registers and offsets, as in %s%s", name,
+			     scope->lack, "$arg3:u64 or +8($arg1):u32", nearest_hint(nearest));
 	else
 		error_format(error, 0, "%s has %s%s%s%s", what ?: "no event", what ? "no " : "",
 			     name, nearest->count ? nearest_hint(nearest) : names,
