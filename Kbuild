@@ -40,7 +40,8 @@ subdir-ccflags-y += -DKTRACER_GRAPHS
 ktracer-y += module/hooks/graph.o
 endif
 ktracer-$(CONFIG_ARM64) += module/compat/unwind_arm64.o
-ifeq ($(CONFIG_ARM64)$(CONFIG_KPROBES)$(CONFIG_DYNAMIC_FTRACE_WITH_ARGS),yyy)
+# With CALL_OPS, padding keeps the next function's ftrace call away from a short one that has none.
+ifeq ($(CONFIG_ARM64)$(CONFIG_KPROBES)$(CONFIG_DYNAMIC_FTRACE_WITH_CALL_OPS),yyy)
 subdir-ccflags-y += -DKTRACER_SHORTCUTS
 ktracer-y += module/compat/shortcut_arm64.o
 endif

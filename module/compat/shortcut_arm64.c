@@ -26,7 +26,7 @@ struct shortcut_cpu {
 static DEFINE_PER_CPU(struct shortcut_cpu, shortcut_cpus);
 
 /* Has a real kprobe, which tells what the kernel would have done with a breakpoint. */
-static noinline void ask_kprobes(void)
+static noinline __noclone void ask_kprobes(void *unused)
 {
 	barrier();
 }
@@ -43,8 +43,8 @@ static struct kprobe question;
  * A handler may run in the breakpoint of a WARN() or a debugger, but not in that of a kprobe: there
  * a fault would be taken for the stepped instruction's, and a diverted return could recurse.
  *
- * Each CPU also asks at its first hit. The kernel dies at a kprobe inside a return's handler if
- * that CPU has never met one before.
+ * The kernel dies at a kprobe inside a return's handler if that CPU has never met one before. So
+ * each CPU asks at the start, or at its first hit if it has come online since.
  */
 static __always_inline bool may_handle(struct shortcut_cpu *cpu)
 {
@@ -53,7 +53,7 @@ static __always_inline bool may_handle(struct shortcut_cpu *cpu)
 	if (likely(cpu->has_answered && !ktracer_arch_is_in_breakpoint()))
 		return true;
 	WRITE_ONCE(cpu->has_answered, false);
-	ask_kprobes();
+	ask_kprobes(NULL);
 	return READ_ONCE(cpu->has_answered);
 }
 
@@ -106,6 +106,7 @@ static int hook_start(void)
 	err = register_kprobe(&question);
 	if (err)
 		return err;
+	on_each_cpu(ask_kprobes, NULL, true);
 	err = register_ftrace_function(&ops);
 	if (err)
 		unregister_kprobe(&question);
