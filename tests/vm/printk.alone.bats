@@ -93,6 +93,7 @@ texts() {
 @test "cyclictest --tracemark fires the trigger, also once it has turned tracing off" {
 	local state
 
+	[[ -e /sys/kernel/debug/tracing/trace_marker ]] || skip 'cyclictest seeks tracefs in debugfs'
 	record none
 	put_for_test "$tracefs/tracing_on" 1
 	for state in 1 0; do
