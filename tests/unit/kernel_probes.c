@@ -207,6 +207,8 @@ START_TEST(globs_leave_out_what_cannot_be_probed_and_wait_for_modules)
 	gives("call:new-one:f($arg1),function:new_one:*",
 	      "call:new_one:f(r112)@1024+later,function:new_one:*+later");
 	has(notes, "waiting for module new_one");
+	refuses("kprobe:bare:*_exit", "it is notrace");
+	gives("kprobe:gone:*", "kprobe:gone:gone_open=0xd0000+optional,kprobe:gone:*+later");
 }
 
 START_TEST(errors_name_the_cause_and_the_nearest_names)

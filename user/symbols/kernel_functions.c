@@ -169,6 +169,16 @@ uint64_t kernel_functions_end(const struct kernel_functions *table,
 	return function->address + most;
 }
 
+/* A module may have gone since its functions were read. Then the list says nothing of them. */
+static bool has_module_of(struct hsearch_data *listed, const struct kernel_function *function)
+{
+	char word[NAME_SIZE];
+	ENTRY *found;
+
+	snprintf(word, sizeof(word), "[%s]", function->module);
+	return !*function->module || hsearch_r((ENTRY){ .key = word }, FIND, &found, listed);
+}
+
 static void mark_unlisted(struct kernel_functions *table, struct hsearch_data *listed)
 {
 	for (size_t first = 0, count; first < table->count; first += count) {
@@ -178,7 +188,9 @@ static void mark_unlisted(struct kernel_functions *table, struct hsearch_data *l
 		count = kernel_functions_aliases(table, first);
 		for (size_t i = 0; i < count && !found; i++)
 			hsearch_r((ENTRY){ .key = (char *)names[i].name }, FIND, &found, listed);
-		for (size_t i = 0; i < count && !found; i++) {
+		if (found || !has_module_of(listed, names))
+			continue;
+		for (size_t i = 0; i < count; i++) {
 			names[i].is_untraceable = true;
 			names[i].obstacle = names[i].obstacle ?: OBSTACLE_UNTRACEABLE;
 		}
@@ -204,6 +216,8 @@ int kernel_functions_mark_traceable(struct kernel_functions *table, const char *
 		ENTRY *entered;
 
 		hsearch_r((ENTRY){ .key = strsep(&line, " ") }, ENTER, &entered, &listed);
+		if (line)
+			hsearch_r((ENTRY){ .key = line }, ENTER, &entered, &listed);
 	}
 	mark_unlisted(table, &listed);
 	hdestroy_r(&listed);

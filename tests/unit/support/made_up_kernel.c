@@ -12,7 +12,8 @@ static const char kallsyms[] = "0ff0 T __pfx_vfs_read\n1000 T vfs_read\n1100 t v
 			       "1500 t finish.part.0\n1600 t __do_sys_x\n1600 T __x64_sys_x\n"
 			       "1700 T wide\n90000 T _etext\n90100 T vfs_init\n"
 			       "a0000 t vfs_own\t[ktracer]\nb0000 t disk_open\t[disk]\n"
-			       "c0000 t bare_open\t[bare]\n";
+			       "c0000 t bare_open\t[bare]\nc0100 t bare_exit\t[bare]\n"
+			       "d0000 t gone_open\t[gone]\n";
 static const char traceable[] = "vfs_read\nvfs_banned\nfinish.isra.0\nfinish.part.0\n__do_sys_x\n"
 				"wide\ndisk_open [disk]\nbare_open [bare]\n";
 
