@@ -183,6 +183,7 @@ static __always_inline bool ktracer_arch_is_in_breakpoint(void)
 #define KTRACER_NEAR_ARGUMENTS a, b, c, d, e, f, g
 #define KTRACER_NEAR_WORDS 7
 
+/* That is the first member of a va_list, whose name sparse does not know. */
 /* clang-format off */
 #define ktracer_arch_stacked_arguments()	\
 	({					\
@@ -190,7 +191,7 @@ static __always_inline bool ktracer_arch_is_in_breakpoint(void)
 		va_list rest;			\
 						\
 		va_start(rest, g);		\
-		stacked = rest.__stack;		\
+		stacked = *(void **)&rest;	\
 		va_end(rest);			\
 		stacked;			\
 	})

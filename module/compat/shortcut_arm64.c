@@ -88,10 +88,10 @@ static void on_function(unsigned long ip, unsigned long parent_ip, struct ftrace
 		return;
 	preempt_disable_notrace();
 	local_irq_save(flags);
-	hash_for_each_possible_rcu_notrace(shortcuts, shortcut, node,
-					   ip) if (shortcut->ip == ip &&
-						   !kprobe_gone(shortcut->kprobe))
-		handle(shortcut->kprobe, saved, raw_irqs_disabled_flags(flags));
+	hash_for_each_possible_rcu_notrace(shortcuts, shortcut, node, ip) {
+		if (shortcut->ip == ip && !kprobe_gone(shortcut->kprobe))
+			handle(shortcut->kprobe, saved, raw_irqs_disabled_flags(flags));
+	}
 	local_irq_restore(flags);
 	preempt_enable_notrace();
 }

@@ -2,8 +2,8 @@
 /*
  * A call that returns an errno has passed on that of its latest callee to return the same. Any
  * other was handled, and so was one whose function has since been called again with success. The
- * result of a compiler's clone is not known, so it is taken to pass on its latest errno. In a graph,
- * a function that calls nothing, and returns the error pointer just before it, was given that.
+ * result of a compiler's clone is not known, so it is taken to pass on its latest errno. In a
+ * graph, a function that calls nothing, and returns the error pointer just before it, was given it.
  */
 #include "analysis/errors.h"
 #include "timeline/nesting.h"
@@ -123,7 +123,7 @@ static int see_return(struct errors *errors, const struct event *event)
 		return 0;
 	}
 	if (event->type->is_of_graph && given.number == failure.number &&
-	    strcmp(given.path->function->name, name))
+	    strcmp(given.path->function->name, name) != 0)
 		failure = given;
 	failure.path = stack_tree_push(&errors->paths, (struct stack_node *)failure.path,
 				       FRAME_KIND_KERNEL, name, "");
