@@ -249,3 +249,21 @@ record_lock() {
 	(ulimit -v 130000 && "$BATS_TEST_DIRNAME/../../build/ktrace-report" why --svg why.svg trace.ktr)
 	[[ $(stat -c %a why.svg) == 600 ]]
 }
+
+@test "a chain through tasks that spin for each other's locks has each of them once" {
+	record_ms <<-END
+		task 5 5 a
+		task 6 6 b
+		1 0 0 sched_switch prev_pid=0 next_pid=5
+		1 1 0 sched_switch prev_pid=0 next_pid=6
+		50 0 5:8 lock_spin lock=64 delay_ns=40000000 owner_pid=6 name=lock_b
+		50 1 6:8 lock_spin lock=128 delay_ns=40000000 owner_pid=5 name=lock_a
+		100 0 5:8 lock_spin lock=64 delay_ns=90000000 owner_pid=6 name=lock_b
+		100 1 6:8 lock_spin lock=128 delay_ns=90000000 owner_pid=5 name=lock_a
+	END
+	shows why '.rows[] | .title, [.chain[].tid], .parts' --tid 5 <<-END
+		"a/5 spun 90.0 ms for lock_b: b/6 spun"
+		[5,6]
+		[{"ns":90000000,"what":"b/6 running"}]
+	END
+}

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Following wake-ups backwards. Each hop goes back in time, so no chain can be a cycle. */
+/* Following wake-ups backwards, and locks to their holders. No task comes twice in a chain. */
 #include <sys/param.h>
 
 #include "analysis/why/consumers.h"
@@ -283,9 +283,9 @@ static bool take_blocked(struct walk *walk, struct visit *visit, struct visit *n
 			 const struct segment *wait, uint64_t from)
 {
 	const struct wake_cause *waking = &wait->waking;
-	const bool is_awaited = waking->cause == CAUSE_NEVER && waking->by &&
-				(!waking->by->has_exited || waking->by->unended) &&
-				!is_visited(visit, waking->by);
+	const bool leads_back = is_visited(visit, waking->by);
+	const bool is_awaited = waking->cause == CAUSE_NEVER && waking->by && !leads_back &&
+				(!waking->by->has_exited || waking->by->unended);
 	const bool passes_on = visit->is_serving && segment_is_resting(wait);
 	const uint64_t to = visit->to;
 
@@ -293,7 +293,9 @@ static bool take_blocked(struct walk *walk, struct visit *visit, struct visit *n
 		take(walk, visit, wait, CAUSE_STOPPED, from);
 	} else if (waking->cause != CAUSE_TASK && !is_awaited) {
 		take(walk, visit, wait, waking->cause, from);
-	} else if (!next) {
+	} else if (leads_back && wait->state == THREAD_RUNNING) {
+		take(walk, visit, wait, CAUSE_RUNNING, from);
+	} else if (leads_back || !next) {
 		take(walk, visit, wait, CAUSE_UNKNOWN, from);
 	} else {
 		*next = (struct visit){
