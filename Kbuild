@@ -31,6 +31,7 @@ ktracer-y += $(addprefix module/hooks/,offcpu.o sched.o set.o spec.o syscall.o t
 ktracer-y += $(addprefix module/hooks/,programs.o raw_tracepoint.o syscall_rules.o trigger.o)
 ktracer-y += module/hooks/printk.o module/hooks/stalls.o module/hooks/usage.o
 ktracer-$(CONFIG_KPROBES) += $(addprefix module/hooks/,kprobe.o site.o site_handlers.o switches.o)
+ktracer-$(CONFIG_KPROBES) += module/compat/canary.o
 ktracer-$(CONFIG_DYNAMIC_FTRACE) += $(addprefix module/hooks/,filter.o function.o never.o)
 # Graphs need the registers at an ftrace call, and return probes that compat/returns.h knows.
 graphs-$(CONFIG_X86) := $(and $(CONFIG_DYNAMIC_FTRACE_WITH_ARGS),$(CONFIG_KRETPROBE_ON_RETHOOK))

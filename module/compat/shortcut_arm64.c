@@ -2,6 +2,7 @@
 /* All shortcuts share one ftrace hook, since removing one waits for two grace periods. */
 #include <linux/hashtable.h>
 
+#include "compat/canary.h"
 #include "compat/shortcut.h"
 #include "compat/unwind.h"
 
@@ -15,7 +16,7 @@ static unsigned int shortcut_count;
  * struct shortcut_cpu - used with interrupts off
  * @regs: for the handler; on the stack, all of them would be cleared at each hit
  * @is_busy: whether a handler is running
- * @has_answered: whether the kernel ran the handler of the last question
+ * @has_answered: whether the canary did, when it was last asked
  */
 struct shortcut_cpu {
 	struct pt_regs regs;
@@ -25,36 +26,18 @@ struct shortcut_cpu {
 
 static DEFINE_PER_CPU(struct shortcut_cpu, shortcut_cpus);
 
-/* Has a real kprobe, which tells what the kernel would have done with a breakpoint. */
-static noinline __noclone void ask_kprobes(void *unused)
-{
-	barrier();
-}
-
-static int on_question(struct kprobe *kprobe, struct pt_regs *regs)
-{
-	raw_cpu_write(shortcut_cpus.has_answered, true);
-	return 0;
-}
-
-static struct kprobe question;
-
 /*
  * A handler may run in the breakpoint of a WARN() or a debugger, but not in that of a kprobe: there
  * a fault would be taken for the stepped instruction's, and a diverted return could recurse.
- *
- * The kernel dies at a kprobe inside a return's handler if that CPU has never met one before. So
- * each CPU asks at the start, or at its first hit if it has come online since.
+ * A CPU also asks at its first hit, in case it came online after the canary was registered.
  */
 static __always_inline bool may_handle(struct shortcut_cpu *cpu)
 {
 	if (cpu->is_busy)
 		return false;
-	if (likely(cpu->has_answered && !ktracer_arch_is_in_breakpoint()))
-		return true;
-	WRITE_ONCE(cpu->has_answered, false);
-	ask_kprobes(NULL);
-	return READ_ONCE(cpu->has_answered);
+	if (unlikely(!cpu->has_answered || ktracer_arch_is_in_breakpoint()))
+		cpu->has_answered = ktracer_canary_answers();
+	return cpu->has_answered;
 }
 
 static __always_inline void handle(struct kprobe *kprobe, struct ftrace_regs *saved, bool irqs_off)
@@ -84,7 +67,7 @@ static void on_function(unsigned long ip, unsigned long parent_ip, struct ftrace
 	const struct ktracer_shortcut *shortcut;
 	unsigned long flags;
 
-	if (!ktracer_arch_is_breakpoint(ask_kprobes))
+	if (ktracer_kprobes_are_off())
 		return;
 	preempt_disable_notrace();
 	local_irq_save(flags);
@@ -97,28 +80,6 @@ static void on_function(unsigned long ip, unsigned long parent_ip, struct ftrace
 }
 
 static struct ftrace_ops ops;
-
-static int hook_start(void)
-{
-	int err;
-
-	question = (struct kprobe){ .addr = (void *)ask_kprobes, .pre_handler = on_question };
-	err = register_kprobe(&question);
-	if (err)
-		return err;
-	on_each_cpu(ask_kprobes, NULL, true);
-	err = register_ftrace_function(&ops);
-	if (err)
-		unregister_kprobe(&question);
-	return err;
-}
-
-static void hook_stop(void)
-{
-	unregister_ftrace_function(&ops);
-	unregister_kprobe(&question);
-	ftrace_free_filter(&ops);
-}
 
 /* Returns the address of the ftrace call, which a landing pad may have moved; or 0. */
 static unsigned long filter_add(unsigned long func)
@@ -138,7 +99,7 @@ static unsigned long filter_add(unsigned long func)
  * @kprobe: registered and disabled
  * @regs_size: how much of its registers the handler reads, besides those that lead to its caller
  *
- * Context: Process context.
+ * Context: Process context. A canary must be registered until the shortcut has been closed.
  * Return: false if the kprobe has to be enabled instead.
  */
 bool ktracer_shortcut_open(struct ktracer_shortcut *shortcut, struct kprobe *kprobe,
@@ -152,7 +113,7 @@ bool ktracer_shortcut_open(struct ktracer_shortcut *shortcut, struct kprobe *kpr
 		ops = (struct ftrace_ops){ .func = on_function, .flags = FTRACE_OPS_FL_PERMANENT };
 	shortcut->kprobe = kprobe;
 	shortcut->ip = filter_add((unsigned long)kprobe->addr);
-	if (!shortcut->ip || (!shortcut_count && hook_start())) {
+	if (!shortcut->ip || (!shortcut_count && register_ftrace_function(&ops))) {
 		if (!shortcut_count)
 			ftrace_free_filter(&ops);
 		return false;
@@ -172,7 +133,8 @@ void ktracer_shortcut_close(struct ktracer_shortcut *shortcut)
 	hash_del_rcu(&shortcut->node);
 	/* To ftrace an empty filter means every function. */
 	if (!--shortcut_count) {
-		hook_stop();
+		unregister_ftrace_function(&ops);
+		ftrace_free_filter(&ops);
 		return;
 	}
 	hash_for_each_possible(shortcuts, other, node, shortcut->ip)

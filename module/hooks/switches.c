@@ -3,6 +3,7 @@
  * The kernel has two switches that silence every kprobe and tell nobody. A list with kernel probes
  * has this hook too, which locks the one and watches the other.
  */
+#include "compat/canary.h"
 #include "hooks/function.h"
 #include "hooks/site.h"
 
@@ -10,7 +11,7 @@
  * struct switches_hook - the hook
  * @hook: its common part
  * @ops: traces nothing; while it is registered, kernel.ftrace_enabled cannot be cleared
- * @canary: a breakpoint that is never hit, and goes when debugfs's kprobes/enabled is cleared
+ * @canary: a breakpoint that goes when debugfs's kprobes/enabled is cleared
  * @is_disarmed: whether it was gone at the last look
  * @outages: how often it was found to have gone
  */
@@ -29,23 +30,10 @@ static struct switches_hook *to_switches_hook(struct ktracer_hook *hook)
 	return container_of(hook, struct switches_hook, hook);
 }
 
-/* The canary's place, and its handler: a kprobe that has one is never optimized into a jump. */
-static void ktracer_canary(struct kprobe *kprobe, struct pt_regs *regs, unsigned long flags)
-{
-}
-
-/* Where the kernel puts every instance's canary. */
-static const kprobe_opcode_t *breakpoint;
-
-static bool kprobes_are_off(void)
-{
-	return !ktracer_arch_is_breakpoint(READ_ONCE(breakpoint));
-}
-
 /* For a probe that is being prepared, whose list has this hook by then. */
 int ktracer_switches_check(struct ktracer_error *error)
 {
-	if (!kprobes_are_off())
+	if (!ktracer_kprobes_are_off())
 		return 0;
 	return ktracer_refuse(error, -EBUSY,
 			      "kprobes are switched off; write 1 to kprobes/enabled in debugfs");
@@ -54,14 +42,10 @@ int ktracer_switches_check(struct ktracer_error *error)
 static int switches_prepare(struct ktracer_hook *hook, struct ktracer_plan *plan)
 {
 	struct switches_hook *self = to_switches_hook(hook);
-	int err;
+	int err = ktracer_canary_register(&self->canary);
 
-	self->canary.addr = (kprobe_opcode_t *)ktracer_canary;
-	self->canary.post_handler = ktracer_canary;
-	err = register_kprobe(&self->canary);
 	if (err)
 		return err;
-	WRITE_ONCE(breakpoint, self->canary.addr);
 	err = ktracer_switches_check(plan->error);
 	if (err)
 		unregister_kprobe(&self->canary);
@@ -72,7 +56,7 @@ static void switches_missed(struct ktracer_hook *hook, struct ktracer_misses *mi
 {
 	struct switches_hook *self = to_switches_hook(hook);
 
-	misses->goes_on = kprobes_are_off();
+	misses->goes_on = ktracer_kprobes_are_off();
 	self->outages += misses->goes_on && !self->is_disarmed;
 	self->is_disarmed = misses->goes_on;
 	misses->count = self->outages;
