@@ -142,6 +142,12 @@ static void enter(struct graph_hook *self, struct graph_call *call, u32 context,
 		diverted->entered = writer.claim.time;
 }
 
+/* That call may lie a few instructions into its function. */
+static __always_inline bool is_ftrace_call_of(unsigned long ip, unsigned long func)
+{
+	return ip - func <= KTRACER_FTRACE_OFFSET_MAX;
+}
+
 static noinline void consider(unsigned long ip, unsigned long parent_ip, struct graph_hook *self,
 			      struct ftrace_regs *regs)
 {
@@ -153,8 +159,8 @@ static noinline void consider(unsigned long ip, unsigned long parent_ip, struct 
 
 	if (!outer || !outer->room || ktracer_arch_is_in_breakpoint())
 		return;
-	/* ftrace may call this before or after a root's site, and a few instructions on. */
-	if (outer->is_root && ip - outer->func <= KTRACER_FTRACE_OFFSET_MAX && outer->sp == call.sp)
+	/* ftrace may call this before or after a root's site. */
+	if (outer->is_root && is_ftrace_call_of(ip, outer->func) && outer->sp == call.sp)
 		return;
 	preempt_disable_notrace();
 	context = ktracer_context();
@@ -184,7 +190,7 @@ static __always_inline int compare_result(const void *ip, const void *entry)
 
 	if ((unsigned long)ip < result->address)
 		return -1;
-	return (unsigned long)ip - result->address > KTRACER_FTRACE_OFFSET_MAX;
+	return !is_ftrace_call_of((unsigned long)ip, result->address);
 }
 
 static __always_inline void leave(struct kretprobe *probe, const void *data, struct pt_regs *regs)
@@ -230,9 +236,8 @@ void ktracer_graph_open(const struct ktracer_site *site, u32 context, struct pt_
 		return;
 	outer = ktracer_returns_innermost(&self->returns);
 	if (outer && outer->level == call.level)
-		call.room =
-			max_t(int, call.room,
-			      outer->room - (outer->func - call.func > KTRACER_FTRACE_OFFSET_MAX));
+		call.room = max_t(int, call.room,
+				  outer->room - !is_ftrace_call_of(outer->func, call.func));
 	divert(self, &call, ktracer_entry_at_kprobe(regs));
 }
 
