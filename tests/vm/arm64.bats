@@ -58,7 +58,7 @@ hits_of() {
 @test "a probe at an entry needs no breakpoint, and records what a breakpoint does" {
 	local short
 
-	[[ $(uname -r) != 6.1.* ]] || skip 'its ftrace does not save the arguments alone'
+	grep -qw ftrace_ops_nop_func /proc/kallsyms || skip 'this kernel has no CONFIG_DYNAMIC_FTRACE_WITH_CALL_OPS'
 	load_fixture
 	short=$(hits_of index=%x0)
 	contains "$short" $'\ncall_enter irq 0x1'
