@@ -5,7 +5,7 @@ const kprobe_opcode_t *ktracer_canary_address;
 
 static DEFINE_PER_CPU(bool, has_answered);
 
-static noinline __noclone void ktracer_canary(void *unused)
+static noinline __noclone void ktracer_canary(void)
 {
 	barrier();
 }
@@ -27,9 +27,6 @@ int ktracer_canary_register(struct kprobe *canary)
 	if (err)
 		return err;
 	WRITE_ONCE(ktracer_canary_address, canary->addr);
-	/* It dies at a kprobe inside a return's handler, on a CPU that has never met one before. */
-	if (IS_ENABLED(CONFIG_ARM64))
-		on_each_cpu(ktracer_canary, NULL, true);
 	return 0;
 }
 
@@ -37,6 +34,6 @@ int ktracer_canary_register(struct kprobe *canary)
 bool ktracer_canary_answers(void)
 {
 	raw_cpu_write(has_answered, false);
-	ktracer_canary(NULL);
+	ktracer_canary();
 	return raw_cpu_read(has_answered);
 }

@@ -16,12 +16,10 @@ static unsigned int shortcut_count;
  * struct shortcut_cpu - used with interrupts off
  * @regs: for the handler; on the stack, all of them would be cleared at each hit
  * @is_busy: whether a handler is running
- * @has_answered: whether the canary did, when it was last asked
  */
 struct shortcut_cpu {
 	struct pt_regs regs;
 	bool is_busy;
-	bool has_answered;
 };
 
 static DEFINE_PER_CPU(struct shortcut_cpu, shortcut_cpus);
@@ -29,15 +27,10 @@ static DEFINE_PER_CPU(struct shortcut_cpu, shortcut_cpus);
 /*
  * A handler may run in the breakpoint of a WARN() or a debugger, but not in that of a kprobe: there
  * a fault would be taken for the stepped instruction's, and a diverted return could recurse.
- * A CPU also asks at its first hit, in case it came online after the canary was registered.
  */
-static __always_inline bool may_handle(struct shortcut_cpu *cpu)
+static __always_inline bool may_handle(const struct shortcut_cpu *cpu)
 {
-	if (cpu->is_busy)
-		return false;
-	if (unlikely(!cpu->has_answered || ktracer_arch_is_in_breakpoint()))
-		cpu->has_answered = ktracer_canary_answers();
-	return cpu->has_answered;
+	return !cpu->is_busy && (!ktracer_arch_is_in_breakpoint() || ktracer_canary_answers());
 }
 
 static __always_inline void handle(struct kprobe *kprobe, struct ftrace_regs *saved, bool irqs_off)
