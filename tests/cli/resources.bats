@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# The memory and power reports.
+# The memory, power and network reports.
 
 load helpers
 
@@ -187,4 +187,25 @@ report() {
 	record_power <<<'note energy 1 a:0 core 3000000 2000000000 0%0Ab c 1 0 1%0A%0Ajunk%0A'
 	shows report power '.energy[] | [.zone, .name, .joules, .watts, .certain]' \
 		<<<'["a:0","core",3,1.5,false]'
+}
+
+@test "a connection is listed once, although two CPUs made a socket for it" {
+	local set='inet_sock_set_state protocol=6 sport=80' established=1 syn_recv=3 close=7
+
+	record "$(trace_format sock:inet_sock_set_state 2000 skaddr newstate protocol sport dport)" <<-END
+		100 0 5 $set skaddr=64 newstate=$syn_recv
+		110 1 6 $set skaddr=128 newstate=$syn_recv
+		120 1 6 $set skaddr=128 newstate=$close dport=1001
+		130 0 5 $set skaddr=64 newstate=$established dport=1001
+		200 0 5 $set skaddr=128 newstate=$syn_recv
+		210 1 6 $set skaddr=192 newstate=$syn_recv
+		220 1 6 $set skaddr=192 newstate=$established dport=1002
+		230 0 5 $set skaddr=128 newstate=$close dport=1002
+		300 0 5 $set skaddr=64 newstate=$close dport=1001
+		400 0 5 $set skaddr=64 newstate=$syn_recv
+		410 0 5 $set skaddr=64 newstate=$close dport=1001
+	END
+	# The last was never established either, but had no twin.
+	[[ $(ktrace-report network --json | jq -c '[.rows[] | [.remote, .setup_ns]]') == \
+		'[["?:1001",30],["?:1002",10],["?:1001",null]]' ]]
 }

@@ -321,8 +321,39 @@ static int compare_connections(const void *left, const void *right)
 {
 	const struct connection *a = left, *b = right;
 
-	return cmp_int(b->retransmissions, a->retransmissions) ?:
-		       cmp_int(b->sent + b->received, a->sent + a->received);
+	return cmp_int(b->retransmissions, a->retransmissions)		     ?:
+		       cmp_int(b->sent + b->received, a->sent + a->received) ?:
+		       cmp_int(a->opened, b->opened);
+}
+
+static int compare_addresses(const void *left, const void *right)
+{
+	const struct connection *a = left, *b = right;
+
+	return strcmp(a->local, b->local) ?: strcmp(a->remote, b->remote);
+}
+
+/* Two CPUs that end one handshake at once each make a socket, and the kernel discards one. */
+static bool is_spare(const struct connection *socket, const struct connection *other)
+{
+	return socket->opened && !socket->established && other->established &&
+	       !compare_addresses(socket, other) && other->opened < socket->closed &&
+	       (!other->closed || other->closed > socket->opened);
+}
+
+static void hide_spares(struct map *connections)
+{
+	struct connection *previous = NULL;
+
+	map_sort(connections, compare_addresses);
+	map_for_each(struct connection, connection, connections) {
+		if (previous && is_spare(previous, connection))
+			previous->is_chosen = false;
+		if (previous && is_spare(connection, previous))
+			connection->is_chosen = false;
+		else
+			previous = connection;
+	}
 }
 
 void network_finish(struct network *network)
@@ -330,6 +361,7 @@ void network_finish(struct network *network)
 	map_sort(&network->devices, compare_devices);
 	map_sort(&network->drops, compare_drops);
 	map_sort(&network->listeners, compare_listeners);
+	hide_spares(&network->connections);
 	map_sort(&network->connections, compare_connections);
 }
 
