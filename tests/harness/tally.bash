@@ -30,12 +30,21 @@ record_result() {
 	fi
 }
 
+# keep_reason SUITE [LINE...]: for the summary, since a long log is often shown only by its end.
+keep_reason() {
+	local line
+
+	for line in "${@:2:30}"; do
+		echo "        $1| ${line:0:300}"
+	done >>"$work/reasons"
+}
+
 # tally SUITE COMMAND...: records the results that COMMAND prints, and one failure more if it
 # breaks off, runs no test, or fails without naming a test.
 tally() {
 	local suite=$1 result='^(ok|not ok) [0-9]+ (- )?(.*)$' line
 	local planned='' seen=0 failed=0 running='' status=0 output producer file=-
-	local last=${EPOCHREALTIME/[.,]/} now
+	local last=${EPOCHREALTIME/[.,]/} now said=() has_failed=false
 	shift
 
 	exec {output}< <("$@" 2>&1)
@@ -43,7 +52,9 @@ tally() {
 	while IFS= read -ru "$output" line || [[ $line ]]; do
 		if [[ $line =~ $result ]]; then
 			seen=$((seen + 1)) running=''
-			[[ $line == ok* ]] || failed=$((failed + 1))
+			! $has_failed || keep_reason "$suite" "${said[@]}"
+			said=() has_failed=false
+			[[ $line == ok* ]] || failed=$((failed + 1)) said=("$line") has_failed=true
 			# Since the result before, so a test bears the boot or the build that it waited for.
 			now=${EPOCHREALTIME/[.,]/}
 			printf '%d.%d\t%s\t%s\t%s\n' $(((now - last) / 1000000)) \
@@ -58,12 +69,18 @@ tally() {
 		elif [[ $line =~ ^begin\ [0-9]+\ (.*) ]]; then
 			running=" in \"${BASH_REMATCH[1]}\""
 		else
-			echo "        $suite| ${line#'# '}"
+			said+=("${line#'# '}")
+			echo "        $suite| ${said[-1]}"
 		fi
 	done
 	exec {output}<&-
 	wait "$producer" || status=$?
 
+	if $has_failed; then
+		keep_reason "$suite" "${said[@]}"
+	elif [[ $planned != "$seen" ]] || ((status && !failed)); then
+		keep_reason "$suite" "${said[@]: ${#said[@]} > 30 ? -30 : 0}"
+	fi
 	if [[ $planned != "$seen" ]]; then
 		record fail "$suite: ended$running with status $status, after $seen of ${planned:-its} tests"
 	elif ((status && !failed)); then
@@ -97,13 +114,14 @@ print_never_run() {
 
 # Succeeds if something passed and nothing failed.
 summarize() {
-	touch "$work"/{pass,fail,skip,times,jobs}
+	touch "$work"/{pass,fail,skip,times,jobs,reasons}
 	[[ -s $work/pass || -s $work/fail ]] || echo "no tests ran" >"$work/fail"
 	save_times
 	echo
 	print_times
 	sed 's/^/skipped /' "$work/skip"
 	print_never_run
+	cat "$work/reasons"
 	sed 's/^/FAILED  /' "$work/fail"
 	echo "$(wc -l <"$work/pass") passed, $(wc -l <"$work/fail") failed"
 	[[ ! -s $work/fail ]]
