@@ -72,7 +72,8 @@ job_unit() {
 }
 
 job_model() {
-	tally model bats --tap --print-output-on-failure --filter "${filter:-.}" "$top/tests/model"
+	tally model bats --tap --print-output-on-failure --filter "${filter:-.}" \
+		${left_out:+--filter-tags "!$left_out"} "$top/tests/model"
 }
 
 job_cli() {

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Usage: litmus
+ * Usage: litmus [--herd]
  *
  * Litmus tests whose threads are the ring's own functions: one CPU writes an event, which another
  * may interrupt at any step, and a second CPU does one thing to the ring. Prints the first wrong
- * result that order.c allows and exits with 1, or prints how many it has forbidden.
+ * result that order.c allows and exits with 1, or prints how many it has forbidden. --herd
+ * also prints each of these verdicts as a test for herd7.
  */
 #include <err.h>
 #include <stdio.h>
@@ -21,6 +22,7 @@ bool ktracer_clock_on_cycles = true;
 static struct search search;
 static struct ktracer_ring *const ring = &memory.ring;
 static unsigned long runs, forbidden;
+static bool for_herd;
 
 /**
  * struct run - what has happened so far
@@ -314,15 +316,16 @@ static void play(void)
 	runs++;
 	if (test->is_right())
 		return;
-	if (order_is_allowed()) {
+	if (order_is_allowed(for_herd)) {
 		order_print();
 		errx(1, "%s: allowed: %s", test->name, test->fault);
 	}
 	forbidden++;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+	for_herd = argc > 1 && !strcmp(argv[1], "--herd");
 	for (test = tests; test < tests + sizeof(tests) / sizeof(*tests); test++) {
 		order_forget();
 		do {

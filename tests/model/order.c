@@ -7,6 +7,7 @@
  */
 #include <stdio.h>
 
+#include "herd.h"
 #include "order.h"
 
 #define ACCESSES 192
@@ -26,9 +27,6 @@ static struct search *search;
 static struct memory initial;
 static struct access trace[ACCESSES];
 static int count;
-
-/* Of a store, its turn among those to its place. Of a load, that of the store that it reads. */
-static int turns[ACCESSES];
 
 /* The writer runs first, so it goes by what the other CPU has stored in any run so far. */
 static struct stores stores[2];
@@ -109,8 +107,8 @@ void order_settle(void)
 			earlier += stores_to(j, trace[i].place);
 		turn = trace[i].cpu == WRITER ? earlier : search_choose(search, earlier + 1);
 		for (int j = 0; j < i; j++)
-			turns[j] += stores_to(j, trace[i].place) && turns[j] >= turn;
-		turns[i] = turn;
+			trace[j].turn += stores_to(j, trace[i].place) && trace[j].turn >= turn;
+		trace[i].turn = turn;
 		if (turn == earlier)
 			memcpy(trace[i].place, trace[i].value, trace[i].size);
 	}
@@ -128,16 +126,16 @@ static bool find_source(int i)
 			continue;
 		if (trace[j].cpu != load->cpu) {
 			if (has_value(load, trace[j].value))
-				sources[choices++] = turns[j];
+				sources[choices++] = trace[j].turn;
 		} else if (j < i) {
-			own = turns[j];
+			own = trace[j].turn;
 			own_value = trace[j].value;
 		}
 	}
 	if (has_value(load, own_value))
 		sources[choices++] = own;
 	if (choices)
-		turns[i] = sources[search_choose(search, choices)];
+		trace[i].turn = sources[search_choose(search, choices)];
 	return choices;
 }
 
@@ -160,7 +158,6 @@ static void keep_conflicts(void)
 			}
 	for (int i = 0; i < count; i++) {
 		trace[kept] = trace[i];
-		turns[kept] = turns[i];
 		kept += conflicts[i];
 	}
 	count = kept;
@@ -173,7 +170,7 @@ static bool po(int i, int j)
 
 static bool rf(int i, int j)
 {
-	return stores_to(i, trace[j].place) && !trace[j].is_store && turns[i] == turns[j];
+	return stores_to(i, trace[j].place) && !trace[j].is_store && trace[i].turn == trace[j].turn;
 }
 
 static bool rfe(int i, int j)
@@ -183,7 +180,7 @@ static bool rfe(int i, int j)
 
 static bool overwrite(int i, int j)
 {
-	return stores_to(j, trace[i].place) && turns[i] < turns[j];
+	return stores_to(j, trace[i].place) && trace[i].turn < trace[j].turn;
 }
 
 static bool overwrite_ext(int i, int j)
@@ -291,15 +288,10 @@ static bool has_cycle(struct relation pairs)
 	return false;
 }
 
-bool order_is_allowed(void)
+static bool is_consistent(void)
 {
 	struct relation maybe_rfe, cumul_fence, prop, hb;
 
-	for (int i = 0; i < count; i++)
-		if (!trace[i].is_store && !find_source(i))
-			return false;
-	keep_conflicts();
-	assert(count <= 64);
 	if (has_cycle(all(coherence)))
 		return false;
 
@@ -312,6 +304,53 @@ bool order_is_allowed(void)
 			put(&hb, i, j, i != j && !is_external(i, j) && has(&prop, i, j));
 	/* The second is pb. */
 	return !has_cycle(hb) && !has_cycle(then(then(prop, all(by_mb)), maybe(repeated(hb))));
+}
+
+static bool is_read(int i)
+{
+	for (int j = 0; j < count; j++)
+		if (rf(i, j))
+			return true;
+	return false;
+}
+
+/* Drops an access without which the run is still forbidden, if there is one. */
+static bool shrink(void)
+{
+	for (int i = count - 1; i >= 0; i--) {
+		const struct access dropped = trace[i];
+		size_t rest = (count - i - 1) * sizeof(*trace);
+
+		if (is_read(i))
+			continue;
+		memmove(&trace[i], &trace[i + 1], rest);
+		count--;
+		if (!is_consistent())
+			return true;
+		memmove(&trace[i + 1], &trace[i], rest);
+		count++;
+		trace[i] = dropped;
+	}
+	return false;
+}
+
+/* @for_herd also prints the run as a litmus test; if it is forbidden, only the part that is. */
+bool order_is_allowed(bool for_herd)
+{
+	bool is_allowed;
+
+	for (int i = 0; i < count; i++)
+		if (!trace[i].is_store && !find_source(i))
+			return false;
+	keep_conflicts();
+	assert(count <= 64);
+	is_allowed = is_consistent();
+	if (for_herd) {
+		while (!is_allowed && shrink())
+			;
+		herd_print(trace, count, is_allowed);
+	}
+	return is_allowed;
 }
 
 void order_print(void)

@@ -19,6 +19,7 @@ enum cpu {
  * @is_store: or else a load
  * @is_ordered: a store releases, a load acquires
  * @barriers: how many of each kind came before it
+ * @turn: a store's among those to its place, from 0; a load has that of the store that it reads
  */
 struct access {
 	void *place;
@@ -28,6 +29,7 @@ struct access {
 	bool is_store;
 	bool is_ordered;
 	unsigned int barriers[BARRIERS];
+	int turn;
 };
 
 void order_forget(void);
@@ -35,7 +37,7 @@ void order_begin(struct search *search);
 void order_load(struct access load);
 void order_store(struct access store);
 void order_settle(void);
-bool order_is_allowed(void);
+bool order_is_allowed(bool for_herd);
 bool order_has_learnt(void);
 void order_print(void);
 
